@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(bufscope-cli cli.cpp)
+target_link_libraries(bufscope-cli PRIVATE bufscope_options bufscope_backends CLI11::CLI11
+                      nlohmann_json::nlohmann_json)
+bufscope_packable(bufscope-cli)
+install(TARGETS bufscope-cli)
+
+if(BUFSCOPE_WINDOW)
+  add_executable(bufscope window.cpp)
+  target_link_libraries(bufscope PRIVATE bufscope_options bufscope_ui)
+  add_dependencies(bufscope bufscope-cli)
+  install(TARGETS bufscope)
+endif()

@@ -1,0 +1,145 @@
+// bufscope-cli: the command line, and the worker process behind both programs.
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "core/analysis/export.hpp"
+#include "core/analysis/report.hpp"
+#include "core/experiment/experiment_file.hpp"
+#include "core/recording/event_json.hpp"
+#include "core/support/text.hpp"
+#include "core/worker/client.hpp"
+#include "core/worker/server.hpp"
+
+namespace {
+
+using namespace bufscope;
+
+enum ExitStatus { nothing_wrong = 0, found_errors = 1, bad_input = 2, device_failed = 3 };
+
+struct Options {
+  std::string file;
+  std::string output;
+  std::string device;
+  std::string buffer;
+  std::string timeout_s = format_number(default_timeout_s);
+  StepNumber step = last_step;
+  bool json = false;
+};
+
+ExitStatus print_report(const Recording& recording, const Options& options) {
+  std::cout << (options.json ? report_json(recording) : report_text(recording));
+  return recording.has_errors() ? found_errors : nothing_wrong;
+}
+
+void check_output(const Options& options) {
+  check_writable(options.output);
+  std::error_code absent;
+  if (std::filesystem::equivalent(options.file, options.output, absent))
+    refuse("-o would overwrite {}, which is the input", options.file);
+}
+
+ExitStatus devices(const Options& options) {
+  const DeviceList list = WorkerClient(this_program()).list_devices();
+  std::cout << (options.json ? devices_json(list) : devices_text(list));
+  return nothing_wrong;
+}
+
+ExitStatus run(const Options& options) {
+  const Number timeout_s = parse_number(options.timeout_s).value_or(0);
+  if (!(timeout_s > 0)) refuse("--timeout {} is not a number of seconds above 0, such as 2.5", options.timeout_s);
+  const LoadedExperiment loaded = load_experiment(options.file);
+  if (!options.output.empty()) check_output(options);
+  StepNumber announced = 0;
+  const auto announce = [&](const Progress& progress) {
+    if (std::exchange(announced, progress.step) == progress.step) return;
+    const std::vector<Step>& steps = loaded.experiment.steps;
+    std::cerr << fmt::format("[{}/{}] {}\n", progress.step, steps.size(), title_of(steps.at(progress.step - 1)));
+  };
+  const SharedRecording recording =
+      WorkerClient(this_program())
+          .run({loaded.experiment, loaded.inputs, options.device, static_cast<double>(timeout_s)}, {}, announce);
+  if (!options.output.empty()) recording->file().save(options.output);
+  return print_report(*recording, options);
+}
+
+ExitStatus report(const Options& options) { return print_report(*Recording::open(options.file), options); }
+
+ExitStatus export_buffer(const Options& options) {
+  const SharedRecording recording = Recording::open(options.file);
+  check_output(options);
+  export_npy(*recording, options.buffer, options.output, options.step);
+  const Layout& layout = *recording->find_buffer(options.buffer)->layout;
+  const Json written{{"buffer", options.buffer},
+                     {"file", options.output},
+                     {"width", layout.width()},
+                     {"height", layout.height()},
+                     {"type", name_of(layout.type)}};
+  std::cout << (options.json ? json_text(written, 2)
+                             : fmt::format("Wrote {} ({} {}) to {}", options.buffer, describe(layout.extent),
+                                           name_of(layout.type), options.output))
+            << '\n';
+  return nothing_wrong;
+}
+
+ExitStatus fail(const std::exception& error, ExitStatus status, const Options& options) {
+  std::cerr << "bufscope-cli: " << error.what() << '\n';
+  if (options.json)
+    std::cout << json_text(Json{{"error", error.what()}, {"exit", static_cast<int>(status)}}, 2) << '\n';
+  return status;
+}
+
+int dispatch(int argc, char** argv, Options& options) {
+  CLI::App app("Runs bufscope experiments and reads their recordings.", "bufscope-cli");
+  app.footer("Exit status: 0 nothing wrong, 1 an error was found, 2 bad input, 3 the device is missing or failed.");
+  app.set_version_flag("--version", "bufscope-cli " BUFSCOPE_VERSION);
+  app.require_subcommand(0, 1);
+  app.add_flag("--json", options.json, "Print one JSON object");
+  ExitStatus (*chosen)(const Options&) = nullptr;
+  const auto command = [&](const char* name, const char* summary, ExitStatus (*action)(const Options&)) {
+    CLI::App* added = app.add_subcommand(name, summary)->callback([&chosen, action] { chosen = action; });
+    added->add_flag("--json", options.json, "Print one JSON object");
+    return added;
+  };
+
+  command("devices", "List the devices, and why a back end is missing", devices);
+  CLI::App* run_command = command("run", "Run an experiment and print its report", run);
+  run_command->add_option("EXPERIMENT", options.file, "The experiment's JSON file")->required();
+  run_command->add_option("--device", options.device, "opencl:N or cuda:N; by default the first listed")
+      ->type_name("ID");
+  run_command->add_option("-o,--output", options.output, "Save the recording")->type_name("OUT.bufscope");
+  run_command->add_option("--timeout", options.timeout_s, "The longest that one kernel may run")
+      ->type_name("SECONDS")
+      ->capture_default_str();
+  command("report", "Print a recording's report", report)
+      ->add_option("FILE", options.file, "A .bufscope recording")
+      ->required();
+  CLI::App* export_command = command("export", "Write a buffer's last contents, without padding", export_buffer);
+  export_command->add_option("FILE", options.file, "A .bufscope recording")->required();
+  export_command->add_option("--buffer", options.buffer, "A buffer or a view")->type_name("NAME")->required();
+  export_command->add_option("-o,--output", options.output, "The file to write")->type_name("OUT.npy")->required();
+  export_command->add_option("--step", options.step, "Take the contents after this step instead")->type_name("N");
+  command("worker", "", [](const Options&) -> ExitStatus { serve_parent(); })->group("");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    refuse("{}. --help lists the commands and their options", error.what());
+  }
+  if (chosen != nullptr) return chosen(options);
+  std::cerr << app.help();
+  return bad_input;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Options options;
+  try {
+    return dispatch(argc, argv, options);
+  } catch (const DeviceError& error) {
+    return fail(error, device_failed, options);
+  } catch (const std::exception& error) {
+    return fail(error, bad_input, options);
+  }
+}

@@ -1,0 +1,38 @@
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(SQLiteCpp REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(core_libraries REQUIRED IMPORTED_TARGET libzstd muparser stb)
+
+# Kernel sources, and the public headers that NVRTC needs, are compiled in as text.
+file(GLOB embedded_files CONFIGURE_DEPENDS kernels/source/* include/bufscope/*.hpp)
+foreach(path IN LISTS embedded_files)
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} text)
+  string(APPEND embedded_entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded_files})
+configure_file(kernels/embedded.cpp.in embedded.cpp @ONLY)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB backend_sources CONFIGURE_DEPENDS device/*/*.cpp worker/backends.cpp worker/server.cpp)
+list(REMOVE_ITEM core_sources ${backend_sources})
+
+# Everything but the drivers. The window links this alone.
+add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+add_library(bufscope::core ALIAS bufscope_core)
+target_compile_features(bufscope_core PUBLIC cxx_std_20)
+target_include_directories(bufscope_core PUBLIC include)
+target_link_libraries(bufscope_core
+  PUBLIC fmt::fmt
+  PRIVATE bufscope_options nlohmann_json::nlohmann_json SQLiteCpp PkgConfig::core_libraries Threads::Threads
+          ${CMAKE_DL_LIBS})
+
+add_library(bufscope_backends STATIC ${backend_sources})
+target_link_libraries(bufscope_backends PUBLIC bufscope_core OpenCL::OpenCL
+                      PRIVATE bufscope_options nlohmann_json::nlohmann_json)
+
+install(DIRECTORY include/bufscope TYPE INCLUDE)

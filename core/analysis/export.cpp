@@ -1,0 +1,51 @@
+#include "core/analysis/export.hpp"
+
+#include "core/files/npy.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+const RecordedObject& buffer_named(const Recording& recording, std::string_view name) {
+  if (const RecordedObject* buffer = recording.find_buffer(name)) return *buffer;
+  std::vector<std::string> names;
+  for (const RecordedObject& object : recording.objects()) {
+    if (object.layout) names.push_back(object.name);
+  }
+  refuse("the recording has no buffer \"{}\". It has {}", name, names.empty() ? "none" : join(names));
+}
+
+ContentsId contents_after(const Recording& recording, const RecordedObject& buffer, StepNumber after) {
+  const Snapshot* snapshot = recording.object(buffer.allocation).snapshot_after(after);
+  if (snapshot == nullptr) refuse("{} has no contents before step {}", buffer.name, buffer.step);
+  return snapshot->contents;
+}
+
+}  // namespace
+
+ElementReader::ElementReader(const Recording& recording, std::string_view name, StepNumber after)
+    : ElementReader(recording, buffer_named(recording, name), after) {}
+
+ElementReader::ElementReader(const Recording& recording, const RecordedObject& buffer, StepNumber after)
+    : layout_(*buffer.layout),
+      front_bytes_(recording.object(buffer.allocation).footprint.front_bytes),
+      contents_(recording.reader(contents_after(recording, buffer, after))) {}
+
+void ElementReader::read(Int64 first, ByteSpan into) {
+  const Int64 element_bytes = layout_.type.size_bytes();
+  while (!into.empty()) {
+    const Index<2> at(first / layout_.width(), first % layout_.width());
+    const Int64 count = std::min(std::ssize(into) / element_bytes, layout_.width() - at[1]);
+    contents_.read(front_bytes_ + layout_.offset_of(at), into.first(count * element_bytes));
+    first += count;
+    into = into.subspan(count * element_bytes);
+  }
+}
+
+void export_npy(const Recording& recording, std::string_view name, const Path& path, StepNumber after) {
+  ElementReader elements(recording, name, after);
+  save_npy(path, {elements.layout().extent, elements.layout().type},
+           [&](Int64 first, ByteSpan into) { elements.read(first, into); });
+}
+
+}  // namespace bufscope

@@ -1,0 +1,76 @@
+#include "core/analysis/memory_checks.hpp"
+
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+struct Regions {
+  ByteMask allocation;
+  ByteMask elements;
+};
+
+struct Check {
+  FindingKind kind;
+  const char* what;
+  const char* hint;
+  ByteMask (*bytes)(const LaunchEffects&, const Regions&);
+};
+
+constexpr auto checks = std::to_array<Check>({
+    {FindingKind::padding_write, "written into row padding", "",
+     [](const LaunchEffects& e, const Regions& r) { return (e.written & r.allocation) - r.elements; }},
+    {FindingKind::out_of_bounds_write, "written outside the allocation", "",
+     [](const LaunchEffects& e, const Regions& r) { return e.written - r.allocation; }},
+    {FindingKind::outside_view_write, "written outside what the kernel was given", "",
+     [](const LaunchEffects& e, const Regions& r) {
+       return (e.written & r.elements) - elements_of_all(e.footprint, e.passed);
+     }},
+    {FindingKind::unwritten, "left unwritten",
+     "must_write expects every element to be written. One whose predicate is off, or that the grid does not cover, is "
+     "not.",
+     [](const LaunchEffects& e, const Regions&) { return elements_of_all(e.footprint, e.must_write) - e.written; }},
+    {FindingKind::poison_reaches_output, "computed from poison",
+     "The kernel read padding, guard bytes or elements that nothing has written. Check that its inputs have a fill.",
+     [](const LaunchEffects& e, const Regions& r) { return e.changed_with_poison & e.written & r.elements; }},
+});
+
+Int64 rows_touched(const ByteMask& bytes, const LaunchEffects& effects) {
+  const Int64 front = effects.footprint.front_bytes;
+  Int64 rows = 0;
+  for (Int64 at = 0; (at = bytes.find(true, at, bytes.size())) < bytes.size(); ++rows) {
+    at = front + effects.layout.offset_of(Index<2>(effects.layout.locate(at - front).row + 1, 0));
+  }
+  return rows;
+}
+
+}  // namespace
+
+ByteMask elements_of_all(const Footprint& footprint, const std::vector<Layout>& layouts) {
+  ByteMask all(footprint.total_bytes());
+  for (const Layout& layout : layouts) all |= ByteMask::elements_of(footprint, layout);
+  return all;
+}
+
+std::vector<MarkedFinding> check_memory(const LaunchEffects& effects) {
+  const Footprint& footprint = effects.footprint;
+  if (effects.must_write.empty() && effects.written.empty()) return {};
+  Regions regions{ByteMask(footprint.total_bytes()), ByteMask::elements_of(footprint, effects.layout)};
+  regions.allocation.add(footprint.front_bytes, footprint.front_bytes + footprint.size_bytes);
+
+  std::vector<MarkedFinding> found;
+  for (const Check& check : checks) {
+    ByteMask bytes = check.bytes(effects, regions);
+    const Int64 count = bytes.count();
+    if (count == 0) continue;
+    const RowByte first = effects.layout.locate(bytes.find(true, 0, bytes.size()) - footprint.front_bytes);
+    const std::string message =
+        fmt::format("{}: {} B {}, in {}, first at row {}, byte {}", effects.name, count, check.what,
+                    counted(rows_touched(bytes, effects), "row"), first.row, first.byte);
+    found.push_back({{.kind = check.kind, .message = message, .hint = check.hint, .bytes = count, .first = first},
+                     std::move(bytes)});
+  }
+  return found;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,17 @@
+// Recordings and device lists as text for people and as JSON for scripts. docs/formats.md lists the keys.
+#pragma once
+
+#include "core/recording/recording.hpp"
+
+namespace bufscope {
+
+[[nodiscard]] std::string report_text(const Recording& recording);
+[[nodiscard]] std::string report_json(const Recording& recording);
+
+[[nodiscard]] std::string devices_text(const DeviceList& list);
+[[nodiscard]] std::string devices_json(const DeviceList& list);
+
+/// A device's figures as pairs of label and value, with units.
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> device_facts(const DeviceInfo& device);
+
+}  // namespace bufscope

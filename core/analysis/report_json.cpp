@@ -1,0 +1,88 @@
+#include "core/analysis/lifetimes.hpp"
+#include "core/analysis/report.hpp"
+#include "core/analysis/timing.hpp"
+#include "core/recording/event_json.hpp"
+
+namespace bufscope {
+namespace {
+
+using Ordered = nlohmann::ordered_json;
+
+constexpr int report_format = 1;
+
+Ordered buffer_json(const Recording& recording, const RecordedObject& buffer) {
+  const Layout& layout = *buffer.layout;
+  Ordered json{{"name", buffer.name},
+               {"width", layout.width()},
+               {"height", layout.height()},
+               {"type", name_of(layout.type)},
+               {"pitch", layout.pitch_bytes}};
+  if (buffer.allocation == buffer.object) {
+    json["size"] = layout.size_bytes();
+    json["padding_bytes"] = layout.padding_bytes();
+  } else {
+    json["of"] = recording.object(buffer.allocation).name;
+    json["offset"] = layout.offset_bytes;
+  }
+  json["refcounts"] = Ordered::array();
+  for (const CountChanged& change : buffer.counts) {
+    json["refcounts"].push_back(change.count);
+    if (change.driver_count) json["driver_refcounts"].push_back(*change.driver_count);
+  }
+  return json;
+}
+
+Ordered launch_json(const Launch& launch) {
+  Ordered json{{"step", launch.step},    {"kernel", launch.kernel}, {"variant", launch.variant},
+               {"block", launch.block},  {"grid", launch.grid},     {"elements", launch.extent.size()},
+               {"active", launch.active}};
+  if (launch.samples_ms.empty()) return json;
+  const MedianInterval time = median_interval(launch.samples_ms);
+  json["time_ms"] = {
+      {"median", time.median}, {"low", time.low}, {"high", time.high}, {"samples", launch.samples_ms.size()}};
+  json["gb_per_s"] = gb_per_s(launch.moved_bytes, time.median);
+  json["compile_ms"] = launch.compile_ms;
+  json["upload_ms"] = launch.upload_ms;
+  json["download_ms"] = launch.download_ms;
+  json["bitmap_ms"] = launch.bitmap_ms;
+  return json;
+}
+
+Ordered finding_json(const Recording& recording, const Finding& finding) {
+  Ordered json{{"kind", name_of(finding.kind)},
+               {"severity", is_error(finding.kind) ? "error" : "warning"},
+               {"step", finding.step}};
+  if (finding.allocation != ObjectId{}) json["buffer"] = recording.object(finding.allocation).name;
+  if (finding.first) {
+    json["bytes"] = finding.bytes;
+    json["first"] = {{"row", finding.first->row}, {"byte", finding.first->byte}};
+  }
+  if (finding.kind == FindingKind::leak && finding.allocation != ObjectId{}) {
+    json["count"] = finding.count;
+    json["object"] = recording.object(finding.allocation).type;
+  }
+  json["message"] = finding.message;
+  json["hint"] = finding.hint;
+  return json;
+}
+
+}  // namespace
+
+std::string report_json(const Recording& recording) {
+  Ordered json{{"format", report_format}, {"device", recording.device().id}, {"device_name", recording.device().name}};
+  for (const char* list : {"buffers", "views", "launches", "findings"}) json[list] = Ordered::array();
+  for (const RecordedObject& object : recording.objects()) {
+    if (object.layout)
+      json[object.allocation == object.object ? "buffers" : "views"].push_back(buffer_json(recording, object));
+  }
+  for (const Launch& launch : recording.launches()) json["launches"].push_back(launch_json(launch));
+  for (const Finding& finding : recording.findings()) json["findings"].push_back(finding_json(recording, finding));
+  json["objects"] = Ordered::object();
+  for (const auto& [type, tally] : tally_objects(recording))
+    json["objects"][type] = {{"created", tally.created}, {"live", tally.live}};
+  return json_text(json, 2) + '\n';
+}
+
+std::string devices_json(const DeviceList& list) { return json_text(Json(list), 2) + '\n'; }
+
+}  // namespace bufscope

@@ -1,0 +1,86 @@
+#include "core/analysis/report.hpp"
+#include "core/analysis/timing.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+std::string buffer_lines(const Recording& recording, const RecordedObject& buffer) {
+  std::vector<std::string> counts;
+  for (const CountChanged& change : buffer.counts) counts.push_back(std::to_string(change.count));
+  const Layout& layout = *buffer.layout;
+  std::string place = fmt::format("{}; padding: {}", format_size(layout.size_bytes()), describe_padding(layout));
+  if (buffer.allocation != buffer.object) {
+    const RecordedObject& parent = recording.object(buffer.allocation);
+    const Region region = parent.layout->region_of(layout);
+    place = fmt::format("a view of {} at x {}, y {}", parent.name, region.left(), region.top());
+  }
+  return fmt::format("  {}: {}\n    {}\n    references: {}\n", buffer.name, describe(layout), place,
+                     join(counts, " → "));
+}
+
+std::string launch_lines(const Launch& launch) {
+  std::string text =
+      fmt::format("  step {}: {} ({}){}{}\n    {} of {} elements active ({})\n", launch.step, launch.kernel,
+                  launch.variant, launch.predicate.empty() ? "" : " where ", launch.predicate, launch.active,
+                  launch.extent.size(), format_share(launch.active, launch.extent.size()));
+  if (!launch.samples_ms.empty())
+    text += fmt::format("    {}\n    {}\n", describe_time(launch), describe_overheads(launch));
+  return text;
+}
+
+}  // namespace
+
+std::string report_text(const Recording& recording) {
+  std::string buffers;
+  for (const RecordedObject& object : recording.objects()) {
+    if (object.layout) buffers += buffer_lines(recording, object);
+  }
+  std::string launches;
+  for (const Launch& launch : recording.launches()) launches += launch_lines(launch);
+  std::string findings;
+  for (const Finding& finding : recording.findings()) {
+    findings += fmt::format("  {} {}, step {}: {}\n", is_error(finding.kind) ? "error" : "warning",
+                            name_of(finding.kind), finding.step, finding.message);
+    if (!finding.hint.empty()) findings += fmt::format("    {}\n", finding.hint);
+  }
+  const auto section = [](std::string_view title, const std::string& lines) {
+    return fmt::format("\n{}{}{}", title, lines.empty() ? ": none\n" : "\n", lines);
+  };
+  return fmt::format("Device {}: {}\n", recording.device().id, recording.device().name) + section("Buffers", buffers) +
+         section("Launches", launches) + section("Findings", findings);
+}
+
+std::vector<std::pair<std::string, std::string>> device_facts(const DeviceInfo& device) {
+  const auto size = [](Int64 bytes) { return bytes == 0 ? "not reported" : format_size(bytes); };
+  return {
+      {"driver", device.driver},
+      {"compute units", fmt::format("{} ({})", device.compute_units, device.kind)},
+      {"memory", size(device.memory_bytes)},
+      {"largest allocation", size(device.max_allocation_bytes)},
+      {"base alignment", size(device.base_alignment_bytes)},
+      {"native pitch", "a multiple of " + size(device.pitch_alignment_bytes)},
+      {"pitch limit", size(device.max_pitch_bytes)},
+      {"warp size", device.warp_size == 0 ? "not reported" : counted(device.warp_size, "thread")},
+      {"cache line", size(device.cache_line_bytes)},
+      {"cache", size(device.cache_bytes)},
+      {"local memory", size(device.local_memory_bytes)},
+      {"work-group limit", fmt::format("{} threads, within {} × {} × {}", device.max_block_threads, device.max_block[0],
+                                       device.max_block[1], device.max_block[2])},
+      {"f64", device.has_f64 ? "yes" : "no"},
+  };
+}
+
+std::string devices_text(const DeviceList& list) {
+  std::string text;
+  for (const DeviceInfo& device : list.devices) {
+    text += fmt::format("{}  {}\n", device.id, device.name);
+    for (const auto& [label, value] : device_facts(device)) text += fmt::format("  {:<20}{}\n", label, value);
+  }
+  for (const UnavailableBackend& missing : list.unavailable) {
+    text += fmt::format("{} is unavailable: {}\n", missing.backend, missing.reason);
+  }
+  return text;
+}
+
+}  // namespace bufscope

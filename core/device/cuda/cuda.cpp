@@ -1,0 +1,266 @@
+#include "core/device/cuda/cuda.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/device/cuda/driver.hpp"
+#include "core/device/cuda/nvrtc.hpp"
+#include "core/support/error.hpp"
+
+namespace bufscope {
+namespace {
+
+using cuda::Attribute;
+using cuda::driver;
+
+/// A context, module or event, with the call that gives it back.
+using Owned = std::shared_ptr<void>;
+
+int attribute(int device, Attribute which) {
+  int value = 0;
+  driver().device_attribute(&value, which, device);
+  return value;
+}
+
+int capability(int device) {
+  return 10 * attribute(device, Attribute::capability_major) + attribute(device, Attribute::capability_minor);
+}
+
+int device_at(int index) {
+  int device = 0;
+  driver().device(&device, index);
+  return device;
+}
+
+DeviceInfo describe_device(int index) {
+  const int device = device_at(index);
+  const auto figure = [&](Attribute which) { return Int64{attribute(device, which)}; };
+  std::array<char, 256> name{};
+  driver().device_name(name.data(), static_cast<int>(name.size()) - 1, device);
+  std::size_t memory = 0;
+  driver().device_memory(&memory, device);
+  int version = 0;
+  driver().version(&version);
+  return {
+      .id = fmt::format("cuda:{}", index),
+      .backend = "cuda",
+      .name = name.data(),
+      .driver = fmt::format("CUDA {}.{}, NVRTC {}, sm_{}", version / 1000, version % 1000 / 10, cuda::nvrtc_version(),
+                            capability(device)),
+      .kind = "gpu",
+      .compute_units = figure(Attribute::multiprocessor_count),
+      .memory_bytes = static_cast<Int64>(memory),
+      .max_allocation_bytes = static_cast<Int64>(memory),
+      .base_alignment_bytes = 256,  // Documented for every allocation; there is no attribute for it.
+      .pitch_alignment_bytes = figure(Attribute::texture_alignment),
+      .max_pitch_bytes = figure(Attribute::max_pitch),
+      .warp_size = figure(Attribute::warp_size),
+      .cache_line_bytes = 128,  // Likewise documented only.
+      .cache_bytes = figure(Attribute::l2_cache_size),
+      .local_memory_bytes = figure(Attribute::max_shared_memory_per_block),
+      .max_block_threads = figure(Attribute::max_threads_per_block),
+      .max_block = {figure(Attribute::max_block_x), figure(Attribute::max_block_y), figure(Attribute::max_block_z)},
+      .max_grid = {figure(Attribute::max_grid_x), figure(Attribute::max_grid_y), figure(Attribute::max_grid_z)},
+      .has_f64 = true,
+  };
+}
+
+/// CUDA counts no references, so we do.
+struct Allocation : HostCounted {
+  explicit Allocation(Int64 size_bytes) { driver().allocate(&address, size_bytes); }
+  ~Allocation() override { driver().free.unchecked(address); }
+  cuda::Address address = 0;
+};
+
+class CudaMemory : public Memory {
+ public:
+  CudaMemory(Handle<Allocation*> allocation, Int64 front_bytes)
+      : allocation_(std::move(allocation)), front_bytes_(front_bytes) {}
+
+  [[nodiscard]] cuda::Address address(Int64 offset) const {
+    return allocation_.get()->address + (front_bytes_ + offset);
+  }
+
+  [[nodiscard]] std::unique_ptr<Memory> share(std::string holder) const override {
+    return std::make_unique<CudaMemory>(allocation_.share(std::move(holder)), front_bytes_);
+  }
+
+  // A copy from pageable memory may return before it has reached the device.
+  void write(Int64 offset, ByteView from) const override {
+    driver().copy_to_device(address(offset), from.data(), from.size());
+    driver().synchronize();
+  }
+
+  void read(Int64 offset, ByteSpan into) const override {
+    driver().copy_to_host(into.data(), address(offset), into.size());
+  }
+
+  void write_rows(const PitchedRows& rows, const std::byte* from) const override {
+    const cuda::Copy2D copy = upload_of(rows, from);
+    driver().copy_2d(&copy);
+    driver().synchronize();
+  }
+
+  void read_rows(const PitchedRows& rows, std::byte* into) const override {
+    cuda::Copy2D copy = upload_of(rows, into);
+    std::swap(copy.from, copy.to);
+    driver().copy_2d(&copy);
+  }
+
+ private:
+  [[nodiscard]] cuda::Copy2D upload_of(const PitchedRows& rows, const std::byte* host) const {
+    using Place = cuda::CopySide::Place;
+    const auto row_bytes = static_cast<std::size_t>(rows.row_bytes);
+    return {{.place = Place::host, .host = host, .pitch_bytes = row_bytes},
+            {.place = Place::device,
+             .device = address(rows.offset_bytes),
+             .pitch_bytes = static_cast<std::size_t>(rows.pitch_bytes)},
+            row_bytes,
+            static_cast<std::size_t>(rows.rows)};
+  }
+
+  Handle<Allocation*> allocation_;
+  Int64 front_bytes_;
+};
+
+struct Function : HostCounted {
+  Function(Owned code, const std::string& name) : module(std::move(code)) {
+    driver().function(&entry, module.get(), name.c_str());
+  }
+  Owned module;
+  cuda::Opaque entry = nullptr;
+};
+
+class CudaKernel : public Kernel {
+ public:
+  explicit CudaKernel(Handle<Function*> function) : function_(std::move(function)) {}
+
+  [[nodiscard]] Int64 max_block_threads() const override {
+    int threads = 0;
+    driver().function_attribute(&threads, cuda::function_max_threads_per_block, function_.get()->entry);
+    return threads;
+  }
+
+  double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) override {
+    std::vector<Bytes> values(arguments.size());
+    std::vector<void*> pointers(arguments.size());
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      values[i] = value_of(arguments[i]);
+      pointers[i] = values[i].data();
+    }
+    const auto grid = [&](int axis) { return static_cast<unsigned>(shape.grid[axis]); };
+    const auto block = [&](int axis) { return static_cast<unsigned>(shape.block[axis]); };
+    driver().record_event(start_.get(), nullptr);
+    driver().launch(function_.get()->entry, grid(0), grid(1), grid(2), block(0), block(1), block(2), 0, nullptr,
+                    pointers.data(), nullptr);
+    driver().record_event(stop_.get(), nullptr);
+    driver().wait_for_event(stop_.get());
+    float milliseconds = 0;
+    driver().elapsed_ms(&milliseconds, start_.get(), stop_.get());
+    return milliseconds;
+  }
+
+ private:
+  static Bytes value_of(const KernelArgument& argument) {
+    if (const auto* value = std::get_if<Bytes>(&argument)) return *value;
+    const auto* memory = dynamic_cast<const CudaMemory*>(std::get<const Memory*>(argument));
+    return bytes_of(memory == nullptr ? cuda::Address{0} : memory->address(0));
+  }
+
+  static Owned new_event() {
+    cuda::Opaque event = nullptr;
+    driver().create_event(&event, 0);
+    return {event, driver().destroy_event.unchecked};
+  }
+
+  Handle<Function*> function_;
+  Owned start_ = new_event();
+  Owned stop_ = new_event();
+};
+
+class CudaProgram : public Program {
+ public:
+  explicit CudaProgram(const std::string& image) {
+    cuda::Opaque module = nullptr;
+    driver().load_module(&module, image.c_str());
+    module_ = {module, driver().unload_module.unchecked};
+  }
+
+  [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name, std::string holder,
+                                               HandleObserver* observer) const override {
+    auto* function = new Function(module_, name);
+    return std::make_unique<CudaKernel>(Handle<Function*>::adopt(function, std::move(holder), observer));
+  }
+
+ private:
+  Owned module_;
+};
+
+class CudaDevice : public Device {
+ public:
+  explicit CudaDevice(int index) : info_(describe_device(index)), device_(device_at(index)) {
+    cuda::Opaque context = nullptr;
+    driver().retain_context(&context, device_);
+    context_ = {context, [device = device_](cuda::Opaque) { driver().release_context.unchecked(device); }};
+    driver().set_context(context);
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] BackendTraits traits() const override { return {Language::cuda, "CUdeviceptr", "CUfunction", false}; }
+
+  /// The guards' size depends on the pitch, so the driver's allocation serves only to learn it.
+  [[nodiscard]] Int64 native_pitch(Int64 row_bytes, Int64 rows) override {
+    constexpr unsigned widest_access_bytes = 16;
+    cuda::Address address = 0;
+    std::size_t pitch = 0;
+    driver().allocate_pitched(&address, &pitch, row_bytes, rows, widest_access_bytes);
+    driver().free(address);
+    return static_cast<Int64>(pitch);
+  }
+
+  [[nodiscard]] std::unique_ptr<Memory> allocate(const Footprint& footprint, std::string holder,
+                                                 HandleObserver* observer) override {
+    auto* allocation = new Allocation(footprint.total_bytes());
+    return std::make_unique<CudaMemory>(Handle<Allocation*>::adopt(allocation, std::move(holder), observer),
+                                        footprint.front_bytes);
+  }
+
+  /// A CUBIN loads even when the driver is older than NVRTC. PTX is for a GPU that is newer than NVRTC.
+  [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {
+    const int own = capability(device_);
+    const std::vector<int> targets = cuda::nvrtc_targets();
+    const auto newer = std::ranges::upper_bound(targets, own);
+    if (newer == targets.begin()) {
+      throw DeviceError(
+          fmt::format("NVRTC {} cannot compile for {} (sm_{}). Set BUFSCOPE_NVRTC to an older libnvrtc.so",
+                      cuda::nvrtc_version(), info_.name, own));
+    }
+    const int target = *(newer - 1);
+    return std::make_unique<CudaProgram>(
+        cuda::nvrtc_compile(source, target, target == own ? cuda::Code::cubin : cuda::Code::ptx));
+  }
+
+ private:
+  DeviceInfo info_;
+  int device_;
+  Owned context_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_cuda_devices() {
+  cuda::initialise();
+  int count = 0;
+  driver().device_count(&count);
+  if (count == 0) throw DeviceError("the NVIDIA driver finds no GPU");
+  std::vector<DeviceInfo> devices(count);
+  for (int index = 0; index < count; ++index) devices[index] = describe_device(index);
+  return devices;
+}
+
+std::unique_ptr<Device> open_cuda_device(int index) {
+  cuda::initialise();
+  return std::make_unique<CudaDevice>(index);
+}
+
+}  // namespace bufscope

@@ -1,0 +1,102 @@
+// What the runner needs of a back end. Failures throw DeviceError, naming the driver's call and its error.
+#pragma once
+
+#include <bufscope/handle.hpp>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/geometry/layout.hpp"
+#include "core/recording/device_info.hpp"
+
+namespace bufscope {
+
+/// Rows in device memory, for a 2D copy. On the host the same rows lie back to back.
+struct PitchedRows {
+  Int64 offset_bytes = 0;
+  Int64 pitch_bytes = 0;
+  Int64 row_bytes = 0;
+  Int64 rows = 0;
+};
+
+/// One reference to a guarded allocation. Offsets count from the allocation's start, and may reach into the guards.
+/// Copies are done when they return.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  /// Another reference, reported to the same observer.
+  [[nodiscard]] virtual std::unique_ptr<Memory> share(std::string holder) const = 0;
+
+  virtual void write(Int64 offset, ByteView from) const = 0;
+  virtual void read(Int64 offset, ByteSpan into) const = 0;
+  virtual void write_rows(const PitchedRows& rows, const std::byte* from) const = 0;
+  virtual void read_rows(const PitchedRows& rows, std::byte* into) const = 0;
+};
+
+/// A pointer to an allocation's start, which may be null, or a value's bytes.
+using KernelArgument = std::variant<const Memory*, Bytes>;
+
+struct LaunchShape {
+  Dim3 grid{1, 1, 1};  ///< In blocks.
+  Dim3 block{1, 1, 1};
+};
+
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  /// The most threads in a block of this kernel, which may be fewer than the device allows.
+  [[nodiscard]] virtual Int64 max_block_threads() const = 0;
+
+  /// Runs it to its end and returns its time in milliseconds by the device's events. Throws KernelFault when the
+  /// device cannot be used afterwards. On a CPU device a bad kernel ends the process instead.
+  virtual double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) = 0;
+};
+
+struct SourceFile {
+  std::string name;
+  std::string text;
+};
+
+struct ProgramSource {
+  SourceFile main;
+  std::vector<SourceFile> headers;  ///< CUDA only: what `#include <name>` finds.
+};
+
+class Program {
+ public:
+  virtual ~Program() = default;
+  /// The kernel keeps the program's code alive.
+  [[nodiscard]] virtual std::unique_ptr<Kernel> kernel(const std::string& name, std::string holder,
+                                                       HandleObserver* observer) const = 0;
+};
+
+enum class Language { opencl_c, cuda };
+
+struct BackendTraits {
+  Language language;
+  const char* memory_type;  ///< The driver's name for an allocation.
+  const char* kernel_type;
+  bool driver_counts;  ///< Whether the counts that observers get are the driver's own.
+};
+
+/// It must outlive whatever it made.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  [[nodiscard]] virtual BackendTraits traits() const = 0;
+
+  /// The pitch that the device would choose.
+  [[nodiscard]] virtual Int64 native_pitch(Int64 row_bytes, Int64 rows) = 0;
+  /// The contents are undefined. The front guard is a multiple of info().base_alignment_bytes.
+  [[nodiscard]] virtual std::unique_ptr<Memory> allocate(const Footprint& footprint, std::string holder,
+                                                         HandleObserver* observer) = 0;
+  /// Throws InputError with the compiler's log when the source does not compile.
+  [[nodiscard]] virtual std::unique_ptr<Program> compile(const ProgramSource& source) = 0;
+};
+
+}  // namespace bufscope

@@ -1,0 +1,198 @@
+#include "core/device/opencl/opencl.hpp"
+
+#include <array>
+
+#include "core/device/opencl/cl_calls.hpp"
+#include "core/support/error.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+using Queue = Handle<cl_command_queue>;
+using Sizes = std::array<std::size_t, 3>;
+
+constexpr std::size_t size_of(Int64 count) { return static_cast<std::size_t>(count); }
+
+/// Kernels get a sub-buffer of a hidden parent that also holds the guards. Copies go through the parent.
+class ClMemory : public Memory {
+ public:
+  ClMemory(Queue queue, Handle<cl_mem> parent, Handle<cl_mem> buffer, Int64 front_bytes)
+      : queue_(std::move(queue)), parent_(std::move(parent)), buffer_(std::move(buffer)), front_bytes_(front_bytes) {}
+
+  [[nodiscard]] cl_mem buffer() const { return buffer_.get(); }
+
+  [[nodiscard]] std::unique_ptr<Memory> share(std::string holder) const override {
+    return std::make_unique<ClMemory>(queue_, parent_, buffer_.share(std::move(holder)), front_bytes_);
+  }
+
+  void write(Int64 offset, ByteView from) const override {
+    check_cl(clEnqueueWriteBuffer(queue_.get(), parent_.get(), CL_TRUE, front_bytes_ + offset, from.size(), from.data(),
+                                  0, nullptr, nullptr),
+             "clEnqueueWriteBuffer");
+    check_cl(clFinish(queue_.get()), "clFinish");
+  }
+
+  void read(Int64 offset, ByteSpan into) const override {
+    check_cl(clEnqueueReadBuffer(queue_.get(), parent_.get(), CL_TRUE, front_bytes_ + offset, into.size(), into.data(),
+                                 0, nullptr, nullptr),
+             "clEnqueueReadBuffer");
+  }
+
+  void write_rows(const PitchedRows& rows, const std::byte* from) const override {
+    copy_rows("clEnqueueWriteBufferRect", clEnqueueWriteBufferRect, rows, from);
+  }
+
+  void read_rows(const PitchedRows& rows, std::byte* into) const override {
+    copy_rows("clEnqueueReadBufferRect", clEnqueueReadBufferRect, rows, into);
+  }
+
+ private:
+  template <class Function, class Pointer>
+  void copy_rows(std::string_view call, Function function, const PitchedRows& rows, Pointer host) const {
+    const Sizes origin{size_of(front_bytes_ + rows.offset_bytes), 0, 0};
+    const Sizes host_origin{};
+    const Sizes region{size_of(rows.row_bytes), size_of(rows.rows), 1};
+    check_cl(function(queue_.get(), parent_.get(), CL_TRUE, origin.data(), host_origin.data(), region.data(),
+                      rows.pitch_bytes, 0, rows.row_bytes, 0, host, 0, nullptr, nullptr),
+             call);
+    check_cl(clFinish(queue_.get()), "clFinish");
+  }
+
+  Queue queue_;
+  Handle<cl_mem> parent_;
+  Handle<cl_mem> buffer_;
+  Int64 front_bytes_;
+};
+
+class ClKernel : public Kernel {
+ public:
+  ClKernel(Queue queue, Handle<cl_kernel> kernel) : queue_(std::move(queue)), kernel_(std::move(kernel)) {}
+
+  [[nodiscard]] Int64 max_block_threads() const override {
+    std::size_t threads = 0;
+    check_cl(
+        clGetKernelWorkGroupInfo(kernel_.get(), nullptr, CL_KERNEL_WORK_GROUP_SIZE, sizeof threads, &threads, nullptr),
+        "clGetKernelWorkGroupInfo");
+    return static_cast<Int64>(threads);
+  }
+
+  double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) override {
+    for (cl_uint i = 0; i < arguments.size(); ++i) check_cl(set_argument(i, arguments[i]), "clSetKernelArg");
+    Sizes global{};
+    Sizes local{};
+    for (int axis = 0; axis < 3; ++axis) {
+      local[axis] = shape.block[axis];
+      global[axis] = shape.grid[axis] * shape.block[axis];
+    }
+    cl_event raw = nullptr;
+    check_cl(
+        clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 3, nullptr, global.data(), local.data(), 0, nullptr, &raw),
+        "clEnqueueNDRangeKernel");
+    const auto event = Handle<cl_event>::adopt(raw);
+    try {
+      check_cl(clWaitForEvents(1, &raw), "clWaitForEvents");
+    } catch (const DeviceError& error) {
+      throw KernelFault(error.what());
+    }
+    const cl_ulong nanoseconds = time_of(event, CL_PROFILING_COMMAND_END) - time_of(event, CL_PROFILING_COMMAND_START);
+    return static_cast<double>(nanoseconds) / 1e6;
+  }
+
+ private:
+  [[nodiscard]] cl_int set_argument(cl_uint index, const KernelArgument& argument) const {
+    if (const auto* value = std::get_if<Bytes>(&argument)) {
+      return clSetKernelArg(kernel_.get(), index, value->size(), value->data());
+    }
+    const auto* memory = dynamic_cast<const ClMemory*>(std::get<const Memory*>(argument));
+    cl_mem buffer = memory == nullptr ? nullptr : memory->buffer();
+    return clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), &buffer);
+  }
+
+  static cl_ulong time_of(const Handle<cl_event>& event, cl_profiling_info moment) {
+    cl_ulong time = 0;
+    check_cl(clGetEventProfilingInfo(event.get(), moment, sizeof time, &time, nullptr), "clGetEventProfilingInfo");
+    return time;
+  }
+
+  Queue queue_;
+  Handle<cl_kernel> kernel_;
+};
+
+class ClProgram : public Program {
+ public:
+  ClProgram(Queue queue, Handle<cl_program> program) : queue_(std::move(queue)), program_(std::move(program)) {}
+
+  [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name, std::string holder,
+                                               HandleObserver* observer) const override {
+    cl_kernel raw = create_cl("clCreateKernel", clCreateKernel, program_.get(), name.c_str());
+    return std::make_unique<ClKernel>(queue_, Handle<cl_kernel>::adopt(raw, std::move(holder), observer));
+  }
+
+ private:
+  Queue queue_;
+  Handle<cl_program> program_;
+};
+
+class ClDevice : public Device {
+ public:
+  ClDevice(cl_device_id device, int index)
+      : device_(device),
+        info_(describe_cl_device(device, index)),
+        context_(Handle<cl_context>::adopt(
+            create_cl("clCreateContext", clCreateContext, nullptr, 1U, &device, nullptr, nullptr))),
+        queue_(Queue::adopt(create_cl("clCreateCommandQueue", clCreateCommandQueue, context_.get(), device,
+                                      CL_QUEUE_PROFILING_ENABLE))) {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] BackendTraits traits() const override { return {Language::opencl_c, "cl_mem", "cl_kernel", true}; }
+
+  [[nodiscard]] Int64 native_pitch(Int64 row_bytes, Int64 /*rows*/) override {
+    return round_up(row_bytes, info_.pitch_alignment_bytes);
+  }
+
+  [[nodiscard]] std::unique_ptr<Memory> allocate(const Footprint& footprint, std::string holder,
+                                                 HandleObserver* observer) override {
+    auto parent = Handle<cl_mem>::adopt(create_cl("clCreateBuffer", clCreateBuffer, context_.get(), CL_MEM_READ_WRITE,
+                                                  footprint.total_bytes(), nullptr));
+    const cl_buffer_region region{size_of(footprint.front_bytes), size_of(footprint.size_bytes)};
+    cl_mem buffer = create_cl("clCreateSubBuffer", clCreateSubBuffer, parent.get(), CL_MEM_READ_WRITE,
+                              CL_BUFFER_CREATE_TYPE_REGION, &region);
+    return std::make_unique<ClMemory>(
+        queue_, std::move(parent), Handle<cl_mem>::adopt(buffer, std::move(holder), observer), footprint.front_bytes);
+  }
+
+  [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {
+    const char* text = source.main.text.c_str();
+    auto program = Handle<cl_program>::adopt(
+        create_cl("clCreateProgramWithSource", clCreateProgramWithSource, context_.get(), 1U, &text, nullptr));
+    const cl_int status = clBuildProgram(program.get(), 1, &device_, "-w", nullptr, nullptr);
+    if (status == CL_BUILD_PROGRAM_FAILURE) {
+      refuse("{}", trimmed(cl_text(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG)));
+    }
+    check_cl(status, "clBuildProgram");
+    return std::make_unique<ClProgram>(queue_, std::move(program));
+  }
+
+ private:
+  cl_device_id device_;
+  DeviceInfo info_;
+  Handle<cl_context> context_;
+  Queue queue_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_opencl_devices() {
+  std::vector<DeviceInfo> devices;
+  for (cl_device_id device : all_cl_devices()) {
+    devices.push_back(describe_cl_device(device, static_cast<int>(devices.size())));
+  }
+  return devices;
+}
+
+std::unique_ptr<Device> open_opencl_device(int index) {
+  return std::make_unique<ClDevice>(all_cl_devices().at(index), index);
+}
+
+}  // namespace bufscope

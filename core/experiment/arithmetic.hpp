@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "core/geometry/layout.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+
+/// The layout of a buffer or view. Throws InputError for an unknown name.
+using LayoutLookup = std::function<const Layout&(const std::string& name)>;
+
+/// A number, or arithmetic on NAME.width, .height, .pitch, .stride and .offset. Division of whole numbers drops the
+/// remainder when `whole` is set, as C's does. Throws InputError.
+[[nodiscard]] Number evaluate(const std::string& text, const LayoutLookup& layout_of, bool whole);
+
+}  // namespace bufscope

@@ -1,0 +1,168 @@
+#include "core/experiment/edits.hpp"
+
+#include <algorithm>
+
+#include "core/files/array_file.hpp"
+#include "core/support/overloaded.hpp"
+
+namespace bufscope {
+namespace {
+
+bool has_name(const Experiment& experiment, const std::string& name) {
+  return std::ranges::any_of(
+      experiment.steps, [&](const Step& step) { return name_made_by(step) != nullptr && *name_made_by(step) == name; });
+}
+
+std::string unused_name(const Experiment& experiment, const std::string& stem) {
+  std::string name = stem;
+  for (int number = 2; has_name(experiment, name); ++number) name = stem + std::to_string(number);
+  return name;
+}
+
+/// Also inside arithmetic, as in "src.width / 2".
+void rename_in(std::string& term, const std::string& from, const std::string& to) {
+  if (term == from) {
+    term = to;
+    return;
+  }
+  for (auto at = term.find(from + '.'); at != std::string::npos; at = term.find(from + '.', at + 1)) {
+    if (at > 0 && std::string_view(" (+-*/%,").find(term[at - 1]) == std::string_view::npos) continue;
+    term.replace(at, from.size(), to);
+    at += to.size();
+  }
+}
+
+void rename_uses(Step& step, const std::string& from, const std::string& to) {
+  std::visit(Overloaded{[&](AllocateStep& allocate) { rename_in(allocate.like, from, to); },
+                        [&](ViewStep& view) { rename_in(view.of, from, to); },
+                        [&](LaunchStep& launch) {
+                          for (auto* terms : {&launch.args, &launch.block, &launch.grid, &launch.must_write}) {
+                            for (std::string& term : *terms) rename_in(term, from, to);
+                          }
+                        },
+                        [&](auto& counting) { rename_in(counting.name, from, to); }},
+             step);
+}
+
+bool fits_as_output(const Builtin& builtin, const PlannedBuffer& input, const PlannedBuffer& output) {
+  try {
+    builtin.check_buffers(input.name, input.layout, output.name, output.layout);
+    return input.allocation != output.allocation;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+AllocateStep new_output(const Experiment& experiment, const Builtin& builtin, const PlannedBuffer& input) {
+  AllocateStep output{.name = unused_name(experiment, "out"), .like = input.name, .fill = {Fill::Kind::number, "0"}};
+  if (builtin.output != OutputShape::same) {
+    const Extent<2> extent = builtin.output_extent(input.layout.extent);
+    output.height = extent[0];
+    output.width = extent[1];
+  }
+  const ElementType type = input.layout.type;
+  if (builtin.sums() && type.scalar != Scalar::f64)
+    output.type = {is_integer(type.scalar) ? Scalar::i64 : Scalar::f32, type.channels};
+  return output;
+}
+
+Edit insert_fitted(const Experiment& experiment, StepNumber after, const Builtin& builtin, const PlannedBuffer& input,
+                   const PlannedBuffer* output, const Predicate& predicate) {
+  Edit edit{experiment, after};
+  LaunchStep launch{.kernel = builtin.name, .args = {input.name}, .predicate = predicate};
+  if (builtin.buffers.size() > 1 && output != nullptr && fits_as_output(builtin, input, *output)) {
+    launch.args.push_back(output->name);
+  } else if (builtin.buffers.size() > 1) {
+    const AllocateStep made = new_output(experiment, builtin, input);
+    launch.args.push_back(made.name);
+    edit = insert_step(experiment, after, made);
+  }
+  if (!builtin.number.empty())
+    launch.args.emplace_back(builtin.reads_output ? "2" : is_integer(input.layout.type.scalar) ? "100" : "0.5");
+  return insert_step(edit.experiment, edit.step, launch);
+}
+
+}  // namespace
+
+Edit insert_step(Experiment experiment, StepNumber after, Step step) {
+  if (std::ssize(experiment.steps) >= max_steps) refuse("the experiment has {} steps, which is the limit", max_steps);
+  experiment.steps.insert(experiment.steps.begin() + after, std::move(step));
+  return {std::move(experiment), after + 1};
+}
+
+Edit remove_step(Experiment experiment, StepNumber number) {
+  experiment.steps.erase(experiment.steps.begin() + number - 1);
+  const StepNumber next = std::min(number, static_cast<StepNumber>(experiment.steps.size()));
+  return {std::move(experiment), next};
+}
+
+Edit move_step(Experiment experiment, StepNumber from, StepNumber to) {
+  Step moved = experiment.steps.at(from - 1);
+  return insert_step(remove_step(std::move(experiment), from).experiment, to - 1, std::move(moved));
+}
+
+Edit replace_step(Experiment experiment, const Plan& plan, StepNumber number, const Step& step) {
+  const Step old = experiment.steps.at(number - 1);
+  const auto* launch = std::get_if<LaunchStep>(&step);
+  if (const auto planned = plan.launches.find(number); launch != nullptr && planned != plan.launches.end()) {
+    const Builtin& builtin =
+        in_step(number, title_of(step), [&]() -> const Builtin& { return find_builtin(launch->kernel); });
+    if (&builtin != planned->second.builtin) {
+      const PlannedBuffer& output = plan.buffers.at(planned->second.buffers.back());
+      const PlannedBuffer& input =
+          builtin.buffers.size() == 1 ? output : plan.buffers.at(planned->second.buffers.front());
+      return insert_fitted(remove_step(std::move(experiment), number).experiment, number - 1, builtin, input, &output,
+                           launch->predicate);
+    }
+  }
+  const std::string* from = name_made_by(old);
+  const std::string* to = name_made_by(step);
+  if (from != nullptr && to != nullptr && *from != *to) {
+    in_step(number, title_of(old), [&] {
+      if (has_name(experiment, *to))
+        in_field(verb_of(step), [&] { refuse("another step already uses the name {}", *to); });
+    });
+    for (Step& other : experiment.steps) rename_uses(other, *from, *to);
+  }
+  experiment.steps[number - 1] = step;
+  return {std::move(experiment), number};
+}
+
+Edit insert_buffer(const Experiment& experiment, StepNumber after) {
+  return insert_step(experiment, after,
+                     AllocateStep{.name = unused_name(experiment, "buffer"),
+                                  .width = 100,
+                                  .height = 75,
+                                  .type = ElementType{},
+                                  .fill = {Fill::Kind::ramp}});
+}
+
+Edit insert_view(const Experiment& experiment, StepNumber after, const PlannedBuffer& parent) {
+  const Extent<2> corner = parent.layout.extent / 4;
+  const Extent<2> extent = (parent.layout.extent + 1) / 2;
+  return insert_step(experiment, std::max(after, parent.step),
+                     ViewStep{unused_name(experiment, "roi"), parent.name, corner[1], corner[0], extent[1], extent[0]});
+}
+
+Edit insert_launch(const Experiment& experiment, StepNumber after, const Builtin& builtin, const PlannedBuffer& input) {
+  return insert_fitted(experiment, std::max(after, input.step), builtin, input, nullptr, {});
+}
+
+Edit with_input_file(Experiment experiment, const Inputs& inputs, const Path& file) {
+  static_cast<void>(open_array(file));
+  const Fill fill{Fill::Kind::file, std::filesystem::absolute(file)};
+  for (StepNumber number = 1; number <= std::ssize(experiment.steps); ++number) {
+    auto* allocate = std::get_if<AllocateStep>(&experiment.steps[number - 1]);
+    if (allocate == nullptr || allocate->fill.kind != Fill::Kind::file) continue;
+    *allocate = {.name = allocate->name, .pitch = allocate->pitch, .fill = fill};
+    if (!make_plan(experiment, inputs, any_device()).error) return {std::move(experiment), number};
+    break;
+  }
+  const Predicate inside_ellipse{Predicate::Kind::expression, "hypot(2.0 * x / width - 1, 2.0 * y / height - 1) < 0.9"};
+  return {{{AllocateStep{.name = "src", .fill = fill},
+            AllocateStep{.name = "dst", .like = "src", .fill = {Fill::Kind::number, "0"}},
+            LaunchStep{.kernel = "copy", .args = {"src", "dst"}, .predicate = inside_ellipse}}},
+          1};
+}
+
+}  // namespace bufscope

@@ -1,0 +1,33 @@
+// Changes to an experiment that take more than one field: each proposes steps that run as they are.
+#pragma once
+
+#include "core/experiment/plan.hpp"
+
+namespace bufscope {
+
+/// A changed experiment, and the step to look at in it.
+struct Edit {
+  Experiment experiment;
+  StepNumber step = 0;
+};
+
+/// Throws InputError at the limit of steps.
+[[nodiscard]] Edit insert_step(Experiment experiment, StepNumber after, Step step);
+[[nodiscard]] Edit remove_step(Experiment experiment, StepNumber number);
+[[nodiscard]] Edit move_step(Experiment experiment, StepNumber from, StepNumber to);
+
+/// Renaming a buffer renames its uses. Changing a launch's kernel fits the arguments to it, as insert_launch does.
+[[nodiscard]] Edit replace_step(Experiment experiment, const Plan& plan, StepNumber number, const Step& step);
+
+[[nodiscard]] Edit insert_buffer(const Experiment& experiment, StepNumber after);
+/// A view of the middle of `parent`.
+[[nodiscard]] Edit insert_view(const Experiment& experiment, StepNumber after, const PlannedBuffer& parent);
+/// A launch that reads `input`, after a new buffer for its output if it needs one.
+[[nodiscard]] Edit insert_launch(const Experiment& experiment, StepNumber after, const Builtin& builtin,
+                                 const PlannedBuffer& input);
+
+/// `experiment` with its first file fill replaced by `file`, if it has one and the rest still fits. Otherwise a new
+/// experiment that copies the file under a predicate. Throws InputError if the file cannot be read.
+[[nodiscard]] Edit with_input_file(Experiment experiment, const Inputs& inputs, const Path& file);
+
+}  // namespace bufscope

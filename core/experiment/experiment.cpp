@@ -1,0 +1,49 @@
+#include "core/experiment/experiment.hpp"
+
+#include <array>
+
+#include "core/support/overloaded.hpp"
+
+namespace bufscope {
+
+Path Inputs::resolve(const std::string& name) const {
+  const auto found = unpacked.find(name);
+  return found != unpacked.end() ? found->second : folder / name;
+}
+
+std::string_view verb_of(const Step& step) {
+  constexpr std::array<std::string_view, std::variant_size_v<Step>> verbs{"allocate", "view", "launch", "retain",
+                                                                          "release"};
+  return verbs[step.index()];
+}
+
+std::string title_of(const Step& step) {
+  const std::string subject = std::visit(
+      Overloaded{[](const LaunchStep& launch) { return launch.kernel; }, [](const auto& named) { return named.name; }},
+      step);
+  return fmt::format("{} {}", verb_of(step), subject);
+}
+
+const std::string* name_made_by(const Step& step) {
+  if (const auto* allocate = std::get_if<AllocateStep>(&step)) return &allocate->name;
+  const auto* view = std::get_if<ViewStep>(&step);
+  return view == nullptr ? nullptr : &view->name;
+}
+
+const std::string* file_read_by(const Step& step) {
+  if (const auto* allocate = std::get_if<AllocateStep>(&step)) {
+    return allocate->fill.kind == Fill::Kind::file ? &allocate->fill.text : nullptr;
+  }
+  const auto* launch = std::get_if<LaunchStep>(&step);
+  return launch != nullptr && launch->predicate.kind == Predicate::Kind::file ? &launch->predicate.text : nullptr;
+}
+
+std::string* file_read_by(Step& step) { return const_cast<std::string*>(file_read_by(std::as_const(step))); }
+
+std::string describe(const Predicate& predicate) {
+  if (predicate.kind == Predicate::Kind::bits) return "bits " + predicate.text;
+  if (predicate.kind == Predicate::Kind::file) return "mask " + Path(predicate.text).filename().string();
+  return predicate.text;
+}
+
+}  // namespace bufscope

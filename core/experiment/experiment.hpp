@@ -1,0 +1,104 @@
+// An experiment as plain data: what the user wrote, before any device has had its say.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "core/geometry/pitch.hpp"
+#include "core/recording/finding.hpp"
+#include "core/support/file.hpp"
+
+namespace bufscope {
+
+inline constexpr int max_steps = 2000;
+
+struct Fill {
+  enum class Kind { none, number, ramp, random, file };
+  Kind kind = Kind::none;
+  std::string text;  ///< The number or the path.
+  bool operator==(const Fill&) const = default;
+};
+
+struct AllocateStep {
+  std::string name;
+  std::string like;  ///< An earlier buffer that supplies what the fill's file does not.
+  std::optional<Int64> width;
+  std::optional<Int64> height;
+  std::optional<ElementType> type;
+  PitchPolicy pitch;
+  Fill fill;
+  std::optional<Int64> seed;
+  bool operator==(const AllocateStep&) const = default;
+};
+
+struct ViewStep {
+  std::string name;
+  std::string of;
+  Int64 x = 0;
+  Int64 y = 0;
+  std::optional<Int64> width;  ///< Without it, to the parent's edge.
+  std::optional<Int64> height;
+  bool operator==(const ViewStep&) const = default;
+};
+
+struct Predicate {
+  enum class Kind { none, expression, bits, file };
+  Kind kind = Kind::none;
+  std::string text;
+  bool operator==(const Predicate&) const = default;
+};
+
+/// Each of `args`, `block` and `grid` is a list of names, numbers and arithmetic, as text.
+struct LaunchStep {
+  std::string kernel;
+  std::vector<std::string> args;
+  std::string variant;
+  Predicate predicate;
+  std::vector<std::string> block;
+  std::vector<std::string> grid;
+  std::vector<std::string> must_write;
+  std::vector<FindingKind> allow;
+  bool operator==(const LaunchStep&) const = default;
+};
+
+struct RetainStep {
+  std::string name;
+  bool operator==(const RetainStep&) const = default;
+};
+
+struct ReleaseStep {
+  std::string name;
+  bool operator==(const ReleaseStep&) const = default;
+};
+
+using Step = std::variant<AllocateStep, ViewStep, LaunchStep, RetainStep, ReleaseStep>;
+
+struct Experiment {
+  std::vector<Step> steps;
+  bool operator==(const Experiment&) const = default;
+};
+
+/// Where the files that an experiment names are.
+struct Inputs {
+  Path folder;                           ///< What relative paths start from.
+  std::map<std::string, Path> unpacked;  ///< Those that came out of a recording or an example, by their names there.
+
+  [[nodiscard]] Path resolve(const std::string& name) const;
+};
+
+/// The key that says what kind of step it is, such as "allocate".
+[[nodiscard]] std::string_view verb_of(const Step& step);
+/// "allocate src"
+[[nodiscard]] std::string title_of(const Step& step);
+/// The buffer or view that the step makes, or null.
+[[nodiscard]] const std::string* name_made_by(const Step& step);
+/// The path of the file that the step reads, or null.
+[[nodiscard]] const std::string* file_read_by(const Step& step);
+[[nodiscard]] std::string* file_read_by(Step& step);
+/// "x % 3 == 0", "bits 10 01", "mask m.npy", or nothing.
+[[nodiscard]] std::string describe(const Predicate& predicate);
+
+}  // namespace bufscope

@@ -1,0 +1,138 @@
+#include "core/experiment/experiment_file.hpp"
+
+#include <set>
+
+#include "core/experiment/step_json.hpp"
+#include "core/recording/event_json.hpp"
+#include "core/recording/recording.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int max_depth = 8;
+
+OrderedJson parse_json(std::string_view text) {
+  // The library would keep the last of two equal keys, silently.
+  std::vector<std::set<std::string>> keys;
+  const auto watch = [&](int depth, OrderedJson::parse_event_t event, OrderedJson& parsed) {
+    using Parse = OrderedJson::parse_event_t;
+    if (depth > max_depth) refuse("it is nested more than {} deep, which no experiment is", max_depth);
+    if (event == Parse::object_start) keys.emplace_back();
+    if (event == Parse::object_end) keys.pop_back();
+    if (event == Parse::key && !keys.back().insert(parsed.get<std::string>()).second) {
+      refuse("the key {} appears twice in one object", json_text(parsed));
+    }
+    if (event == Parse::key && keys.back().size() > 64)
+      refuse("an object has more than 64 keys, which none in an experiment has");
+    return true;
+  };
+  try {
+    return OrderedJson::parse(text, watch, true, true);
+  } catch (const OrderedJson::exception& error) {
+    const std::string_view what = error.what();
+    refuse("it is not valid JSON in UTF-8: {}", what.substr(what.find("] ") + 2, 300));
+  }
+}
+
+/// With a space after each colon and comma.
+std::string one_line(const OrderedJson& json) {
+  if (!json.is_structured()) return json_text(json);
+  std::vector<std::string> parts;
+  for (const auto& item : json.items()) {
+    parts.push_back((json.is_object() ? fmt::format("\"{}\": ", item.key()) : "") + one_line(item.value()));
+  }
+  return json.is_object() ? "{" + join(parts) + "}" : "[" + join(parts) + "]";
+}
+
+/// Copies `source` into `folder` under a name that holds no other contents, and returns that name.
+Path copy_beside(const Path& source, const Path& folder) {
+  fs::create_directories(folder);
+  const MappedFile wanted(source);
+  for (int attempt = 1;; ++attempt) {
+    Path target = folder / ((attempt == 1 ? "" : fmt::format("{}-", attempt)) + source.filename().string());
+    if (!fs::exists(target)) {
+      save_atomically(target, [&](const Path& temporary) { File::create(temporary).write_at(0, wanted.bytes()); });
+    }
+    if (std::ranges::equal(MappedFile(target).bytes(), wanted.bytes())) return target;
+  }
+}
+
+}  // namespace
+
+Experiment parse_experiment(std::string_view text) {
+  const OrderedJson json = parse_json(text);
+  const JsonFields fields(json);
+  if (const OrderedJson* format = fields.find("format"); format != nullptr && *format != experiment_format) {
+    refuse("it has format {}, and this bufscope reads format {}. A later format needs a newer bufscope",
+           json_text(*format), experiment_format);
+  }
+  fields.allow_only({"format", "steps"});
+  const OrderedJson* steps = fields.find("steps");
+  if (steps == nullptr || !steps->is_array()) refuse(R"(it needs "steps", a list in square brackets)");
+  if (steps->size() > max_steps) refuse("it has {} steps; the limit is {}", steps->size(), max_steps);
+  Experiment experiment;
+  for (const OrderedJson& step : *steps) {
+    experiment.steps.push_back(step_from_json(step, static_cast<StepNumber>(experiment.steps.size()) + 1));
+  }
+  return experiment;
+}
+
+std::string experiment_text(const Experiment& experiment) {
+  std::vector<std::string> lines;
+  for (const Step& step : experiment.steps) lines.push_back("\n  " + one_line(step_to_json(step)));
+  return fmt::format("{{\"format\": {}, \"steps\": [{}\n]}}\n", experiment_format, join(lines, ","));
+}
+
+LoadedExperiment load_experiment(const Path& path) {
+  if (RecordingFile::recognises(path))
+    refuse("{} is a recording, not an experiment. `report` reads recordings", path.string());
+  const std::string text = read_text(path, max_experiment_bytes);
+  try {
+    return {parse_experiment(text), {fs::absolute(path).parent_path()}, !OrderedJson::accept(text)};
+  } catch (const InputError& error) {
+    refuse("{}: {}", path.string(), error.what());
+  }
+}
+
+LoadedExperiment unpack_experiment(const Recording& recording, const Path& folder) {
+  LoadedExperiment loaded{{}, {folder}};
+  for (const EmbeddedFile& file : recording.embedded_files()) {
+    ContentsReader contents = recording.reader(file.contents);
+    if (file.role == EmbeddedFile::Role::experiment) {
+      std::string text(std::clamp<Int64>(contents.size_bytes(), 0, max_experiment_bytes), '\0');
+      contents.read(0, std::as_writable_bytes(std::span(text)));
+      loaded.experiment = parse_experiment(text);
+    } else if (file.role == EmbeddedFile::Role::input) {
+      // Only the name's last part is used, so a recording cannot place files elsewhere.
+      const Path own_folder = folder / std::to_string(loaded.inputs.unpacked.size());
+      fs::create_directories(own_folder);
+      const Path target = own_folder / Path(file.name).filename();
+      contents.save(target);
+      loaded.inputs.unpacked[file.name] = target;
+    }
+  }
+  return loaded;
+}
+
+void save_experiment(Experiment experiment, const Inputs& inputs, const Path& path) {
+  check_writable(path);
+  const Path folder = fs::absolute(path).parent_path();
+  for (Step& step : experiment.steps) {
+    std::string* file = file_read_by(step);
+    if (file == nullptr) continue;
+    if (inputs.unpacked.contains(*file)) {
+      *file =
+          copy_beside(inputs.resolve(*file), folder / (path.stem().string() + "-inputs")).lexically_relative(folder);
+      continue;
+    }
+    // An absolute path stays so, unless the file lies in the new folder or below.
+    const Path relative = fs::proximate(inputs.resolve(*file), folder);
+    if (Path(*file).is_relative() || !relative.string().starts_with("..")) *file = relative;
+  }
+  save_text(path, experiment_text(experiment));
+}
+
+}  // namespace bufscope

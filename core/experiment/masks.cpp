@@ -1,0 +1,66 @@
+#include "core/experiment/masks.hpp"
+
+#include "core/files/array_file.hpp"
+#include "core/geometry/scalar_value.hpp"
+#include "core/kernels/sources.hpp"
+
+namespace bufscope {
+namespace {
+
+std::vector<std::string> rows_of(const std::string& text) {
+  std::vector<std::string> rows = split(text, " \t\r\n,/");
+  if (rows.empty()) refuse("type rows of 0 and 1 with spaces between them, such as 1100 0011");
+  for (const std::string& row : rows) {
+    if (row.find_first_not_of("01") != std::string::npos)
+      refuse("the row \"{}\" has something other than 0 and 1", row);
+    if (row.size() != rows.front().size())
+      refuse("the row {} has {} bits, but the first has {}", row, row.size(), rows.front().size());
+  }
+  return rows;
+}
+
+std::unique_ptr<ArrayFile> open_mask(const std::string& name, const Inputs& inputs, Extent<2> extent) {
+  std::unique_ptr<ArrayFile> file = open_array(inputs.resolve(name));
+  if (file->shape().extent != extent) {
+    refuse("the mask {} is {}, but the launch runs over {}", name, describe(file->shape().extent), describe(extent));
+  }
+  return file;
+}
+
+void read_mask(ArrayFile& file, PredicateBitmap& bitmap) {
+  const ElementType type = file.shape().type;
+  const Int64 count = bitmap.extent().size();
+  const Int64 batch = (Int64{1} << 20) / type.size_bytes();
+  Bytes elements;
+  auto bit = bitmap.begin();
+  for (Int64 first = 0; first < count; first += batch) {
+    elements.resize(std::min(batch, count - first) * type.size_bytes());
+    file.read(first, elements);
+    for (Int64 at = 0; at < std::ssize(elements); at += type.size_bytes())
+      (bit++).set(read_scalar(type.scalar, &elements[at]) != 0);
+  }
+}
+
+}  // namespace
+
+void check_mask(const Predicate& predicate, const Inputs& inputs, Extent<2> extent) {
+  if (predicate.kind == Predicate::Kind::expression) check_predicate(predicate.text);
+  if (predicate.kind == Predicate::Kind::bits) rows_of(predicate.text);
+  if (predicate.kind == Predicate::Kind::file) open_mask(predicate.text, inputs, extent);
+}
+
+PredicateBitmap load_mask(const Predicate& predicate, const Inputs& inputs, Extent<2> extent) {
+  PredicateBitmap bitmap(extent, false);
+  if (predicate.kind == Predicate::Kind::file) {
+    read_mask(*open_mask(predicate.text, inputs, extent), bitmap);
+    return bitmap;
+  }
+  const std::vector<std::string> rows = rows_of(predicate.text);
+  for (Int64 y = 0; y < extent[0]; ++y) {
+    const std::string& row = rows[y % rows.size()];
+    for (Int64 x = 0; x < extent[1]; ++x) bitmap.set(Index<2>(y, x), row[x % row.size()] == '1');
+  }
+  return bitmap;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,243 @@
+#include "core/experiment/plan.hpp"
+
+#include <algorithm>
+
+#include "core/experiment/arithmetic.hpp"
+#include "core/experiment/masks.hpp"
+#include "core/files/array_file.hpp"
+#include "core/geometry/scalar_value.hpp"
+
+namespace bufscope {
+namespace {
+
+class Planner {
+ public:
+  Planner(const Inputs& inputs, const DeviceInfo& device, const NativePitch& native_pitch, Plan& plan)
+      : inputs_(inputs), device_(device), native_pitch_(native_pitch), plan_(plan) {}
+
+  void add(StepNumber number, const Step& step) {
+    step_ = number;
+    if (const std::string* name = name_made_by(step); name != nullptr && plan_.buffers.contains(*name)) {
+      in_field(verb_of(step), [&] { refuse("step {} already uses the name {}", plan_.buffers.at(*name).step, *name); });
+    }
+    std::visit([&](const auto& what) { add(what); }, step);
+  }
+
+ private:
+  [[nodiscard]] const PlannedBuffer& buffer(const std::string& name) const {
+    if (const auto found = plan_.buffers.find(name); found != plan_.buffers.end()) return found->second;
+    std::vector<std::string> names;
+    for (const auto& entry : plan_.buffers) names.push_back(entry.first);
+    refuse("no earlier step makes a buffer or view \"{}\". So far there {}", name,
+           names.empty() ? "is none" : "are: " + join(names));
+  }
+
+  [[nodiscard]] Number number(const std::string& text, bool whole) const {
+    return evaluate(
+        text, [&](const std::string& name) -> const Layout& { return buffer(name).layout; }, whole);
+  }
+
+  /// What the step states comes first, then the fill's file, then `like`.
+  [[nodiscard]] ArrayShape shape_of(const AllocateStep& step) const {
+    std::optional<ArrayShape> given;
+    if (!step.like.empty()) {
+      const Layout like = in_field("like", [&] { return buffer(step.like).layout; });
+      given = {like.extent, like.type};
+    }
+    const bool from_file = step.fill.kind == Fill::Kind::file;
+    if (from_file) given = in_field("fill", [&] { return open_array(inputs_.resolve(step.fill.text))->shape(); });
+    const auto need = [&](const char* key, bool stated) {
+      if (!stated && !given)
+        in_field(key, [] {
+          refuse("it is missing. State it, or take it from a file with fill, or from a buffer with like");
+        });
+    };
+    need("width", step.width.has_value());
+    need("height", step.height.has_value());
+    need("type", step.type.has_value());
+    const ArrayShape shape{
+        Extent<2>(step.height ? *step.height : given->extent[0], step.width ? *step.width : given->extent[1]),
+        step.type ? *step.type : given->type};
+    if (from_file && (shape.extent != given->extent || shape.type.channels != given->type.channels)) {
+      in_field("fill", [&] {
+        refuse("{} holds {} {}, but the buffer is {} {}. Leave out width, height and type to take the file's",
+               step.fill.text, describe(given->extent), name_of(given->type), describe(shape.extent),
+               name_of(shape.type));
+      });
+    }
+    return shape;
+  }
+
+  /// Throws unless the device can hold it beside what is alive.
+  [[nodiscard]] Footprint fit(const Layout& layout) const {
+    check_layout(layout);
+    if (layout.pitch_bytes > device_.max_pitch_bytes) {
+      in_field("pitch", [&] {
+        refuse("{} B is above the limit of {} B on {}", layout.pitch_bytes, device_.max_pitch_bytes, device_.id);
+      });
+    }
+    const Footprint footprint = guarded_footprint(layout, device_.base_alignment_bytes);
+    const Int64 room = std::min(device_.max_allocation_bytes, device_.memory_bytes - live_bytes_);
+    if (footprint.total_bytes() > room) {
+      in_field("size", [&] {
+        refuse("{} needs {} B with its guards; the limit on {} is {} B, with {} B taken by other buffers",
+               describe(layout), footprint.total_bytes(), device_.id, room, live_bytes_);
+      });
+    }
+    return footprint;
+  }
+
+  void add(const AllocateStep& step) {
+    const ArrayShape shape = shape_of(step);
+    Layout layout{0, shape.extent, shape.type};
+    layout.pitch_bytes = step.pitch.pitch_for(layout.row_bytes(), device_.pitch_alignment_bytes);
+    Footprint footprint = fit(layout);
+    if (step.pitch.kind == PitchPolicy::Kind::native && native_pitch_) {
+      layout.pitch_bytes = native_pitch_(layout.row_bytes(), layout.height());
+      footprint = fit(layout);
+    }
+    if (layout.type.scalar == Scalar::f64 && !device_.has_f64)
+      in_field("type", [&] { refuse("{} has no f64 arithmetic", device_.id); });
+    if (step.fill.kind == Fill::Kind::number) {
+      in_field("fill", [&] { return encode_scalar(layout.type.scalar, number(step.fill.text, false)); });
+    }
+    live_bytes_ += footprint.total_bytes();
+    hold({step.name, step.name, step_, layout, footprint});
+  }
+
+  void add(const ViewStep& step) {
+    const PlannedBuffer parent = in_field("of", [&] { return buffer(step.of); });
+    const Extent<2> extent(step.height.value_or(parent.layout.height() - step.y),
+                           step.width.value_or(parent.layout.width() - step.x));
+    hold({step.name, parent.allocation, step_, parent.layout.view({Index<2>(step.y, step.x), extent}),
+          parent.footprint});
+  }
+
+  void hold(const PlannedBuffer& made) {
+    plan_.buffers[made.name] = made;
+    references_[made.name] = 1;
+    ++names_holding_[made.allocation];
+  }
+
+  // Misuse of references is a finding of the run, not a fault of the plan.
+  void add(const RetainStep& step) {
+    Int64& count = references_[in_field("retain", [&] { return buffer(step.name).name; })];
+    if (count > 0) ++count;
+  }
+
+  void add(const ReleaseStep& step) {
+    const PlannedBuffer released = in_field("release", [&] { return buffer(step.name); });
+    Int64& count = references_[step.name];
+    if (count > 0 && --count == 0 && --names_holding_[released.allocation] == 0)
+      live_bytes_ -= released.footprint.total_bytes();
+  }
+
+  void add(const LaunchStep& step) {
+    PlannedLaunch launch;
+    launch.builtin = in_field("launch", [&] { return &find_builtin(step.kernel); });
+    launch.variant = in_field("variant", [&] { return &launch.builtin->variant(step.variant); });
+    in_field("args", [&] { bind_arguments(step, launch); });
+    const Extent<2> extent = buffer(launch.buffers.front()).layout.extent;
+    in_field("predicate", [&] { check_mask(step.predicate, inputs_, extent); });
+    launch.coverage =
+        cover(*launch.builtin, *launch.variant, extent, sizes("block", step.block), sizes("grid", step.grid), device_);
+    in_field("must_write", [&] {
+      for (const std::string& name : step.must_write) {
+        const std::string& output = launch.buffers.back();
+        if (buffer(name).allocation != buffer(output).allocation)
+          refuse("{} is not an output here; {} is", name, output);
+      }
+    });
+    plan_.launches[step_] = std::move(launch);
+  }
+
+  /// Buffers are taken in their order, and the number wherever it stands.
+  void bind_arguments(const LaunchStep& step, PlannedLaunch& launch) const {
+    const Builtin& builtin = *launch.builtin;
+    std::vector<std::string> numbers;
+    for (const std::string& argument : step.args) {
+      const bool is_buffer = plan_.buffers.contains(argument);
+      if (!is_buffer) static_cast<void>(number(argument, false));
+      (is_buffer ? launch.buffers : numbers).push_back(argument);
+    }
+    const Int64 wanted_numbers = builtin.number.empty() ? 0 : 1;
+    if (launch.buffers.size() != builtin.buffers.size() || std::ssize(numbers) != wanted_numbers) {
+      refuse("{} takes {} and {}, but got {} and {}", builtin.signature(),
+             counted(std::ssize(builtin.buffers), "buffer"), counted(wanted_numbers, "number"),
+             counted(std::ssize(launch.buffers), "buffer"), counted(std::ssize(numbers), "number"));
+    }
+    const PlannedBuffer& in = buffer(launch.buffers.front());
+    const PlannedBuffer& out = buffer(launch.buffers.back());
+    builtin.check_buffers(in.name, in.layout, out.name, out.layout);
+    if (overlap(in, out) && (builtin.reads_neighbours || in.layout != out.layout)) {
+      refuse(
+          "{} and {} share elements, so the result of {} would depend on the order of its threads. Use another output",
+          in.name, out.name, builtin.name);
+    }
+    const Scalar scalar = in.layout.type.scalar;
+    launch.value = encode_scalar(scalar, numbers.empty() ? 0 : number(numbers.front(), is_integer(scalar)));
+  }
+
+  [[nodiscard]] bool overlap(const PlannedBuffer& a, const PlannedBuffer& b) const {
+    const Layout& whole = buffer(a.allocation).layout;
+    return a.allocation == b.allocation && !whole.region_of(a.layout).intersected(whole.region_of(b.layout)).empty();
+  }
+
+  [[nodiscard]] std::optional<Dim3> sizes(const char* key, const std::vector<std::string>& terms) const {
+    if (terms.empty()) return std::nullopt;
+    return in_field(key, [&] {
+      Dim3 result{1, 1, 1};
+      if (terms.size() > result.size()) refuse("it has {} sizes; the limit is 3: x, y and z", terms.size());
+      for (std::size_t axis = 0; axis < terms.size(); ++axis)
+        result[axis] = whole_number(number(terms[axis], true), 1, max_side);
+      return result;
+    });
+  }
+
+  const Inputs& inputs_;
+  const DeviceInfo& device_;
+  const NativePitch& native_pitch_;
+  Plan& plan_;
+  StepNumber step_ = 0;
+  Int64 live_bytes_ = 0;
+  std::map<std::string, Int64> references_;
+  std::map<std::string, Int64> names_holding_;
+};
+
+}  // namespace
+
+void Plan::check() const {
+  if (error) throw InputError(*error);
+}
+
+DeviceInfo any_device() {
+  constexpr Int64 unlimited = std::numeric_limits<Int64>::max();
+  return {.id = "any device",
+          .memory_bytes = unlimited,
+          .max_allocation_bytes = unlimited,
+          .base_alignment_bytes = 128,
+          .pitch_alignment_bytes = 128,
+          .max_pitch_bytes = unlimited,
+          .max_block_threads = unlimited,
+          .max_block = {max_side, max_side, max_side},
+          .max_grid = {max_side, max_side, max_side},
+          .has_f64 = true};
+}
+
+Plan make_plan(const Experiment& experiment, const Inputs& inputs, const DeviceInfo& device,
+               const NativePitch& native_pitch) {
+  Plan plan;
+  Planner planner(inputs, device, native_pitch, plan);
+  try {
+    StepNumber number = 0;
+    for (const Step& step : experiment.steps) {
+      ++number;
+      in_step(number, title_of(step), [&] { planner.add(number, step); });
+    }
+  } catch (const InputError& error) {
+    plan.error = error;
+  }
+  return plan;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,15 @@
+// A step's fields as the short texts that a form shows and a person types. They pass through the file's parser,
+// so a form accepts and refuses exactly what a file does.
+#pragma once
+
+#include "core/experiment/experiment.hpp"
+
+namespace bufscope {
+
+/// Lists are separated by commas. A file is "file: PATH", and typed bits are "bits: 10 01". Empty when absent.
+[[nodiscard]] std::string field_text(const Step& step, const std::string& key);
+
+/// `step` with one field replaced; an empty text removes it. Throws InputError naming step `number`.
+[[nodiscard]] Step with_field(const Step& step, StepNumber number, const std::string& key, std::string_view text);
+
+}  // namespace bufscope

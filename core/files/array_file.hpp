@@ -1,0 +1,34 @@
+// Arrays in files: NumPy's .npy, PNG and JPEG. The contents decide which, not the name.
+#pragma once
+
+#include <bufscope/extent.hpp>
+#include <memory>
+
+#include "core/geometry/element_type.hpp"
+#include "core/support/file.hpp"
+
+namespace bufscope {
+
+struct ArrayShape {
+  Extent<2> extent;
+  ElementType type;
+};
+
+class ArrayFile {
+ public:
+  explicit ArrayFile(ArrayShape shape) : shape_(shape) {}
+  virtual ~ArrayFile() = default;
+
+  [[nodiscard]] const ArrayShape& shape() const { return shape_; }
+
+  /// Fills `into` with whole elements from number `first` on, counted row by row, little-endian.
+  virtual void read(Int64 first, ByteSpan into) = 0;
+
+ private:
+  ArrayShape shape_;
+};
+
+/// Reads only the header; the data is first touched by read(). Throws InputError naming the file.
+[[nodiscard]] std::unique_ptr<ArrayFile> open_array(const Path& path);
+
+}  // namespace bufscope

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "core/kernels/catalogue.hpp"
+
+namespace bufscope {
+
+/// How a launch's blocks lie over its extent.
+struct Coverage {
+  LaunchShape shape;
+  Extent<2> tile;   ///< The elements that one block covers.
+  Extent<2> lanes;  ///< Those of them that its threads take at one time.
+};
+
+/// Without `block` it takes the kernel's usual one, and without `grid` the least that covers `extent`.
+/// Throws InputError, naming the field, for a shape that the kernel or the device cannot take.
+[[nodiscard]] Coverage cover(const Builtin& builtin, const Variant& variant, Extent<2> extent,
+                             const std::optional<Dim3>& block, const std::optional<Dim3>& grid,
+                             const DeviceInfo& device);
+
+/// One thread for each of a bitmap's words.
+[[nodiscard]] LaunchShape cover_words(Int64 words, Int64 max_block_threads);
+
+}  // namespace bufscope

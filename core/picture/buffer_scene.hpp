@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/picture/cells.hpp"
+#include "core/picture/placement.hpp"
+
+namespace bufscope {
+
+/// As a channel: the first three together, as red, green and blue.
+inline constexpr int colour_channels = -1;
+
+[[nodiscard]] inline bool can_show_in_colour(ElementType type) { return type.channels == 3 || type.channels == 4; }
+
+/// A footprint as rows of element-sized cells: guard rows, then rows of elements and padding, then guard rows.
+/// A row's last cell is short when the pitch is not a multiple of the element.
+[[nodiscard]] Region cell_bounds(const Layout& layout, const Footprint& footprint);
+
+struct SceneKey {
+  SharedRecording recording;
+  ObjectId allocation{};
+  StepNumber step = 0;
+  int channel = 0;
+  bool before = false;  ///< The state before the step, with nothing of what the step did.
+
+  bool operator==(const SceneKey&) const = default;
+};
+
+/// Consecutive bytes of one row, with what is known of each.
+struct RowBytes {
+  Int64 offset = 0;
+  Bytes now;
+  Bytes before;  ///< Empty when the step changed nothing in the allocation, or made it.
+  std::vector<bool> finding;
+  std::vector<bool> uninitialised;
+};
+
+/// One allocation at one step. Making one reads the launch's bitmap, and its readers read the recording.
+class BufferScene : public CellSource {
+ public:
+  /// Throws InputError if the allocation has no contents by then.
+  explicit BufferScene(SceneKey key);
+  [[nodiscard]] static bool exists(const SceneKey& key);
+
+  [[nodiscard]] const SceneKey& key() const { return key_; }
+  [[nodiscard]] const Layout& layout() const { return *allocation_.layout; }
+  [[nodiscard]] const Footprint& footprint() const { return allocation_.footprint; }
+  /// The step's launch, if its positions have a place here. Otherwise null.
+  [[nodiscard]] const Launch* launch() const { return launch_; }
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+  /// Nothing outside the launch's placement.
+  [[nodiscard]] std::optional<bool> predicate_at(Index<2> cell) const;
+  /// The views that are alive at the step, with their names.
+  [[nodiscard]] std::vector<std::pair<std::string, Region>> views() const;
+
+  [[nodiscard]] Region bounds() const override { return cell_bounds(layout(), footprint()); }
+  [[nodiscard]] bool in_colour() const override { return key_.channel == colour_channels; }
+  [[nodiscard]] RowReader row_reader() const override;
+
+  /// One entry for each row of `cells`, cut to the row and to the footprint.
+  [[nodiscard]] std::vector<RowBytes> read_bytes(const Region& cells) const;
+
+ private:
+  class Reader;
+
+  SceneKey key_;
+  const RecordedObject& allocation_;
+  const Snapshot* snapshot_;
+  const Snapshot* previous_ = nullptr;  ///< If the step changed it.
+  std::vector<ContentsId> finding_masks_;
+  const Launch* launch_ = nullptr;
+  Placement placement_;
+  PredicateBitmap bitmap_;
+};
+
+}  // namespace bufscope

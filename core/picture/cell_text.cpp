@@ -1,0 +1,96 @@
+#include "core/picture/cell_text.hpp"
+
+#include <algorithm>
+
+namespace bufscope {
+namespace {
+
+constexpr Int64 max_shown_bytes = 64;
+
+const char* part_of(const Layout& layout, Index<2> cell) {
+  if (cell[0] < 0) return "front guard";
+  if (cell[0] >= layout.height()) return "rear guard";
+  return cell[1] >= layout.width() ? "padding" : "element";
+}
+
+std::string values_of(ElementType type, const Bytes& bytes, Radix radix) {
+  std::vector<std::string> values;
+  for (Int64 at = 0; at + type.scalar_bytes() <= std::min(std::ssize(bytes), max_shown_bytes);
+       at += type.scalar_bytes()) {
+    values.push_back(format_scalar(type.scalar, &bytes[at], radix));
+  }
+  return join(values) + (std::ssize(bytes) > max_shown_bytes ? ", …" : "");
+}
+
+bool any(const std::vector<bool>& flags) { return std::find(flags.begin(), flags.end(), true) != flags.end(); }
+
+void add_address(const BufferScene& scene, Index<2> cell, std::vector<std::string>& lines) {
+  const Layout& layout = scene.layout();
+  const Int64 offset = layout.offset_of(cell);
+  const std::string base = layout.offset_bytes == 0 ? "base" : fmt::format("base + {}", layout.offset_bytes);
+  lines.push_back(fmt::format("  {} + y × pitch + x × size", base));
+  lines.push_back(
+      fmt::format("= {} + {} × {} + {} × {}", base, cell[0], layout.pitch_bytes, cell[1], layout.type.size_bytes()));
+  lines.push_back(fmt::format("= base {} {} B (0x{:X})", offset < 0 ? "−" : "+", std::abs(offset), std::abs(offset)));
+  lines.push_back(fmt::format("sector {}", floor_div(offset, sector_bytes)));
+  if (const Int64 line = scene.key().recording->device().cache_line_bytes; line > 0) {
+    lines.back() += fmt::format(" · cache line {}", floor_div(offset, line));
+  }
+}
+
+void add_contents(const BufferScene& scene, Index<2> cell, const RowBytes& now, Radix radix,
+                  std::vector<std::string>& lines) {
+  const Layout& layout = scene.layout();
+  const bool is_element = layout.extent.contains(cell);
+  const auto shown = [&](const RowBytes& row, bool overwritten) {
+    const bool poison = is_element ? any(row.uninitialised) : !overwritten;
+    if (poison) return std::string(is_element ? "uninitialised" : "not an element");
+    return values_of(layout.type, row.now, radix);
+  };
+  SceneKey earlier = scene.key();
+  earlier.before = true;
+  if (!scene.key().before && BufferScene::exists(earlier) && (is_element || any(now.finding))) {
+    lines.push_back("before " + shown(BufferScene(earlier).read_bytes({cell, Extent<2>(1, 1)}).front(), false));
+  }
+  lines.push_back((scene.key().before ? "before " : "after  ") + shown(now, any(now.finding)));
+  lines.emplace_back("bytes ");
+  for (const std::byte byte : std::span(now.now).first(std::min(std::ssize(now.now), max_shown_bytes))) {
+    lines.back() += fmt::format(" {:02X}", std::to_integer<int>(byte));
+  }
+}
+
+}  // namespace
+
+CellText describe_cell(const BufferScene& scene, Index<2> cell, Radix radix) {
+  const RowBytes now = scene.read_bytes({cell, Extent<2>(1, 1)}).front();
+  CellText text{fmt::format("x {}, y {} · {}", cell[1], cell[0], part_of(scene.layout(), cell)), any(now.finding)};
+  add_address(scene, cell, text.lines);
+  add_contents(scene, cell, now, radix, text.lines);
+  if (const auto on = scene.predicate_at(cell)) {
+    const Index<2> position = scene.placement().position_of(cell);
+    const Extent<2> tile = scene.launch()->tile;
+    text.lines.push_back(
+        fmt::format("predicate {} · tile ({}, {})", *on ? "on" : "off", position[1] / tile[1], position[0] / tile[0]));
+  }
+  return text;
+}
+
+Index<2> parse_place(std::string_view text, const Layout& layout, const Footprint& footprint) {
+  std::vector<Number> numbers;
+  const std::vector<std::string> parts = split(text, ",; ()");
+  for (const std::string& part : parts) {
+    if (const auto number = parse_number(part)) numbers.push_back(*number);
+  }
+  if (numbers.size() != parts.size() || numbers.empty() || numbers.size() > 2) {
+    refuse("\"{}\" is not a place. Type x, y or a byte offset such as 4096 or 0x1000", text);
+  }
+  if (numbers.size() == 1) {
+    const Int64 last = footprint.size_bytes + footprint.rear_bytes - 1;
+    return layout.cell_at(in_field("offset", [&] { return whole_number(numbers[0], -footprint.front_bytes, last); }));
+  }
+  const Region bounds = cell_bounds(layout, footprint);
+  const Int64 x = in_field("x", [&] { return whole_number(numbers[0], 0, bounds.right() - 1); });
+  return Index<2>(in_field("y", [&] { return whole_number(numbers[1], bounds.top(), bounds.bottom() - 1); }), x);
+}
+
+}  // namespace bufscope

@@ -1,0 +1,51 @@
+#include "core/picture/histogram.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/support/error.hpp"
+
+namespace bufscope {
+namespace {
+
+constexpr Int64 bin_count = 64;
+constexpr Int64 max_samples = Int64{1} << 20;
+constexpr Int64 stretch_cells = 4096;
+
+}  // namespace
+
+Histogram make_histogram(const CellSource& source, const Region& elements, const Pyramid& pyramid,
+                         const std::stop_token& stop) {
+  const Int64 per_row = ceil_div(elements.extent[1], stretch_cells);
+  const Int64 stride = ceil_div(elements.extent.size(), max_samples) | 1;  // Odd, so that it visits every column.
+  const CellSource::RowReader read = source.row_reader();
+  std::vector<Cell> cells;
+  std::vector<float> samples;
+  for (Int64 stretch = 0; stretch < per_row * elements.extent[0]; stretch += stride) {
+    if (stop.stop_requested()) throw Cancelled();
+    const Index<2> first(stretch / per_row, stretch % per_row * stretch_cells);
+    cells.resize(std::min(stretch_cells, elements.extent[1] - first[1]));
+    read(first + elements.origin, cells);
+    for (const Cell& cell : cells) {
+      if (cell.has(Cell::has_value))
+        samples.insert(samples.end(), cell.values.begin(), cell.values.begin() + (source.in_colour() ? 3 : 1));
+    }
+  }
+
+  // The pyramid's top knows the extremes that sampling may have missed.
+  std::vector<float> extremes;
+  if (!samples.empty()) extremes = {std::ranges::min(samples), std::ranges::max(samples)};
+  for (const Cell& top : pyramid.back().cells) {
+    if (top.has(Cell::has_value)) extremes.insert(extremes.end(), top.values.begin(), top.values.end());
+  }
+  Histogram histogram{{}, std::vector<Int64>(bin_count), stride > 1};
+  if (extremes.empty()) return histogram;
+  ValueRange& range = histogram.range = {std::ranges::min(extremes), std::ranges::max(extremes)};
+  if (range.high == range.low) range.high += std::max(1.0, std::abs(range.low));
+  const double scale = bin_count / (range.high - range.low);
+  for (const float value : samples)
+    ++histogram.bins[std::min(static_cast<Int64>((value - range.low) * scale), bin_count - 1)];
+  return histogram;
+}
+
+}  // namespace bufscope

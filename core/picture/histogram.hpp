@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/picture/cells.hpp"
+
+namespace bufscope {
+
+struct ValueRange {
+  double low = 0;
+  double high = 1;
+  bool operator==(const ValueRange&) const = default;
+};
+
+/// The finite, initialised values of a source, in equal bins over their range.
+struct Histogram {
+  ValueRange range;  ///< Never empty: a constant gets a range that starts at it.
+  std::vector<Int64> bins;
+  bool sampled = false;  ///< Whether the bins count only evenly spaced stretches of a large source.
+};
+
+/// `elements` is the part of the source that has values, and `pyramid` is the source's own.
+[[nodiscard]] Histogram make_histogram(const CellSource& source, const Region& elements, const Pyramid& pyramid,
+                                       const std::stop_token& stop = {});
+
+}  // namespace bufscope

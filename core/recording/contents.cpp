@@ -1,0 +1,106 @@
+#include "core/recording/contents.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+#include <zstd.h>
+
+#include <algorithm>
+
+namespace bufscope {
+
+ContentsWriter::ContentsWriter(RecordingSink& sink)
+    : sink_(sink), packer_(ZSTD_createCCtx(), ZSTD_freeCCtx), packed_(ZSTD_compressBound(chunk_bytes)) {
+  ZSTD_CCtx_setParameter(packer_.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(packer_.get(), ZSTD_c_checksumFlag, 1);
+}
+
+ContentsId ContentsWriter::add(Int64 size_bytes, const ByteSource& source) {
+  Contents contents{.size_bytes = size_bytes};
+  Bytes chunk;
+  for (Int64 offset = 0; offset < size_bytes; offset += chunk_bytes) {
+    chunk.resize(std::min(chunk_bytes, size_bytes - offset));
+    source(offset, chunk);
+    contents.chunks.push_back(add_chunk(chunk));
+  }
+  return add_contents(std::move(contents));
+}
+
+ContentsId ContentsWriter::add(ByteView bytes) {
+  return add(std::ssize(bytes),
+             [&](Int64 offset, ByteSpan into) { std::memcpy(into.data(), &bytes[offset], into.size()); });
+}
+
+ContentsId ContentsWriter::add_outside(const Path& file, Int64 offset, Int64 size_bytes) {
+  return add_contents(
+      {.size_bytes = size_bytes, .outside_file = std::filesystem::absolute(file), .outside_offset = offset});
+}
+
+ChunkId ContentsWriter::add_chunk(ByteView chunk) {
+  const XXH128_hash_t hash = XXH3_128bits(chunk.data(), chunk.size());
+  const ChunkId next{std::ssize(chunk_with_hash_) + 1};
+  const auto [entry, is_new] = chunk_with_hash_.try_emplace({hash.high64, hash.low64}, next);
+  if (is_new) {
+    const std::size_t size = ZSTD_compress2(packer_.get(), packed_.data(), packed_.size(), chunk.data(), chunk.size());
+    if (ZSTD_isError(size) != 0) throw std::runtime_error(ZSTD_getErrorName(size));
+    sink_.add_chunk(next, ByteView(packed_).first(size));
+  }
+  return entry->second;
+}
+
+ContentsId ContentsWriter::add_contents(Contents contents) {
+  contents.id = ContentsId{++contents_count_};
+  sink_.add_contents(contents);
+  return contents.id;
+}
+
+ContentsReader::ContentsReader(const RecordingFile& file, ContentsId id)
+    : file_(file), contents_(file.contents(id)), unpacker_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+  if (!contents_.outside_file.empty()) {
+    outside_ = File::open(contents_.outside_file);
+  } else if (contents_.size_bytes < 0 || std::ssize(contents_.chunks) != ceil_div(contents_.size_bytes, chunk_bytes)) {
+    file.damaged(fmt::format("contents {} have the wrong number of chunks", static_cast<Int64>(id)));
+  }
+}
+
+void ContentsReader::read(Int64 offset, ByteSpan into) {
+  if (offset < 0 || std::ssize(into) > size_bytes() - offset) {
+    file_.damaged(
+        fmt::format("contents {} end before byte {}", static_cast<Int64>(contents_.id), offset + std::ssize(into)));
+  }
+  if (!contents_.outside_file.empty()) return outside_.read_at(contents_.outside_offset + offset, into);
+  while (!into.empty()) {
+    unpack(offset / chunk_bytes);
+    const Int64 within = offset % chunk_bytes;
+    const Int64 count = std::min(std::ssize(into), chunk_bytes - within);
+    std::memcpy(into.data(), &unpacked_[within], count);
+    offset += count;
+    into = into.subspan(count);
+  }
+}
+
+void ContentsReader::save(const Path& path) {
+  save_atomically(path, [&](const Path& temporary) {
+    const File file = File::create(temporary);
+    Bytes chunk;
+    for (Int64 offset = 0; offset < size_bytes(); offset += chunk_bytes) {
+      chunk.resize(std::min(chunk_bytes, size_bytes() - offset));
+      read(offset, chunk);
+      file.write_at(offset, chunk);
+    }
+  });
+}
+
+void ContentsReader::unpack(Int64 index) {
+  const ChunkId id = contents_.chunks[index];
+  const Int64 size = std::min(chunk_bytes, size_bytes() - index * chunk_bytes);
+  if (id == unpacked_id_ && size == std::ssize(unpacked_)) return;
+  const Bytes packed = file_.packed_chunk(id);
+  unpacked_id_ = {};
+  unpacked_.resize(size);
+  if (ZSTD_decompressDCtx(unpacker_.get(), unpacked_.data(), size, packed.data(), packed.size()) != unpacked_.size()) {
+    file_.damaged(fmt::format("chunk {} does not unpack", static_cast<Int64>(id)));
+  }
+  unpacked_id_ = id;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,60 @@
+// Turning bytes into a recording's chunks, and back.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "core/recording/recording_file.hpp"
+
+struct ZSTD_CCtx_s;
+struct ZSTD_DCtx_s;
+
+namespace bufscope {
+
+/// Fills `into` with the bytes from `offset` on.
+using ByteSource = std::function<void(Int64 offset, ByteSpan into)>;
+
+/// Adds contents to a recording. A chunk that the recording already has is not stored again.
+class ContentsWriter {
+ public:
+  explicit ContentsWriter(RecordingSink& sink);
+
+  /// Asks `source` for one chunk at a time, in order.
+  ContentsId add(Int64 size_bytes, const ByteSource& source);
+  ContentsId add(ByteView bytes);
+  /// Refers to a range of a file without copying it.
+  ContentsId add_outside(const Path& file, Int64 offset, Int64 size_bytes);
+
+ private:
+  ChunkId add_chunk(ByteView chunk);
+  ContentsId add_contents(Contents contents);
+
+  RecordingSink& sink_;
+  std::shared_ptr<ZSTD_CCtx_s> packer_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, ChunkId> chunk_with_hash_;
+  Bytes packed_;
+  Int64 contents_count_ = 0;
+};
+
+/// Reads any range of one contents, unpacking only the chunks that it touches. For one thread.
+class ContentsReader {
+ public:
+  ContentsReader(const RecordingFile& file, ContentsId id);
+
+  [[nodiscard]] Int64 size_bytes() const { return contents_.size_bytes; }
+  void read(Int64 offset, ByteSpan into);
+  void save(const Path& path);
+
+ private:
+  void unpack(Int64 index);
+
+  const RecordingFile& file_;
+  Contents contents_;
+  File outside_;
+  std::shared_ptr<ZSTD_DCtx_s> unpacker_;
+  ChunkId unpacked_id_{};
+  Bytes unpacked_;
+};
+
+}  // namespace bufscope

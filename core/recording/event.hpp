@@ -1,0 +1,96 @@
+// What a recording says, as plain data. docs/formats.md describes how it is stored.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/recording/device_info.hpp"
+#include "core/recording/finding.hpp"
+
+namespace bufscope {
+
+struct RunStarted {
+  StepNumber step = 0;
+  DeviceInfo device;
+};
+
+struct EmbeddedFile {
+  enum class Role { experiment, input, source };
+  StepNumber step = 0;
+  Role role = Role::input;
+  std::string name;  ///< For an input: the path as the experiment writes it.
+  ContentsId contents{};
+};
+
+/// A reference-counted object. Its first reference follows as a CountChanged.
+struct ObjectCreated {
+  enum class Role { allocation, view, kernel };
+  StepNumber step = 0;
+  ObjectId object{};
+  Role role = Role::allocation;
+  std::string name;
+  std::string type;     ///< The driver's name for it, such as "cl_mem", or "view".
+  Footprint footprint;  ///< Of an allocation, which is only bytes until a LayoutSet says how to read them.
+};
+
+/// How an allocation or a view reads an allocation's bytes. A later one for the same object corrects it.
+struct LayoutSet {
+  StepNumber step = 0;
+  ObjectId object{};
+  ObjectId allocation{};
+  Layout layout;
+};
+
+/// A reference was taken or dropped. A count of 0 means that the object was destroyed.
+struct CountChanged {
+  StepNumber step = 0;
+  ObjectId object{};
+  bool taken = true;
+  std::string holder;
+  Int64 count = 0;
+  std::optional<Int64> driver_count;  ///< Where the driver keeps one. It may include the driver's own references.
+};
+
+/// An allocation's whole footprint after a step filled or changed it.
+struct Snapshot {
+  StepNumber step = 0;
+  ObjectId allocation{};
+  ContentsId contents{};
+  ContentsId uninitialised{};  ///< A ByteMask of the elements' bytes that nothing has written, if there are any.
+};
+
+/// A buffer or view that a kernel was given.
+struct Operand {
+  /// Where the thread and the predicate of position (y, x) apply in it.
+  enum class Mapping { same, transposed, none };
+  ObjectId object{};
+  bool output = false;
+  Mapping mapping = Mapping::same;
+};
+
+struct Launch {
+  StepNumber step = 0;
+  std::string kernel;
+  std::string variant;
+  std::vector<Operand> operands;
+  Extent<2> extent;  ///< What the predicate runs over.
+  Extent<2> tile;    ///< The part of `extent` that one block covers.
+  Extent<2> lanes;   ///< The part of a tile that the block's threads take at one time, x fastest.
+  Dim3 block{};
+  Dim3 grid{};
+  std::string predicate;  ///< As a person would read it; empty without one.
+  ContentsId bitmap{};    ///< A PredicateBitmap's words, in the default packing.
+  Int64 active = 0;
+  Int64 moved_bytes = 0;           ///< What the active elements need read and written, for GB/s.
+  std::vector<double> samples_ms;  ///< The kernel alone, by the device's clock.
+  double bitmap_ms = 0;            ///< The kernel that made the bitmap, by the device's clock.
+  double compile_ms = 0;           ///< This and the next two are by the host's clock.
+  double upload_ms = 0;
+  double download_ms = 0;
+};
+
+using Event = std::variant<RunStarted, EmbeddedFile, ObjectCreated, LayoutSet, CountChanged, Snapshot, Launch, Finding>;
+
+}  // namespace bufscope

@@ -1,0 +1,13 @@
+// Ids within one recording. They count from 1, and the zero value means none. Drivers' handle values never serve
+// as ids, because drivers reuse them.
+#pragma once
+
+#include <bufscope/portable.hpp>
+
+namespace bufscope {
+
+enum class ObjectId : Int64 {};
+enum class ContentsId : Int64 {};
+enum class ChunkId : Int64 {};
+
+}  // namespace bufscope

@@ -1,0 +1,119 @@
+#include "core/recording/recording.hpp"
+
+#include <algorithm>
+
+#include "core/support/overloaded.hpp"
+
+namespace bufscope {
+namespace {
+
+/// The last of `events`, which are in order of step, that is not after `step`.
+template <class T>
+const T* last_up_to(const std::vector<T>& events, StepNumber step) {
+  const auto after = std::ranges::upper_bound(events, step, {}, &T::step);
+  return after == events.begin() ? nullptr : &*(after - 1);
+}
+
+bool within(Int64 value, Int64 least, Int64 most) { return value >= least && value <= most; }
+
+}  // namespace
+
+const Snapshot* RecordedObject::snapshot_after(StepNumber after) const { return last_up_to(snapshots, after); }
+
+Int64 RecordedObject::count_after(StepNumber after) const {
+  const CountChanged* change = last_up_to(counts, after);
+  return change == nullptr ? 0 : change->count;
+}
+
+Recording::Recording(std::unique_ptr<const RecordingFile> file) : file_(std::move(file)) {
+  constexpr Int64 batch = 1024;
+  for (Int64 first = 0;; first += batch) {
+    const std::vector<Event> events = file_->events(first, batch);
+    if (events.empty()) break;
+    try {
+      for (const Event& event : events) take(event);
+    } catch (const InputError& error) {
+      file_->damaged(error.what());
+    }
+  }
+}
+
+SharedRecording Recording::open(const Path& path) {
+  return std::make_shared<const Recording>(std::make_unique<RecordingFile>(path));
+}
+
+void Recording::take(const Event& event) {
+  std::visit(Overloaded{
+                 [&](const RunStarted& started) { device_ = started.device; },
+                 [&](const EmbeddedFile& file) { embedded_.push_back(file); },
+                 [&](const ObjectCreated& created) { take_object(created); },
+                 [&](const LayoutSet& set) { take_layout(set); },
+                 [&](const CountChanged& change) { known(change.object).counts.push_back(change); },
+                 [&](const Snapshot& snapshot) { known(snapshot.allocation).snapshots.push_back(snapshot); },
+                 [&](const Launch& launch) { take_launch(launch); },
+                 [&](const Finding& finding) {
+                   for (const ObjectId id : {finding.allocation, finding.object}) {
+                     if (id != ObjectId{}) known(id);
+                   }
+                   findings_.push_back(finding);
+                 },
+             },
+             event);
+}
+
+void Recording::take_object(const ObjectCreated& created) {
+  if (created.object != ObjectId{std::ssize(objects_) + 1}) refuse("the object {} is out of order", created.name);
+  const Footprint& footprint = created.footprint;
+  for (const Int64 part : {footprint.front_bytes, footprint.size_bytes, footprint.rear_bytes}) {
+    if (!within(part, 0, 4 * max_allocation_bytes)) refuse("{} has an impossible size", created.name);
+  }
+  objects_.push_back({created});
+}
+
+void Recording::take_layout(const LayoutSet& set) {
+  check_layout(set.layout);
+  RecordedObject& allocation = known(set.allocation);
+  RecordedObject& object = known(set.object);
+  if (set.layout.end_bytes() > allocation.footprint.size_bytes) refuse("{} lies outside its allocation", object.name);
+  object.allocation = set.allocation;
+  object.layout = set.layout;
+  if (!allocation.layout) refuse("the view {} has no allocation", object.name);
+}
+
+void Recording::take_launch(const Launch& launch) {
+  bool possible = !launch.operands.empty();
+  for (const Operand& operand : launch.operands) possible = possible && known(operand.object).layout;
+  for (const Int64 side :
+       {launch.extent[0], launch.extent[1], launch.tile[0], launch.tile[1], launch.lanes[0], launch.lanes[1]}) {
+    possible = possible && within(side, 1, max_side);
+  }
+  if (!possible || launch.extent.size() > max_allocation_bytes)
+    refuse("the launch of step {} is impossible", launch.step);
+  launches_.push_back(launch);
+}
+
+RecordedObject& Recording::known(ObjectId id) {
+  const auto number = static_cast<Int64>(id);
+  if (!within(number, 1, std::ssize(objects_))) refuse("object {} is used before it is created", number);
+  return objects_[number - 1];
+}
+
+const RecordedObject& Recording::object(ObjectId id) const { return objects_.at(static_cast<Int64>(id) - 1); }
+
+const RecordedObject* Recording::find_buffer(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(objects_, [&](const auto& object) { return object.layout && object.name == name; });
+  return found == objects_.end() ? nullptr : &*found;
+}
+
+const Launch* Recording::launch_up_to(StepNumber step) const { return last_up_to(launches_, step); }
+
+bool Recording::has_errors() const { return std::ranges::any_of(findings_, is_error, &Finding::kind); }
+
+PredicateBitmap Recording::bitmap(const Launch& launch) const {
+  PredicateBitmap bitmap(launch.extent);
+  if (launch.bitmap != ContentsId{}) reader(launch.bitmap).read(0, std::as_writable_bytes(bitmap.words()));
+  return bitmap;
+}
+
+}  // namespace bufscope

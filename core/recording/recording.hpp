@@ -1,0 +1,65 @@
+#pragma once
+
+#include <bufscope/predicate_bitmap.hpp>
+#include <memory>
+
+#include "core/recording/contents.hpp"
+
+namespace bufscope {
+
+/// Everything that a recording says of one object.
+struct RecordedObject : ObjectCreated {
+  ObjectId allocation{};  ///< For an allocation or a view.
+  std::optional<Layout> layout;
+  std::vector<CountChanged> counts;
+  std::vector<Snapshot> snapshots;
+
+  /// The snapshot that holds once `after` is done; null before the first.
+  [[nodiscard]] const Snapshot* snapshot_after(StepNumber after) const;
+  [[nodiscard]] Int64 count_after(StepNumber after) const;
+};
+
+/// A finished recording: its events, checked and sorted by what they concern. Contents stay on disk until read.
+/// It never changes, so threads can share it.
+class Recording {
+ public:
+  /// Throws InputError if the events contradict each other.
+  explicit Recording(std::unique_ptr<const RecordingFile> file);
+  [[nodiscard]] static std::shared_ptr<const Recording> open(const Path& path);
+
+  [[nodiscard]] const RecordingFile& file() const { return *file_; }
+  [[nodiscard]] const DeviceInfo& device() const { return device_; }
+  [[nodiscard]] const std::vector<EmbeddedFile>& embedded_files() const { return embedded_; }
+  [[nodiscard]] const std::vector<RecordedObject>& objects() const { return objects_; }
+  [[nodiscard]] const std::vector<Launch>& launches() const { return launches_; }
+  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+
+  [[nodiscard]] const RecordedObject& object(ObjectId id) const;
+  /// The allocation or view of that name, or null.
+  [[nodiscard]] const RecordedObject* find_buffer(std::string_view name) const;
+  /// The last launch at or before `step`, or null.
+  [[nodiscard]] const Launch* launch_up_to(StepNumber step) const;
+  [[nodiscard]] bool has_errors() const;
+
+  [[nodiscard]] ContentsReader reader(ContentsId id) const { return {*file_, id}; }
+  /// All true for a launch without a predicate.
+  [[nodiscard]] PredicateBitmap bitmap(const Launch& launch) const;
+
+ private:
+  void take(const Event& event);
+  void take_object(const ObjectCreated& created);
+  void take_layout(const LayoutSet& set);
+  void take_launch(const Launch& launch);
+  RecordedObject& known(ObjectId id);
+
+  std::unique_ptr<const RecordingFile> file_;
+  DeviceInfo device_;
+  std::vector<EmbeddedFile> embedded_;
+  std::vector<RecordedObject> objects_;
+  std::vector<Launch> launches_;
+  std::vector<Finding> findings_;
+};
+
+using SharedRecording = std::shared_ptr<const Recording>;
+
+}  // namespace bufscope

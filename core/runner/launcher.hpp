@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/device/program_cache.hpp"
+#include "core/kernels/sources.hpp"
+#include "core/runner/ledger.hpp"
+
+namespace bufscope {
+
+/// Carries out the launch steps of one run: compiles, makes the bitmap, holds the trial and records the launch.
+class Launcher {
+ public:
+  Launcher(ProgramCache& programs, Ledger& ledger, CopyStore& store, Journal& journal, const Inputs& inputs)
+      : programs_(programs), ledger_(ledger), store_(store), journal_(journal), inputs_(inputs) {}
+
+  void launch(const LaunchStep& step, const PlannedLaunch& planned);
+  /// Releases the kernels, which the experiment holds until its end.
+  void finish() { kernels_.clear(); }
+
+ private:
+  [[nodiscard]] std::optional<std::vector<Usable>> use_all(const std::vector<std::string>& names);
+  [[nodiscard]] Specialisation specialise(const Layout& in, const Layout& out) const;
+  [[nodiscard]] Kernel& kernel_for(const PlannedLaunch& planned, const Specialisation& wanted, Launch& record);
+  /// Null without a predicate.
+  [[nodiscard]] std::unique_ptr<Memory> make_bitmap(const Predicate& predicate, const Usable& over, Launch& record);
+  void evaluate_predicate(const std::string& expression, const Usable& over, const Memory& bitmap, Int64 words,
+                          Launch& record);
+  /// Returns the device's time. What the first launch takes beyond that is compiling that the driver had put off.
+  double run_kernel(Kernel& kernel, const LaunchShape& shape, const std::vector<KernelArgument>& arguments,
+                    Launch* first);
+
+  ProgramCache& programs_;
+  Ledger& ledger_;
+  CopyStore& store_;
+  Journal& journal_;
+  const Inputs& inputs_;
+  std::map<std::pair<std::string, std::string>, std::unique_ptr<Kernel>> kernels_;  ///< By entry and source.
+};
+
+}  // namespace bufscope

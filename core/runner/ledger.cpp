@@ -1,0 +1,128 @@
+#include "core/runner/ledger.hpp"
+
+#include <set>
+
+namespace bufscope {
+
+ByteMask LiveAllocation::poisoned_bytes() const {
+  ByteMask mask = ByteMask::elements_of(footprint, layout).complement();
+  mask |= uninitialised;
+  return mask;
+}
+
+void record_snapshot(const LiveAllocation& allocation, const CopyStore& store, Journal& journal) {
+  static_assert(piece_bytes % chunk_bytes == 0);
+  const ContentsId contents =
+      journal.contents().add(allocation.footprint.total_bytes(),
+                             [&](Int64 position, ByteSpan into) { store.read(allocation.contents, position, into); });
+  journal.add(Snapshot{
+      .allocation = allocation.id, .contents = contents, .uninitialised = journal.add_mask(allocation.uninitialised)});
+}
+
+Usable Ledger::Entry::usable() const {
+  const Reference& any = references.front();
+  return {id, layout, any.view ? any.view.get()->memory.get() : any.memory.get(), allocation.get()};
+}
+
+Usable Ledger::allocate(const PlannedBuffer& planned) {
+  const BackendTraits traits = device_.traits();
+  const Journal::Object object = journal_.add_object({.role = ObjectCreated::Role::allocation,
+                                                      .name = planned.name,
+                                                      .type = traits.memory_type,
+                                                      .footprint = planned.footprint},
+                                                     traits.driver_counts);
+  journal_.add(LayoutSet{.object = object.id, .allocation = object.id, .layout = planned.layout});
+  Entry& entry = entries_[planned.name] = {object.id, object.id, planned.layout};
+  order_.push_back(planned.name);
+  entry.references.push_back({journal_.step(), device_.allocate(planned.footprint, planned.name, object.observer)});
+  entry.allocation = std::make_shared<LiveAllocation>(LiveAllocation{
+      object.id, planned.name, planned.layout, planned.footprint, {}, ByteMask(planned.footprint.total_bytes())});
+  return entry.usable();
+}
+
+void Ledger::make_view(const PlannedBuffer& planned, const std::string& parent) {
+  const Entry& from = entries_.at(parent);
+  Entry& entry = entries_[planned.name] = {
+      .allocation_id = from.allocation_id, .layout = planned.layout, .released_in = from.released_in};
+  order_.push_back(planned.name);
+  const std::optional<Usable> source = use(parent, "makes a view of");
+  if (!source) return;
+  const Journal::Object object =
+      journal_.add_object({.role = ObjectCreated::Role::view, .name = planned.name, .type = "view"}, false);
+  journal_.add(LayoutSet{.object = object.id, .allocation = from.allocation_id, .layout = planned.layout});
+  entry.id = object.id;
+  entry.allocation = from.allocation;
+  auto* view = new View(source->memory->share(planned.name));
+  entry.references.push_back({journal_.step(), nullptr, Handle<View*>::adopt(view, planned.name, object.observer)});
+}
+
+void Ledger::retain(const std::string& name) {
+  if (!use(name, "retains")) return;
+  std::vector<Reference>& references = entries_.at(name).references;
+  const Reference& own = references.front();
+  const std::string holder = fmt::format("step {}", journal_.step());
+  references.push_back({journal_.step(), own.memory ? own.memory->share(holder) : nullptr, own.view.share(holder)});
+}
+
+void Ledger::release(const std::string& name) {
+  Entry& entry = entries_.at(name);
+  if (entry.references.empty()) {
+    return add_finding(
+        FindingKind::double_release, entry,
+        fmt::format("{}: released again, after step {} released its last reference", name, entry.released_in),
+        "Each release needs a reference of its own: the first, or one from a retain.");
+  }
+  entry.references.pop_back();
+  if (!entry.references.empty()) return;
+  entry.released_in = journal_.step();
+  entry.allocation.reset();
+}
+
+std::optional<Usable> Ledger::use(const std::string& name, std::string_view action) {
+  const Entry& entry = entries_.at(name);
+  if (!entry.references.empty()) return entry.usable();
+  add_finding(FindingKind::use_after_release, entry,
+              fmt::format("{}: step {} {} it, after step {} released its last reference", name, journal_.step(), action,
+                          entry.released_in),
+              "The step was skipped. Move it before the release, or retain the buffer first.");
+  return std::nullopt;
+}
+
+std::vector<Usable> Ledger::live_allocations() const {
+  std::vector<Usable> live;
+  std::set<ObjectId> seen;
+  for (const std::string& name : order_) {
+    const Entry& entry = entries_.at(name);
+    if (!entry.references.empty() && seen.insert(entry.allocation_id).second) live.push_back(entry.usable());
+  }
+  return live;
+}
+
+void Ledger::finish() {
+  for (auto name = order_.rbegin(); name != order_.rend(); ++name) {
+    std::vector<Reference>& references = entries_.at(*name).references;
+    if (!references.empty()) references.front() = {};
+  }
+  for (const std::string& name : order_) {
+    const Entry& entry = entries_.at(name);
+    if (entry.references.size() < 2) continue;
+    std::vector<std::string> steps;
+    for (const Reference& retained : std::span(entry.references).subspan(1))
+      steps.push_back(std::to_string(retained.step));
+    add_finding(FindingKind::leak, entry,
+                fmt::format("{}: {} never released, keeping {} B alive", name, counted(std::ssize(steps), "reference"),
+                            entry.allocation->footprint.size_bytes),
+                fmt::format("No release matches the retain in step {}.", join(steps)), std::ssize(steps));
+  }
+}
+
+void Ledger::add_finding(FindingKind kind, const Entry& entry, std::string message, std::string hint, Int64 count) {
+  journal_.add(Finding{.kind = kind,
+                       .allocation = entry.allocation_id,
+                       .object = entry.id,
+                       .message = std::move(message),
+                       .hint = std::move(hint),
+                       .count = count});
+}
+
+}  // namespace bufscope

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <map>
+
+#include "core/experiment/plan.hpp"
+#include "core/runner/host_copy.hpp"
+#include "core/runner/journal.hpp"
+#include "core/runner/poison.hpp"
+
+namespace bufscope {
+
+/// What the runner knows of an allocation's bytes.
+struct LiveAllocation {
+  ObjectId id{};
+  std::string name;
+  Layout layout;
+  Footprint footprint;
+  HostCopy contents;  ///< Between steps, what the device holds.
+  ByteMask uninitialised;
+  double upload_ms = 0;
+
+  [[nodiscard]] Poison poison(Poison::Side side) const { return {layout, static_cast<Int64>(id), side}; }
+  /// Guards, padding and uninitialised elements.
+  [[nodiscard]] ByteMask poisoned_bytes() const;
+};
+
+void record_snapshot(const LiveAllocation& allocation, const CopyStore& store, Journal& journal);
+
+/// A buffer or view that may be used now.
+struct Usable {
+  ObjectId id{};
+  Layout layout;
+  const Memory* memory = nullptr;
+  LiveAllocation* allocation = nullptr;
+};
+
+/// The references that an experiment's steps hold, by name. Each is a real Handle. A step that misuses one becomes
+/// a finding here and never reaches the driver.
+class Ledger {
+ public:
+  Ledger(Device& device, Journal& journal) : device_(device), journal_(journal) {}
+
+  [[nodiscard]] Usable allocate(const PlannedBuffer& planned);
+  void make_view(const PlannedBuffer& planned, const std::string& parent);
+  void retain(const std::string& name);
+  /// Matches the latest retain, or else drops the name's own reference.
+  void release(const std::string& name);
+
+  /// Nothing, after recording a use-after-release, when the name holds no reference. `action` is for the message.
+  [[nodiscard]] std::optional<Usable> use(const std::string& name, std::string_view action);
+  /// One entry for each allocation that anything holds.
+  [[nodiscard]] std::vector<Usable> live_allocations() const;
+
+  /// Drops each name's own reference, and records what is left as leaks.
+  void finish();
+
+ private:
+  /// A view counts its own references, and holds one of its allocation's.
+  struct View : HostCounted {
+    explicit View(std::unique_ptr<Memory> held) : memory(std::move(held)) {}
+    std::unique_ptr<Memory> memory;
+  };
+
+  struct Reference {
+    StepNumber step = 0;
+    std::unique_ptr<Memory> memory;  ///< Either this,
+    Handle<View*> view;              ///< or this.
+  };
+
+  struct Entry {
+    ObjectId id{};
+    ObjectId allocation_id{};
+    Layout layout;
+    std::shared_ptr<LiveAllocation> allocation;  ///< While it has references.
+    std::vector<Reference> references;           ///< Its own first, then the retains.
+    StepNumber released_in = 0;
+
+    [[nodiscard]] Usable usable() const;
+  };
+
+  void add_finding(FindingKind kind, const Entry& entry, std::string message, std::string hint, Int64 count = 0);
+
+  Device& device_;
+  Journal& journal_;
+  std::map<std::string, Entry> entries_;
+  std::vector<std::string> order_;
+};
+
+}  // namespace bufscope

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/geometry/layout.hpp"
+
+namespace bufscope {
+
+/// The bytes that stand in padding, guards and uninitialised elements. They vary with the position.
+/// The two sides differ in every byte. Buffers with neighbouring numbers differ in every byte of the high side.
+/// As numbers of the buffer's type, `high` is large and positive, and `low` large and negative (small, if unsigned):
+/// random values would slip through a maximum or a sum unnoticed.
+struct Poison {
+  enum class Side { high, low };
+
+  Layout layout;
+  Int64 buffer_number = 0;
+  Side side = Side::high;
+
+  /// Fills `into` with the poison for the allocation's bytes from `offset` on.
+  void fill(Int64 offset, ByteSpan into) const;
+};
+
+}  // namespace bufscope

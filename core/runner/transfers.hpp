@@ -1,0 +1,21 @@
+// A buffer's first contents, and 2D copies of its elements.
+#pragma once
+
+#include "core/device/device.hpp"
+#include "core/experiment/experiment.hpp"
+#include "core/geometry/byte_mask.hpp"
+#include "core/runner/poison.hpp"
+
+namespace bufscope {
+
+/// Writes poison wherever `mask` is set. Other bytes of the footprint may be overwritten too.
+void upload_poison(const Memory& memory, const Footprint& footprint, const ByteMask& mask, const Poison& poison);
+
+/// Copies the step's fill into the elements. Returns the milliseconds spent in the copies alone.
+[[nodiscard]] double upload_fill(const Memory& memory, const Layout& layout, const AllocateStep& step,
+                                 const Inputs& inputs);
+
+/// How many milliseconds a program would take to copy the elements to the host.
+[[nodiscard]] double time_download(const Memory& memory, const Layout& layout);
+
+}  // namespace bufscope

@@ -1,0 +1,127 @@
+#include "core/runner/trial.hpp"
+
+#include <algorithm>
+
+#include "core/analysis/timing.hpp"
+#include "core/support/stopwatch.hpp"
+
+namespace bufscope {
+namespace {
+
+constexpr int max_samples = 30;
+constexpr double timing_budget_ms = 300;
+
+std::vector<Layout> layouts_in(const LiveAllocation* allocation, const std::vector<Usable>& buffers) {
+  std::vector<Layout> layouts;
+  for (const Usable& buffer : buffers) {
+    if (buffer.allocation == allocation) layouts.push_back(buffer.layout);
+  }
+  return layouts;
+}
+
+}  // namespace
+
+Trial::Trial(CopyStore& store, const std::vector<Usable>& live, const std::vector<Usable>& passed,
+             const std::vector<Usable>& must_write, std::function<double()> run)
+    : store_(store), run_(std::move(run)) {
+  for (const Usable& buffer : live) {
+    const LiveAllocation& allocation = *buffer.allocation;
+    const ByteMask none(allocation.footprint.total_bytes());
+    subjects_.push_back({buffer.allocation,
+                         buffer.memory,
+                         {allocation.name, allocation.footprint, allocation.layout, layouts_in(&allocation, passed),
+                          layouts_in(&allocation, must_write), none, none},
+                         allocation.contents,
+                         allocation.contents});
+  }
+  const auto others = std::stable_partition(subjects_.begin(), subjects_.end(),
+                                            [](const Subject& subject) { return !subject.effects.passed.empty(); });
+  passed_count_ = others - subjects_.begin();
+}
+
+void Trial::upload(Subject& subject, const HostCopy& wanted) {
+  store_.upload(*subject.memory, subject.allocation->footprint, wanted, subject.on_device);
+}
+
+HostCopy Trial::collect(Subject& subject) {
+  HostCopy result =
+      store_.download(*subject.memory, subject.allocation->footprint, {&subject.on_device, &subject.after});
+  store_.add_differences(subject.on_device, result, subject.effects.written);
+  subject.on_device = result;
+  return result;
+}
+
+void Trial::run_ordinary() {
+  run_();
+  for (Subject& subject : subjects_) subject.after = collect(subject);
+}
+
+std::vector<HostCopy> Trial::run_under(Poison::Side side) {
+  std::vector<HostCopy> copies;
+  bool as_ordinary = true;
+  for (const Subject& subject : std::span(subjects_).first(passed_count_)) {
+    const LiveAllocation& allocation = *subject.allocation;
+    ByteMask mask = allocation.poisoned_bytes();
+    mask |= elements_of_all(allocation.footprint, subject.effects.must_write);
+    const Poison poison = allocation.poison(side);
+    copies.push_back(store_.replaced(allocation.contents, mask, [&](Int64 position, ByteSpan into) {
+      poison.fill(position - allocation.footprint.front_bytes, into);
+    }));
+    as_ordinary = as_ordinary && copies.back() == allocation.contents;
+  }
+  if (!as_ordinary) {
+    for (std::size_t i = 0; i < passed_count_; ++i) upload(subjects_[i], copies[i]);
+    run_();
+  }
+  for (std::size_t i = 0; i < passed_count_; ++i) copies[i] = as_ordinary ? subjects_[i].after : collect(subjects_[i]);
+  return copies;
+}
+
+void Trial::run_under_poisons() {
+  const std::vector<HostCopy> high = run_under(Poison::Side::high);
+  const std::vector<HostCopy> low = run_under(Poison::Side::low);
+  for (std::size_t i = 0; i < passed_count_; ++i) {
+    LaunchEffects& effects = subjects_[i].effects;
+    if (!effects.written.empty()) store_.add_differences(high[i], low[i], effects.changed_with_poison);
+  }
+}
+
+std::vector<double> Trial::run_for_timing(bool restore) {
+  std::vector<double> samples;
+  const Stopwatch watch;
+  // The first run only warms the caches after the uploads.
+  for (int run = 0; run <= max_samples && (run <= min_samples_for_interval || watch.elapsed_ms() < timing_budget_ms);
+       ++run) {
+    for (Subject& subject : subjects_) upload(subject, restore ? subject.allocation->contents : subject.after);
+    const double milliseconds = run_();
+    if (run > 0) samples.push_back(milliseconds);
+    if (!restore) continue;
+    for (Subject& subject : subjects_) {
+      for (std::size_t i = 0; i < subject.after.size(); ++i) {
+        if (subject.after[i] != subject.on_device[i]) subject.on_device[i] = nullptr;
+      }
+    }
+  }
+  return samples;
+}
+
+void Trial::finish(Journal& journal, const std::vector<FindingKind>& allowed) {
+  for (Subject& subject : subjects_) {
+    LiveAllocation& allocation = *subject.allocation;
+    upload(subject, subject.after);
+    if (!subject.effects.written.empty()) {
+      allocation.contents = subject.after;
+      allocation.uninitialised -= subject.effects.written;
+      record_snapshot(allocation, store_, journal);
+    }
+    for (MarkedFinding& marked : check_memory(subject.effects)) {
+      if (std::ranges::find(allowed, marked.finding.kind) != allowed.end()) continue;
+      marked.finding.allocation = allocation.id;
+      marked.finding.mask = journal.add_mask(marked.bytes);
+      journal.add(marked.finding);
+    }
+    subject.effects = {};
+  }
+}
+
+}  // namespace bufscope

@@ -1,0 +1,156 @@
+#include "core/support/file.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "core/support/error.hpp"
+
+namespace bufscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(std::string_view action, std::string_view name) {
+  refuse("cannot {} {}: {}", action, name, std::generic_category().message(errno));
+}
+
+/// Saving through a symbolic link replaces the file behind it, not the link.
+Path save_target(const Path& path) {
+  std::error_code failed;
+  Path target = fs::weakly_canonical(fs::absolute(path, failed), failed);
+  if (failed) refuse("cannot write {}: {}", path.string(), failed.message());
+  return target;
+}
+
+}  // namespace
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  name_.swap(other.name_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+File File::open(const Path& path) {
+  // O_NONBLOCK keeps a named pipe from blocking the open; it has no effect on regular files.
+  File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), path.string());
+  struct stat status {};
+  if (file.descriptor_ < 0 || ::fstat(file.descriptor_, &status) != 0) fail("read", file.name_);
+  if (!S_ISREG(status.st_mode)) refuse("cannot read {}: it is not a regular file", file.name_);
+  return file;
+}
+
+File File::create(const Path& path) {
+  File file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path.string());
+  if (file.descriptor_ < 0) fail("write", file.name_);
+  return file;
+}
+
+File File::scratch() {
+  std::error_code failed;
+  const Path folder = fs::temp_directory_path(failed);
+  if (failed) refuse("cannot use the temporary folder ({}); set TMPDIR to a folder with free space", failed.message());
+  std::string name = folder / "bufscope-XXXXXX";
+  const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor < 0) fail("make a scratch file in", folder.string());
+  ::unlink(name.c_str());
+  return {descriptor, fmt::format("a scratch file in {} (TMPDIR)", folder.string())};
+}
+
+Int64 File::size() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) fail("read", name_);
+  return status.st_size;
+}
+
+bool File::starts_with(std::string_view magic) const {
+  std::string start(std::min(size(), std::ssize(magic)), '\0');
+  read_at(0, std::as_writable_bytes(std::span(start)));
+  return start == magic;
+}
+
+void File::read_at(Int64 offset, ByteSpan into) const {
+  while (!into.empty()) {
+    const ssize_t count = ::pread(descriptor_, into.data(), into.size(), offset);
+    if (count < 0) fail("read", name_);
+    if (count == 0) refuse("{} is truncated: it ends before byte {}", name_, offset + std::ssize(into));
+    offset += count;
+    into = into.subspan(count);
+  }
+}
+
+void File::write_at(Int64 offset, ByteView from) const {
+  while (!from.empty()) {
+    const ssize_t count = ::pwrite(descriptor_, from.data(), from.size(), offset);
+    if (count < 0) fail("write", name_);
+    offset += count;
+    from = from.subspan(count);
+  }
+}
+
+void File::discard(Int64 offset, Int64 size) const {
+  // A file system without holes only keeps the space until the file is closed.
+  ::fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, size);
+}
+
+MappedFile::MappedFile(const Path& path) {
+  const File file = File::open(path);
+  const auto size = static_cast<std::size_t>(file.size());
+  if (size == 0) return;
+  void* address = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file.descriptor(), 0);
+  if (address == MAP_FAILED) fail("map", path.string());
+  bytes_ = {static_cast<std::byte*>(address), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size());
+}
+
+std::string read_text(const Path& path, Int64 limit_bytes) {
+  const File file = File::open(path);
+  const Int64 size = file.size();
+  if (size > limit_bytes) refuse("{} has {} B; the limit is {} B", path.string(), size, limit_bytes);
+  std::string text(size, '\0');
+  file.read_at(0, std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
+void check_writable(const Path& path) {
+  const Path target = save_target(path);
+  if (::access(target.parent_path().c_str(), W_OK) != 0) fail("write", path.string());
+  if (!fs::exists(target)) return;
+  if (!fs::is_regular_file(target)) refuse("cannot write {}: it is not a regular file", path.string());
+  if (::access(target.c_str(), W_OK) != 0) fail("write", path.string());
+}
+
+void save_atomically(const Path& path, const std::function<void(const Path&)>& write) {
+  check_writable(path);
+  const Path target = save_target(path);
+  const Path temporary = target.parent_path() / fmt::format(".bufscope-{}.tmp", ::gettid());
+  try {
+    const File file = File::create(temporary);
+    write(temporary);
+    if (fs::exists(target)) fs::permissions(temporary, fs::status(target).permissions());
+    if (::fsync(file.descriptor()) != 0 || ::rename(temporary.c_str(), target.c_str()) != 0) {
+      fail("write", path.string());
+    }
+  } catch (...) {
+    ::unlink(temporary.c_str());
+    throw;
+  }
+}
+
+void save_text(const Path& path, std::string_view text) {
+  save_atomically(path,
+                  [&](const Path& temporary) { File::create(temporary).write_at(0, std::as_bytes(std::span(text))); });
+}
+
+}  // namespace bufscope

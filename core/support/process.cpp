@@ -1,0 +1,121 @@
+#include "core/support/process.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <system_error>
+#include <thread>
+
+#include "core/support/error.hpp"
+
+namespace bufscope {
+
+Path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+void Channel::send(std::string line) const {
+  line += '\n';
+  for (std::string_view rest = line; !rest.empty();) {
+    const ssize_t count = ::send(socket_.descriptor(), rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) return;
+    if (count > 0) rest.remove_prefix(count);
+  }
+}
+
+std::optional<std::string> Channel::receive(std::chrono::milliseconds wait) {
+  std::size_t searched = 0;
+  while (true) {
+    if (const auto end = pending_.find('\n', searched); end != std::string::npos) {
+      std::string line = pending_.substr(0, end);
+      pending_.erase(0, end + 1);
+      return line;
+    }
+    searched = pending_.size();
+    pollfd readable{socket_.descriptor(), POLLIN, 0};
+    if (closed_ || ::poll(&readable, 1, static_cast<int>(wait.count())) <= 0) return std::nullopt;
+    std::array<char, 16384> block{};
+    const ssize_t count = ::read(socket_.descriptor(), block.data(), block.size());
+    if (count > 0) {
+      pending_.append(block.data(), count);
+    } else {
+      closed_ = true;
+    }
+  }
+}
+
+void Channel::exit_with_peer() const {
+  std::thread([descriptor = socket_.descriptor()] {
+    pollfd hang_up{descriptor, POLLRDHUP, 0};
+    while (::poll(&hang_up, 1, -1) < 0) {
+    }
+    std::_Exit(0);
+  }).detach();
+}
+
+ChildProcess::ChildProcess(const Path& program, std::vector<std::string> arguments, const File& shared) {
+  const auto fail = [&](int error) {
+    throw DeviceError(fmt::format("cannot start {}: {}", program.string(), std::generic_category().message(error)));
+  };
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail(errno);
+  channel_ = Channel(File(ends[0], "channel"));
+  const File far_end(ends[1], "channel");
+  // Above the two fixed numbers, so that placing the channel cannot overwrite it.
+  const File shared_copy(::fcntl(shared.descriptor(), F_DUPFD_CLOEXEC, shared_file_descriptor + 1), "shared file");
+
+  arguments.insert(arguments.begin(), program.string());
+  std::vector<char*> pointers(arguments.size() + 1);
+  for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
+
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, far_end.descriptor(), channel_descriptor);
+  ::posix_spawn_file_actions_adddup2(&actions, shared_copy.descriptor(), shared_file_descriptor);
+  ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  const int error = ::posix_spawn(&id_, program.c_str(), &actions, nullptr, pointers.data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) fail(error);
+}
+
+std::string ChildProcess::end() {
+  if (id_ == 0) return {};
+  ::kill(id_, SIGKILL);
+  int status = 0;
+  while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  }
+  id_ = 0;
+  if (WIFSIGNALED(status)) return fmt::format("signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status)));
+  return fmt::format("exit status {}", WEXITSTATUS(status));
+}
+
+SharedLibrary::SharedLibrary(const std::vector<std::string>& names) {
+  std::string reason;
+  for (const std::string& name : names) {
+    library_ = ::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library_ != nullptr) return;
+    if (reason.empty()) reason = ::dlerror();
+  }
+  throw DeviceError(reason);
+}
+
+void* SharedLibrary::address_of(const char* name) const {
+  void* address = ::dlsym(library_, name);
+  if (address == nullptr) throw DeviceError(fmt::format("the library is too old: it lacks {}", name));
+  return address;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,78 @@
+// Child processes, the channel to them, and libraries loaded at run time.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/support/file.hpp"
+
+namespace bufscope {
+
+[[nodiscard]] Path this_program();
+/// Empty when the variable is not set.
+[[nodiscard]] std::string environment(const char* name);
+
+/// One end of a two-way stream of text lines between a parent and its child.
+class Channel {
+ public:
+  explicit Channel(File socket) : socket_(std::move(socket)) {}
+
+  /// Sends `line`, which has no line break. Sending to a peer that is gone does nothing.
+  void send(std::string line) const;
+  /// The next line; none when `wait` passes first or the peer is gone, which closed() tells apart.
+  [[nodiscard]] std::optional<std::string> receive(std::chrono::milliseconds wait);
+  [[nodiscard]] bool closed() const { return closed_; }
+
+  /// Ends this process as soon as the peer is gone, whatever its other threads are doing.
+  void exit_with_peer() const;
+
+ private:
+  File socket_;
+  std::string pending_;
+  bool closed_ = false;
+};
+
+/// A child that shares a channel and one file with its parent. What it prints goes to the parent's standard error.
+class ChildProcess {
+ public:
+  static constexpr int channel_descriptor = 3;
+  static constexpr int shared_file_descriptor = 4;
+
+  /// Throws DeviceError when the program cannot be started.
+  ChildProcess(const Path& program, std::vector<std::string> arguments, const File& shared);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess() { end(); }
+
+  [[nodiscard]] Channel& channel() { return channel_; }
+  [[nodiscard]] int id() const { return id_; }
+
+  /// Kills the child if it still runs, and says how it ended, such as "signal 11 (Segmentation fault)".
+  std::string end();
+
+ private:
+  Channel channel_{File()};
+  int id_ = 0;
+};
+
+/// A shared library. It is never unloaded, because drivers leave threads behind.
+class SharedLibrary {
+ public:
+  /// The first of `names` that loads. Throws DeviceError with the loader's reason for the first name.
+  explicit SharedLibrary(const std::vector<std::string>& names);
+
+  /// Throws DeviceError when the library lacks the function.
+  template <class Function>
+  void find(Function*& function, const char* name) const {
+    function = reinterpret_cast<Function*>(address_of(name));
+  }
+
+ private:
+  [[nodiscard]] void* address_of(const char* name) const;
+
+  void* library_ = nullptr;
+};
+
+}  // namespace bufscope

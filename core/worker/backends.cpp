@@ -1,0 +1,63 @@
+#include "core/worker/backends.hpp"
+
+#include <algorithm>
+
+#include "core/device/cuda/cuda.hpp"
+#include "core/device/opencl/opencl.hpp"
+#include "core/support/error.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+struct Backend {
+  std::string_view name;
+  std::vector<DeviceInfo> (*list)();
+  std::unique_ptr<Device> (*open)(int index);
+};
+
+constexpr auto backends = std::to_array<Backend>({
+    {"cuda", list_cuda_devices, open_cuda_device},
+    {"opencl", list_opencl_devices, open_opencl_device},
+});
+
+std::string first_device() {
+  const DeviceList list = list_devices();
+  if (!list.devices.empty()) return list.devices.front().id;
+  std::vector<std::string> reasons;
+  for (const UnavailableBackend& missing : list.unavailable) reasons.push_back(missing.backend + ": " + missing.reason);
+  throw DeviceError("there is no device. " + join(reasons, "; "));
+}
+
+}  // namespace
+
+DeviceList list_devices() {
+  DeviceList list;
+  for (const Backend& backend : backends) {
+    try {
+      for (DeviceInfo& device : backend.list()) list.devices.push_back(std::move(device));
+    } catch (const DeviceError& error) {
+      list.unavailable.push_back({std::string(backend.name), error.what()});
+    }
+  }
+  return list;
+}
+
+std::unique_ptr<Device> open_device(const std::string& id) {
+  const std::vector<std::string> parts = split(lower_case(id.empty() ? first_device() : id), ":");
+  const auto* backend = parts.empty() ? backends.end() : std::ranges::find(backends, parts[0], &Backend::name);
+  const auto number = parts.size() == 2 ? parse_number(parts[1]) : std::nullopt;
+  if (backend == backends.end() || !number)
+    refuse("\"{}\" is not a device id. Use opencl:N or cuda:N; `bufscope-cli devices` lists them", id);
+  const Int64 index = in_field("device", [&] { return whole_number(*number, 0, max_side); });
+  try {
+    const Int64 count = std::ssize(backend->list());
+    if (index >= count)
+      throw DeviceError(fmt::format("{} has {}, counted from 0", backend->name, counted(count, "device")));
+    return backend->open(static_cast<int>(index));
+  } catch (const DeviceError& error) {
+    throw DeviceError(fmt::format("{}:{} is unavailable: {}", backend->name, index, error.what()));
+  }
+}
+
+}  // namespace bufscope

@@ -1,0 +1,14 @@
+// The one place that lists the back ends. Only the worker and the tests link it.
+#pragma once
+
+#include "core/device/device.hpp"
+
+namespace bufscope {
+
+/// The best default comes first.
+[[nodiscard]] DeviceList list_devices();
+
+/// An empty id means the first device. Throws InputError for a malformed id and DeviceError for a missing device.
+[[nodiscard]] std::unique_ptr<Device> open_device(const std::string& id);
+
+}  // namespace bufscope

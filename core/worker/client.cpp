@@ -1,0 +1,132 @@
+#include "core/worker/client.hpp"
+
+#include "core/experiment/experiment_file.hpp"
+#include "core/experiment/plan.hpp"
+#include "core/support/stopwatch.hpp"
+#include "core/worker/protocol.hpp"
+
+namespace bufscope {
+namespace {
+
+constexpr std::chrono::milliseconds poll_interval{20};
+constexpr double listing_timeout_s = 60;
+
+/// The child ended, or said something that a sound one cannot.
+struct WorkerLost : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+struct TimedOut : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+}  // namespace
+
+/// One request and its answers. Unless it reaches an orderly end, the child is killed with it.
+class WorkerClient::Conversation {
+ public:
+  Conversation(WorkerClient& client, std::string_view kind, Json request, std::stop_token stop)
+      : client_(client), stop_(std::move(stop)) {
+    // An idle child has nothing to say, so this only notices one that has died since the last request.
+    if (client.child_ && (channel().receive({}) || channel().closed())) client.child_.reset();
+    if (!client.child_) {
+      client.shared_ = File::scratch();
+      client.child_ =
+          std::make_unique<ChildProcess>(client.program_, std::vector<std::string>{"worker"}, client.shared_);
+    }
+    send_message(channel(), kind, std::move(request));
+  }
+  Conversation(const Conversation&) = delete;
+  Conversation& operator=(const Conversation&) = delete;
+  ~Conversation() {
+    if (!orderly_) client_.child_.reset();
+  }
+
+  /// The next message that is not an error. Throws TimedOut when none comes within `timeout_s`.
+  Json next(std::optional<double> timeout_s) {
+    Json message = Json::parse(next_line(timeout_s), nullptr, false);
+    const std::string kind = message.is_object() ? message.value("is", "") : "";
+    orderly_ = kind == "done" || kind == "bad input";
+    if (kind.empty()) throw WorkerLost("the worker's memory was damaged");
+    if (kind == "kernel fault") throw WorkerLost(message.value("message", ""));
+    if (kind == "device error") throw DeviceError(message.value("message", ""));
+    if (kind != "bad input") return message;
+    InputError error(message.value("message", ""));
+    error.step = message.value("step", 0);
+    error.field = message.value("field", "");
+    throw InputError(error);
+  }
+
+  void store(const Json& message, RecordingFile& file) const {
+    if (message["is"] == "event") return file.add_event(event_from_json(message));
+    if (message["is"] == "contents") return file.add_contents(message.get<Contents>());
+    const Int64 offset = message.at("offset");
+    Bytes packed(std::clamp<Int64>(message.at("size"), 0, 2 * chunk_bytes));
+    client_.shared_.read_at(offset, packed);
+    client_.shared_.discard(offset, round_up(std::ssize(packed), 4096));
+    file.add_chunk(message.at("id"), packed);
+  }
+
+ private:
+  [[nodiscard]] Channel& channel() const { return client_.child_->channel(); }
+
+  std::string next_line(std::optional<double> timeout_s) {
+    for (const Stopwatch watch;;) {
+      if (stop_.stop_requested()) throw Cancelled();
+      if (auto line = channel().receive(poll_interval)) return std::move(*line);
+      if (channel().closed()) throw WorkerLost("the worker process ended with " + client_.child_->end());
+      if (timeout_s && watch.elapsed_ms() > *timeout_s * 1000)
+        throw TimedOut(fmt::format("the driver gave no answer in {} s", *timeout_s));
+    }
+  }
+
+  WorkerClient& client_;
+  std::stop_token stop_;
+  bool orderly_ = false;
+};
+
+DeviceList WorkerClient::list_devices(const std::stop_token& stop) {
+  return Conversation(*this, "devices", Json::object(), stop).next(listing_timeout_s).get<DeviceList>();
+}
+
+SharedRecording WorkerClient::run(const RunRequest& request, const std::stop_token& stop,
+                                  const ProgressListener& listener) {
+  make_plan(request.experiment, request.inputs, any_device()).check();
+  auto file = std::make_unique<RecordingFile>();
+  Conversation conversation(*this, "run",
+                            {{"experiment", experiment_text(request.experiment)},
+                             {"folder", request.inputs.folder},
+                             {"unpacked", request.inputs.unpacked},
+                             {"device", request.device}},
+                            stop);
+  Progress progress;
+  StepNumber kernel_step = 0;
+  const auto add_finding = [&](FindingKind kind, const std::string& what, const char* hint) {
+    const std::string title = title_of(request.experiment.steps.at(kernel_step - 1));
+    file->add_event(
+        Finding{.step = kernel_step, .kind = kind, .message = fmt::format("{}: {}", title, what), .hint = hint});
+  };
+  try {
+    while (true) {
+      const Json message = conversation.next(progress.in_kernel ? std::optional(request.timeout_s) : std::nullopt);
+      if (message["is"] == "done") break;
+      if (message["is"] != "progress") {
+        conversation.store(message, *file);
+        continue;
+      }
+      progress = {message.at("step"), message.at("activity"), message.at("in_kernel")};
+      if (progress.in_kernel) kernel_step = progress.step;
+      if (listener) listener(progress);
+    }
+  } catch (const TimedOut&) {
+    add_finding(FindingKind::timeout, fmt::format("the kernel did not end within {} s", request.timeout_s),
+                "Later steps did not run. If it only needs longer, raise --timeout.");
+  } catch (const WorkerLost& lost) {
+    // A CPU kernel can damage the worker so that it dies a little later, so the whole step counts.
+    if (kernel_step == 0 || kernel_step != progress.step) throw;
+    add_finding(FindingKind::crash, fmt::format("the kernel crashed: {}", lost.what()), "Later steps did not run.");
+  }
+  return std::make_shared<const Recording>(std::move(file));
+}
+
+}  // namespace bufscope

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/experiment/experiment.hpp"
+#include "core/recording/recording.hpp"
+#include "core/runner/journal.hpp"
+#include "core/support/process.hpp"
+
+namespace bufscope {
+
+inline constexpr double default_timeout_s = 60;
+
+struct RunRequest {
+  Experiment experiment;
+  Inputs inputs;
+  std::string device;                    ///< Empty for the first one.
+  double timeout_s = default_timeout_s;  ///< For one launch of one kernel.
+};
+
+/// Runs drivers and kernels in a child process, so that the caller never loads a driver and survives any kernel.
+/// The child is started when needed, kept for its compiled programs, and replaced after any failure.
+/// One thread at a time may use it. Both calls throw Cancelled, InputError or DeviceError.
+class WorkerClient {
+ public:
+  /// `program` is bufscope-cli.
+  explicit WorkerClient(Path program) : program_(std::move(program)) {}
+
+  [[nodiscard]] DeviceList list_devices(const std::stop_token& stop = {});
+
+  /// A kernel that crashes or times out is a finding, and the recording keeps the steps before it.
+  [[nodiscard]] SharedRecording run(const RunRequest& request, const std::stop_token& stop = {},
+                                    const ProgressListener& listener = {});
+
+  /// 0 when there is no child.
+  [[nodiscard]] int child_id() const { return child_ ? child_->id() : 0; }
+
+ private:
+  class Conversation;
+
+  Path program_;
+  File shared_;
+  std::unique_ptr<ChildProcess> child_;
+};
+
+}  // namespace bufscope

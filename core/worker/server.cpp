@@ -1,0 +1,83 @@
+#include "core/worker/server.hpp"
+
+#include "core/experiment/experiment_file.hpp"
+#include "core/runner/runner.hpp"
+#include "core/worker/backends.hpp"
+#include "core/worker/protocol.hpp"
+
+namespace bufscope {
+namespace {
+
+class ChannelSink : public RecordingSink {
+ public:
+  ChannelSink(const Channel& channel, const File& shared) : channel_(channel), shared_(shared) {}
+
+  void add_chunk(ChunkId id, ByteView packed) override {
+    shared_.write_at(end_, packed);
+    send_message(channel_, "chunk", {{"id", id}, {"offset", end_}, {"size", packed.size()}});
+    end_ += round_up(std::ssize(packed), 4096);  // Whole pages, so that the parent can give each chunk's space back.
+  }
+  void add_contents(const Contents& contents) override { send_message(channel_, "contents", contents); }
+  void add_event(const Event& event) override { send_message(channel_, "event", event_to_json(event)); }
+
+ private:
+  const Channel& channel_;
+  const File& shared_;
+  Int64 end_ = 0;
+};
+
+class Server {
+ public:
+  [[noreturn]] void serve() {
+    channel_.exit_with_peer();
+    while (!channel_.closed()) {
+      if (const auto line = channel_.receive(std::chrono::hours(1))) answer(Json::parse(*line));
+    }
+    std::_Exit(0);
+  }
+
+ private:
+  void answer(const Json& request) {
+    try {
+      if (request.at("is") == "devices") return send_message(channel_, "done", list_devices());
+      run(request);
+      send_message(channel_, "done");
+    } catch (const InputError& error) {
+      send_message(channel_, "bad input", {{"message", error.what()}, {"step", error.step}, {"field", error.field}});
+    } catch (const KernelFault& error) {
+      send_message(channel_, "kernel fault", {{"message", error.what()}});
+    } catch (const std::exception& error) {
+      send_message(channel_, "device error", {{"message", error.what()}});
+    }
+  }
+
+  void run(const Json& request) {
+    if (const std::string id = request.at("device"); !device_ || id != device_id_) {
+      programs_.reset();
+      device_.reset();
+      device_ = open_device(id);
+      programs_.emplace(*device_);
+      device_id_ = id;
+    }
+    const Inputs inputs{request.at("folder").get<Path>(), request.at("unpacked").get<std::map<std::string, Path>>()};
+    ChannelSink sink(channel_, shared_);
+    run_experiment(parse_experiment(request.at("experiment").get<std::string>()), inputs, *programs_, sink,
+                   [&](const Progress& progress) {
+                     send_message(
+                         channel_, "progress",
+                         {{"step", progress.step}, {"activity", progress.activity}, {"in_kernel", progress.in_kernel}});
+                   });
+  }
+
+  Channel channel_{File(ChildProcess::channel_descriptor, "the channel")};
+  File shared_{ChildProcess::shared_file_descriptor, "a scratch file (TMPDIR)"};
+  std::string device_id_;
+  std::unique_ptr<Device> device_;
+  std::optional<ProgramCache> programs_;
+};
+
+}  // namespace
+
+void serve_parent() { Server().serve(); }
+
+}  // namespace bufscope

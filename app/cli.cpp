@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "app/exit_status.hpp"
 #include "core/analysis/export.hpp"
 #include "core/analysis/report.hpp"
 #include "core/experiment/experiment_file.hpp"
@@ -13,8 +14,6 @@
 namespace {
 
 using namespace bufscope;
-
-enum ExitStatus { nothing_wrong = 0, found_errors = 1, bad_input = 2, device_failed = 3 };
 
 struct Options {
   std::string file;

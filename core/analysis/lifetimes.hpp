@@ -6,8 +6,11 @@
 
 namespace bufscope {
 
-/// Who holds the object once its first `changes` count changes have happened, oldest first.
-[[nodiscard]] std::vector<std::string> holders_after(const RecordedObject& object, std::size_t changes);
+/// Who holds the object once `step` is done, oldest first.
+[[nodiscard]] std::vector<std::string> holders_after(const RecordedObject& object, StepNumber step);
+
+/// "Our count: 2 (dst, roi). The driver's: 3."
+[[nodiscard]] std::string describe_references(const RecordedObject& object, StepNumber step);
 
 struct ObjectTally {
   Int64 created = 0;

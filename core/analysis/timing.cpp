@@ -29,9 +29,9 @@ double gb_per_s(Int64 bytes, double milliseconds) {
 std::string describe_time(const Launch& launch) {
   const MedianInterval time = median_interval(launch.samples_ms);
   const double speed = gb_per_s(launch.moved_bytes, time.median);
-  return fmt::format("{} (95%: {} to {}, {}) · {:.{}f} GB/s", format_duration(time.median), format_duration(time.low),
-                     format_duration(time.high), counted(std::ssize(launch.samples_ms), "sample"), speed,
-                     speed < 10 ? 2 : 1);
+  return fmt::format("{} · {:.{}f} GB/s · 95% interval {} to {} · {}", format_duration(time.median), speed,
+                     speed < 10 ? 2 : 1, format_duration(time.low), format_duration(time.high),
+                     counted(std::ssize(launch.samples_ms), "sample"));
 }
 
 std::string describe_overheads(const Launch& launch) {

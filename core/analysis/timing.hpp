@@ -23,7 +23,7 @@ struct MedianInterval {
 /// In 10⁹ bytes a second; 0 for a time of 0.
 [[nodiscard]] double gb_per_s(Int64 bytes, double milliseconds);
 
-/// "412 µs (95%: 400 µs to 430 µs, 30 samples) · 14.6 GB/s", for a launch that has samples.
+/// "412 µs · 14.6 GB/s · 95% interval 400 µs to 430 µs · 30 samples", for a launch that has samples.
 [[nodiscard]] std::string describe_time(const Launch& launch);
 /// "compile 210 ms · upload 1.20 ms · download 600 µs · bitmap 90.0 µs"
 [[nodiscard]] std::string describe_overheads(const Launch& launch);

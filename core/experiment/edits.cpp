@@ -84,6 +84,16 @@ Edit insert_fitted(const Experiment& experiment, StepNumber after, const Builtin
 
 }  // namespace
 
+StepNumber most_telling_step(const Experiment& experiment) {
+  std::pair<int, StepNumber> best;
+  StepNumber number = 0;
+  for (const Step& step : experiment.steps) {
+    const auto* launch = std::get_if<LaunchStep>(&step);
+    best = std::max(best, {launch == nullptr ? 0 : launch->predicate.kind == Predicate::Kind::none ? 1 : 2, ++number});
+  }
+  return best.second;
+}
+
 Edit insert_step(Experiment experiment, StepNumber after, Step step) {
   if (std::ssize(experiment.steps) >= max_steps) refuse("the experiment has {} steps, which is the limit", max_steps);
   experiment.steps.insert(experiment.steps.begin() + after, std::move(step));
@@ -140,29 +150,35 @@ Edit insert_buffer(const Experiment& experiment, StepNumber after) {
 Edit insert_view(const Experiment& experiment, StepNumber after, const PlannedBuffer& parent) {
   const Extent<2> corner = parent.layout.extent / 4;
   const Extent<2> extent = (parent.layout.extent + 1) / 2;
-  return insert_step(experiment, std::max(after, parent.step),
+  return insert_step(experiment, after,
                      ViewStep{unused_name(experiment, "roi"), parent.name, corner[1], corner[0], extent[1], extent[0]});
 }
 
 Edit insert_launch(const Experiment& experiment, StepNumber after, const Builtin& builtin, const PlannedBuffer& input) {
-  return insert_fitted(experiment, std::max(after, input.step), builtin, input, nullptr, {});
+  return insert_fitted(experiment, after, builtin, input, nullptr, {});
 }
 
-Edit with_input_file(Experiment experiment, const Inputs& inputs, const Path& file) {
+Edit fill_from_file(Experiment experiment, StepNumber number, const Path& file) {
   static_cast<void>(open_array(file));
-  const Fill fill{Fill::Kind::file, std::filesystem::absolute(file)};
-  for (StepNumber number = 1; number <= std::ssize(experiment.steps); ++number) {
-    auto* allocate = std::get_if<AllocateStep>(&experiment.steps[number - 1]);
-    if (allocate == nullptr || allocate->fill.kind != Fill::Kind::file) continue;
-    *allocate = {.name = allocate->name, .pitch = allocate->pitch, .fill = fill};
-    if (!make_plan(experiment, inputs, any_device()).error) return {std::move(experiment), number};
-    break;
+  auto& allocate = std::get<AllocateStep>(experiment.steps.at(number - 1));
+  allocate = {
+      .name = allocate.name, .pitch = allocate.pitch, .fill = {Fill::Kind::file, std::filesystem::absolute(file)}};
+  return {std::move(experiment), number};
+}
+
+Edit with_input_file(const Experiment& experiment, const Inputs& inputs, const Path& file) {
+  const auto filled = std::ranges::find_if(experiment.steps, [](const Step& step) {
+    return std::holds_alternative<AllocateStep>(step) && file_read_by(step) != nullptr;
+  });
+  if (filled != experiment.steps.end()) {
+    Edit edit = fill_from_file(experiment, static_cast<StepNumber>(filled - experiment.steps.begin()) + 1, file);
+    if (!make_plan(edit.experiment, inputs, any_device()).error) return edit;
   }
   const Predicate inside_ellipse{Predicate::Kind::expression, "hypot(2.0 * x / width - 1, 2.0 * y / height - 1) < 0.9"};
-  return {{{AllocateStep{.name = "src", .fill = fill},
-            AllocateStep{.name = "dst", .like = "src", .fill = {Fill::Kind::number, "0"}},
-            LaunchStep{.kernel = "copy", .args = {"src", "dst"}, .predicate = inside_ellipse}}},
-          1};
+  return fill_from_file(
+      {{AllocateStep{.name = "src"}, AllocateStep{.name = "dst", .like = "src", .fill = {Fill::Kind::number, "0"}},
+        LaunchStep{.kernel = "copy", .args = {"src", "dst"}, .predicate = inside_ellipse}}},
+      1, file);
 }
 
 }  // namespace bufscope

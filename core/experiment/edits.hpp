@@ -11,6 +11,9 @@ struct Edit {
   StepNumber step = 0;
 };
 
+/// The last launch with a predicate shows the most. Failing that, the last launch, or the last step.
+[[nodiscard]] StepNumber most_telling_step(const Experiment& experiment);
+
 /// Throws InputError at the limit of steps.
 [[nodiscard]] Edit insert_step(Experiment experiment, StepNumber after, Step step);
 [[nodiscard]] Edit remove_step(Experiment experiment, StepNumber number);
@@ -26,8 +29,11 @@ struct Edit {
 [[nodiscard]] Edit insert_launch(const Experiment& experiment, StepNumber after, const Builtin& builtin,
                                  const PlannedBuffer& input);
 
+/// The allocate step `number` takes its contents, size and type from `file`.
+[[nodiscard]] Edit fill_from_file(Experiment experiment, StepNumber number, const Path& file);
+
 /// `experiment` with its first file fill replaced by `file`, if it has one and the rest still fits. Otherwise a new
 /// experiment that copies the file under a predicate. Throws InputError if the file cannot be read.
-[[nodiscard]] Edit with_input_file(Experiment experiment, const Inputs& inputs, const Path& file);
+[[nodiscard]] Edit with_input_file(const Experiment& experiment, const Inputs& inputs, const Path& file);
 
 }  // namespace bufscope

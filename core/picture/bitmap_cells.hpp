@@ -24,6 +24,15 @@ class BitmapCells : public CellSource {
     };
   }
 
+  /// A place worth a first look: where a row near the top first changes, or else its start.
+  [[nodiscard]] Index<2> telling_position() const {
+    const Index<2> start(bitmap_.extent()[0] / 4, 0);
+    for (Index<2> at = start; at[1] < std::min<Int64>(bitmap_.extent()[1], 1 << 16); ++at[1]) {
+      if (bitmap_.at(at) != bitmap_.at(start)) return at;
+    }
+    return start;
+  }
+
   /// Word `word` of row `y`, as it would be with another packing.
   [[nodiscard]] PredicateWord repacked_word(Int64 y, Int64 word, PredicatePacking packing) const {
     const Int64 first = word * packing.per_word();

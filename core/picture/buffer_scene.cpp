@@ -175,8 +175,9 @@ BufferScene::BufferScene(SceneKey key)
   const Recording& recording = *key_.recording;
   if (snapshot_->step == key_.step) previous_ = allocation_.snapshot_after(key_.step - 1);
   for (const Finding& finding : recording.findings()) {
-    if (finding.step == key_.step && finding.allocation == key_.allocation && finding.mask != ContentsId{})
-      finding_masks_.push_back(finding.mask);
+    if (finding.step != key_.step || finding.allocation != key_.allocation || finding.mask == ContentsId{}) continue;
+    finding_masks_.push_back(finding.mask);
+    finding_in_guards_ = finding_in_guards_ || finding.kind == FindingKind::out_of_bounds_write;
   }
   const Launch* launch = recording.launch_up_to(key_.step);
   if (launch == nullptr || launch->step != key_.step) return;

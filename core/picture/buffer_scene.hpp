@@ -48,6 +48,7 @@ class BufferScene : public CellSource {
   [[nodiscard]] const Placement& placement() const { return placement_; }
   /// Nothing outside the launch's placement.
   [[nodiscard]] std::optional<bool> predicate_at(Index<2> cell) const;
+  [[nodiscard]] bool has_finding_in_guards() const { return finding_in_guards_; }
   /// The views that are alive at the step, with their names.
   [[nodiscard]] std::vector<std::pair<std::string, Region>> views() const;
 
@@ -66,6 +67,7 @@ class BufferScene : public CellSource {
   const Snapshot* snapshot_;
   const Snapshot* previous_ = nullptr;  ///< If the step changed it.
   std::vector<ContentsId> finding_masks_;
+  bool finding_in_guards_ = false;
   const Launch* launch_ = nullptr;
   Placement placement_;
   PredicateBitmap bitmap_;

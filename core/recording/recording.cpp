@@ -20,8 +20,10 @@ bool within(Int64 value, Int64 least, Int64 most) { return value >= least && val
 
 const Snapshot* RecordedObject::snapshot_after(StepNumber after) const { return last_up_to(snapshots, after); }
 
+const CountChanged* RecordedObject::change_up_to(StepNumber last) const { return last_up_to(counts, last); }
+
 Int64 RecordedObject::count_after(StepNumber after) const {
-  const CountChanged* change = last_up_to(counts, after);
+  const CountChanged* change = change_up_to(after);
   return change == nullptr ? 0 : change->count;
 }
 

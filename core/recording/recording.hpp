@@ -16,6 +16,8 @@ struct RecordedObject : ObjectCreated {
 
   /// The snapshot that holds once `after` is done; null before the first.
   [[nodiscard]] const Snapshot* snapshot_after(StepNumber after) const;
+  /// The last change at or before `last`, or null.
+  [[nodiscard]] const CountChanged* change_up_to(StepNumber last) const;
   [[nodiscard]] Int64 count_after(StepNumber after) const;
 };
 

@@ -35,7 +35,8 @@ class HostCounted {
   std::atomic<unsigned> count_{1};
 };
 
-template <std::derived_from<HostCounted> T>
+template <class T>
+requires std::convertible_to<T*, HostCounted*>
 struct HandleTraits<T*> {
   static void retain(HostCounted* object) noexcept { ++object->count_; }
   static void release(HostCounted* object) noexcept {

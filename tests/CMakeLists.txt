@@ -1,0 +1,64 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(SQLiteCpp REQUIRED)
+find_package(CUDAToolkit QUIET)
+include(GoogleTest)
+
+add_library(test_support STATIC support/lab.cpp)
+target_link_libraries(test_support PUBLIC bufscope_options bufscope_backends GTest::gmock)
+target_compile_definitions(test_support PUBLIC BUFSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           BUFSCOPE_CLI="$<TARGET_FILE:bufscope-cli>")
+
+add_library(cuda_toolkit INTERFACE)
+if(CUDAToolkit_FOUND)
+  add_library(stand_in_driver MODULE cuda/stand_in_driver.cpp)
+  target_include_directories(stand_in_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(stand_in_driver PRIVATE bufscope_options)
+  add_dependencies(cuda_toolkit stand_in_driver)
+  target_compile_definitions(cuda_toolkit INTERFACE BUFSCOPE_CUDA_BIN="${CUDAToolkit_BIN_DIR}"
+                             BUFSCOPE_STAND_IN="$<TARGET_FILE:stand_in_driver>")
+else()
+  target_compile_definitions(cuda_toolkit INTERFACE BUFSCOPE_CUDA_BIN="" BUFSCOPE_STAND_IN="")
+endif()
+
+# The seed makes the property tests repeatable.
+function(bufscope_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
+  add_dependencies(${name} bufscope-cli)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 600)
+endfunction()
+
+file(GLOB core_tests CONFIGURE_DEPENDS core/*.cpp)
+bufscope_tests(core_tests SOURCES ${core_tests} LIBRARIES rapidcheck SQLiteCpp GTest::gmock_main)
+
+add_library(device_suite OBJECT device/experiments_test.cpp device/kernels_test.cpp device/reference.cpp)
+target_link_libraries(device_suite PUBLIC test_support)
+bufscope_tests(device_tests SOURCES device/real_devices.cpp LIBRARIES device_suite GTest::gmock_main)
+bufscope_packable(device_tests)
+
+bufscope_tests(cuda_tests SOURCES cuda/backend_test.cpp cuda/compile_test.cpp cuda/host_device.cpp
+               LIBRARIES device_suite cuda_toolkit GTest::gmock_main)
+target_compile_definitions(cuda_tests PRIVATE BUFSCOPE_CXX="${CMAKE_CXX_COMPILER}")
+
+bufscope_tests(cli_tests SOURCES cli/cli_test.cpp cli/worker_test.cpp
+               LIBRARIES cuda_toolkit nlohmann_json::nlohmann_json GTest::gmock_main)
+
+if(BUFSCOPE_WINDOW)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+  find_package(benchmark REQUIRED)
+  file(GLOB window_tests CONFIGURE_DEPENDS ui/*.cpp)
+  bufscope_tests(window_tests SOURCES ${window_tests} LIBRARIES bufscope_ui Qt6::Test)
+  target_compile_definitions(window_tests PRIVATE BUFSCOPE_WINDOW="$<TARGET_FILE:bufscope>")
+  add_dependencies(window_tests bufscope)
+
+  add_executable(benchmarks bench/benchmarks.cpp)
+  target_link_libraries(benchmarks PRIVATE bufscope_options bufscope_ui Qt6::Test benchmark::benchmark)
+  target_compile_definitions(benchmarks PRIVATE BUFSCOPE_CLI="$<TARGET_FILE:bufscope-cli>")
+  add_dependencies(benchmarks bufscope-cli)
+endif()

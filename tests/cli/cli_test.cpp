@@ -1,0 +1,161 @@
+// bufscope-cli as a script would use it.
+#include <nlohmann/json.hpp>
+
+#include "tests/cuda/toolkit.hpp"
+#include "tests/support/command.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/lab.hpp"
+
+namespace bufscope::test {
+namespace {
+
+using Json = nlohmann::json;
+
+const std::string cli = BUFSCOPE_CLI;
+const Path source_folder = BUFSCOPE_SOURCE_DIR;
+const std::string copy_steps = R"(
+  {"allocate": "src", "width": 1000, "height": 750, "type": "f32", "pitch": "align:512", "fill": "ramp"},
+  {"allocate": "dst", "like": "src", "pitch": 4096, "fill": 0},
+  {"view": "roi", "of": "dst", "x": 8, "y": 4, "width": 100, "height": 50},
+  {"launch": "copy", "args": ["src", "dst"], "predicate": "x % 3 == 0"})";
+
+class Cli : public testing::Test {
+ protected:
+  std::string experiment(const std::string& steps) {
+    return scratch.write("my experiment.json", experiment_with(steps));
+  }
+  Scratch scratch;
+};
+
+TEST_F(Cli, RunAndReportPrintTheSameObject) {
+  const Finished run = run_command(
+      {cli, "run", experiment(copy_steps), "--device", "opencl:0", "--json", "-o", scratch / "run.bufscope"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.err, says("[4/4] launch copy"));
+  const Json report = Json::parse(run.out);
+  EXPECT_EQ(report["format"], 1);
+  EXPECT_EQ(report["device"], "opencl:0");
+  Json dst = report["buffers"][1];
+  EXPECT_EQ(dst.erase("driver_refcounts"), 1U);
+  EXPECT_EQ(
+      dst,
+      Json::parse(
+          R"({"name": "dst", "width": 1000, "height": 750, "type": "f32", "pitch": 4096, "size": 3072000, "padding_bytes": 72000, "refcounts": [1, 2, 1, 0]})"));
+  EXPECT_EQ(report["launches"][0]["active"], 250500);
+  const Json& time = report["launches"][0]["time_ms"];
+  EXPECT_TRUE(time["low"] <= time["median"] && time["median"] <= time["high"] && time["samples"] >= 6) << time;
+  EXPECT_EQ(report["objects"]["cl_mem"], Json::parse(R"({"created": 2, "live": 0})"));
+  EXPECT_EQ(report["findings"], Json::array());
+  EXPECT_EQ(run_command({cli, "report", scratch / "run.bufscope", "--json"}).out, run.out);
+  EXPECT_THAT(run_command({cli, "report", scratch / "run.bufscope"}).out,
+              says("1 → 2 → 1 → 0", "250500 of 750000", "Findings: none"));
+}
+
+TEST_F(Cli, APictureGoesInAndComesOutAsAnArray) {
+  scratch.write("in/photo.png", contents_of(source_folder / "tests/data/arrays/rgb.png"));
+  const std::string steps =
+      R"({"allocate": "a", "type": "f32x3", "pitch": "pad:1", "fill": {"file": "in/photo.png"}}, {"launch": "fill", "args": ["a", 0]})";
+  ASSERT_EQ(run_command({cli, "run", experiment(steps), "-o", scratch / "r.bufscope"}).status, 0);
+  const std::vector<std::string> exporting{cli, "export", scratch / "r.bufscope", "-o", scratch / "a.npy", "--buffer"};
+  const auto export_with = [&](std::vector<std::string> more) {
+    more.insert(more.begin(), exporting.begin(), exporting.end());
+    return run_command(more);
+  };
+  EXPECT_EQ(export_with({"a", "--step", "1"}).status, 0);
+  EXPECT_EQ(contents_of(scratch / "a.npy"), contents_of(source_folder / "tests/data/arrays/f32.npy"));
+  EXPECT_EQ(Json::parse(export_with({"a", "--json"}).out)["width"], 4);
+  EXPECT_EQ(contents_of(scratch / "a.npy").substr(128), std::string(96, '\0'));
+  EXPECT_THAT(export_with({"b"}).err, says("\"b\"", "It has a"));
+}
+
+TEST_F(Cli, FindingsGiveStatus1) {
+  const Finished report = run_command({cli, "report", source_folder / "tests/data/format-1/sample.bufscope", "--json"});
+  EXPECT_EQ(report.status, 1);
+  const Json findings = Json::parse(report.out)["findings"];
+  EXPECT_EQ(findings[0]["bytes"], 48);
+  EXPECT_EQ(findings[0]["first"], Json::parse(R"({"row": 0, "byte": 12})"));
+  EXPECT_THAT(findings[1].dump(), says(R"("kind":"leak")", R"("severity":"error")", R"("count":1)",
+                                       R"("object":"cl_mem")", R"("buffer":"src")"));
+}
+
+TEST_F(Cli, BadInputGivesStatus2AndOverwritesNothing) {
+  const std::string good = experiment(copy_steps);
+  const std::string bad = scratch.write(
+      "bad.json", experiment_with(copy_steps + R"(, {"launch": "fill", "args": ["roi", 1], "predicate": "nonsense"})"));
+  const std::string kept = scratch.write("kept.bufscope", "precious");
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
+      {{cli, "run", bad, "-o", kept}, "step 5 (launch fill), predicate"},
+      {{cli, "run", good, "-o", good}, "overwrite"},
+      {{cli, "run", good, "-o", scratch / "no/folder"}, "No such file"},
+      {{cli, "run", good, "--device", "gpu"}, "opencl:N"},
+      {{cli, "run", good, "--timeout", "2,5"}, "2,5"},
+      {{cli, "run", scratch / "absent.json"}, "absent.json"},
+      {{cli, "report", good}, "not a bufscope recording"},
+      {{cli, "run"}, "EXPERIMENT"},
+      {{cli, "frobnicate"}, "frobnicate"}};
+  for (const auto& [words, cause] : cases) {
+    const Finished finished = run_command(words);
+    EXPECT_EQ(finished.status, 2) << cause;
+    EXPECT_THAT(finished.err, says(cause));
+  }
+  EXPECT_EQ(contents_of(kept), "precious");
+  EXPECT_EQ(Json::parse(run_command({cli, "run", bad, "--json"}).out)["exit"], 2);
+}
+
+TEST_F(Cli, AMissingDeviceGivesStatus3AndItsReason) {
+  const auto without_drivers = [&](std::vector<std::string> words) {
+    words.insert(words.begin(),
+                 {"OCL_ICD_VENDORS=" + scratch.path().string(), "BUFSCOPE_CUDA_DRIVER=/absent/libcuda.so", cli});
+    return run_command(words);
+  };
+  const Json listed = Json::parse(without_drivers({"devices", "--json"}).out);
+  EXPECT_EQ(listed["devices"], Json::array());
+  EXPECT_THAT(listed["unavailable"].dump(), says("no NVIDIA driver", "no OpenCL platform"));
+  const Finished run = without_drivers({"run", experiment(copy_steps)});
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.err, says("no OpenCL platform", "pocl-opencl-icd"));
+  EXPECT_EQ(run_command({cli, "run", experiment(copy_steps), "--device", "opencl:99"}).status, 3);
+}
+
+TEST_F(Cli, TheExamplesRun) {
+  int examples = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(source_folder / "resources/examples")) {
+    if (entry.path().extension() != ".json") continue;
+    ++examples;
+    EXPECT_EQ(run_command({cli, "run", entry.path()}).status,
+              entry.path().stem().string().ends_with("mistakes-to-find") ? 1 : 0)
+        << entry;
+  }
+  EXPECT_GT(examples, 0);
+}
+
+class CliOnStandIn : public NeedsToolkit {
+ protected:
+  Finished run_with(const std::string& setting) {
+    return run_command({"BUFSCOPE_CUDA_DRIVER=" + stand_in_driver.string(), setting, cli, "run",
+                        scratch.write("e.json", experiment_with(copy_steps)), "--device", "cuda:0", "--json",
+                        "--timeout", "2"});
+  }
+  Scratch scratch;
+};
+
+TEST_F(CliOnStandIn, ALostContextIsACrashAndAHangATimeout) {
+  for (const auto& [fault, kind] : {std::pair("700", "crash"), {"0", "timeout"}}) {
+    const Finished run = run_with(std::string("STAND_IN_FAIL=cuEventSynchronize:") + fault);
+    EXPECT_EQ(run.status, 1);
+    const Json report = Json::parse(run.out);
+    EXPECT_EQ(report["findings"][0]["kind"], kind);
+    EXPECT_EQ(report["buffers"].size(), 2U);
+  }
+}
+
+TEST_F(CliOnStandIn, OtherFailuresAreTheDevices) {
+  EXPECT_EQ(run_with("STAND_IN_FAIL=").status, 0);
+  EXPECT_EQ(run_with("STAND_IN_FAIL=cuMemAlloc:2").status, 3);
+  const Finished run = run_with("BUFSCOPE_NVRTC=/absent/libnvrtc.so");
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.err, says("NVRTC was not found"));
+}
+
+}  // namespace
+}  // namespace bufscope::test

@@ -1,0 +1,48 @@
+// The device suite. Each program that links it says which devices it runs on.
+#pragma once
+
+#include <functional>
+
+#include "tests/support/expect.hpp"
+#include "tests/support/lab.hpp"
+
+namespace bufscope::test {
+
+struct TestDevice {
+  std::string name;
+  /// Throws DeviceError with the reason for a skip.
+  std::function<std::unique_ptr<Device>()> open;
+};
+
+inline void PrintTo(const TestDevice& device, std::ostream* out) {
+  *out << device.name;
+}  // NOLINT(readability-identifier-naming)
+
+[[nodiscard]] std::vector<TestDevice> test_devices();
+
+class OnEachDevice : public testing::TestWithParam<TestDevice> {
+ protected:
+  void SetUp() override {
+    try {
+      device_ = GetParam().open();
+    } catch (const DeviceError& error) {
+      GTEST_SKIP() << error.what();
+    }
+    programs_.emplace(*device_);
+  }
+
+  [[nodiscard]] Device& device() const { return *device_; }
+  [[nodiscard]] SharedRecording run(std::string_view steps, const Path& folder = {}) {
+    return run_steps(*programs_, steps, folder);
+  }
+
+ private:
+  std::unique_ptr<Device> device_;
+  std::optional<ProgramCache> programs_;
+};
+
+#define BUFSCOPE_ON_EACH_DEVICE(Suite)                                        \
+  INSTANTIATE_TEST_SUITE_P(Devices, Suite, testing::ValuesIn(test_devices()), \
+                           [](const auto& device) { return device.param.name; })
+
+}  // namespace bufscope::test

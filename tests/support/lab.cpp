@@ -1,0 +1,55 @@
+#include "tests/support/lab.hpp"
+
+#include "core/experiment/experiment_file.hpp"
+#include "core/geometry/scalar_value.hpp"
+#include "core/runner/runner.hpp"
+#include "core/worker/backends.hpp"
+
+namespace bufscope::test {
+
+std::string experiment_with(std::string_view steps) { return fmt::format(R"({{"format": 1, "steps": [{}]}})", steps); }
+
+SharedRecording run_steps(ProgramCache& programs, std::string_view steps, const Path& folder) {
+  auto file = std::make_unique<RecordingFile>();
+  run_experiment(parse_experiment(experiment_with(steps)), {folder}, programs, *file);
+  return std::make_shared<const Recording>(std::move(file));
+}
+
+ProgramCache& opencl() {
+  // Never destroyed: at exit the driver may be gone before it.
+  static auto* programs = new ProgramCache(*open_device("opencl:0").release());
+  return *programs;
+}
+
+Bytes elements_of(const Recording& recording, std::string_view name, StepNumber after) {
+  ElementReader reader(recording, name, after);
+  Bytes bytes(reader.layout().row_bytes() * reader.layout().height());
+  reader.read(0, bytes);
+  return bytes;
+}
+
+std::vector<double> values_of(const Recording& recording, std::string_view name, StepNumber after) {
+  const Bytes bytes = elements_of(recording, name, after);
+  const Scalar scalar = recording.find_buffer(name)->layout->type.scalar;
+  std::vector<double> values;
+  for (std::size_t at = 0; at < bytes.size(); at += size_bytes(scalar))
+    values.push_back(static_cast<double>(read_scalar(scalar, &bytes[at])));
+  return values;
+}
+
+std::vector<Int64> counts_of(const Recording& recording, std::string_view name) {
+  std::vector<Int64> counts;
+  for (const CountChanged& change : recording.find_buffer(name)->counts) counts.push_back(change.count);
+  return counts;
+}
+
+std::vector<std::string> findings_of(const Recording& recording) {
+  std::vector<std::string> found;
+  for (const Finding& finding : recording.findings()) {
+    found.emplace_back(name_of(finding.kind));
+    if (finding.allocation != ObjectId{}) found.back() += " " + recording.object(finding.allocation).name;
+  }
+  return found;
+}
+
+}  // namespace bufscope::test

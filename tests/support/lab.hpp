@@ -1,0 +1,32 @@
+// Running experiments in the test's own process, and reading what they left.
+#pragma once
+
+#include "core/analysis/export.hpp"
+#include "core/device/program_cache.hpp"
+#include "core/experiment/experiment.hpp"
+#include "core/files/npy.hpp"
+
+namespace bufscope::test {
+
+/// `steps` is what stands between the brackets of "steps".
+[[nodiscard]] std::string experiment_with(std::string_view steps);
+[[nodiscard]] SharedRecording run_steps(ProgramCache& programs, std::string_view steps, const Path& folder = {});
+
+/// The first OpenCL device. `./dev test` installs PoCL, so there is one.
+[[nodiscard]] ProgramCache& opencl();
+
+[[nodiscard]] Bytes elements_of(const Recording& recording, std::string_view name, StepNumber after = last_step);
+/// Every channel of every element, row by row.
+[[nodiscard]] std::vector<double> values_of(const Recording& recording, std::string_view name,
+                                            StepNumber after = last_step);
+[[nodiscard]] std::vector<Int64> counts_of(const Recording& recording, std::string_view name);
+/// "leak dst", in order.
+[[nodiscard]] std::vector<std::string> findings_of(const Recording& recording);
+
+template <class T>
+void write_npy(const Path& path, Extent<2> extent, ElementType type, const std::vector<T>& scalars) {
+  save_npy(path, {extent, type},
+           [&](Int64 first, ByteSpan into) { std::memcpy(into.data(), &scalars[first * type.channels], into.size()); });
+}
+
+}  // namespace bufscope::test

@@ -1,0 +1,163 @@
+#include "tests/ui/window_fixture.hpp"
+
+#include <QAbstractItemModelTester>
+#include <QApplication>
+#include <QDockWidget>
+#include <QSettings>
+#include <QTimer>
+
+#include "ui/common/widgets.hpp"
+
+namespace bufscope::test {
+namespace {
+
+void type_text(QWindow* target, const QString& text) {
+  QTest::keyClick(target, Qt::Key_A, Qt::ControlModifier);
+  QTest::keyClick(target, Qt::Key_Backspace);
+  for (const QChar character : text) QTest::sendKeyEvent(QTest::Click, target, Qt::Key_unknown, QString(character), {});
+  QTest::keyClick(target, Qt::Key_Return);
+}
+
+}  // namespace
+
+void Window::SetUp() {
+  QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, ui::qstr(scratch.path().string()));
+  ui::apply_theme("dark");
+  start();
+}
+
+void Window::start(QSize size) {
+  window.reset();
+  window = std::make_unique<ui::MainWindow>(BUFSCOPE_CLI);
+  for (ui::CardList* list : window->findChildren<ui::CardList*>()) {
+    new QAbstractItemModelTester(list->model(), QAbstractItemModelTester::FailureReportingMode::Fatal, list);
+  }
+  window->resize(size);
+  window->show();
+  ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
+  settle();
+}
+
+void Window::settle() {
+  for (int quiet_turns = 0; quiet_turns < 3; quiet_turns = window->busy() ? 0 : quiet_turns + 1) QTest::qWait(2);
+}
+
+void Window::open_example() {
+  ASSERT_TRUE(window->files().open_example(ui::example_names().front()));
+  settle();
+}
+
+void Window::open_steps(const std::string& steps, bool run) {
+  session().history().setClean();
+  ASSERT_TRUE(window->files().open(ui::qstr(scratch.write("steps.json", experiment_with(steps)).string())));
+  if (run) press(Qt::Key_F5);
+  settle();
+}
+
+QWidget& Window::find_visible(const QString& name, const QString& panel) {
+  const QWidget* root = panel.isEmpty() ? static_cast<QWidget*>(window.get()) : window->findChild<QDockWidget*>(panel);
+  for (QWidget* widget : root->findChildren<QWidget*>(name)) {
+    if (widget->isVisible()) return *widget;
+  }
+  throw std::runtime_error("nothing visible is called " + name.toStdString());
+}
+
+bool Window::shows(const QString& name) {
+  return std::ranges::any_of(window->findChildren<QWidget*>(name), &QWidget::isVisible);
+}
+
+std::string Window::text_of(const QString& label) {
+  return find<QLabel>(label).text().replace(QChar::Nbsp, ' ').remove(QChar(0x2060)).toStdString();
+}
+
+void Window::click(QWidget& widget, QPointF point) {
+  QTest::mouseClick(window->windowHandle(), Qt::LeftButton, {}, widget.mapTo(window.get(), point.toPoint()));
+  settle();
+}
+
+void Window::click(const QString& name, const QString& panel) {
+  click(find(name, panel), find(name, panel).rect().center());
+}
+
+void Window::click_card(const QString& list, int row) {
+  auto& cards = find<ui::CardList>(list);
+  cards.scrollToItem(cards.item(row));
+  click(*cards.viewport(), cards.visualItemRect(cards.item(row)).topLeft() + QPoint(20, 8));
+}
+
+void Window::drag(QWidget& widget, QPointF from, QPointF to, bool release) {
+  const auto place = [&](QPointF point) { return widget.mapTo(window.get(), point.toPoint()); };
+  QTest::mousePress(window->windowHandle(), Qt::LeftButton, {}, place(from));
+  for (const double share : {0.5, 1.0}) QTest::mouseMove(window->windowHandle(), place(from + (to - from) * share));
+  if (!release) return;
+  QTest::mouseRelease(window->windowHandle(), Qt::LeftButton, {}, place(to));
+  settle();
+}
+
+void Window::wheel(QWidget& widget, QPointF point, int notches) {
+  QWheelEvent event(point, widget.mapToGlobal(point), {}, {0, 120 * notches}, Qt::NoButton, {}, Qt::NoScrollPhase,
+                    false);
+  QApplication::sendEvent(&widget, &event);
+  settle();
+}
+
+void Window::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+  QTest::keyClick(window->windowHandle(), key, modifiers);
+  settle();
+}
+
+void Window::type_into(const QString& field, const QString& text, const QString& panel) {
+  click(field, panel);
+  type_text(window->windowHandle(), text);
+  settle();
+}
+
+void Window::in_dialog(const std::function<void()>& open, const std::function<void(QWidget&)>& act) {
+  bool acted = false;
+  QTimer watch;
+  QObject::connect(&watch, &QTimer::timeout, [&] {
+    QWidget* dialog = QApplication::activeModalWidget() != nullptr ? QApplication::activeModalWidget()
+                                                                   : QApplication::activePopupWidget();
+    if (dialog == nullptr || (dialog->isModal() && !dialog->isActiveWindow())) return;
+    watch.stop();
+    acted = true;
+    act(*dialog);
+  });
+  watch.start(10);
+  open();
+  EXPECT_TRUE(QTest::qWaitFor([&] { return acted; })) << "no dialog came up";
+  window->activateWindow();
+  EXPECT_TRUE(!window->isVisible() || QTest::qWaitForWindowActive(window.get()));
+  settle();
+}
+
+void Window::answer(const std::function<void()>& open, const QString& text) {
+  in_dialog(open, [&](QWidget& dialog) { type_text(dialog.windowHandle(), text); });
+}
+
+QColor Window::colour_of(Index<2> cell) {
+  const QRectF box = view().viewport().rect_of(cell);
+  return view().grab().toImage().pixelColor(
+      (box.width() > 16 ? box.bottomRight() - QPointF(4, 4) : box.topLeft()).toPoint());
+}
+
+int Window::pixels_of(QWidget& widget, const QColor& colour, QRectF within) {
+  const QImage image = widget.grab(within.isNull() ? widget.rect() : within.toRect()).toImage();
+  int count = 0;
+  for (int y = 0; y < image.height(); ++y) {
+    for (int x = 0; x < image.width(); ++x) count += image.pixel(x, y) == colour.rgb() ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace bufscope::test
+
+int main(int argc, char** argv) {
+  testing::InitGoogleMock(&argc, argv);
+  if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
+  const QApplication application(argc, argv);
+  QApplication::setOrganizationName("bufscope");
+  QApplication::setApplicationName("bufscope");
+  QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+  return RUN_ALL_TESTS();
+}

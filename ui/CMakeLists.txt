@@ -1,0 +1,12 @@
+find_package(QCustomPlotQt6 REQUIRED)
+
+file(GLOB_RECURSE ui_sources CONFIGURE_DEPENDS *.cpp *.hpp)
+add_library(bufscope_ui STATIC ${ui_sources})
+set_target_properties(bufscope_ui PROPERTIES AUTOMOC ON)
+target_compile_definitions(bufscope_ui PRIVATE QCUSTOMPLOT_USE_LIBRARY)
+target_link_libraries(bufscope_ui PUBLIC bufscope_core Qt6::Widgets
+                      PRIVATE bufscope_options QCustomPlotQt6::QCustomPlotQt6)
+
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB bundled CONFIGURE_DEPENDS ${resources}/examples/*.json ${resources}/examples/*.png ${resources}/icon.png)
+qt_add_resources(bufscope_ui resources PREFIX / BASE ${resources} FILES ${bundled})

@@ -1,0 +1,191 @@
+#include "ui/canvas/cell_canvas.hpp"
+
+#include <QApplication>
+#include <QKeyEvent>
+#include <QPainter>
+#include <algorithm>
+#include <cmath>
+
+namespace bufscope::ui {
+namespace {
+
+constexpr double zoom_per_notch = 1.4;
+/// A grid that is far longer than wide is still drawn this thick.
+constexpr double least_thickness = 24;
+
+QRectF places_of(const Region& cells) {
+  return {static_cast<double>(cells.left()), static_cast<double>(cells.top()),
+          static_cast<double>(std::max<Int64>(cells.extent[1], 1)),
+          static_cast<double>(std::max<Int64>(cells.extent[0], 1))};
+}
+
+}  // namespace
+
+CellCanvas::CellCanvas(const QString& name) {
+  setObjectName(name);
+  setAccessibleName(name);
+  setFocusPolicy(Qt::WheelFocus);
+  setAttribute(Qt::WA_OpaquePaintEvent);
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  connect(&picture_, &CellPicture::changed, this, qOverload<>(&QWidget::update));
+}
+
+void CellCanvas::set_grid(const Grid& grid) {
+  grid_ = grid;
+  viewport_.area = QRectF(rect()).marginsRemoved(grid.margins);
+  viewport_.area.setSize(viewport_.area.size().expandedTo({1, 1}));
+  if (fitted_ || viewport_.visible().intersected(grid.bounds).empty()) return fit();
+  set_zoom(zoom_);
+  settle();
+}
+
+void CellCanvas::set_picked(std::optional<Index<2>> cell) {
+  picked_ = cell;
+  update();
+}
+
+double CellCanvas::fitting_zoom(const Region& region) const {
+  const QSizeF cells = places_of(region).size();
+  const bool rows_fit_anyway = cells.height() * grid_.max_row_height <= viewport_.area.height();
+  const double across = viewport_.area.width() / cells.width();
+  return rows_fit_anyway ? across : std::min(across, viewport_.area.height() / cells.height());
+}
+
+void CellCanvas::set_zoom(double zoom) {
+  zoom_ = std::clamp(zoom, std::min(fitting_zoom(grid_.bounds) / 2, 0.25), grid_.max_zoom);
+  const QSizeF cells = places_of(grid_.home).size();
+  viewport_.cell = {std::max(zoom_, least_thickness / cells.width()),
+                    std::min(std::max(zoom_, least_thickness / cells.height()), grid_.max_row_height)};
+}
+
+void CellCanvas::fit() {
+  fitted_ = true;
+  set_zoom(fitting_zoom(grid_.home));
+  viewport_.put(places_of(grid_.home).center(), viewport_.area.center());
+  settle();
+}
+
+void CellCanvas::zoom_to(double zoom, QPointF point) {
+  fitted_ = false;
+  const QPointF place = viewport_.place_at(point);
+  set_zoom(zoom);
+  viewport_.put(place, point);
+  settle();
+}
+
+QPointF CellCanvas::zoom_centre() const {
+  const bool on_picked = picked_ && viewport_.visible().contains(*picked_);
+  return on_picked ? viewport_.rect_of(*picked_).center() : viewport_.area.center();
+}
+
+void CellCanvas::reveal(Index<2> cell, double least_zoom) {
+  const QRectF place = places_of({cell, Extent<2>(1, 1)});
+  if (least_zoom > zoom_) {
+    fitted_ = false;
+    set_zoom(least_zoom);
+    viewport_.put(place.center(), viewport_.area.center());
+  }
+  const QRectF shown(viewport_.corner, viewport_.place_at(viewport_.area.bottomRight()));
+  const QPointF shift(std::min(place.left() - shown.left(), std::max(place.right() - shown.right(), 0.0)),
+                      std::min(place.top() - shown.top(), std::max(place.bottom() - shown.bottom(), 0.0)));
+  if (!shift.isNull()) fitted_ = false;
+  viewport_.corner += shift;
+  settle();
+}
+
+/// Keeps the grid from being panned out of sight, and asks for what is now in view.
+void CellCanvas::settle() {
+  const QRectF bounds = places_of(grid_.bounds);
+  const QPointF span = viewport_.place_at(viewport_.area.bottomRight()) - viewport_.corner;
+  const auto keep = [](double corner, double shown, double first, double length) {
+    const double overlap = std::min(shown / 4, length);
+    return std::max(std::min(corner, first + length - overlap), first + overlap - shown);
+  };
+  viewport_.corner = {keep(viewport_.corner.x(), span.x(), bounds.left(), bounds.width()),
+                      keep(viewport_.corner.y(), span.y(), bounds.top(), bounds.height())};
+  picture_.look_at(level(), viewport_.visible());
+  emit viewport_changed();
+  update();
+}
+
+void CellCanvas::pick(Index<2> cell) {
+  if (!grid_.bounds.contains(cell)) return;
+  set_picked(cell);
+  emit picked(cell);
+}
+
+void CellCanvas::draw_picked(QPainter& painter) const {
+  if (!picked_ || !grid_.bounds.contains(*picked_)) return;
+  QRectF frame = viewport_.rect_of(*picked_);
+  const QPointF centre = frame.center();
+  frame.setSize(frame.size().expandedTo({9, 9}));
+  frame.moveCenter(centre);
+  painter.setBrush(Qt::NoBrush);
+  painter.setPen(QPen(Qt::black, 4, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+  painter.drawRect(frame);
+  painter.setPen(QPen(Qt::white, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+  painter.drawRect(frame);
+}
+
+// The window binds F and 1 to the Memory panel. A canvas that has the focus keeps them.
+bool CellCanvas::event(QEvent* event) {
+  if (event->type() == QEvent::ShortcutOverride) {
+    const auto* key = static_cast<QKeyEvent*>(event);
+    event->setAccepted(key->modifiers() == Qt::NoModifier && (key->key() == Qt::Key_F || key->key() == Qt::Key_1));
+  }
+  return QWidget::event(event);
+}
+
+void CellCanvas::resizeEvent(QResizeEvent* /*event*/) { set_grid(grid_); }
+
+void CellCanvas::wheelEvent(QWheelEvent* event) {
+  zoom_to(zoom_ * std::pow(zoom_per_notch, event->angleDelta().y() / 120.0), event->position());
+}
+
+void CellCanvas::mousePressEvent(QMouseEvent* event) {
+  pressed_at_ = event->position();
+  grabbed_place_ = viewport_.place_at(pressed_at_);
+  dragging_ = false;
+}
+
+void CellCanvas::mouseMoveEvent(QMouseEvent* event) {
+  if (event->buttons() == Qt::NoButton) return;
+  dragging_ =
+      dragging_ || (event->position() - pressed_at_).manhattanLength() >= QApplication::startDragDistance() / 2.0;
+  if (!dragging_) return;
+  setCursor(Qt::ClosedHandCursor);
+  fitted_ = false;
+  viewport_.put(grabbed_place_, event->position());
+  settle();
+}
+
+void CellCanvas::mouseReleaseEvent(QMouseEvent* event) {
+  unsetCursor();
+  if (!dragging_ && event->button() == Qt::LeftButton && viewport_.area.contains(event->position())) {
+    pick(viewport_.cell_at(event->position() + QPointF(0.5, 0.5)));
+  }
+}
+
+void CellCanvas::keyPressEvent(QKeyEvent* event) {
+  const auto step = [&](Int64 rows, Int64 columns) {
+    const bool has_start = picked_ && grid_.bounds.contains(*picked_);
+    const Region shown = viewport_.visible().intersected(grid_.home);
+    pick(has_start ? *picked_ + Index<2>(rows, columns)
+                   : shown.origin + Index<2>(shown.extent[0] / 2, shown.extent[1] / 2));
+    if (picked_) reveal(*picked_);
+  };
+  switch (event->key()) {
+    case Qt::Key_F: return fit();
+    case Qt::Key_1: return one_to_one();
+    case Qt::Key_Plus:
+    case Qt::Key_Equal: return zoom_to(zoom_ * zoom_per_notch, zoom_centre());
+    case Qt::Key_Minus: return zoom_to(zoom_ / zoom_per_notch, zoom_centre());
+    case Qt::Key_Left: return step(0, -1);
+    case Qt::Key_Right: return step(0, 1);
+    case Qt::Key_Up: return step(-1, 0);
+    case Qt::Key_Down: return step(1, 0);
+    default: QWidget::keyPressEvent(event);
+  }
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <QWidget>
+#include <optional>
+
+#include "ui/canvas/cell_picture.hpp"
+
+namespace bufscope::ui {
+
+/// A grid of cells to look around in: the wheel zooms at the cursor, dragging pans, a click picks a cell and the
+/// arrows move it, F fits and 1 shows one cell a pixel. A subclass paints it.
+class CellCanvas : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit CellCanvas(const QString& name);
+
+  [[nodiscard]] const Viewport& viewport() const { return viewport_; }
+  [[nodiscard]] const std::optional<Index<2>>& picked_cell() const { return picked_; }
+  /// Without a signal.
+  void set_picked(std::optional<Index<2>> cell);
+
+  void fit();
+  void one_to_one() { zoom_to(1 / devicePixelRatioF(), zoom_centre()); }
+  /// `zoom` is a cell's width in logical pixels. The place under `point` stays there.
+  void zoom_to(double zoom, QPointF point);
+  /// Pans as little as brings the cell into view. With a `least_zoom` above the current one, it zooms in on it.
+  void reveal(Index<2> cell, double least_zoom = 0);
+
+ signals:
+  void picked(bufscope::Index<2> cell);
+  void viewport_changed();
+
+ protected:
+  struct Grid {
+    Region bounds;  ///< What can be picked and panned to.
+    Region home;    ///< What fitting shows.
+    QMarginsF margins;
+    double max_zoom = 48;
+    double max_row_height = 48;  ///< Beyond this, cells grow in width only.
+  };
+
+  /// The view stays where it is, unless it was fitted.
+  void set_grid(const Grid& grid);
+  [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] CellPicture& picture() { return picture_; }
+  [[nodiscard]] int level() const { return viewport_.level_for(1 / devicePixelRatioF()); }
+  void draw_picked(QPainter& painter) const;
+
+  bool event(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  [[nodiscard]] double fitting_zoom(const Region& region) const;
+  [[nodiscard]] QPointF zoom_centre() const;
+  void set_zoom(double zoom);
+  void settle();
+  void pick(Index<2> cell);
+
+  Grid grid_;
+  Viewport viewport_;
+  double zoom_ = 1;
+  bool fitted_ = true;
+  std::optional<Index<2>> picked_;
+  QPointF pressed_at_;
+  QPointF grabbed_place_;
+  bool dragging_ = false;
+  CellPicture picture_{this};
+};
+
+}  // namespace bufscope::ui

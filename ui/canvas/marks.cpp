@@ -1,0 +1,49 @@
+#include "ui/canvas/marks.hpp"
+
+#include <cmath>
+
+namespace bufscope::ui {
+
+QBrush hatch_brush(const QColor& ground, const QColor& stripes, bool crossed) {
+  constexpr int period = 8;
+  // Filling goes span by span, so a wide texture is much faster than one of a single period.
+  QImage texture(32 * period, period, QImage::Format_RGB32);
+  for (int y = 0; y < texture.height(); ++y) {
+    auto* line = reinterpret_cast<QRgb*>(texture.scanLine(y));
+    for (int x = 0; x < texture.width(); ++x) {
+      line[x] = ((x + y) % period == 0 || (crossed && x % period == y) ? stripes : ground).rgb();
+    }
+  }
+  return {texture};
+}
+
+bool draw_grid(QPainter& painter, const Viewport& viewport, const Region& region, Extent<2> tile, const QColor& colour,
+               double least_pixels) {
+  const Region shown = region.intersected(viewport.visible());
+  if (shown.empty()) return false;
+  const QRectF frame = viewport.rect_of(shown).intersected(viewport.area);
+  bool drew = false;
+  for (const int axis : {0, 1}) {
+    if (static_cast<double>(tile[axis]) * (axis == 0 ? viewport.cell.height() : viewport.cell.width()) < least_pixels)
+      continue;
+    drew = true;
+    const Int64 first = region.origin[axis] + round_up(shown.origin[axis] - region.origin[axis], tile[axis]);
+    for (Int64 line = first; line <= shown.origin[axis] + shown.extent[axis]; line += tile[axis]) {
+      const auto place = static_cast<double>(line);
+      painter.fillRect(axis == 0 ? QRectF(frame.left(), std::round(viewport.y_of(place)), frame.width(), 1)
+                                 : QRectF(std::round(viewport.x_of(place)), frame.top(), 1, frame.height()),
+                       colour);
+    }
+  }
+  return drew;
+}
+
+void draw_tag(QPainter& painter, QPointF anchor, const QString& text, const QColor& ink, const QColor& ground) {
+  const QRectF plate(anchor,
+                     QSizeF(painter.fontMetrics().horizontalAdvance(text) + 8, painter.fontMetrics().height() + 2));
+  painter.fillRect(plate, ground);
+  painter.setPen(ink);
+  painter.drawText(plate, Qt::AlignCenter, text);
+}
+
+}  // namespace bufscope::ui

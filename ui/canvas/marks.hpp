@@ -1,0 +1,22 @@
+// What both canvases draw over and under their cells.
+#pragma once
+
+#include <QBrush>
+#include <QPainter>
+
+#include "ui/canvas/viewport.hpp"
+
+namespace bufscope::ui {
+
+/// Diagonal stripes, or with `crossed` a lattice.
+[[nodiscard]] QBrush hatch_brush(const QColor& ground, const QColor& stripes, bool crossed = false);
+
+/// Lines around each `tile` of `region`, along each axis on which tiles are at least `least_pixels` apart.
+/// Returns whether it drew any.
+bool draw_grid(QPainter& painter, const Viewport& viewport, const Region& region, Extent<2> tile, const QColor& colour,
+               double least_pixels);
+
+/// Text on a plate of the background, readable over anything. `anchor` is the plate's top left.
+void draw_tag(QPainter& painter, QPointF anchor, const QString& text, const QColor& ink, const QColor& ground);
+
+}  // namespace bufscope::ui

@@ -1,0 +1,96 @@
+#include "ui/common/theme.hpp"
+
+#include <QApplication>
+#include <QFontDatabase>
+#include <QPainter>
+#include <QProxyStyle>
+#include <QStyleOption>
+
+namespace bufscope::ui {
+namespace {
+
+/// Fusion, which draws with whatever palette it is given, with panel titles that stand out as headings.
+class Style : public QProxyStyle {
+ public:
+  Style() : QProxyStyle("Fusion") {}
+
+  void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                   const QWidget* widget) const override {
+    const auto* dock = qstyleoption_cast<const QStyleOptionDockWidget*>(option);
+    if (element != CE_DockWidgetTitle || dock == nullptr)
+      return QProxyStyle::drawControl(element, option, painter, widget);
+    painter->save();
+    painter->fillRect(dock->rect,
+                      mix(dock->palette.color(QPalette::Window), dock->palette.color(QPalette::WindowText), 0.09));
+    QFont bold = painter->font();
+    bold.setBold(true);
+    painter->setFont(bold);
+    painter->setPen(dock->palette.color(QPalette::WindowText));
+    const QRect room = subElementRect(SE_DockWidgetTitleBarText, option, widget);
+    painter->drawText(room, Qt::AlignVCenter,
+                      painter->fontMetrics().elidedText(dock->title, Qt::ElideRight, room.width()));
+    painter->restore();
+  }
+};
+
+QPalette palette_of(QColor window, QColor base, QColor button, QColor text, QColor highlight) {
+  QPalette palette(button, window);
+  palette.setColor(QPalette::Base, base);
+  palette.setColor(QPalette::AlternateBase, window);
+  palette.setColor(QPalette::Highlight, highlight);
+  palette.setColor(QPalette::HighlightedText, Qt::white);
+  palette.setColor(QPalette::PlaceholderText, mix(text, base, 0.45));
+  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
+    palette.setColor(role, text);
+    palette.setColor(QPalette::Disabled, role, mix(text, window, 0.55));
+  }
+  return palette;
+}
+
+}  // namespace
+
+void apply_theme(const QString& name) {
+  static const QPalette original = QApplication::palette();
+  if (dynamic_cast<Style*>(QApplication::style()) == nullptr) QApplication::setStyle(new Style);
+  if (name == "dark") {
+    QApplication::setPalette(palette_of(0x2A2E35, 0x1E2126, 0x373C45, 0xE4E7EB, 0x2F6690));
+  } else if (name == "light") {
+    QApplication::setPalette(palette_of(0xEFF1F4, 0xFFFFFF, 0xF3F4F6, 0x1B1F24, 0x1F6FB2));
+  } else {
+    QApplication::setPalette(original);
+  }
+}
+
+Colours::Colours(const QPalette& palette)
+    : background(palette.color(QPalette::Active, QPalette::Base)),
+      text(palette.color(QPalette::Active, QPalette::Text)) {
+  const bool dark = is_dark(background.rgb());
+  faint_text = mix(text, background, 0.32);
+  rule = mix(text, background, 0.78);
+  accent = dark ? 0x56B4E9 : 0x0072B2;
+  error_text = dark ? 0xFF8A5C : 0xB93C0B;
+  padding = mix(background, text, 0.10);
+  guard = mix(background, QColor(0xE69F00), 0.16);
+  hatch = mix(background, text, 0.36);
+  neutral = mix(background, text, 0.22);
+  predicate_on = dark ? 0x35D0A0 : 0x008F68;
+}
+
+QColor mix(const QColor& from, const QColor& to, double share) {
+  const auto blend = [&](int a, int b) { return qRound(a + (b - a) * share); };
+  return {blend(from.red(), to.red()), blend(from.green(), to.green()), blend(from.blue(), to.blue())};
+}
+
+QFont small_font() {
+  QFont font = QApplication::font();
+  font.setPointSizeF(font.pointSizeF() * 0.9);
+  return font;
+}
+
+QFont mono_font() {
+  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  font.setPointSizeF(small_font().pointSizeF());
+  return font;
+}
+
+}  // namespace bufscope::ui

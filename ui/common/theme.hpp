@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QColor>
+#include <QFont>
+#include <QPalette>
+#include <QString>
+
+namespace bufscope::ui {
+
+/// `name` is "light" or "dark". Anything else restores the palette that the program started with.
+void apply_theme(const QString& name);
+
+/// The colours that mean something, for one palette. They differ in lightness as well as in hue.
+struct Colours {
+  explicit Colours(const QPalette& palette);
+
+  QColor background;
+  QColor text;
+  QColor faint_text;
+  QColor rule;
+  QColor accent;
+  QColor error_text;
+  QColor padding;
+  QColor guard;
+  QColor hatch;
+  QColor neutral;  ///< Elements when values are not shown, and predicates that are off.
+  QColor finding{0xFF, 0x6E, 0x3A};
+  QColor predicate_on;
+  QColor not_a_number{0xFF, 0x5C, 0xF4};
+  QColor infinite{0xFF, 0xFF, 0xFF};
+  QColor uninitialised{0x9A, 0x86, 0x70};
+};
+
+/// `to` by `share`, from 0 to 1, and `from` by the rest.
+[[nodiscard]] QColor mix(const QColor& from, const QColor& to, double share);
+[[nodiscard]] inline bool is_dark(QRgb colour) {
+  return 2 * qRed(colour) + 5 * qGreen(colour) + qBlue(colour) < 8 * 125;
+}
+
+[[nodiscard]] QFont small_font();
+[[nodiscard]] QFont mono_font();
+
+}  // namespace bufscope::ui

@@ -1,0 +1,120 @@
+#include "ui/common/widgets.hpp"
+
+#include <QComboBox>
+#include <QScrollArea>
+#include <QStyleOptionToolButton>
+#include <QStylePainter>
+
+namespace bufscope::ui {
+namespace {
+
+class ToggleButton : public QToolButton {
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QStyleOptionToolButton option;
+    initStyleOption(&option);
+    if (isChecked()) {
+      option.palette.setColor(QPalette::Button, palette().color(QPalette::Highlight));
+      option.palette.setColor(QPalette::ButtonText, palette().color(QPalette::HighlightedText));
+    }
+    QStylePainter(this).drawComplexControl(QStyle::CC_ToolButton, option);
+  }
+};
+
+QToolButton* named(QToolButton* button, const QString& text, const QString& tip) {
+  button->setText(text);
+  button->setObjectName(text);
+  button->setToolTip(tooltip(tip));
+  button->setAccessibleDescription(tip);
+  return button;
+}
+
+}  // namespace
+
+QString in_parts(std::string_view text) {
+  return qstr(text).replace(' ', "\u00A0").replace("·\u00A0", "· ").replace('/', "/\u2060");
+}
+
+QString tooltip(const QString& plain_text) {
+  return plain_text.isEmpty() ? QString() : "<p style='white-space:pre-wrap'>" + plain_text.toHtmlEscaped() + "</p>";
+}
+
+QLabel* text_label(const QString& name, const QString& tip) {
+  auto* label = new QLabel;
+  label->setObjectName(name);
+  label->setTextFormat(Qt::PlainText);
+  label->setWordWrap(true);
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  label->setToolTip(tooltip(tip));
+  label->setMinimumWidth(1);
+  return label;
+}
+
+QToolButton* tool_button(const QString& text, const QString& tip) { return named(new QToolButton, text, tip); }
+
+QToolButton* toggle_button(const QString& text, const QString& tip) {
+  QToolButton* button = named(new ToggleButton, text, tip);
+  button->setCheckable(true);
+  return button;
+}
+
+void set_choices(QComboBox& box, const QStringList& items, const QString& current) {
+  const QSignalBlocker quiet(box);
+  bool same = box.count() == items.size();
+  for (int i = 0; same && i < box.count(); ++i) same = box.itemText(i) == items[i];
+  if (!same) {
+    box.clear();
+    box.addItems(items);
+  }
+  box.setCurrentIndex(static_cast<int>(items.indexOf(current)));
+  if (box.isEditable()) box.setEditText(current);
+}
+
+QHBoxLayout* row_of(std::initializer_list<QWidget*> widgets) {
+  auto* row = new QHBoxLayout;
+  row->setSpacing(3);
+  for (QWidget* widget : widgets) {
+    if (widget == nullptr) {
+      row->addStretch();
+    } else {
+      row->addWidget(widget);
+    }
+  }
+  return row;
+}
+
+QWidget* scrolling(QWidget* inner) {
+  auto* area = new QScrollArea;
+  area->setWidget(inner);
+  area->setWidgetResizable(true);
+  area->setFrameShape(QFrame::NoFrame);
+  area->setFocusPolicy(Qt::NoFocus);
+  area->setMinimumHeight(40);
+  return area;
+}
+
+QVBoxLayout* panel_layout(QWidget* panel) {
+  auto* layout = new QVBoxLayout(panel);
+  layout->setContentsMargins(4, 2, 4, 3);
+  layout->setSpacing(3);
+  return layout;
+}
+
+OrEmpty::OrEmpty(QWidget* parent) : QWidget(parent) {
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->addWidget(content_);
+  layout->addWidget(empty_);
+  empty_->setAlignment(Qt::AlignCenter);
+  empty_->setMargin(12);
+  empty_->setForegroundRole(QPalette::PlaceholderText);
+  empty_->hide();
+}
+
+void OrEmpty::set_empty_text(const QString& text) {
+  empty_->setText(text);
+  content_->setVisible(text.isEmpty());
+  empty_->setVisible(!text.isEmpty());
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,48 @@
+#include "ui/findings/findings_panel.hpp"
+
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+
+FindingsPanel::FindingsPanel(Session& session) : session_(session) {
+  panel_layout(content())->addWidget(list_);
+  setFocusProxy(list_);
+  connect(&session, &Session::recording_changed, this, &FindingsPanel::refresh);
+  connect(list_, &CardList::chosen, this, &FindingsPanel::show_finding);
+  refresh();
+}
+
+void FindingsPanel::refresh() {
+  const SharedRecording& recording = session_.recording();
+  if (!recording) return set_empty_text("After a run, stray writes and misused references are listed here.");
+  std::vector<Card> cards;
+  for (const Finding& finding : recording->findings()) {
+    const bool error = is_error(finding.kind);
+    const std::string when = finding.step > session_.step_count() ? "at the end" : fmt::format("step {}", finding.step);
+    cards.push_back(
+        {qstr(fmt::format("{} {}", error ? "✖" : "▲", finding.message)),
+         qstr(fmt::format("{} · {}{}{}", name_of(finding.kind), when, finding.hint.empty() ? "" : "\n", finding.hint)),
+         "Click to see where.", error});
+  }
+  list_->set_cards(cards);
+  list_->set_current(-1);
+  if (!cards.empty()) return set_empty_text({});
+  set_empty_text(
+      "✔ No findings.\n\nChecked: padding and guard bytes after each launch, outputs that depend on poison, "
+      "leaks, and references used or released too often.");
+}
+
+void FindingsPanel::show_finding(int row) {
+  const SharedRecording recording = session_.recording();
+  const Finding& finding = recording->findings().at(row);
+  const StepNumber step = std::min(finding.step, session_.step_count());
+  if (finding.allocation == ObjectId{}) return session_.select_step(step);
+  const RecordedObject& allocation = recording->object(finding.allocation);
+  session_.selection().look_at(step, allocation.name);
+  if (finding.first && allocation.layout) {
+    session_.selection().reveal(
+        Index<2>(finding.first->row, finding.first->byte / allocation.layout->type.size_bytes()), true);
+  }
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/common/widgets.hpp"
+
+class QComboBox;
+
+namespace bufscope::ui {
+
+class Legend;
+class LifetimesPlot;
+class Session;
+
+/// Reference counts, with buttons that add steps which change them.
+class LifetimesPanel : public OrEmpty {
+ public:
+  explicit LifetimesPanel(Session& session);
+
+ protected:
+  void changeEvent(QEvent* event) override;
+
+ private:
+  void follow_selection();
+  void refresh();
+
+  Session& session_;
+  std::string chosen_;
+  LifetimesPlot* plot_;
+  Legend* legend_;
+  QLabel* summary_;
+  QComboBox* object_;
+};
+
+}  // namespace bufscope::ui

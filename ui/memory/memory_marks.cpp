@@ -1,0 +1,125 @@
+#include "ui/memory/memory_marks.hpp"
+
+#include <QPainter>
+#include <algorithm>
+#include <cmath>
+
+#include "ui/canvas/marks.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/memory/memory_style.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+constexpr std::size_t max_rings = 150;
+
+/// The least power of two of cells that spans `pixels`.
+Int64 tick_step(double pixels, double cell_pixels) {
+  Int64 step = 1;
+  while (static_cast<double>(step) * cell_pixels < pixels) step *= 2;
+  return step;
+}
+
+QString row_label(Int64 row) { return QString("y %1").arg(row); }
+
+}  // namespace
+
+QMarginsF ruler_margins(const Region& bounds) {
+  const QFontMetrics metrics(small_font());
+  const int widest = std::max(metrics.horizontalAdvance(row_label(bounds.top())),
+                              metrics.horizontalAdvance(row_label(bounds.bottom())));
+  return {widest + 12.0, 2.0 * metrics.height() + 2, 2, 2};
+}
+
+void draw_rulers(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
+                 const Colours& colours) {
+  painter.setFont(small_font());
+  const QFontMetrics metrics = painter.fontMetrics();
+  const QRectF& area = viewport.area;
+  const Region shown = bounds.intersected(viewport.visible());
+  const auto offset_label = [&](Int64 column) { return QString("+%1 B").arg(column * layout.type.size_bytes()); };
+
+  const Int64 across = tick_step(metrics.horizontalAdvance(offset_label(shown.right())) + 7, viewport.cell.width());
+  for (Int64 column = round_up(shown.left(), across); column < shown.right(); column += across) {
+    const double x = std::round(viewport.x_of(static_cast<double>(column)));
+    if (x < area.left() - 1 || x + 3 + metrics.horizontalAdvance(offset_label(column)) > area.right()) continue;
+    painter.fillRect(QRectF(x, 2, 1, area.top() - 2), colours.rule);
+    painter.setPen(colours.text);
+    if (column < layout.width()) painter.drawText(QPointF(x + 3, metrics.ascent() + 1), QString("x %1").arg(column));
+    painter.setPen(colours.faint_text);
+    painter.drawText(QPointF(x + 3, metrics.height() + metrics.ascent()), offset_label(column));
+  }
+
+  const Int64 down = tick_step(metrics.height() * 1.5, viewport.cell.height());
+  for (Int64 row = round_up(shown.top(), down); row < shown.bottom(); row += down) {
+    const double y = viewport.y_of(static_cast<double>(row) + 0.5);
+    if (y < area.top() || y + metrics.height() / 2.0 > area.bottom() + 2) continue;
+    painter.fillRect(QRectF(area.left() - 4, std::floor(y), 4, 1), colours.hatch);
+    painter.setPen(row < 0 || row >= layout.height() ? colours.faint_text : colours.text);
+    painter.drawText(QRectF(0, y - metrics.height(), area.left() - 7, 2 * metrics.height()),
+                     Qt::AlignRight | Qt::AlignVCenter, row_label(row));
+  }
+}
+
+void draw_boundaries(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
+                     Int64 unit_bytes, int thickness) {
+  const Region shown = bounds.intersected(viewport.visible());
+  const auto element_bytes = static_cast<double>(layout.type.size_bytes());
+  const double spacing = viewport.cell.width() * static_cast<double>(unit_bytes) / element_bytes;
+  // When every row starts on a boundary, one line serves them all.
+  const Int64 rows_per_line = layout.pitch_bytes % unit_bytes == 0 ? shown.extent[0] : 1;
+  if (shown.empty() || spacing < 5.0 * thickness + 3 || (rows_per_line == 1 && spacing * viewport.cell.height() < 400))
+    return;
+  const Int64 first_byte = shown.left() * layout.type.size_bytes();
+  const Int64 end_byte = std::min(shown.right() * layout.type.size_bytes(), layout.pitch_bytes);
+  for (Int64 row = shown.top(); row < shown.bottom(); row += rows_per_line) {
+    const Int64 row_start = layout.offset_of(Index<2>(row, 0));
+    const QRectF band = viewport.rect_of({Index<2>(row, 0), Extent<2>(rows_per_line, 1)});
+    for (Int64 byte = round_up(row_start + first_byte, unit_bytes) - row_start; byte < end_byte; byte += unit_bytes) {
+      const double x =
+          std::round(viewport.x_of(static_cast<double>(byte) / element_bytes)) - std::floor(thickness / 2.0);
+      // The dark edge keeps the line visible on light cells.
+      painter.fillRect(QRectF(x, band.top(), thickness + 1, band.height()), Qt::black);
+      painter.fillRect(QRectF(x, band.top(), thickness, band.height()), QColor(sector_line_colour));
+    }
+  }
+}
+
+void draw_rings(QPainter& painter, const Viewport& viewport, const Pyramid& pyramid, std::uint32_t flags,
+                const QColor& colour) {
+  if (viewport.level_for(4) == 0) return;
+  const int wanted = viewport.level_for(12) - pyramid.front().level;
+  if (wanted < 0) return;
+  const CellBlock& block = pyramid[std::min<Int64>(wanted, std::ssize(pyramid) - 1)];
+  const Region squares = at_level(viewport.visible(), block.level).intersected(block.region);
+  std::vector<QRectF> rings;
+  const Int64 side = Int64{1} << block.level;
+  for (Int64 y = squares.top(); y < squares.bottom(); ++y) {
+    for (Int64 x = squares.left(); x < squares.right(); ++x) {
+      if (!block.at(Index<2>(y, x)).has(flags)) continue;
+      if (rings.size() == max_rings) return;  // So many are plain to see.
+      rings.push_back(viewport.rect_of({Index<2>(y, x) * side, Extent<2>(side, side)}).adjusted(-1, -1, 1, 1));
+    }
+  }
+  painter.setBrush(Qt::NoBrush);
+  painter.setPen(QPen(colour, 2));
+  for (const QRectF& ring : rings) painter.drawRect(ring);
+}
+
+void draw_views(QPainter& painter, const Viewport& viewport, const BufferScene& scene, const Colours& colours) {
+  painter.setFont(small_font());
+  painter.setBrush(Qt::NoBrush);
+  for (const auto& [name, region] : scene.views()) {
+    const QRectF frame = viewport.rect_of(region).intersected(viewport.area.adjusted(-4, -4, 4, 4));
+    if (frame.isEmpty()) continue;
+    painter.setPen(QPen(colours.background, 2));
+    painter.drawRect(frame);
+    painter.setPen(QPen(colours.accent, 2, Qt::DashLine));
+    painter.drawRect(frame);
+    const double above = frame.top() - painter.fontMetrics().height() - 3;
+    draw_tag(painter, {std::max(frame.left(), viewport.area.left()), std::max(above, viewport.area.top())}, qstr(name),
+             colours.accent, colours.background);
+  }
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,28 @@
+// The rulers around the Memory view, and the overlays that are lines.
+#pragma once
+
+#include "core/picture/buffer_scene.hpp"
+#include "ui/canvas/viewport.hpp"
+#include "ui/common/theme.hpp"
+
+class QPainter;
+
+namespace bufscope::ui {
+
+/// The room that the rulers need for these rows.
+[[nodiscard]] QMarginsF ruler_margins(const Region& bounds);
+/// Columns and their byte offsets along the top, and rows down the left.
+void draw_rulers(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
+                 const Colours& colours);
+
+/// A line wherever an address is a multiple of `unit_bytes`, unless those lie too close to tell apart.
+void draw_boundaries(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
+                     Int64 unit_bytes, int thickness);
+
+/// Rings the few places that have any of `flags` while cells are too small to be noticed by themselves.
+void draw_rings(QPainter& painter, const Viewport& viewport, const Pyramid& pyramid, std::uint32_t flags,
+                const QColor& colour);
+
+void draw_views(QPainter& painter, const Viewport& viewport, const BufferScene& scene, const Colours& colours);
+
+}  // namespace bufscope::ui

@@ -1,0 +1,110 @@
+#include "ui/memory/memory_model.hpp"
+
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+
+MemoryModel::MemoryModel(Session& session, QObject* parent) : QObject(parent), session_(session) {
+  connect(&session, &Session::experiment_changed, this, &MemoryModel::follow_selection);
+  connect(&session, &Session::recording_changed, this, &MemoryModel::follow_selection);
+  connect(&session.selection(), &Selection::changed, this, &MemoryModel::follow_selection);
+  connect(&after_job_, &LatestJob::failed, this, [this] {
+    after_ = {};
+    emit changed();
+  });
+}
+
+const LoadedScene& MemoryModel::shown() const {
+  static const LoadedScene nothing;
+  const LoadedScene& loaded = before_wanted_ && before_ ? *before_ : after_;
+  const bool fits = loaded.scene && shape_ && loaded.scene->layout().extent == shape_->layout.extent &&
+                    loaded.scene->layout().type == shape_->layout.type;
+  return fits ? loaded : nothing;
+}
+
+int MemoryModel::channel() const {
+  if (!shape_) return 0;
+  const ElementType type = shape_->layout.type;
+  if (channel_ != colour_channels && channel_ < type.channels) return channel_;
+  return can_show_in_colour(type) ? colour_channels : 0;
+}
+
+void MemoryModel::follow_selection() {
+  const Selection& selection = session_.selection();
+  const SharedRecording& recording = session_.recording();
+  const RecordedObject* recorded = recording ? recording->find_buffer(selection.buffer()) : nullptr;
+  const PlannedBuffer* planned = session_.planned(selection.buffer());
+  shape_.reset();
+  if (planned != nullptr && (recorded == nullptr || !session_.recording_is_current())) {
+    shape_ = {planned->layout, planned->footprint};
+  } else if (recorded != nullptr) {
+    shape_ = {*recorded->layout, recorded->footprint};
+  }
+
+  const SceneKey key =
+      recorded == nullptr ? SceneKey{} : SceneKey{recording, recorded->allocation, selection.step(), channel()};
+  if (key != key_) {
+    // Another run's picture of the same step may stay until the new one is ready, which keeps edits from flickering.
+    const bool same_place =
+        key.recording && key_.recording && key.step == key_.step && key.allocation == key_.allocation;
+    if (!same_place) after_ = {};
+    key_ = key;
+    before_.reset();
+    before_job_.cancel();
+    after_job_.start([key](const std::stop_token& stop) { return LoadedScene::load(key, stop); },
+                     [this](LoadedScene loaded) {
+                       after_ = std::move(loaded);
+                       fit_range();
+                       emit changed();
+                     });
+    load_before();
+  }
+  emit changed();
+}
+
+void MemoryModel::load_before() {
+  if (!before_wanted_ || before_ || before_job_.busy()) return;
+  SceneKey key = key_;
+  key.before = true;
+  before_job_.start([key](const std::stop_token& stop) { return LoadedScene::load(key, stop); },
+                    [this](LoadedScene loaded) {
+                      before_ = std::move(loaded);
+                      emit changed();
+                    });
+}
+
+void MemoryModel::fit_range() {
+  if (!automatic_range_ || !after_.scene) return;
+  const bool is_photograph = after_.scene->in_colour() && after_.scene->layout().type.scalar == Scalar::u8;
+  style_.range = is_photograph ? ValueRange{0, 255} : after_.histogram.range;
+}
+
+void MemoryModel::show_before(bool before) {
+  if (std::exchange(before_wanted_, before) == before) return;
+  load_before();
+  emit changed();
+}
+
+void MemoryModel::set_channel(int channel) {
+  channel_ = channel;
+  follow_selection();
+}
+
+void MemoryModel::set_overlay(Overlay overlay, bool on) {
+  style_.show(overlay, on);
+  emit changed();
+}
+
+void MemoryModel::set_radix(Radix radix) {
+  style_.radix = radix;
+  emit changed();
+}
+
+void MemoryModel::set_range(std::optional<ValueRange> range) {
+  automatic_range_ = !range;
+  if (range) style_.range = *range;
+  fit_range();
+  emit changed();
+}
+
+}  // namespace bufscope::ui

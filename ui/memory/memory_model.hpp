@@ -1,0 +1,65 @@
+#pragma once
+
+#include "ui/common/latest_job.hpp"
+#include "ui/memory/loaded_scene.hpp"
+#include "ui/memory/memory_style.hpp"
+
+namespace bufscope::ui {
+
+class Session;
+
+/// An allocation's shape, whether or not its contents are known.
+struct Shape {
+  Layout layout;
+  Footprint footprint;
+  bool operator==(const Shape&) const = default;
+};
+
+/// What the Memory panel and the picked cell show: the selected buffer at the selected step, loaded in the
+/// background, and how to draw it.
+class MemoryModel : public QObject {
+  Q_OBJECT
+
+ public:
+  MemoryModel(Session& session, QObject* parent);
+
+  /// The edited shape as soon as there is one, before the run that records it.
+  [[nodiscard]] const std::optional<Shape>& shape() const { return shape_; }
+  /// Empty while there are no contents that fit the shape's elements.
+  [[nodiscard]] const LoadedScene& shown() const;
+  [[nodiscard]] bool loading() const { return after_job_.busy() || (before_wanted_ && before_job_.busy()); }
+  [[nodiscard]] bool shows_before() const { return before_wanted_; }
+  [[nodiscard]] int channel() const;
+  [[nodiscard]] const MemoryStyle& style() const { return style_; }
+  [[nodiscard]] const Histogram& histogram() const { return after_.histogram; }
+  [[nodiscard]] bool range_is_automatic() const { return automatic_range_; }
+
+  void show_before(bool before);
+  void set_channel(int channel);
+  void set_overlay(Overlay overlay, bool on);
+  void set_radix(Radix radix);
+  /// Nothing fits the range to the values, now and for each later scene.
+  void set_range(std::optional<ValueRange> range);
+
+ signals:
+  void changed();
+
+ private:
+  void follow_selection();
+  void load_before();
+  void fit_range();
+
+  Session& session_;
+  std::optional<Shape> shape_;
+  SceneKey key_;
+  LoadedScene after_;
+  std::optional<LoadedScene> before_;
+  bool before_wanted_ = false;
+  int channel_ = colour_channels;
+  MemoryStyle style_ = MemoryStyle().show(Overlay::values).show(Overlay::findings);
+  bool automatic_range_ = true;
+  LatestJob after_job_{this};
+  LatestJob before_job_{this};
+};
+
+}  // namespace bufscope::ui

@@ -1,0 +1,196 @@
+#include "ui/memory/memory_panel.hpp"
+
+#include <QApplication>
+#include <QComboBox>
+#include <QInputDialog>
+#include <QKeyEvent>
+
+#include "core/picture/cell_text.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/memory/linear_strip.hpp"
+#include "ui/memory/memory_view.hpp"
+#include "ui/memory/range_bar.hpp"
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+QComboBox* choice_box(const QString& name, const QString& tip) {
+  auto* box = new QComboBox;
+  box->setObjectName(name);
+  box->setAccessibleName(name);
+  box->setToolTip(tooltip(tip));
+  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  box->setMaximumWidth(200);
+  return box;
+}
+
+QString channel_name(int channel) { return channel == colour_channels ? "Colour" : QString("Channel %1").arg(channel); }
+
+}  // namespace
+
+MemoryPanel::MemoryPanel(Session& session, MemoryModel& model)
+    : session_(session),
+      model_(model),
+      buffer_(choice_box("Buffer", "The allocation to show.")),
+      moment_(text_label("moment", "Hold Shift to see the state before the step.")),
+      view_(new MemoryView),
+      strip_(new LinearStrip),
+      channel_(choice_box("Channel", "Show the channels together as a picture, or one alone.")),
+      radix_(choice_box("Radix", "How values are written. Hex and binary show the bits as stored.")),
+      range_(new RangeBar),
+      automatic_(toggle_button("Auto", "Fit the colours to the least and greatest value.")) {
+  setObjectName("memory");
+  setFocusProxy(view_);
+  build();
+  connect_controls();
+  QApplication::instance()->installEventFilter(this);
+  refresh();
+}
+
+void MemoryPanel::build() {
+  auto* title = new QLabel("<b>Memory</b>");
+  moment_->setWordWrap(false);
+  moment_->setMinimumWidth(0);
+  QHBoxLayout* header = row_of({title, buffer_, moment_, nullptr});
+  for (const OverlayEntry& entry : overlays) {
+    QToolButton* button = toggle_button(entry.name, entry.meaning);
+    button->setChecked(model_.style().shows(entry.overlay));
+    connect(button, &QToolButton::toggled, this,
+            [this, overlay = entry.overlay](bool on) { model_.set_overlay(overlay, on); });
+    header->addWidget(button);
+  }
+  QToolButton* fit = tool_button("Fit", "Show the whole allocation (F).");
+  QToolButton* actual = tool_button("1:1", "One element a pixel (1).");
+  connect(fit, &QToolButton::clicked, view_, &MemoryView::fit);
+  connect(actual, &QToolButton::clicked, view_, &MemoryView::one_to_one);
+  radix_->addItems({"Decimal", "Hex", "Binary"});
+
+  QVBoxLayout* layout = panel_layout(this);
+  layout->addLayout(header);
+  layout->addWidget(view_, 1);
+  layout->addWidget(strip_);
+  QHBoxLayout* footer = row_of({channel_, radix_, range_, automatic_, nullptr, fit, actual});
+  footer->setStretchFactor(range_, 100);
+  layout->addLayout(footer);
+  layout->addWidget(legend_);
+}
+
+void MemoryPanel::connect_controls() {
+  Selection* selection = &session_.selection();
+  connect(&model_, &MemoryModel::changed, this, &MemoryPanel::refresh);
+  connect(&session_, &Session::state_changed, this, &MemoryPanel::refresh);
+  connect(buffer_, &QComboBox::textActivated, this,
+          [selection](const QString& name) { selection->look_at(selection->step(), name.toStdString()); });
+  connect(channel_, &QComboBox::activated, this, [this](int index) {
+    model_.set_channel(channel_->itemText(0) == channel_name(colour_channels) ? index - 1 : index);
+  });
+  connect(radix_, &QComboBox::activated, this, [this](int index) { model_.set_radix(static_cast<Radix>(index)); });
+  connect(range_, &RangeBar::range_dragged, this, [this](ValueRange range) { model_.set_range(range); });
+  connect(automatic_, &QToolButton::clicked, this,
+          [this](bool on) { model_.set_range(on ? std::nullopt : std::optional(model_.style().range)); });
+  connect(view_, &MemoryView::picked, selection, [selection](Index<2> cell) { selection->pick(cell); });
+  connect(view_, &MemoryView::viewport_changed, this, &MemoryPanel::refresh_strip);
+  connect(strip_, &LinearStrip::picked, selection, [selection](Index<2> cell) { selection->reveal(cell, false); });
+  connect(selection, &Selection::cell_changed, this, [this, selection] {
+    view_->set_picked(selection->cell());
+    refresh_strip();
+  });
+  connect(selection, &Selection::reveal_requested, this, [this, selection](bool close) {
+    close ? view_->zoom_in_on(*selection->cell()) : view_->reveal(*selection->cell());
+  });
+}
+
+QString MemoryPanel::notice() const {
+  if (!model_.shape())
+    return session_.problem() ? "Nothing to show until the problem above is mended."
+                              : "No buffer yet. Add one with + Buffer, or drop a picture or a .npy file here.";
+  if (model_.shown().scene) return {};
+  if (model_.loading()) return "Reading…";
+  if (session_.runs().busy()) return "Running…";
+  if (!session_.recording_is_current()) return "This is the layout. Run (F5) to see the contents.";
+  return qstr(session_.selection().buffer()) + " is not allocated yet at this point.";
+}
+
+void MemoryPanel::refresh() {
+  const LoadedScene& shown = model_.shown();
+  const StepNumber step = session_.selection().step();
+  const RecordedObject* object =
+      shown.scene ? &shown.scene->key().recording->object(shown.scene->key().allocation) : nullptr;
+  const bool freed = object != nullptr && !model_.shows_before() && object->count_after(step) == 0;
+  moment_->setText(step == 0 ? ""
+                             : QString("%1 step %2%3")
+                                   .arg(model_.shows_before() ? "before" : "after")
+                                   .arg(step)
+                                   .arg(freed ? ", freed" : ""));
+  refresh_choices();
+  view_->display(model_.shape(), shown, model_.style(), notice());
+  refresh_strip();
+  range_->display(model_.histogram(), model_.style().range, model_.channel() == colour_channels);
+  automatic_->setChecked(model_.range_is_automatic());
+  const Int64 cache_line_bytes = session_.recording() ? session_.recording()->device().cache_line_bytes : 0;
+  legend_->set_items(memory_legend(model_.style(), Colours(palette()), shown.flags(), cache_line_bytes,
+                                   shown.scene && !shown.scene->views().empty()));
+}
+
+void MemoryPanel::refresh_choices() {
+  QStringList names;
+  for (const auto& [name, buffer] : session_.plan().buffers) {
+    if (buffer.allocation == name) names << qstr(name);
+  }
+  const QString current = qstr(session_.selection().buffer());
+  if (model_.shape() && !names.contains(current)) names << current;
+  set_choices(*buffer_, names, current);
+
+  const ElementType type = model_.shape() ? model_.shape()->layout.type : ElementType{};
+  QStringList channels;
+  for (int channel = can_show_in_colour(type) ? colour_channels : 0; channel < type.channels; ++channel)
+    channels << channel_name(channel);
+  set_choices(*channel_, channels, channel_name(model_.channel()));
+  channel_->setVisible(type.channels > 1);
+}
+
+void MemoryPanel::refresh_strip() {
+  const std::optional<Index<2>>& picked = session_.selection().cell();
+  strip_->display(model_, picked.value_or(view_->viewport().cell_at(view_->viewport().area.center())),
+                  picked.has_value());
+}
+
+void MemoryPanel::ask_for_place() {
+  const QString question = "A cell as x, y, or a byte offset such as 4096 or 0x1000:";
+  QString problem;
+  QString text;
+  while (model_.shape()) {
+    const Shape shape = *model_.shape();
+    bool accepted = false;
+    text = QInputDialog::getText(this, "Go to", "<p>" + problem.toHtmlEscaped() + "</p>" + question, QLineEdit::Normal,
+                                 text, &accepted);
+    if (!accepted) return;
+    try {
+      session_.selection().reveal(parse_place(text.toStdString(), shape.layout, shape.footprint), true);
+      return view_->setFocus();
+    } catch (const InputError& error) {
+      problem = error.what();
+    }
+  }
+}
+
+bool MemoryPanel::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() == QEvent::WindowDeactivate) model_.show_before(false);
+  if (event->type() != QEvent::KeyPress && event->type() != QEvent::KeyRelease) return false;
+  const auto* key = static_cast<QKeyEvent*>(event);
+  if (key->key() != Qt::Key_Shift) return false;
+  const QWidget* focus = QApplication::focusWidget();
+  const bool typing =
+      focus != nullptr && focus->testAttribute(Qt::WA_InputMethodEnabled) && !focus->inherits("QAbstractItemView");
+  const bool alone = (key->modifiers() & ~Qt::ShiftModifier) == 0;
+  model_.show_before(event->type() == QEvent::KeyPress && alone && !typing);
+  return false;
+}
+
+void MemoryPanel::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange) refresh();
+  QWidget::changeEvent(event);
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/memory/memory_model.hpp"
+
+class QComboBox;
+class QToolButton;
+
+namespace bufscope::ui {
+
+class LinearStrip;
+class MemoryView;
+class RangeBar;
+
+class MemoryPanel : public QWidget {
+ public:
+  MemoryPanel(Session& session, MemoryModel& model);
+
+  [[nodiscard]] MemoryView& view() const { return *view_; }
+  /// Asks for a cell or an offset, and goes there.
+  void ask_for_place();
+
+ protected:
+  /// Watches the whole application for Shift.
+  bool eventFilter(QObject* watched, QEvent* event) override;
+  void changeEvent(QEvent* event) override;
+
+ private:
+  void build();
+  void connect_controls();
+  void refresh();
+  void refresh_choices();
+  void refresh_strip();
+  [[nodiscard]] QString notice() const;
+
+  Session& session_;
+  MemoryModel& model_;
+  QComboBox* buffer_;
+  QLabel* moment_;
+  MemoryView* view_;
+  LinearStrip* strip_;
+  QComboBox* channel_;
+  QComboBox* radix_;
+  RangeBar* range_;
+  QToolButton* automatic_;
+  Legend* legend_ = new Legend;
+};
+
+}  // namespace bufscope::ui

@@ -1,0 +1,146 @@
+#include "ui/memory/memory_style.hpp"
+
+#include <algorithm>
+
+#include "ui/canvas/marks.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+/// Three quarters of the way to `ground`.
+QRgb faded(QRgb colour, QRgb ground) {
+  return 0xFF000000U | (((colour >> 2U) & 0x3F3F3FU) + 3 * ((ground >> 2U) & 0x3F3F3FU));
+}
+QRgb halfway(QRgb a, QRgb b) { return 0xFF000000U | (((a >> 1U) & 0x7F7F7FU) + ((b >> 1U) & 0x7F7F7FU)); }
+
+class Painter {
+ public:
+  Painter(const MemoryStyle& style, const Colours& colours, bool in_colour)
+      : style_(style),
+        in_colour_(in_colour),
+        scale_(256 / std::max(style.range.high - style.range.low, 1e-300)),
+        ground_(colours.background.rgb()),
+        neutral_(colours.neutral.rgb()),
+        accent_(colours.accent.rgb()),
+        on_(colours.predicate_on.rgb()),
+        finding_(colours.finding.rgb()),
+        nan_(colours.not_a_number.rgb()),
+        infinite_(colours.infinite.rgb()),
+        uninitialised_(colours.uninitialised.rgb()) {}
+
+  void operator()(std::span<const Cell> cells, QRgb* colours) const {
+    for (const Cell& cell : cells) *colours++ = colour_of(cell);
+  }
+
+ private:
+  [[nodiscard]] int shade(float value) const {
+    return static_cast<int>(std::clamp((value - style_.range.low) * scale_, 0.0, 255.0));
+  }
+
+  [[nodiscard]] QRgb value_colour(const Cell& cell) const {
+    if (cell.has(Cell::not_a_number)) return nan_;
+    if (cell.has(Cell::infinite)) return infinite_;
+    if (cell.has(Cell::uninitialised)) return uninitialised_;
+    const std::array shades{shade(cell.values[0]), shade(cell.values[1]), shade(cell.values[2])};
+    if (in_colour_) return qRgb(shades[0], shades[1], shades[2]);
+    // A square shows its mean, unless one of its values stands far out: that must not vanish when zoomed out.
+    const int farthest = shades[2] - shades[0] > shades[0] - shades[1] ? shades[2] : shades[1];
+    return map_[std::abs(farthest - shades[0]) > 200 ? farthest : shades[0]];
+  }
+
+  [[nodiscard]] QRgb colour_of(const Cell& cell) const {
+    if (cell.has(Cell::finding) && style_.shows(Overlay::findings)) return finding_;
+    const bool changed = cell.has(Cell::changed) && style_.shows(Overlay::changed);
+    if (!cell.has(Cell::has_value | Cell::not_a_number | Cell::infinite | Cell::uninitialised))
+      return changed ? accent_ : 0;
+    const bool on = cell.has(Cell::predicate_on) && style_.shows(Overlay::predicate);
+    const bool off = cell.has(Cell::predicate_off) && style_.shows(Overlay::predicate);
+    if (!style_.shows(Overlay::values))
+      return changed ? accent_ : on && off ? halfway(on_, neutral_) : on ? on_ : neutral_;
+    const QRgb colour = value_colour(cell);
+    if ((style_.shows(Overlay::changed) && !changed) || (off && !on)) return faded(colour, ground_);
+    return off ? halfway(colour, faded(colour, ground_)) : colour;
+  }
+
+  MemoryStyle style_;
+  bool in_colour_;
+  double scale_;
+  QRgb ground_, neutral_, accent_, on_, finding_, nan_, infinite_, uninitialised_;
+  const std::array<QRgb, 256>& map_ = value_colours();
+};
+
+}  // namespace
+
+const std::array<QRgb, 256>& value_colours() {
+  static const std::array<QRgb, 256> map = [] {
+    // Nine evenly spaced colours of the viridis map.
+    constexpr std::array<QRgb, 9> stops{0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C,
+                                        0x28AE80, 0x5EC962, 0xADDC30, 0xFDE725};
+    std::array<QRgb, 256> colours{};
+    for (int i = 0; i < 256; ++i) {
+      const double place = i * 8 / 255.0;
+      const int stop = std::min(static_cast<int>(place), 7);
+      colours[i] = mix(stops[stop], stops[stop + 1], place - stop).rgb();
+    }
+    return colours;
+  }();
+  return map;
+}
+
+Colouring memory_colouring(const MemoryStyle& style, const Colours& colours, bool in_colour) {
+  return Painter(style, colours, in_colour);
+}
+
+QBrush padding_brush(const Colours& colours) { return hatch_brush(colours.padding, colours.hatch); }
+QBrush guard_brush(const Colours& colours) {
+  return hatch_brush(colours.guard, mix(colours.guard, colours.text, 0.2), true);
+}
+
+std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& colours, std::uint32_t flags,
+                                      Int64 cache_line_bytes, bool has_views) {
+  std::vector<LegendItem> items{
+      {"padding",
+       "Bytes between a row's last element and the next row. They hold poison, and nothing should touch them.",
+       padding_brush(colours)},
+      {"guard", "Poisoned bytes before and after the allocation, which catch stray writes.", guard_brush(colours)}};
+  const auto add = [&](bool applies, LegendItem item) {
+    if (applies) items.push_back(std::move(item));
+  };
+  const bool values = style.shows(Overlay::values);
+  const auto has = [&](Cell::Flag flag) { return (flags & flag) != 0; };
+  const QColor faded_sample = faded(value_colours()[160], colours.background.rgb());
+  add(values && has(Cell::not_a_number), {"NaN", "Not a number. Ringed when zoomed out.", colours.not_a_number});
+  add(values && has(Cell::infinite), {"infinity", "Plus or minus infinity. Ringed when zoomed out.", colours.infinite});
+  add(values && has(Cell::uninitialised),
+      {"uninitialised", "Elements that nothing has written. They hold poison.", colours.uninitialised});
+  add(!values, {"element", "An element, whatever its value.", colours.neutral});
+  add(style.shows(Overlay::findings) && has(Cell::finding),
+      {"finding ×", "Bytes that a finding is about. Ringed when zoomed out.", colours.finding});
+  if (style.shows(Overlay::changed)) {
+    add(values,
+        {"faded: unchanged", "This step left these bytes as they were. Close up, changed cells have a marked corner.",
+         faded_sample});
+    add(!values, {"changed", "This step changed these bytes.", colours.accent});
+  }
+  if (style.shows(Overlay::predicate)) {
+    const bool launched = has(Cell::predicate_on) || has(Cell::predicate_off);
+    add(launched && values, {"faded: predicate off",
+                             "The kernel skipped these elements. Close up, they are struck through.", faded_sample});
+    add(launched && !values, {"predicate on", "The kernel worked on these elements.", colours.predicate_on});
+    add(!launched, {"no predicate here", "Select a launch that reads or writes this buffer."});
+  }
+  add(style.shows(Overlay::blocks),
+      {"thread block", "What one block of this launch covers. Zoom in if blocks are too small to draw.",
+       colours.neutral, QColor(block_line_colour)});
+  if (style.shows(Overlay::sectors)) {
+    const QColor ground = Qt::darkGray;
+    add(true, {"32 B sector", "The unit in which an NVIDIA GPU fetches memory. Zoom in to see the lines.", ground,
+               QColor(sector_line_colour)});
+    add(cache_line_bytes > 0, {QString("%1 B cache line").arg(cache_line_bytes), "This device's cache line.", ground,
+                               QPen(QColor(sector_line_colour), 3)});
+  }
+  add(has_views, {"view", "A view that is alive at this step.", Qt::NoBrush, QPen(colours.accent, 2, Qt::DashLine)});
+  return items;
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,57 @@
+// How the Memory panel's cells look, and the legend that says so.
+#pragma once
+
+#include <bitset>
+
+#include "core/geometry/scalar_value.hpp"
+#include "core/picture/histogram.hpp"
+#include "ui/canvas/cell_picture.hpp"
+#include "ui/common/legend.hpp"
+#include "ui/common/theme.hpp"
+
+namespace bufscope::ui {
+
+enum class Overlay { values, changed, predicate, findings, blocks, sectors };
+
+struct OverlayEntry {
+  Overlay overlay;
+  const char* name;
+  const char* meaning;
+};
+
+inline constexpr auto overlays = std::to_array<OverlayEntry>({
+    {Overlay::values, "Values", "Colour each element by its value."},
+    {Overlay::changed, "Changed", "Fade the elements that this step did not change."},
+    {Overlay::predicate, "Predicate", "Fade the elements whose predicate was off in this launch."},
+    {Overlay::findings, "Findings", "Mark the bytes that this step's findings are about."},
+    {Overlay::blocks, "Blocks", "Outline the elements that each thread block (work-group) of this launch covers."},
+    {Overlay::sectors, "Sectors", "Show where 32 B sectors and cache lines begin. Memory is fetched in these units."},
+});
+
+struct MemoryStyle {
+  std::bitset<overlays.size()> shown;
+  ValueRange range;
+  Radix radix = Radix::decimal;
+
+  [[nodiscard]] bool shows(Overlay overlay) const { return shown[static_cast<int>(overlay)]; }
+  MemoryStyle& show(Overlay overlay, bool on = true) {
+    shown[static_cast<int>(overlay)] = on;
+    return *this;
+  }
+};
+
+/// A map from 0..255 that rises evenly in lightness, so that it reads in any colour vision and in grey.
+[[nodiscard]] const std::array<QRgb, 256>& value_colours();
+
+[[nodiscard]] Colouring memory_colouring(const MemoryStyle& style, const Colours& colours, bool in_colour);
+
+[[nodiscard]] QBrush padding_brush(const Colours& colours);
+[[nodiscard]] QBrush guard_brush(const Colours& colours);
+inline constexpr QRgb block_line_colour = 0xFFF0E442;
+inline constexpr QRgb sector_line_colour = 0xFFFFFFFF;
+
+/// Explains what can be on screen: `flags` are those that the scene's cells have.
+[[nodiscard]] std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& colours,
+                                                    std::uint32_t flags, Int64 cache_line_bytes, bool has_views);
+
+}  // namespace bufscope::ui

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ui/canvas/cell_canvas.hpp"
+#include "ui/memory/cell_labels.hpp"
+#include "ui/memory/memory_model.hpp"
+
+namespace bufscope::ui {
+
+/// A whole allocation as rows, with its padding and guards.
+class MemoryView : public CellCanvas {
+ public:
+  MemoryView();
+
+  /// Without a scene only the shape is drawn. `notice` is written over the middle.
+  void display(const std::optional<Shape>& shape, const LoadedScene& loaded, const MemoryStyle& style,
+               const QString& notice = {});
+  /// Close enough to read the values.
+  void zoom_in_on(Index<2> cell) { reveal(cell, labels_.value_zoom()); }
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void changeEvent(QEvent* event) override;
+
+ private:
+  /// Whether the scene was recorded at the shape's pitch. If not, only its elements are in the right places.
+  [[nodiscard]] bool scene_is_exact() const { return loaded_.scene && loaded_.scene->layout() == shape_->layout; }
+  void update_grid();
+  void update_colours();
+  void fetch_bytes();
+  void draw_ground(QPainter& painter, const Viewport& view, const Colours& colours) const;
+  void draw_overlays(QPainter& painter, const Colours& colours);
+  void draw_overview(QPainter& painter, const Colours& colours);
+
+  std::optional<Shape> shape_;
+  LoadedScene loaded_;
+  MemoryStyle style_;
+  QString notice_;
+  CellLabels labels_;
+  BytePatch bytes_;
+  Region requested_bytes_;
+  LatestJob bytes_job_{this};
+};
+
+}  // namespace bufscope::ui

@@ -1,0 +1,46 @@
+#include "ui/memory/picked_cell_panel.hpp"
+
+#include "core/picture/cell_text.hpp"
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+
+PickedCellPanel::PickedCellPanel(Session& session, const MemoryModel& model)
+    : session_(session),
+      model_(model),
+      text_(text_label(
+          "cell text",
+          "base: the allocation's first byte.\npitch: bytes from one row to the next.\nsize: bytes in one element.\n"
+          "Sectors (32 B) and cache lines are counted from base.\ntile: which thread block of the launch covers the "
+          "cell.")) {
+  QFont bold = heading_->font();
+  bold.setBold(true);
+  heading_->setFont(bold);
+  text_->setFont(mono_font());
+  text_->setAlignment(Qt::AlignTop);
+  QVBoxLayout* layout = panel_layout(content());
+  layout->addWidget(heading_);
+  layout->addWidget(scrolling(text_));
+  connect(&model, &MemoryModel::changed, this, &PickedCellPanel::refresh);
+  connect(&session.selection(), &Selection::cell_changed, this, &PickedCellPanel::refresh);
+  refresh();
+}
+
+void PickedCellPanel::refresh() {
+  const std::shared_ptr<const BufferScene>& scene = model_.shown().scene;
+  const std::optional<Index<2>>& cell = session_.selection().cell();
+  if (!scene || !cell || !scene->bounds().contains(*cell)) {
+    job_.cancel();
+    if (!model_.loading()) set_empty_text("Click a cell in Memory, or press Ctrl+G, to see its address worked out.");
+    return;
+  }
+  job_.start([scene, cell = *cell,
+              radix = model_.style().radix](const std::stop_token&) { return describe_cell(*scene, cell, radix); },
+             [this](const CellText& text) {
+               heading_->setText(qstr(text.heading) + (text.in_finding ? " · ✖ finding" : ""));
+               text_->setText(qstr(join(text.lines, "\n")));
+               set_empty_text({});
+             });
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,79 @@
+#include "ui/predicates/bitmap_view.hpp"
+
+#include <QEvent>
+
+#include "ui/canvas/marks.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace bufscope::ui {
+
+BitmapView::BitmapView() : CellCanvas("Predicate bitmap") {
+  setMinimumSize(100, 50);
+  setToolTip(tooltip("One predicate for each element. Zoom, drag and click as in Memory."));
+}
+
+void BitmapView::display(const CellData& bitmap, Extent<2> tile) {
+  const bool new_extent = !bitmap_.source || bitmap.source->bounds() != bitmap_.source->bounds();
+  bitmap_ = bitmap;
+  tile_ = tile;
+  update_colours();
+  const Region bounds = bitmap.source->bounds();
+  set_grid({bounds, {{}, bounds.extent.tile(tile).pad()}, {2, 2, 2, 2}, 24, 24});
+  if (new_extent) fit();
+}
+
+void BitmapView::set_word_length(int predicates) {
+  word_length_ = predicates;
+  update();
+}
+
+std::vector<LegendItem> BitmapView::legend() const {
+  const Colours colours(palette());
+  return {{"on", "The kernel works on this element.", colours.predicate_on},
+          {"off", "The kernel leaves this element alone.", colours.neutral},
+          {"past the edge", "Threads of the last blocks that have no element. The kernel's guard turns them off.",
+           hatch_brush(colours.padding, colours.hatch)},
+          {"tile", "What one thread block covers. Zoom in if tiles are too small to draw.", Qt::NoBrush,
+           colours.faint_text}};
+}
+
+void BitmapView::update_colours() {
+  const Colours colours(palette());
+  std::array<QRgb, 17> shares{};
+  for (int i = 0; i <= 16; ++i) shares[i] = mix(colours.neutral, colours.predicate_on, i / 16.0).rgb();
+  picture().show(bitmap_, [shares](std::span<const Cell> cells, QRgb* out) {
+    // A square with one exception must not look like one with none.
+    for (const Cell& cell : cells) {
+      const bool mixed = cell.values[1] != cell.values[2];
+      *out++ = shares[mixed ? 4 + static_cast<int>(cell.values[0] * 8.9F) : static_cast<int>(cell.values[1]) * 16];
+    }
+  });
+}
+
+void BitmapView::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange) update_colours();
+  CellCanvas::changeEvent(event);
+}
+
+void BitmapView::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  const Colours colours(palette());
+  painter.fillRect(rect(), colours.background);
+  if (!bitmap_.source) return;
+  const Viewport& view = viewport();
+  painter.fillRect(view.rect_of(grid().home).intersected(view.area), hatch_brush(colours.padding, colours.hatch));
+  picture().draw(painter, view, grid().bounds, level());
+  draw_grid(painter, view, grid().home, Extent<2>(1, 1), colours.background, 7);
+  QColor tile_line = colours.text;
+  tile_line.setAlpha(view.level_for(7) == 0 ? 200 : 70);
+  draw_grid(painter, view, grid().home, tile_, tile_line, 3);
+  if (const auto& cell = picked_cell(); cell && view.level_for(3) == 0) {
+    const Region word{Index<2>((*cell)[0], (*cell)[1] / word_length_ * word_length_), Extent<2>(1, word_length_)};
+    painter.setPen(QPen(colours.accent, 2));
+    painter.drawRect(view.rect_of(word.intersected(grid().bounds)));
+  }
+  draw_picked(painter);
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/picture/bitmap_cells.hpp"
+#include "ui/canvas/cell_canvas.hpp"
+#include "ui/common/legend.hpp"
+
+namespace bufscope::ui {
+
+/// A predicate bitmap over its extent, with the tile grid and the lanes that lie past the edge.
+class BitmapView : public CellCanvas {
+ public:
+  BitmapView();
+
+  void display(const CellData& bitmap, Extent<2> tile);
+  /// Frames the predicates that share the picked one's word.
+  void set_word_length(int predicates);
+  [[nodiscard]] std::vector<LegendItem> legend() const;
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void changeEvent(QEvent* event) override;
+
+ private:
+  void update_colours();
+
+  CellData bitmap_;
+  Extent<2> tile_{1, 1};
+  int word_length_ = 32;
+};
+
+}  // namespace bufscope::ui

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <QTimer>
+
+#include "core/worker/client.hpp"
+#include "ui/common/latest_job.hpp"
+
+namespace bufscope::ui {
+
+/// Why the last action or run did not work.
+struct Problem {
+  QString message;
+  StepNumber step = 0;
+  std::string field;
+  bool from_device = false;  ///< Otherwise it is bad input.
+};
+
+/// The window's one queue to the worker. A new run replaces one that is waiting or running.
+class RunQueue : public QObject {
+  Q_OBJECT
+
+ public:
+  RunQueue(Path worker_program, QObject* parent);
+
+  void list_devices();
+  /// Waits `delay` first, so that a burst of edits runs once.
+  void run(RunRequest request, std::chrono::milliseconds delay);
+  void cancel();
+
+  [[nodiscard]] bool busy() const { return delay_.isActive() || run_job_.busy(); }
+
+ signals:
+  void devices_listed(const bufscope::DeviceList& list);
+  void progressed(int step, const QString& activity);
+  void finished(const bufscope::SharedRecording& recording);
+  void failed(const bufscope::ui::Problem& problem);
+
+ private:
+  void start();
+
+  Path worker_program_;
+  WorkerClient worker_;  ///< Used by run_job_'s thread alone.
+  RunRequest request_;
+  QTimer delay_;
+  LatestJob devices_job_{this};
+  LatestJob run_job_{this};
+};
+
+}  // namespace bufscope::ui

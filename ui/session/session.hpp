@@ -1,0 +1,83 @@
+#pragma once
+
+#include <QUndoStack>
+
+#include "core/experiment/edits.hpp"
+#include "ui/session/document.hpp"
+#include "ui/session/run_queue.hpp"
+#include "ui/session/selection.hpp"
+
+namespace bufscope::ui {
+
+/// The open experiment, its history and its latest recording. Panels read it, and change it only through edit().
+class Session : public QObject {
+  Q_OBJECT
+
+ public:
+  Session(Path worker_program, QObject* parent);
+
+  [[nodiscard]] const Document& document() const { return document_; }
+  [[nodiscard]] const Experiment& experiment() const { return document_.loaded.experiment; }
+  [[nodiscard]] const Inputs& inputs() const { return document_.loaded.inputs; }
+  [[nodiscard]] StepNumber step_count() const { return static_cast<StepNumber>(experiment().steps.size()); }
+  /// Null when no step is selected.
+  [[nodiscard]] const Step* selected_step() const;
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  /// Null when the plan has no such name.
+  [[nodiscard]] const PlannedBuffer* planned(const std::string& name) const;
+
+  /// Null before the first run. After an edit it is the earlier one, until the next run ends.
+  [[nodiscard]] const SharedRecording& recording() const { return document_.recording; }
+  [[nodiscard]] bool recording_is_current() const;
+  [[nodiscard]] const std::optional<Problem>& problem() const { return problem_; }
+
+  [[nodiscard]] const DeviceList& devices() const { return devices_; }
+  [[nodiscard]] const std::string& device() const { return device_; }
+  [[nodiscard]] Selection& selection() { return selection_; }
+  [[nodiscard]] QUndoStack& history() { return history_; }
+  [[nodiscard]] RunQueue& runs() { return runs_; }
+
+  void open(Document document);
+  void mark_saved(const Path& experiment_path);
+
+  /// Applies what `make` returns as one step of the history, or shows the InputError that it throws.
+  /// Consecutive edits with the same `merge_key`, other than −1, are undone together.
+  void edit(const QString& label, const std::function<Edit()>& make, int merge_key = -1);
+  void set_field(StepNumber number, const std::string& key, const std::string& text, int merge_key = -1);
+
+  /// Also shows the buffer that the step makes or writes.
+  void select_step(StepNumber number);
+  void use_device(const std::string& id);
+  /// Runs now. From then on each edit runs by itself.
+  void run();
+  void cancel();
+  void report(Problem problem);
+
+ signals:
+  void experiment_changed();
+  void recording_changed();
+  void devices_changed();
+  /// Whether it runs, its problem, or its title.
+  void state_changed();
+
+ private:
+  class EditCommand;
+
+  void apply(const Edit& edit);
+  void replan();
+  void refresh(std::chrono::milliseconds delay);
+  void take_recording(const SharedRecording& recording);
+  void take_devices(const DeviceList& list);
+
+  Document document_;
+  Plan plan_;
+  Experiment recorded_;  ///< What the recording was made from.
+  std::optional<Problem> problem_;
+  DeviceList devices_;
+  std::string device_;
+  Selection selection_{this};
+  QUndoStack history_{this};
+  RunQueue runs_;
+};
+
+}  // namespace bufscope::ui

@@ -1,0 +1,84 @@
+#include "ui/steps/field_editor.hpp"
+
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLineEdit>
+
+#include "core/experiment/step_fields.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+/// A wheel that is scrolling the form must not change the field that passes under it.
+class StillComboBox : public QComboBox {
+ protected:
+  void wheelEvent(QWheelEvent* event) override { QWidget::wheelEvent(event); }  // NOLINT(bugprone-parent-virtual-call)
+};
+
+}  // namespace
+
+FieldEditor::FieldEditor(Session& session, Options options)
+    : session_(session), options_(std::move(options)), line_(new QLineEdit) {
+  QWidget* field = line_;
+  if (options_.has_choices) {
+    field = box_ = new StillComboBox;
+    box_->setLineEdit(line_);
+    box_->setCompleter(nullptr);
+    box_->setInsertPolicy(QComboBox::NoInsert);
+    box_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    box_->setFocusPolicy(Qt::StrongFocus);
+    connect(box_, &QComboBox::textActivated, this, &FieldEditor::commit);
+  }
+  line_->setObjectName(qstr(options_.key));
+  field->setAccessibleName(options_.label);
+  setFocusProxy(field);
+  QHBoxLayout* row = row_of({field});
+  row->setContentsMargins({});
+  setLayout(row);
+  connect(line_, &QLineEdit::editingFinished, this, [this] {
+    if (line_->isModified()) commit(line_->text());
+  });
+  if (options_.takes_file) {
+    QToolButton* browse = tool_button("File…", "Take it from a .npy, PNG or JPEG file.");
+    row->addWidget(browse);
+    connect(browse, &QToolButton::clicked, this, &FieldEditor::choose_file);
+  }
+}
+
+void FieldEditor::display(StepNumber number, const QString& hint, const QStringList& choices) {
+  const QString value = qstr(field_text(session_.experiment().steps.at(number - 1), options_.key));
+  const std::optional<Problem>& problem = session_.problem();
+  const bool blamed = problem && problem->step == number && problem->field == options_.key;
+  const bool keep_typed = number == number_ && value == shown_ && (blamed || line_->isModified());
+  number_ = number;
+  shown_ = value;
+  if (!keep_typed) {
+    if (box_ != nullptr) set_choices(*box_, choices, value);
+    line_->setText(value);
+    line_->setCursorPosition(0);
+  }
+  line_->setPlaceholderText(hint);
+  setToolTip(tooltip(blamed ? problem->message : options_.tip + (value.size() > 20 ? "\n\nNow: " + value : "")));
+  QPalette marked;
+  if (blamed) marked.setColor(QPalette::Base, mix(Colours(palette()).background, Colours(palette()).finding, 0.3));
+  focusProxy()->setPalette(marked);
+}
+
+void FieldEditor::commit(const QString& text) {
+  line_->setModified(false);
+  if (number_ >= 1 && number_ <= session_.step_count()) session_.set_field(number_, options_.key, text.toStdString());
+}
+
+void FieldEditor::choose_file() {
+  const QString path = QFileDialog::getOpenFileName(this, options_.label, {},
+                                                    "Arrays and pictures (*.npy *.png *.jpg *.jpeg);;All files (*)");
+  if (path.isEmpty()) return;
+  if (options_.key != "fill") return commit("file: " + path);
+  session_.edit("fill from a file", [&] { return fill_from_file(session_.experiment(), number_, path.toStdString()); });
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,164 @@
+#include "ui/steps/form_fields.hpp"
+
+#include "ui/common/widgets.hpp"
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+using Hint = std::function<std::string(Session&)>;
+
+Hint fixed(const char* text) {
+  return [text](Session&) { return text; };
+}
+
+std::function<QStringList(Session&)> among(const QStringList& choices) {
+  return [choices](Session&) { return choices; };
+}
+
+/// From the layout that the selected step makes.
+Hint made(std::string (*text)(const Layout&)) {
+  return [text](Session& session) {
+    const PlannedBuffer* buffer = session.planned(*name_made_by(*session.selected_step()));
+    return buffer == nullptr ? "" : text(buffer->layout);
+  };
+}
+
+const PlannedLaunch* planned_launch(Session& session) {
+  const auto found = session.plan().launches.find(session.selection().step());
+  return found == session.plan().launches.end() ? nullptr : &found->second;
+}
+
+Hint launched(std::string (*text)(const PlannedLaunch&)) {
+  return [text](Session& session) { return planned_launch(session) == nullptr ? "" : text(*planned_launch(session)); };
+}
+
+QStringList earlier_buffers(Session& session) {
+  QStringList names;
+  for (const auto& [name, buffer] : session.plan().buffers) {
+    if (buffer.step < session.selection().step()) names << qstr(name);
+  }
+  return names;
+}
+
+QStringList kernels(Session& /*session*/) {
+  QStringList names;
+  for (const Builtin& builtin : builtins()) names << qstr(builtin.name);
+  return names;
+}
+
+QStringList variants(Session& session) {
+  QStringList names{"tuned"};
+  if (const PlannedLaunch* launch = planned_launch(session)) {
+    for (const Variant& variant : launch->builtin->variants) names << qstr(variant.name);
+  }
+  return names;
+}
+
+QStringList output(Session& session) {
+  return planned_launch(session) == nullptr ? QStringList{""}
+                                            : QStringList{"", qstr(planned_launch(session)->buffers.back())};
+}
+
+QString kernel_tip() {
+  QStringList lines;
+  for (const Builtin& builtin : builtins()) lines << qstr(builtin.signature() + ": " + builtin.summary);
+  return lines.join('\n');
+}
+
+FormField width_field() {
+  return {{"width", "Width", "Elements in a row."},
+          made([](const Layout& layout) { return std::to_string(layout.width()); })};
+}
+
+FormField height_field() {
+  return {{"height", "Height", "Rows."},
+          made([](const Layout& layout) { return std::to_string(layout.height()); }),
+          {},
+          true};
+}
+
+std::vector<FormField> allocate_fields() {
+  return {
+      {{"allocate", "Name", "Renaming it renames its uses."}},
+      {{"fill", "Fill",
+        "A number, ramp (y × width + x), random, or file: PATH. Without a fill the elements hold poison.", true, true},
+       fixed("uninitialised"),
+       among({"0", "ramp", "random", ""})},
+      width_field(),
+      height_field(),
+      {{"type", "Type", "u8 i8 u16 i16 u32 i32 u64 i64 f16 bf16 f32 f64, with channels as in u8x3.", true},
+       made([](const Layout& layout) { return name_of(layout.type); }),
+       among({"u8", "u8x3", "u8x4", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "bf16", "f32", "f32x4",
+              "f64"})},
+      {{"pitch", "Pitch",
+        "Bytes from one row to the next: a number, tight, align:N, pad:N, or native for the device's choice.", true},
+       {},
+       among({"native", "tight", "align:64", "align:128", "align:512", "pad:1"})},
+      {{"like", "Like", "An earlier buffer that supplies the width, height and type left empty above.", true},
+       fixed("none"),
+       earlier_buffers},
+  };
+}
+
+std::vector<FormField> view_fields() {
+  return {
+      {{"view", "Name", "Renaming it renames its uses."}},
+      {{"of", "Of", "The buffer or view that this is a part of. The view keeps its memory alive.", true},
+       {},
+       earlier_buffers},
+      {{"x", "x", "The view's first column."}},
+      {{"y", "y", "The view's first row."}, {}, {}, true},
+      width_field(),
+      height_field(),
+  };
+}
+
+std::vector<FormField> launch_fields() {
+  return {
+      {{"launch", "Kernel", kernel_tip(), true}, {}, kernels},
+      {{"variant", "", "Variant: simple takes one element a thread; tuned is the fastest that the kernel has.", true},
+       fixed("tuned"),
+       variants,
+       true},
+      {{"args", "Arguments", "Buffers, views and numbers, with commas between them.\n" + kernel_tip()}},
+      {predicate_field(), fixed("every element")},
+      {{"block", "Block", "Threads in a block (work-group), x first, such as 32 × 8."},
+       launched([](const PlannedLaunch& launch) {
+         return fmt::format("{} × {}", launch.coverage.shape.block[0], launch.coverage.shape.block[1]);
+       })},
+      {{"grid", "Grid", "Blocks in the launch, x first. Left empty, it covers the first buffer."},
+       launched([](const PlannedLaunch& launch) {
+         return fmt::format("{} × {}", launch.coverage.shape.grid[0], launch.coverage.shape.grid[1]);
+       }),
+       {},
+       true},
+      {{"must_write", "Must write", "An output that this launch should write in full. What it leaves out is a finding.",
+        true},
+       fixed("nothing"),
+       output},
+      {{"allow", "Allow", "Kinds of finding that are intended in this launch.", true},
+       fixed("no finding"),
+       among({"", "unwritten", "poison-reaches-output"})},
+  };
+}
+
+}  // namespace
+
+FieldEditor::Options predicate_field() {
+  return {"predicate", "Predicate",
+          "Which elements the kernel works on: a C expression in x, y, width, height and v (the first channel of the "
+          "first buffer), "
+          "such as x % 3 == 0 && v > 10.\nOr rows of bits that repeat: bits: 1100 0011\nOr a mask: file: PATH",
+          false, true};
+}
+
+std::vector<FormField> form_fields(std::string_view verb) {
+  if (verb == "allocate") return allocate_fields();
+  if (verb == "view") return view_fields();
+  if (verb == "launch") return launch_fields();
+  return {
+      {{std::string(verb), "Buffer", "The buffer or view whose reference count changes.", true}, {}, earlier_buffers}};
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,24 @@
+// Which fields each kind of step shows in its form.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "ui/steps/field_editor.hpp"
+
+namespace bufscope::ui {
+
+struct FormField {
+  FieldEditor::Options options;
+  /// What an empty field means, and the choices, for the selected step. Either may be missing.
+  std::function<std::string(Session&)> hint;
+  std::function<QStringList(Session&)> choices;
+  bool joins_row = false;  ///< It stands beside the field before it.
+};
+
+/// `verb` is a step's, such as "allocate".
+[[nodiscard]] std::vector<FormField> form_fields(std::string_view verb);
+
+[[nodiscard]] FieldEditor::Options predicate_field();
+
+}  // namespace bufscope::ui

@@ -1,0 +1,85 @@
+#include "ui/steps/step_cards.hpp"
+
+#include "core/analysis/timing.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+constexpr int max_predicate_characters = 64;
+
+class Describer {
+ public:
+  Describer(const Session& session, StepNumber number)
+      : session_(session),
+        recording_(session.recording_is_current() ? session.recording().get() : nullptr),
+        number_(number) {}
+
+  std::string operator()(const AllocateStep& step) const {
+    const RecordedObject* recorded = recording_ == nullptr ? nullptr : recording_->find_buffer(step.name);
+    const PlannedBuffer* planned = session_.planned(step.name);
+    if (recorded != nullptr) return describe(*recorded->layout);
+    return planned == nullptr ? "" : describe(planned->layout);
+  }
+
+  std::string operator()(const ViewStep& step) const {
+    const PlannedBuffer* planned = session_.planned(step.name);
+    return planned == nullptr
+               ? ""
+               : fmt::format("{} of {}, at ({}, {})", describe(planned->layout.extent), step.of, step.x, step.y);
+  }
+
+  std::string operator()(const LaunchStep& step) const {
+    std::string text = join(step.args);
+    if (const QString predicate = qstr(describe(step.predicate)).simplified(); !predicate.isEmpty()) {
+      text += " where " +
+              (predicate.size() > max_predicate_characters ? predicate.left(max_predicate_characters) + "…" : predicate)
+                  .toStdString();
+    }
+    const Launch* launch = recording_ == nullptr ? nullptr : recording_->launch_up_to(number_);
+    if (launch == nullptr || launch->step != number_) return text;
+    text += fmt::format("\n{} active", format_share(launch->active, launch->extent.size()));
+    return launch->samples_ms.empty() ? text
+                                      : text + " · " + format_duration(median_interval(launch->samples_ms).median);
+  }
+
+  template <class Counting>
+  std::string operator()(const Counting& step) const {
+    const RecordedObject* object = recording_ == nullptr ? nullptr : recording_->find_buffer(step.name);
+    return object == nullptr
+               ? ""
+               : fmt::format("references: {} → {}", object->count_after(number_ - 1), object->count_after(number_));
+  }
+
+ private:
+  const Session& session_;
+  const Recording* recording_;
+  StepNumber number_;
+};
+
+}  // namespace
+
+std::vector<Card> step_cards(const Session& session) {
+  std::vector<Card> cards;
+  for (const Step& step : session.experiment().steps) {
+    const auto number = static_cast<StepNumber>(cards.size()) + 1;
+    cards.push_back(
+        {qstr(fmt::format("{}  {}", number, title_of(step))), qstr(std::visit(Describer(session, number), step))});
+  }
+  const auto flag = [&](StepNumber number, const QString& what, const QString& tip) {
+    if (number < 1 || number > std::ssize(cards)) return;
+    Card& card = cards[number - 1];
+    card.title += "  ✖ " + what;
+    card.tip += (card.tip.isEmpty() ? "" : "\n") + tip;
+    card.alarming = true;
+  };
+  if (session.problem()) flag(session.problem()->step, "cannot run", session.problem()->message);
+  if (session.recording_is_current()) {
+    for (const Finding& finding : session.recording()->findings())
+      flag(finding.step, qstr(name_of(finding.kind)), qstr(finding.message));
+  }
+  return cards;
+}
+
+}  // namespace bufscope::ui

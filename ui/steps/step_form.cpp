@@ -1,0 +1,67 @@
+#include "ui/steps/step_form.hpp"
+
+#include <QFormLayout>
+
+#include "ui/session/session.hpp"
+#include "ui/steps/pitch_slider.hpp"
+
+namespace bufscope::ui {
+
+StepForm::StepForm(Session& session, const MemoryModel& model) : session_(session) {
+  auto* all_pages = new QWidget;
+  auto* stack = new QVBoxLayout(all_pages);
+  stack->setContentsMargins({});
+  for (const Step& kind :
+       std::initializer_list<Step>{AllocateStep{}, ViewStep{}, LaunchStep{}, RetainStep{}, ReleaseStep{}}) {
+    stack->addWidget((pages_[verb_of(kind)] = make_page(verb_of(kind))).widget);
+  }
+  stack->addStretch();
+  stack->setSpacing(0);
+  QVBoxLayout* layout = panel_layout(content());
+  layout->addWidget(scrolling(all_pages), 1);
+  layout->addWidget(new PitchSlider(session, model));
+
+  connect(&session, &Session::state_changed, this, &StepForm::refresh);
+  connect(&session, &Session::devices_changed, this, &StepForm::refresh);
+  connect(&session.selection(), &Selection::changed, this, &StepForm::refresh);
+  refresh();
+}
+
+StepForm::Page StepForm::make_page(std::string_view verb) {
+  Page page{new QWidget};
+  auto* form = new QFormLayout(page.widget);
+  form->setContentsMargins({});
+  form->setVerticalSpacing(2);
+  QHBoxLayout* row = nullptr;
+  for (const FormField& field : form_fields(verb)) {
+    auto* editor = new FieldEditor(session_, field.options);
+    auto* label = new QLabel(field.options.label);
+    label->setToolTip(tooltip(field.options.tip));
+    if (field.joins_row && row != nullptr) {
+      row->addWidget(label);
+    } else {
+      row = row_of({});
+      form->addRow(label, row);
+    }
+    row->addWidget(editor, 1);
+    page.fields.emplace_back(field, editor);
+  }
+  return page;
+}
+
+void StepForm::refresh() {
+  const Step* step = session_.selected_step();
+  const StepNumber number = session_.selection().step();
+  setWindowTitle(step == nullptr ? "Step" : qstr(fmt::format("Step {}: {}", number, verb_of(*step))));
+  set_empty_text(step == nullptr ? "Select a step to see its settings." : "");
+  if (step == nullptr) return;
+  // Hiding a field that has the focus commits it, which can change the experiment under our feet.
+  const std::string_view verb = verb_of(*step);
+  for (const auto& [field, editor] : pages_.at(verb).fields) {
+    editor->display(number, field.hint ? qstr(field.hint(session_)) : "",
+                    field.choices ? field.choices(session_) : QStringList());
+  }
+  for (const auto& [kind, page] : pages_) page.widget->setVisible(kind == verb);
+}
+
+}  // namespace bufscope::ui

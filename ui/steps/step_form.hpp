@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+
+#include "ui/common/widgets.hpp"
+#include "ui/steps/form_fields.hpp"
+
+namespace bufscope::ui {
+
+class MemoryModel;
+
+/// The selected step's settings, over the pitch slider.
+class StepForm : public OrEmpty {
+ public:
+  StepForm(Session& session, const MemoryModel& model);
+
+ private:
+  struct Page {
+    QWidget* widget = nullptr;
+    std::vector<std::pair<FormField, FieldEditor*>> fields;
+  };
+
+  [[nodiscard]] Page make_page(std::string_view verb);
+  void refresh();
+
+  Session& session_;
+  std::map<std::string_view, Page> pages_;
+};
+
+}  // namespace bufscope::ui

@@ -1,0 +1,135 @@
+#include "ui/timing/timing_panel.hpp"
+
+#include "core/analysis/timing.hpp"
+#include "ui/common/legend.hpp"
+#include "ui/common/plot.hpp"
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+constexpr int bin_count = 14;
+
+/// Ticks on whole numbers only.
+void use_whole_ticks(QCPAxis& axis, int count) {
+  auto ticker = QSharedPointer<QCPAxisTickerFixed>::create();
+  ticker->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
+  ticker->setTickCount(count);
+  axis.setTicker(ticker);
+}
+
+QColor band_colour(const Colours& colours) { return mix(colours.background, colours.accent, 0.3); }
+
+}  // namespace
+
+TimingPanel::TimingPanel(Session& session)
+    : session_(session),
+      headline_(text_label("time",
+                           "The kernel alone, by the device's own clock, with warm caches. The true median lies in the "
+                           "interval with 95% confidence. "
+                           "GB/s counts each byte that the active elements need read or written once.")),
+      plot_(new QCustomPlot),
+      spread_(new QCPAxisRect(plot_)),
+      legend_(new Legend),
+      overheads_(text_label(
+          "overheads",
+          "None of these is in the kernel's time.\ncompile: in this run; near 0 when the program was compiled before.\n"
+          "upload: filling the launch's buffers.\ndownload: copying its output to the host.\nbitmap: the kernel that "
+          "evaluates the predicate.")) {
+  plot_->setObjectName("Timing plot");
+  plot_->setAccessibleName("Timing plot");
+  plot_->plotLayout()->addElement(0, 1, spread_);
+  plot_->plotLayout()->setColumnStretchFactors({3, 1});
+  plot_->plotLayout()->setColumnSpacing(0);
+  auto* aligned = new QCPMarginGroup(plot_);
+  for (QCPAxisRect* rect : plot_->axisRects()) {
+    rect->setMarginGroup(QCP::msTop | QCP::msBottom, aligned);
+    use_whole_ticks(*rect->axis(QCPAxis::atBottom), rect == spread_ ? 2 : 4);
+  }
+  plot_->xAxis->setLabel("sample");
+  plot_->yAxis->ticker()->setTickCount(4);
+  spread_->axis(QCPAxis::atBottom)->setLabel("count");
+  spread_->axis(QCPAxis::atLeft)->setTicks(false);
+  overheads_->setFont(small_font());
+
+  QVBoxLayout* layout = panel_layout(content());
+  layout->addWidget(headline_);
+  layout->addWidget(plot_, 1);
+  layout->addWidget(legend_);
+  layout->addWidget(overheads_);
+  connect(&session, &Session::recording_changed, this, &TimingPanel::refresh);
+  connect(&session.selection(), &Selection::changed, this, &TimingPanel::refresh);
+  refresh();
+}
+
+void TimingPanel::refresh() {
+  const SharedRecording& recording = session_.recording();
+  const Launch* launch = recording ? recording->launch_up_to(session_.selection().step()) : nullptr;
+  if (launch == nullptr || launch->samples_ms.empty()) {
+    setWindowTitle("Timing");
+    return set_empty_text(recording ? "Select a launch to see how long it took."
+                                    : "After a run, each launch's times are plotted here.");
+  }
+  set_empty_text({});
+  setWindowTitle(qstr(fmt::format("Timing: {}, step {}", launch->kernel, launch->step)));
+  headline_->setText(in_parts("Median " + describe_time(*launch)));
+  overheads_->setText(in_parts("Not included: " + describe_overheads(*launch)));
+  const Colours colours(palette());
+  legend_->set_items(
+      {{"median", "Half of the samples are faster.", Qt::NoBrush, QPen(colours.text, 2)},
+       {"95% interval", "Where the true median lies, with 95% confidence.", band_colour(colours)},
+       {"samples", "Each timed launch in order, and on the right how many fall at each time.", colours.accent}});
+  draw(*launch);
+}
+
+void TimingPanel::draw(const Launch& launch) {
+  const Colours colours(palette());
+  plot_->clearPlottables();
+  plot_->clearItems();
+  style_plot(*plot_, colours);
+  const MedianInterval time = median_interval(launch.samples_ms);
+  const double scale = time.median < 1 ? 1000 : 1;
+  plot_->yAxis->setLabel(time.median < 1 ? "µs" : "ms");
+  const auto [fastest, slowest] = std::ranges::minmax(launch.samples_ms);
+  const double room = std::max({(slowest - fastest) * 0.1, time.median * 0.02, 1e-6});
+  const QCPRange range(std::max(fastest - room, 0.0) * scale, (slowest + room) * scale);
+  const auto count = static_cast<double>(launch.samples_ms.size());
+  plot_->xAxis->setRange(0, count + 1);
+  plot_->yAxis->setRange(range);
+
+  auto* band = new QCPItemRect(plot_);
+  band->topLeft->setCoords(0, time.high * scale);
+  band->bottomRight->setCoords(count + 1, time.low * scale);
+  band->setPen(Qt::NoPen);
+  band->setBrush(band_colour(colours));
+  band->setLayer("grid");
+  QCPGraph* median = plot_->addGraph();
+  median->setData({0, count + 1}, {time.median * scale, time.median * scale});
+  median->setPen(QPen(colours.text, 1.5));
+
+  QCPGraph* samples = plot_->addGraph();
+  samples->setLineStyle(QCPGraph::lsNone);
+  samples->setScatterStyle({QCPScatterStyle::ssDisc, colours.accent, 5});
+  std::array<int, bin_count> bins{};
+  for (const double sample : launch.samples_ms) {
+    samples->addData(samples->dataCount() + 1, sample * scale);
+    ++bins[std::clamp(static_cast<int>((sample * scale - range.lower) / range.size() * bin_count), 0, bin_count - 1)];
+  }
+
+  auto* bars = new QCPBars(spread_->axis(QCPAxis::atLeft), spread_->axis(QCPAxis::atBottom));
+  bars->setWidth(range.size() / bin_count * 0.9);
+  bars->setPen(Qt::NoPen);
+  bars->setBrush(colours.accent);
+  for (int bin = 0; bin < bin_count; ++bin)
+    bars->addData(range.lower + range.size() * (bin + 0.5) / bin_count, bins[bin]);
+  bars->keyAxis()->setRange(range);
+  bars->valueAxis()->setRange(0, std::ranges::max(bins) * 1.1);
+  plot_->replot(QCustomPlot::rpQueuedReplot);
+}
+
+void TimingPanel::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange) refresh();
+  OrEmpty::changeEvent(event);
+}
+
+}  // namespace bufscope::ui

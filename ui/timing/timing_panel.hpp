@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ui/common/widgets.hpp"
+
+class QCPAxisRect;
+class QCustomPlot;
+
+namespace bufscope {
+struct Launch;
+}
+
+namespace bufscope::ui {
+
+class Legend;
+class Session;
+
+/// The timing samples of the selected launch, or of the last one before the selected step.
+class TimingPanel : public OrEmpty {
+ public:
+  explicit TimingPanel(Session& session);
+
+ protected:
+  void changeEvent(QEvent* event) override;
+
+ private:
+  void refresh();
+  void draw(const Launch& launch);
+
+  Session& session_;
+  QLabel* headline_;
+  QCustomPlot* plot_;
+  QCPAxisRect* spread_;
+  Legend* legend_;
+  QLabel* overheads_;
+};
+
+}  // namespace bufscope::ui

@@ -1,0 +1,156 @@
+#include "ui/window/file_actions.hpp"
+
+#include <QCoreApplication>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QProgressDialog>
+#include <QSettings>
+
+#include "core/analysis/export.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+constexpr int max_recent_files = 10;
+constexpr const char* recent_key = "recent_files";
+
+}  // namespace
+
+bool FileActions::start_new() {
+  if (!may_discard()) return false;
+  Document document;
+  document.loaded.inputs.folder = std::filesystem::current_path();
+  document.title = "Untitled";
+  document.trusted = true;
+  session_.open(std::move(document));
+  return true;
+}
+
+bool FileActions::open(const QString& path) {
+  const Path file = path.toStdString();
+  if (is_array_file(file)) {
+    if (!use_as_input(file)) return false;
+  } else {
+    Document document;
+    if (!may_discard() || !wait_for("Opening…", [&] { document = open_document(file); })) return false;
+    session_.open(std::move(document));
+  }
+  remember(path);
+  return true;
+}
+
+bool FileActions::use_as_input(const Path& path) {
+  bool readable = false;
+  session_.edit("use of " + qstr(path.filename().string()), [&] {
+    Edit edit = with_input_file(session_.experiment(), session_.inputs(), path);
+    edit.step = most_telling_step(edit.experiment);
+    readable = true;
+    return edit;
+  });
+  return readable;
+}
+
+bool FileActions::open_example(const QString& name) {
+  Document document;
+  if (!may_discard() || !wait_for("Opening…", [&] { document = ui::open_example(name); })) return false;
+  session_.open(std::move(document));
+  return true;
+}
+
+bool FileActions::ask_and_open() {
+  const QString path = QFileDialog::getOpenFileName(
+      &window_, "Open", QFileInfo(recent_files().value(0)).path(),
+      "Experiments, recordings, arrays and pictures (*.json *.bufscope *.npy *.png *.jpg *.jpeg);;All files (*)");
+  return !path.isEmpty() && open(path);
+}
+
+bool FileActions::save() {
+  const Path& path = session_.document().save_path;
+  return path.empty() ? save_as() : save_to(qstr(path.string()));
+}
+
+bool FileActions::save_as() {
+  const bool commented = session_.document().loaded.has_comments;
+  const QString stem = QFileInfo(session_.document().title).completeBaseName();
+  return save_to(ask_where(commented ? "Save experiment (without the original's comments)" : "Save experiment",
+                           "Experiments (*.json)", commented ? stem + "-edited" : stem, "json"));
+}
+
+bool FileActions::save_to(const QString& path) {
+  const auto write = [experiment = session_.experiment(), inputs = session_.inputs(), path] {
+    save_experiment(experiment, inputs, path.toStdString());
+  };
+  if (path.isEmpty() || !wait_for("Saving…", write)) return false;
+  session_.mark_saved(path.toStdString());
+  remember(path);
+  return true;
+}
+
+bool FileActions::save_recording() {
+  const SharedRecording recording = session_.recording();
+  if (!recording) return false;
+  const bool current = session_.recording_is_current();
+  const QString path =
+      ask_where(current ? "Save recording" : "Save the recording of the last run that ended", "Recordings (*.bufscope)",
+                QFileInfo(session_.document().title).completeBaseName(), "bufscope");
+  if (path.isEmpty() || !wait_for("Saving…", [&] { recording->file().save(path.toStdString()); })) return false;
+  // A recording holds its experiment. An experiment that has a file of its own still differs from that file.
+  if (current && session_.document().save_path.empty()) session_.mark_saved({});
+  remember(path);
+  return true;
+}
+
+bool FileActions::export_buffer() {
+  const SharedRecording recording = session_.recording();
+  if (!recording) return false;
+  const std::string name = session_.selection().buffer();
+  const StepNumber step = session_.selection().step();
+  const QString path =
+      ask_where(qstr(fmt::format("Export {} after step {}", name, step)), "NumPy arrays (*.npy)", qstr(name), "npy");
+  return !path.isEmpty() && wait_for("Exporting…", [&] { export_npy(*recording, name, path.toStdString(), step); });
+}
+
+bool FileActions::may_discard() {
+  if (session_.history().isClean()) return true;
+  QMessageBox box(QMessageBox::Question, "Unsaved changes",
+                  QString("Save the changes to “%1”?").arg(session_.document().title),
+                  QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
+  box.setTextFormat(Qt::PlainText);
+  const int answer = box.exec();
+  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+QString FileActions::ask_where(const QString& title, const QString& filter, const QString& stem,
+                               const QString& suffix) {
+  QFileDialog dialog(&window_, title, QFileInfo(recent_files().value(0)).path(), filter);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix(suffix);
+  dialog.selectFile(stem + '.' + suffix);
+  return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+bool FileActions::wait_for(const QString& activity, const std::function<void()>& work) {
+  QProgressDialog dialog(activity, {}, 0, 0, &window_);
+  dialog.setMinimumDuration(400);
+  dialog.setValue(0);
+  LatestJob job(nullptr);
+  QObject::connect(&job, &LatestJob::failed, &session_, [this](const QString& message) { session_.report({message}); });
+  bool done = false;
+  job.start([&](const std::stop_token&) { return work(), true; }, [&](bool) { done = true; });
+  while (job.busy())
+    QCoreApplication::processEvents(QEventLoop::ExcludeUserInputEvents | QEventLoop::WaitForMoreEvents);
+  return done;
+}
+
+QStringList FileActions::recent_files() { return QSettings().value(recent_key).toStringList(); }
+
+void FileActions::remember(const QString& path) {
+  QStringList files = recent_files();
+  files.prepend(QFileInfo(path).absoluteFilePath());
+  files.removeDuplicates();
+  QSettings().setValue(recent_key, files.mid(0, max_recent_files));
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QStringList>
+#include <functional>
+
+#include "core/support/file.hpp"
+
+class QWidget;
+
+namespace bufscope::ui {
+
+class Session;
+
+/// Opening and saving, with the questions that go with them. Failures become the session's problem, and leave what
+/// is open as it was. Each returns whether it was done.
+class FileActions {
+ public:
+  FileActions(Session& session, QWidget& window) : session_(session), window_(window) {}
+
+  bool start_new();
+  /// An experiment or a recording replaces the open one. A picture or an array becomes its input.
+  bool open(const QString& path);
+  bool open_example(const QString& name);
+  bool ask_and_open();
+
+  bool save();
+  bool save_as();
+  bool save_recording();
+  bool export_buffer();
+
+  /// Offers to save unsaved edits. False when the user would rather go on with them.
+  bool may_discard();
+
+  /// The newest first.
+  [[nodiscard]] static QStringList recent_files();
+
+ private:
+  bool use_as_input(const Path& path);
+  bool save_to(const QString& path);
+  [[nodiscard]] QString ask_where(const QString& title, const QString& filter, const QString& stem,
+                                  const QString& suffix);
+  /// Runs `work` in the background while the window goes on painting.
+  bool wait_for(const QString& activity, const std::function<void()>& work);
+  static void remember(const QString& path);
+
+  Session& session_;
+  QWidget& window_;
+};
+
+}  // namespace bufscope::ui

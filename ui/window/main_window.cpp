@@ -1,0 +1,158 @@
+#include "ui/window/main_window.hpp"
+
+#include <QCloseEvent>
+#include <QDockWidget>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
+
+#include "ui/devices/devices_panel.hpp"
+#include "ui/findings/findings_panel.hpp"
+#include "ui/lifetimes/lifetimes_panel.hpp"
+#include "ui/memory/memory_panel.hpp"
+#include "ui/memory/picked_cell_panel.hpp"
+#include "ui/predicates/predicates_panel.hpp"
+#include "ui/session/session.hpp"
+#include "ui/steps/step_form.hpp"
+#include "ui/steps/steps_panel.hpp"
+#include "ui/timing/timing_panel.hpp"
+#include "ui/window/menus.hpp"
+#include "ui/window/status_widgets.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+constexpr const char* geometry_key = "window/geometry";
+constexpr const char* layout_key = "window/layout";
+
+QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLocalFile(); }
+
+}  // namespace
+
+MainWindow::MainWindow(Path worker_program)
+    : session_(new Session(std::move(worker_program), this)),
+      model_(new MemoryModel(*session_, this)),
+      memory_(new MemoryPanel(*session_, *model_)),
+      files_(*session_, *this) {
+  auto* centre = new QWidget;
+  auto* layout = new QVBoxLayout(centre);
+  layout->setContentsMargins({});
+  layout->setSpacing(2);
+  layout->addWidget(new Banner(*session_));
+  layout->addWidget(memory_, 1);
+  setCentralWidget(centre);
+  add_panel("devices", "Devices", new DevicesPanel(*session_));
+  add_panel("steps", "Steps", new StepsPanel(*session_));
+  add_panel("step", "Step", new StepForm(*session_, *model_));
+  add_panel("cell", "Picked cell", new PickedCellPanel(*session_, *model_));
+  add_panel("findings", "Findings", new FindingsPanel(*session_));
+  add_panel("predicates", "Predicates", new PredicatesPanel(*session_));
+  add_panel("lifetimes", "Lifetimes", new LifetimesPanel(*session_));
+  add_panel("timing", "Timing", new TimingPanel(*session_));
+  setStatusBar(new StatusBar(*session_, *model_));
+  add_menus(*this);
+  setAcceptDrops(true);
+  setDockNestingEnabled(true);
+
+  // Whichever panel meets a damaged recording, the banner says so.
+  for (LatestJob* job : findChildren<LatestJob*>()) {
+    if (job->parent() != &session_->runs())
+      connect(job, &LatestJob::failed, session_, [this](const QString& message) { session_->report({message}); });
+  }
+  connect(session_, &Session::state_changed, this, &MainWindow::update_title);
+  connect(&session_->history(), &QUndoStack::cleanChanged, this, &MainWindow::update_title);
+  update_title();
+  if (!restoreGeometry(QSettings().value(geometry_key).toByteArray()))
+    resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
+  memory_->setFocus();
+}
+
+// The panels refer to the session, so they go first.
+MainWindow::~MainWindow() {
+  disconnect(&session_->history(), nullptr, this, nullptr);
+  session_->blockSignals(true);
+  session_->selection().blockSignals(true);
+  qDeleteAll(findChildren<QDockWidget*>());
+  delete centralWidget();
+}
+
+void MainWindow::add_panel(const QString& name, const QString& title, QWidget* panel) {
+  auto* added = new QDockWidget(title, this);
+  added->setObjectName(name);
+  added->setWidget(panel);
+  connect(panel, &QWidget::windowTitleChanged, added, &QWidget::setWindowTitle);
+}
+
+QDockWidget* MainWindow::dock(const QString& name) const { return findChild<QDockWidget*>(name); }
+
+QStringList MainWindow::panel_names() const {
+  QStringList names{"memory"};
+  for (const QDockWidget* panel : findChildren<QDockWidget*>()) names << panel->objectName();
+  return names;
+}
+
+void MainWindow::show_panel(const QString& name) {
+  QDockWidget* panel = dock(name);
+  if (panel == nullptr) return memory_->setFocus();
+  panel->show();
+  panel->raise();
+  panel->widget()->setFocus();
+}
+
+void MainWindow::reset_layout() {
+  const auto place = [&](Qt::DockWidgetArea area, const std::vector<std::pair<const char*, int>>& shares) {
+    const bool across = area == Qt::BottomDockWidgetArea;
+    QList<QDockWidget*> docks;
+    QList<int> sizes;
+    for (const auto& [name, percent] : shares) {
+      docks << dock(name);
+      sizes << (across ? width() : height() * 3 / 5) * percent / 100;
+      docks.back()->setFloating(false);
+      addDockWidget(area, docks.back());
+      docks.back()->show();
+    }
+    resizeDocks(docks, sizes, across ? Qt::Horizontal : Qt::Vertical);
+  };
+  place(Qt::LeftDockWidgetArea, {{"devices", 27}, {"steps", 73}});
+  place(Qt::RightDockWidgetArea, {{"step", 60}, {"cell", 40}});
+  place(Qt::BottomDockWidgetArea, {{"findings", 19}, {"predicates", 31}, {"lifetimes", 25}, {"timing", 25}});
+  resizeDocks({dock("steps"), dock("step")}, {width() * 18 / 100, width() * 23 / 100}, Qt::Horizontal);
+  resizeDocks({dock("findings")}, {height() * 31 / 100}, Qt::Vertical);
+}
+
+bool MainWindow::busy() const { return session_->runs().busy() || LatestJob::any_busy(*this); }
+
+void MainWindow::update_title() {
+  setWindowTitle(QString(session_->document().title).replace("[*]", "[*][*]") + "[*] – bufscope");
+  setWindowModified(!session_->history().isClean());
+}
+
+// The docks' sizes follow the window's, which is final only now.
+void MainWindow::showEvent(QShowEvent* event) {
+  if (!std::exchange(laid_out_, true)) {
+    reset_layout();
+    restoreState(QSettings().value(layout_key).toByteArray());
+  }
+  QMainWindow::showEvent(event);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!files_.may_discard()) return event->ignore();
+  QSettings settings;
+  settings.setValue(geometry_key, saveGeometry());
+  settings.setValue(layout_key, saveState());
+  event->accept();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (!dropped_file(*event->mimeData()).isEmpty()) event->acceptProposedAction();
+}
+
+// Opening may ask a question, which must not keep the program that the file was dragged from waiting.
+void MainWindow::dropEvent(QDropEvent* event) {
+  QMetaObject::invokeMethod(
+      this, [this, path = dropped_file(*event->mimeData())] { files_.open(path); }, Qt::QueuedConnection);
+  event->acceptProposedAction();
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,186 @@
+#include "ui/window/menus.hpp"
+
+#include <QActionGroup>
+#include <QDockWidget>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QSettings>
+#include <QToolBar>
+
+#include "ui/common/widgets.hpp"
+#include "ui/memory/memory_panel.hpp"
+#include "ui/memory/memory_view.hpp"
+#include "ui/session/session.hpp"
+#include "ui/steps/step_actions.hpp"
+#include "ui/window/main_window.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+constexpr const char* theme_key = "theme";
+
+constexpr const char* controls = R"(<table cellspacing="6">
+<tr><td><b>Wheel, + and −</b></td><td>Zoom, from the whole buffer to values and on to bytes</td></tr>
+<tr><td><b>Drag</b></td><td>Pan</td></tr>
+<tr><td><b>Click, arrows</b></td><td>Pick a cell, and move it</td></tr>
+<tr><td><b>F, 1</b></td><td>Fit; one element a pixel</td></tr>
+<tr><td><b>Ctrl+G</b></td><td>Go to a cell or a byte offset</td></tr>
+<tr><td><b>Hold Shift</b></td><td>Show the state before the step</td></tr>
+<tr><td><b>F5, Esc</b></td><td>Run; cancel</td></tr>
+<tr><td><b>Alt+Up, Alt+Down, Del</b></td><td>Move or delete the selected step</td></tr>
+</table>)";
+
+/// An ampersand in a menu's text would otherwise mark a shortcut.
+QString literal(QString text) { return text.replace('&', "&&"); }
+
+void add_file_menu(MainWindow& window, QToolBar& tools) {
+  FileActions* files = &window.files();
+  Session* session = &window.session();
+  QMenu* menu = window.menuBar()->addMenu("&File");
+  menu->addAction("&New", QKeySequence::New, &window, [files] { files->start_new(); });
+  QAction* open = menu->addAction("&Open…", QKeySequence::Open, &window, [files] { files->ask_and_open(); });
+  open->setIconText("Open…");
+  open->setToolTip(
+      tooltip("Open an experiment or a recording, or run this experiment on your own picture or .npy file (Ctrl+O)."));
+  QMenu* recent = menu->addMenu("Open &recent");
+  QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, files] {
+    recent->clear();
+    for (const QString& path : FileActions::recent_files())
+      recent->addAction(literal(path), recent, [files, path] { files->open(path); });
+    if (recent->isEmpty()) recent->addAction("No files yet")->setEnabled(false);
+  });
+  QMenu* examples = menu->addMenu("&Examples");
+  for (const QString& name : example_names())
+    examples->addAction(name, &window, [files, name] { files->open_example(name); });
+  menu->addSeparator();
+  menu->addAction("&Save experiment", QKeySequence::Save, &window, [files] { files->save(); });
+  menu->addAction("Save experiment &as…", QKeySequence("Ctrl+Shift+S"), &window, [files] { files->save_as(); });
+  for (QAction* action :
+       {menu->addAction("Save re&cording…", QKeySequence("Ctrl+R"), &window, [files] { files->save_recording(); }),
+        menu->addAction("E&xport buffer as .npy…", QKeySequence("Ctrl+E"), &window,
+                        [files] { files->export_buffer(); })}) {
+    action->setEnabled(false);
+    QObject::connect(session, &Session::recording_changed, action,
+                     [action, session] { action->setEnabled(session->recording() != nullptr); });
+  }
+  menu->addSeparator();
+  menu->addAction("&Quit", QKeySequence("Ctrl+Q"), &window, &QWidget::close);
+  tools.addAction(open);
+  tools.addAction(examples->menuAction());
+}
+
+void add_edit_menu(MainWindow& window, QToolBar& tools) {
+  Session* session = &window.session();
+  QMenu* menu = window.menuBar()->addMenu("&Edit");
+  QAction* undo = session->history().createUndoAction(menu);
+  QAction* redo = session->history().createRedoAction(menu);
+  undo->setShortcut(QKeySequence::Undo);
+  redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+  undo->setIconText("Undo");
+  redo->setIconText("Redo");
+  menu->addActions({undo, redo});
+  menu->addSeparator();
+
+  const auto on_toolbar = [&](QAction* action, const char* text, const char* tip) {
+    action->setIconText(text);
+    action->setToolTip(tooltip(tip));
+    tools.addAction(action);
+  };
+  on_toolbar(menu->addAction("Add &buffer", QKeySequence("Ctrl+B"), session, [session] { add_buffer(*session); }),
+             "+ Buffer", "Add a step that allocates a pitched buffer.");
+  on_toolbar(menu->addAction("Add &view", session, [session] { add_view(*session, subject_of_new_step(*session)); }),
+             "+ View", "Add a view of the buffer on show.");
+  QMenu* kernels = menu->addMenu("Add &launch");
+  for (const Builtin& builtin : builtins()) {
+    kernels
+        ->addAction(qstr(builtin.signature()), session,
+                    [session, &builtin] { add_launch(*session, builtin, subject_of_new_step(*session)); })
+        ->setToolTip(tooltip(qstr(builtin.summary)));
+  }
+  kernels->setToolTipsVisible(true);
+  on_toolbar(kernels->menuAction(), "+ Launch", "Add a kernel that works on the buffer on show.");
+  menu->addAction("Add re&tain", session, [session] { add_retain(*session, subject_of_new_step(*session)); });
+  menu->addAction("Add rel&ease", session, [session] { add_release(*session, subject_of_new_step(*session)); });
+  menu->addSeparator();
+  menu->addAction("Move step &up", QKeySequence("Alt+Up"), session, [session] { move_selected_step(*session, -1); });
+  menu->addAction("Move step do&wn", QKeySequence("Alt+Down"), session, [session] { move_selected_step(*session, 1); });
+  menu->addAction("&Delete step", session, [session] { delete_selected_step(*session); });
+  tools.addSeparator();
+  tools.addActions({undo, redo});
+}
+
+void add_view_menu(MainWindow& window) {
+  MemoryPanel* memory = &window.memory();
+  QMenu* menu = window.menuBar()->addMenu("&View");
+  menu->addAction("&Fit", QKeySequence("F"), &memory->view(), &MemoryView::fit);
+  menu->addAction("&One element a pixel", QKeySequence("1"), &memory->view(), &MemoryView::one_to_one);
+  menu->addAction("&Go to…", QKeySequence("Ctrl+G"), memory, &MemoryPanel::ask_for_place);
+  menu->addSeparator();
+  for (const QDockWidget* dock : window.findChildren<QDockWidget*>()) menu->addAction(dock->toggleViewAction());
+  menu->addAction("&Reset layout", &window, &MainWindow::reset_layout);
+  menu->addSeparator();
+  QMenu* themes = menu->addMenu("&Theme");
+  auto* group = new QActionGroup(themes);
+  for (const QString name : {"System", "Light", "Dark"}) {
+    QAction* action = group->addAction(themes->addAction(name, themes, [theme = name.toLower()] {
+      QSettings().setValue(theme_key, theme);
+      apply_theme(theme);
+    }));
+    action->setCheckable(true);
+    action->setChecked(name.toLower() == remembered_theme());
+  }
+}
+
+void add_run_menu(MainWindow& window, QToolBar& tools) {
+  Session* session = &window.session();
+  QMenu* menu = window.menuBar()->addMenu("&Run");
+  QAction* run = menu->addAction("&Run", QKeySequence("F5"), session, [&window, session] {
+    // Leaving a field commits what was typed in it.
+    if (QWidget* field = window.focusWidget()) {
+      field->clearFocus();
+      field->setFocus();
+    }
+    session->run();
+  });
+  run->setIconText("▶ Run  F5");
+  run->setToolTip(tooltip("Run every step again. After a first run, each edit runs by itself."));
+  menu->addAction("&Cancel", QKeySequence("Esc"), session, &Session::cancel);
+  tools.insertAction(tools.actions().front(), run);
+}
+
+void add_help_menu(MainWindow& window) {
+  QMenu* menu = window.menuBar()->addMenu("&Help");
+  menu->addAction("&Mouse and keys", QKeySequence::HelpContents, &window,
+                  [&window] { QMessageBox::about(&window, "Mouse and keys", controls); });
+  menu->addAction("&About", &window, [&window] {
+    QMessageBox::about(&window, "About bufscope",
+                       "<b>bufscope " BUFSCOPE_VERSION
+                       "</b><p>An inspector for GPU buffers.</p><p>Its source is under the MIT licence. "
+                       "This program links QCustomPlot, and so is under the GNU GPL, version 3 or later.</p>");
+  });
+}
+
+}  // namespace
+
+QString remembered_theme() { return QSettings().value(theme_key, "system").toString(); }
+
+void add_menus(MainWindow& window) {
+  QToolBar* tools = window.addToolBar("Toolbar");
+  tools->setObjectName("toolbar");
+  tools->setMovable(false);
+  add_file_menu(window, *tools);
+  tools->addSeparator();
+  add_edit_menu(window, *tools);
+  add_view_menu(window);
+  add_run_menu(window, *tools);
+  add_help_menu(window);
+  for (QToolButton* button : tools->findChildren<QToolButton*>()) {
+    if (button->defaultAction() == nullptr) continue;
+    button->setObjectName(button->defaultAction()->iconText());
+    button->setPopupMode(QToolButton::InstantPopup);
+    button->setAutoRaise(false);
+  }
+  tools->layout()->setSpacing(4);
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,102 @@
+#include "ui/window/status_widgets.hpp"
+
+#include <QPainter>
+#include <QProgressBar>
+
+#include "ui/common/widgets.hpp"
+#include "ui/memory/memory_model.hpp"
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+constexpr int max_message_characters = 600;
+
+}  // namespace
+
+Banner::Banner(Session& session)
+    : session_(session),
+      text_(text_label("banner")),
+      go_(tool_button("Show step", "Select the step that the message is about.")) {
+  setLayout(row_of({text_, go_}));
+  layout()->setContentsMargins(10, 4, 4, 4);
+  connect(go_, &QToolButton::clicked, this, [this] { session_.select_step(session_.problem()->step); });
+  connect(&session, &Session::state_changed, this, &Banner::refresh);
+  connect(&session.selection(), &Selection::changed, this, &Banner::refresh);
+  refresh();
+}
+
+void Banner::refresh() {
+  const std::optional<Problem>& problem = session_.problem();
+  const bool stale = session_.recording() && !session_.recording_is_current();
+  QString text;
+  if (problem) {
+    text = "✖ " + problem->message.left(max_message_characters) +
+           (stale ? "\nThe panels show the last run that ended." : "");
+  } else if (!session_.document().trusted && !session_.recording_is_current()) {
+    text = "This experiment has not been run. Its predicates are code, so look through the steps, then press Run (F5).";
+  }
+  text_->setText(text);
+  go_->setVisible(problem && problem->step != 0 && problem->step != session_.selection().step());
+  setVisible(!text.isEmpty());
+  update();
+}
+
+void Banner::paintEvent(QPaintEvent* /*event*/) {
+  const Colours colours(palette());
+  const QColor tone = session_.problem() ? colours.finding : colours.accent;
+  QPainter painter(this);
+  painter.fillRect(rect(), mix(colours.background, tone, 0.22));
+  painter.fillRect(0, 0, 4, height(), tone);
+}
+
+StatusBar::StatusBar(Session& session, const MemoryModel& model)
+    : session_(session),
+      model_(model),
+      summary_(text_label("buffer summary")),
+      activity_(text_label("activity")),
+      progress_(new QProgressBar),
+      cancel_(tool_button("Cancel", "Stop the run (Esc).")) {
+  summary_->setWordWrap(false);
+  activity_->setWordWrap(false);
+  progress_->setTextVisible(false);
+  progress_->setFixedSize(120, 12);
+  setFixedHeight(cancel_->sizeHint().height() + 5);
+  addWidget(summary_, 1);
+  for (QWidget* widget : std::initializer_list<QWidget*>{activity_, progress_, cancel_}) addPermanentWidget(widget);
+  connect(cancel_, &QToolButton::clicked, &session, &Session::cancel);
+  connect(&session, &Session::state_changed, this, &StatusBar::refresh);
+  connect(&model, &MemoryModel::changed, this, &StatusBar::refresh);
+  connect(&session.runs(), &RunQueue::progressed, this, [this](int step, const QString& activity) {
+    progress_->setRange(0, session_.step_count() + 1);
+    progress_->setValue(step);
+    activity_->setText(QString("Step %1 of %2: %3").arg(step).arg(session_.step_count()).arg(activity));
+  });
+  refresh();
+}
+
+void StatusBar::refresh() {
+  const bool busy = session_.runs().busy();
+  const SharedRecording& recording = session_.recording();
+  if (busy && !cancel_->isVisibleTo(this)) {
+    progress_->setRange(0, 0);
+    activity_->setText("Starting…");
+  }
+  if (!busy)
+    activity_->setText(
+        recording ? qstr(fmt::format("Recorded on {} ({})", recording->device().id, recording->device().name)) : "");
+  progress_->setVisible(busy);
+  cancel_->setVisible(busy);
+
+  std::string text;
+  if (const std::optional<Shape>& shape = model_.shape()) {
+    const std::string& name = session_.selection().buffer();
+    text = fmt::format("{} · {} · {} · padding: {}", name, describe(shape->layout),
+                       format_size(shape->layout.size_bytes()), describe_padding(shape->layout));
+    const RecordedObject* object = recording ? recording->find_buffer(name) : nullptr;
+    if (object != nullptr) text += " · " + counted(object->count_after(session_.selection().step()), "reference");
+  }
+  summary_->setText(qstr(text));
+}
+
+}  // namespace bufscope::ui

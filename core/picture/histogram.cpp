@@ -12,6 +12,9 @@ constexpr Int64 bin_count = 64;
 constexpr Int64 max_samples = Int64{1} << 20;
 constexpr Int64 stretch_cells = 4096;
 
+/// Values computed from poison are huge, and would leave no colours for the rest.
+bool counts(const Cell& cell) { return cell.has(Cell::has_value) && !cell.has(Cell::finding); }
+
 }  // namespace
 
 Histogram make_histogram(const CellSource& source, const Region& elements, const Pyramid& pyramid,
@@ -27,7 +30,7 @@ Histogram make_histogram(const CellSource& source, const Region& elements, const
     cells.resize(std::min(stretch_cells, elements.extent[1] - first[1]));
     read(first + elements.origin, cells);
     for (const Cell& cell : cells) {
-      if (cell.has(Cell::has_value))
+      if (counts(cell))
         samples.insert(samples.end(), cell.values.begin(), cell.values.begin() + (source.in_colour() ? 3 : 1));
     }
   }
@@ -36,7 +39,7 @@ Histogram make_histogram(const CellSource& source, const Region& elements, const
   std::vector<float> extremes;
   if (!samples.empty()) extremes = {std::ranges::min(samples), std::ranges::max(samples)};
   for (const Cell& top : pyramid.back().cells) {
-    if (top.has(Cell::has_value)) extremes.insert(extremes.end(), top.values.begin(), top.values.end());
+    if (counts(top)) extremes.insert(extremes.end(), top.values.begin(), top.values.end());
   }
   Histogram histogram{{}, std::vector<Int64>(bin_count), stride > 1};
   if (extremes.empty()) return histogram;

@@ -10,7 +10,7 @@ struct ValueRange {
   bool operator==(const ValueRange&) const = default;
 };
 
-/// The finite, initialised values of a source, in equal bins over their range.
+/// The finite, initialised values of a source that are in no finding, in equal bins over their range.
 struct Histogram {
   ValueRange range;  ///< Never empty: a constant gets a range that starts at it.
   std::vector<Int64> bins;

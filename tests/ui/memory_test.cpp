@@ -105,7 +105,7 @@ TEST_F(Window, OverlaysAndShiftShowWhatTheStepDid) {
     return QRectF(view().viewport().rect_of(Index<2>(5, column)).translated(-1, 3).topLeft(), QSizeF(3, 10));
   };
   click("Blocks");
-  EXPECT_EQ(pixels_of(view(), ui::block_line_colour, edge(4)), 10);
+  EXPECT_GE(pixels_of(view(), ui::block_line_colour, edge(4)), 20);
   EXPECT_EQ(pixels_of(view(), ui::block_line_colour, edge(3)), 0);
   click("Blocks");
   click("Sectors");
@@ -146,7 +146,7 @@ TEST_F(Window, OneBadElementInMillionsShowsAndItsFindingLeadsThere) {
   EXPECT_EQ(text_of("moment"), "after step 3");
   EXPECT_THAT(text_of("cell heading"), says("x 2345, y 678", "finding"));
   EXPECT_EQ(colour_of(Index<2>(678, 2345)), colours().finding);
-  EXPECT_EQ(colour_of(Index<2>(678, 2346)), shade(255));
+  EXPECT_EQ(colour_of(Index<2>(678, 2346)), shade(0));
   EXPECT_THAT(text_of("iterator"), says("x 2345, y 678: off"));
 }
 
@@ -162,7 +162,7 @@ TEST_F(Window, ThePitchSliderRedrawsAtOnceAndThenRuns) {
   EXPECT_EQ(colour_of(Index<2>(3, 3)), QColor(96, 96, 96));
   EXPECT_EQ(session().recording(), first);
 
-  QTest::mouseRelease(window->windowHandle(), Qt::LeftButton);
+  QTest::mouseRelease(window->windowHandle(), Qt::LeftButton, {}, slider.mapTo(window.get(), end.toPoint()));
   settle();
   EXPECT_EQ(session().recording()->find_buffer("dst")->layout->pitch_bytes, 2254);
   click("Undo");

@@ -129,7 +129,7 @@ TEST_F(Window, LifetimeButtonsAddStepsAndFindingsFollow) {
   auto& plot = find<ui::LifetimesPlot>("Lifetimes plot");
   EXPECT_GT(pixels_of(plot, colours().finding), 50);
   click("Release");
-  EXPECT_FALSE(shows("Findings"));
+  EXPECT_FALSE(shows("Findings", "findings"));
   EXPECT_EQ(pixels_of(plot, colours().finding), 0);
 
   click("Make view");

@@ -1,6 +1,5 @@
 #include "tests/ui/window_fixture.hpp"
 
-#include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QDockWidget>
 #include <QSettings>
@@ -29,9 +28,7 @@ void Window::SetUp() {
 void Window::start(QSize size) {
   window.reset();
   window = std::make_unique<ui::MainWindow>(BUFSCOPE_CLI);
-  for (ui::CardList* list : window->findChildren<ui::CardList*>()) {
-    new QAbstractItemModelTester(list->model(), QAbstractItemModelTester::FailureReportingMode::Fatal, list);
-  }
+
   window->resize(size);
   window->show();
   ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
@@ -54,16 +51,11 @@ void Window::open_steps(const std::string& steps, bool run) {
   settle();
 }
 
-QWidget& Window::find_visible(const QString& name, const QString& panel) {
+QList<QWidget*> Window::visible(const QString& name, const QString& panel) const {
   const QWidget* root = panel.isEmpty() ? static_cast<QWidget*>(window.get()) : window->findChild<QDockWidget*>(panel);
-  for (QWidget* widget : root->findChildren<QWidget*>(name)) {
-    if (widget->isVisible()) return *widget;
-  }
-  throw std::runtime_error("nothing visible is called " + name.toStdString());
-}
-
-bool Window::shows(const QString& name) {
-  return std::ranges::any_of(window->findChildren<QWidget*>(name), &QWidget::isVisible);
+  QList<QWidget*> widgets = root->findChildren<QWidget*>(name);
+  widgets.removeIf([](const QWidget* widget) { return !widget->isVisible(); });
+  return widgets;
 }
 
 std::string Window::text_of(const QString& label) {

@@ -29,10 +29,15 @@ class Window : public testing::Test {
   /// The visible widget of that name, anywhere or within one panel.
   template <class Widget = QWidget>
   Widget& find(const QString& name, const QString& panel = {}) {
-    return dynamic_cast<Widget&>(find_visible(name, panel));
+    for (QWidget* widget : visible(name, panel)) {
+      if (auto* found = dynamic_cast<Widget*>(widget)) return *found;
+    }
+    throw std::runtime_error("nothing visible is called " + name.toStdString());
   }
   [[nodiscard]] std::string text_of(const QString& label);
-  [[nodiscard]] bool shows(const QString& name);
+  [[nodiscard]] bool shows(const QString& name, const QString& panel = {}) const {
+    return !visible(name, panel).empty();
+  }
   [[nodiscard]] ui::Session& session() { return window->session(); }
   [[nodiscard]] ui::MemoryView& view() { return find<ui::MemoryView>("Memory view"); }
 
@@ -57,7 +62,7 @@ class Window : public testing::Test {
   std::unique_ptr<ui::MainWindow> window;
 
  private:
-  QWidget& find_visible(const QString& name, const QString& panel);
+  [[nodiscard]] QList<QWidget*> visible(const QString& name, const QString& panel) const;
 };
 
 }  // namespace bufscope::test

@@ -46,16 +46,18 @@ void CellCanvas::set_picked(std::optional<Index<2>> cell) {
 
 double CellCanvas::fitting_zoom(const Region& region) const {
   const QSizeF cells = places_of(region).size();
-  const bool rows_fit_anyway = cells.height() * grid_.max_row_height <= viewport_.area.height();
   const double across = viewport_.area.width() / cells.width();
-  return rows_fit_anyway ? across : std::min(across, viewport_.area.height() / cells.height());
+  const double row = viewport_.area.height() / cells.height();
+  if (row >= grid_.tall_row) return across;
+  return std::min(across, row < grid_.short_row ? row : std::max(row, row * grid_.tall_row_zoom / grid_.tall_row));
 }
 
 void CellCanvas::set_zoom(double zoom) {
   zoom_ = std::clamp(zoom, std::min(fitting_zoom(grid_.bounds) / 2, 0.25), grid_.max_zoom);
   const QSizeF cells = places_of(grid_.home).size();
+  const double tallest = std::clamp(grid_.tall_row * zoom_ / grid_.tall_row_zoom, grid_.short_row, grid_.tall_row);
   viewport_.cell = {std::max(zoom_, least_thickness / cells.width()),
-                    std::min(std::max(zoom_, least_thickness / cells.height()), grid_.max_row_height)};
+                    std::min(std::max(zoom_, least_thickness / cells.height()), tallest)};
 }
 
 void CellCanvas::fit() {

@@ -37,7 +37,10 @@ class CellCanvas : public QWidget {
     Region home;    ///< What fitting shows.
     QMarginsF margins;
     double max_zoom = 48;
-    double max_row_height = 48;  ///< Beyond this, cells grow in width only.
+    /// Cells are square up to `short_row`, then grow in width only, and then to `tall_row` at `tall_row_zoom`.
+    double short_row = 48;
+    double tall_row = 48;
+    double tall_row_zoom = 48;
   };
 
   /// The view stays where it is, unless it was fitted.

@@ -17,25 +17,26 @@ QBrush hatch_brush(const QColor& ground, const QColor& stripes, bool crossed) {
   return {texture};
 }
 
-bool draw_grid(QPainter& painter, const Viewport& viewport, const Region& region, Extent<2> tile, const QColor& colour,
-               double least_pixels) {
+void draw_grid(QPainter& painter, const Viewport& viewport, const Region& region, Extent<2> tile, const QColor& colour,
+               double least_pixels, int thickness) {
   const Region shown = region.intersected(viewport.visible());
-  if (shown.empty()) return false;
+  if (shown.empty()) return;
+  const int lead = thickness / 2;
   const QRectF frame = viewport.rect_of(shown).intersected(viewport.area);
-  bool drew = false;
+
   for (const int axis : {0, 1}) {
     if (static_cast<double>(tile[axis]) * (axis == 0 ? viewport.cell.height() : viewport.cell.width()) < least_pixels)
       continue;
-    drew = true;
+
     const Int64 first = region.origin[axis] + round_up(shown.origin[axis] - region.origin[axis], tile[axis]);
     for (Int64 line = first; line <= shown.origin[axis] + shown.extent[axis]; line += tile[axis]) {
       const auto place = static_cast<double>(line);
-      painter.fillRect(axis == 0 ? QRectF(frame.left(), std::round(viewport.y_of(place)), frame.width(), 1)
-                                 : QRectF(std::round(viewport.x_of(place)), frame.top(), 1, frame.height()),
+      painter.fillRect(axis == 0
+                           ? QRectF(frame.left(), std::round(viewport.y_of(place)) - lead, frame.width(), thickness)
+                           : QRectF(std::round(viewport.x_of(place)) - lead, frame.top(), thickness, frame.height()),
                        colour);
     }
   }
-  return drew;
 }
 
 void draw_tag(QPainter& painter, QPointF anchor, const QString& text, const QColor& ink, const QColor& ground) {

@@ -12,9 +12,8 @@ namespace bufscope::ui {
 [[nodiscard]] QBrush hatch_brush(const QColor& ground, const QColor& stripes, bool crossed = false);
 
 /// Lines around each `tile` of `region`, along each axis on which tiles are at least `least_pixels` apart.
-/// Returns whether it drew any.
-bool draw_grid(QPainter& painter, const Viewport& viewport, const Region& region, Extent<2> tile, const QColor& colour,
-               double least_pixels);
+void draw_grid(QPainter& painter, const Viewport& viewport, const Region& region, Extent<2> tile, const QColor& colour,
+               double least_pixels, int thickness = 1);
 
 /// Text on a plate of the background, readable over anything. `anchor` is the plate's top left.
 void draw_tag(QPainter& painter, QPointF anchor, const QString& text, const QColor& ink, const QColor& ground);

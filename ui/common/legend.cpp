@@ -1,56 +1,78 @@
 #include "ui/common/legend.hpp"
 
-#include <QBuffer>
+#include <QHelpEvent>
 #include <QPainter>
+#include <QToolTip>
 
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
 namespace {
 
 constexpr QSize swatch_size(16, 10);
-
-QString swatch_tag(const LegendItem& item, qreal pixel_ratio, const QColor& outline) {
-  QImage image(swatch_size * pixel_ratio, QImage::Format_ARGB32_Premultiplied);
-  image.setDevicePixelRatio(pixel_ratio);
-  image.fill(Qt::transparent);
-  {
-    QPainter painter(&image);
-    painter.setPen(item.fill == Qt::NoBrush ? QPen(Qt::NoPen) : QPen(outline));
-    painter.setBrush(item.fill);
-    painter.drawRect(QRect({}, swatch_size - QSize(1, 1)));
-    painter.setPen(item.line);
-    painter.drawLine(0, swatch_size.height() / 2, swatch_size.width(), swatch_size.height() / 2);
-  }
-  QBuffer png;
-  image.save(&png, "PNG");
-  return QString("<img width='%1' height='%2' src='data:image/png;base64,%3'>")
-      .arg(swatch_size.width())
-      .arg(swatch_size.height())
-      .arg(QString(png.data().toBase64()));
-}
+constexpr int text_gap = 4;
+constexpr int item_gap = 10;
 
 }  // namespace
 
 Legend::Legend() {
   setObjectName("legend");
-  setTextFormat(Qt::RichText);
-  setWordWrap(true);
   setFont(small_font());
-  setMinimumWidth(1);
+  QSizePolicy policy(QSizePolicy::Preferred, QSizePolicy::Preferred);
+  policy.setHeightForWidth(true);
+  setSizePolicy(policy);
+  setMinimumHeight(fontMetrics().height());
 }
 
-void Legend::set_items(const std::vector<LegendItem>& items) {
-  QStringList entries;
-  QString tip;
-  for (const LegendItem& item : items) {
-    entries << QString("%1&#x2060;&nbsp;%2&nbsp;&nbsp;")
-                   .arg(swatch_tag(item, devicePixelRatioF(), Colours(palette()).hatch),
-                        item.name.toHtmlEscaped().replace(' ', "&nbsp;"));
-    tip += QString("<p><b>%1</b>: %2</p>").arg(item.name.toHtmlEscaped(), item.meaning.toHtmlEscaped());
+void Legend::set_items(std::vector<LegendItem> items) {
+  const int old_height = heightForWidth(width());
+  items_ = std::move(items);
+  if (heightForWidth(width()) != old_height) updateGeometry();
+  update();
+}
+
+std::vector<QRect> Legend::arrange(int width) const {
+  std::vector<QRect> places;
+  QPoint next;
+  for (const LegendItem& item : items_) {
+    const QSize size(swatch_size.width() + text_gap + fontMetrics().horizontalAdvance(item.name),
+                     fontMetrics().height());
+    if (next.x() > 0 && next.x() + size.width() > width) next = {0, next.y() + size.height()};
+    places.emplace_back(next, size);
+    next.rx() += size.width() + item_gap;
   }
-  setText(entries.join(' '));
-  setToolTip(tip);
+  return places;
+}
+
+int Legend::heightForWidth(int width) const { return items_.empty() ? 0 : arrange(width).back().bottom() + 1; }
+
+bool Legend::event(QEvent* event) {
+  if (event->type() != QEvent::ToolTip) return QWidget::event(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const std::vector<QRect> places = arrange(width());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (places[i].contains(help->pos()))
+      QToolTip::showText(help->globalPos(), tooltip(items_[i].meaning), this, places[i]);
+  }
+  return true;
+}
+
+void Legend::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  const Colours colours(palette());
+  const std::vector<QRect> places = arrange(width());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const LegendItem& item = items_[i];
+    const QRect swatch(places[i].topLeft() + QPoint(0, (places[i].height() - swatch_size.height()) / 2), swatch_size);
+    painter.setPen(item.fill == Qt::NoBrush ? QPen(Qt::NoPen) : QPen(colours.hatch));
+    painter.setBrush(item.fill);
+    painter.drawRect(swatch.adjusted(0, 0, -1, -1));
+    painter.setPen(item.line);
+    painter.drawLine(swatch.left() + 1, swatch.center().y(), swatch.right() - 1, swatch.center().y());
+    painter.setPen(colours.text);
+    painter.drawText(places[i], Qt::AlignRight | Qt::AlignVCenter, item.name);
+  }
 }
 
 }  // namespace bufscope::ui

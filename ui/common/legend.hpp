@@ -1,24 +1,35 @@
 #pragma once
 
 #include <QBrush>
-#include <QLabel>
 #include <QPen>
+#include <QWidget>
 #include <vector>
 
 namespace bufscope::ui {
 
 struct LegendItem {
   QString name;
-  QString meaning;  ///< For the tooltip.
+  QString meaning;  ///< Its tooltip.
   QBrush fill;
   QPen line = Qt::NoPen;  ///< Drawn across the swatch.
 };
 
-/// Swatches with their names, wrapping over as many lines as they need.
-class Legend : public QLabel {
+/// Swatches with their names, over as many lines as they need.
+class Legend : public QWidget {
  public:
   Legend();
-  void set_items(const std::vector<LegendItem>& items);
+
+  void set_items(std::vector<LegendItem> items);
+  [[nodiscard]] int heightForWidth(int width) const override;
+
+ protected:
+  bool event(QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  [[nodiscard]] std::vector<QRect> arrange(int width) const;
+
+  std::vector<LegendItem> items_;
 };
 
 }  // namespace bufscope::ui

@@ -39,7 +39,7 @@ QPalette palette_of(QColor window, QColor base, QColor button, QColor text, QCol
   palette.setColor(QPalette::AlternateBase, window);
   palette.setColor(QPalette::Highlight, highlight);
   palette.setColor(QPalette::HighlightedText, Qt::white);
-  palette.setColor(QPalette::PlaceholderText, mix(text, base, 0.45));
+  palette.setColor(QPalette::PlaceholderText, mix(text, base, 0.36));
   for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
     palette.setColor(role, text);
     palette.setColor(QPalette::Disabled, role, mix(text, window, 0.55));
@@ -73,7 +73,7 @@ Colours::Colours(const QPalette& palette)
   guard = mix(background, QColor(0xE69F00), 0.16);
   hatch = mix(background, text, 0.36);
   neutral = mix(background, text, 0.22);
-  predicate_on = dark ? 0x35D0A0 : 0x008F68;
+  predicate_on = dark ? 0x35D0A0 : 0x1FB58A;
 }
 
 QColor mix(const QColor& from, const QColor& to, double share) {

@@ -14,7 +14,7 @@ constexpr int axis_height = 22;
 constexpr double count_share = 0.42;
 
 /// Lanes run down from 0, one unit each.
-double floor_of(ObjectId object) { return 0.08 - static_cast<double>(object); }
+double floor_of(ObjectId object) { return 0.12 - static_cast<double>(object); }
 
 }  // namespace
 
@@ -50,20 +50,26 @@ QPointF LifetimesPlot::point_of(ObjectId object, StepNumber step) const {
   return plot_->pos() + QPointF(plot_->xAxis->coordToPixel(step), plot_->yAxis->coordToPixel(floor_of(object) + 0.3));
 }
 
-void LifetimesPlot::redraw() {
-  const Colours colours(palette());
-  plot_->clearPlottables();
-  plot_->clearItems();
-  style_plot(*plot_, colours);
-  if (!recording_) return;
-  const int count = static_cast<int>(recording_->objects().size());
+void LifetimesPlot::fit_scroll_bar(int count) {
   const int lanes = std::clamp((height() - axis_height) / least_lane_height, 1, std::max(count, 1));
   {
     const QSignalBlocker quiet(scroll_);
     scroll_->setRange(0, std::max(count - lanes, 0));
     scroll_->setPageStep(lanes);
-    scroll_->setVisible(count > lanes);
   }
+  scroll_->setVisible(count > lanes);
+}
+
+void LifetimesPlot::redraw() {
+  if (!recording_) return;
+  const int count = static_cast<int>(recording_->objects().size());
+  // This can resize the widget and so redraw it, which is why it comes before the plot is cleared.
+  fit_scroll_bar(count);
+  const Colours colours(palette());
+  plot_->clearPlottables();
+  plot_->clearItems();
+  style_plot(*plot_, colours);
+  const int lanes = scroll_->pageStep();
   const int first = scroll_->value();
   plot_->yAxis->setRange(-first - lanes, -first);
   plot_->xAxis->setRange(0.4, end_ + 0.3 + end_ * 0.03);
@@ -103,14 +109,16 @@ void LifetimesPlot::draw_lane(const RecordedObject& object, double floor) {
   };
   const bool leaked = !object.counts.empty() && object.counts.back().count > 0;
 
+  // A few pixels lower, so that it shows where both counts are equal.
+  const double beside = 4 * plot_->yAxis->range().size() / std::max(height() - axis_height, 1);
   QCPGraph* ours = plot_->addGraph();
   QCPGraph* drivers = plot_->addGraph();
-  ours->setPen(QPen(leaked ? colours.finding : colours.accent, 3));
+  ours->setPen(QPen(leaked ? colours.finding : colours.accent, 2));
   drivers->setPen(QPen(colours.text, 1, Qt::DotLine));
   ours->addData(object.step - 0.001, floor);
   for (const CountChanged& change : object.counts) {
     ours->addData(change.step, height_of(change.count));
-    if (change.driver_count) drivers->addData(change.step, height_of(*change.driver_count));
+    if (change.driver_count) drivers->addData(change.step, height_of(*change.driver_count) - beside);
   }
   if (leaked) ours->addData(end_ + 1, height_of(object.counts.back().count));
   for (QCPGraph* graph : {ours, drivers}) graph->setLineStyle(QCPGraph::lsStepLeft);

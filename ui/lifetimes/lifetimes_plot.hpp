@@ -31,6 +31,7 @@ class LifetimesPlot : public QWidget {
   void wheelEvent(QWheelEvent* event) override;
 
  private:
+  void fit_scroll_bar(int count);
   void redraw();
   void draw_lane(const RecordedObject& object, double floor);
 

@@ -28,7 +28,7 @@ class CellLabels::Pass {
         scene_(scene),
         style_(style),
         colours_(colours),
-        with_bytes_(viewport.cell.width() >= labels.byte_zoom() && viewport.cell.height() >= labels.row_height() - 4),
+        with_bytes_(viewport.cell.width() >= labels.byte_zoom()),
         room_(static_cast<std::size_t>((viewport.cell.width() - side_room) / labels.character_width_)) {}
 
   void add_cell(Index<2> cell, const RowBytes& row, QRgb colour) {

@@ -25,8 +25,9 @@ class CellLabels {
   /// The zoom at which whole values can be read, and the one at which bytes can.
   [[nodiscard]] double value_zoom() const;
   [[nodiscard]] double byte_zoom() const;
-  /// Enough for the values with the bytes below them.
-  [[nodiscard]] double row_height() const { return (lines_ + 1) * line_height_ + 10; }
+  /// Enough for the values, and for the values with the bytes below them.
+  [[nodiscard]] double value_row_height() const { return lines_ * line_height_ + 14; }
+  [[nodiscard]] double byte_row_height() const { return value_row_height() + line_height_; }
 
   void draw(QPainter& painter, const Viewport& viewport, const BytePatch& patch, const CellPicture& picture,
             const MemoryStyle& style, const Colours& colours) const;

@@ -11,7 +11,7 @@
 namespace bufscope::ui {
 namespace {
 
-constexpr std::size_t max_rings = 150;
+constexpr std::size_t max_frame_edges = 2000;
 
 /// The least power of two of cells that spans `pixels`.
 Int64 tick_step(double pixels, double cell_pixels) {
@@ -85,25 +85,30 @@ void draw_boundaries(QPainter& painter, const Viewport& viewport, const Layout& 
   }
 }
 
-void draw_rings(QPainter& painter, const Viewport& viewport, const Pyramid& pyramid, std::uint32_t flags,
-                const QColor& colour) {
+void draw_frames(QPainter& painter, const Viewport& viewport, const Pyramid& pyramid, std::uint32_t flags,
+                 const QColor& colour) {
   if (viewport.level_for(4) == 0) return;
   const int wanted = viewport.level_for(12) - pyramid.front().level;
   if (wanted < 0) return;
   const CellBlock& block = pyramid[std::min<Int64>(wanted, std::ssize(pyramid) - 1)];
   const Region squares = at_level(viewport.visible(), block.level).intersected(block.region);
-  std::vector<QRectF> rings;
+  const auto marked = [&](Int64 y, Int64 x) {
+    return squares.contains(Index<2>(y, x)) && block.at(Index<2>(y, x)).has(flags);
+  };
   const Int64 side = Int64{1} << block.level;
+  std::vector<QRectF> edges;
   for (Int64 y = squares.top(); y < squares.bottom(); ++y) {
     for (Int64 x = squares.left(); x < squares.right(); ++x) {
-      if (!block.at(Index<2>(y, x)).has(flags)) continue;
-      if (rings.size() == max_rings) return;  // So many are plain to see.
-      rings.push_back(viewport.rect_of({Index<2>(y, x) * side, Extent<2>(side, side)}).adjusted(-1, -1, 1, 1));
+      if (!marked(y, x)) continue;
+      const QRectF box = viewport.rect_of({Index<2>(y, x) * side, Extent<2>(side, side)}).adjusted(-2, -2, 2, 2);
+      if (!marked(y - 1, x)) edges.emplace_back(box.left(), box.top(), box.width(), 2);
+      if (!marked(y + 1, x)) edges.emplace_back(box.left(), box.bottom() - 2, box.width(), 2);
+      if (!marked(y, x - 1)) edges.emplace_back(box.left(), box.top(), 2, box.height());
+      if (!marked(y, x + 1)) edges.emplace_back(box.right() - 2, box.top(), 2, box.height());
     }
+    if (edges.size() > max_frame_edges) return;  // So many are plain to see.
   }
-  painter.setBrush(Qt::NoBrush);
-  painter.setPen(QPen(colour, 2));
-  for (const QRectF& ring : rings) painter.drawRect(ring);
+  for (const QRectF& edge : edges) painter.fillRect(edge, colour);
 }
 
 void draw_views(QPainter& painter, const Viewport& viewport, const BufferScene& scene, const Colours& colours) {

@@ -19,9 +19,9 @@ void draw_rulers(QPainter& painter, const Viewport& viewport, const Layout& layo
 void draw_boundaries(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
                      Int64 unit_bytes, int thickness);
 
-/// Rings the few places that have any of `flags` while cells are too small to be noticed by themselves.
-void draw_rings(QPainter& painter, const Viewport& viewport, const Pyramid& pyramid, std::uint32_t flags,
-                const QColor& colour);
+/// Frames the places that have any of `flags` while cells are too small to be noticed by themselves.
+void draw_frames(QPainter& painter, const Viewport& viewport, const Pyramid& pyramid, std::uint32_t flags,
+                 const QColor& colour);
 
 void draw_views(QPainter& painter, const Viewport& viewport, const BufferScene& scene, const Colours& colours);
 

@@ -8,6 +8,14 @@ MemoryModel::MemoryModel(Session& session, QObject* parent) : QObject(parent), s
   connect(&session, &Session::experiment_changed, this, &MemoryModel::follow_selection);
   connect(&session, &Session::recording_changed, this, &MemoryModel::follow_selection);
   connect(&session.selection(), &Selection::changed, this, &MemoryModel::follow_selection);
+  // The last picture stays for a moment, so that a quick load does not flicker.
+  patience_.setSingleShot(true);
+  patience_.setInterval(200);
+  connect(&patience_, &QTimer::timeout, this, [this] {
+    if (!after_job_.busy()) return;
+    after_ = {};
+    emit changed();
+  });
   connect(&after_job_, &LatestJob::failed, this, [this] {
     after_ = {};
     emit changed();
@@ -44,10 +52,7 @@ void MemoryModel::follow_selection() {
   const SceneKey key =
       recorded == nullptr ? SceneKey{} : SceneKey{recording, recorded->allocation, selection.step(), channel()};
   if (key != key_) {
-    // Another run's picture of the same step may stay until the new one is ready, which keeps edits from flickering.
-    const bool same_place =
-        key.recording && key_.recording && key.step == key_.step && key.allocation == key_.allocation;
-    if (!same_place) after_ = {};
+    patience_.start();
     key_ = key;
     before_.reset();
     before_job_.cancel();

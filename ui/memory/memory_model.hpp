@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QTimer>
+
 #include "ui/common/latest_job.hpp"
 #include "ui/memory/loaded_scene.hpp"
 #include "ui/memory/memory_style.hpp"
@@ -58,6 +60,7 @@ class MemoryModel : public QObject {
   int channel_ = colour_channels;
   MemoryStyle style_ = MemoryStyle().show(Overlay::values).show(Overlay::findings);
   bool automatic_range_ = true;
+  QTimer patience_;
   LatestJob after_job_{this};
   LatestJob before_job_{this};
 };

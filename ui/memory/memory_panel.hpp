@@ -5,6 +5,7 @@
 #include "ui/memory/memory_model.hpp"
 
 class QComboBox;
+class QLabel;
 class QToolButton;
 
 namespace bufscope::ui {

@@ -109,13 +109,13 @@ std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& c
   const bool values = style.shows(Overlay::values);
   const auto has = [&](Cell::Flag flag) { return (flags & flag) != 0; };
   const QColor faded_sample = faded(value_colours()[160], colours.background.rgb());
-  add(values && has(Cell::not_a_number), {"NaN", "Not a number. Ringed when zoomed out.", colours.not_a_number});
-  add(values && has(Cell::infinite), {"infinity", "Plus or minus infinity. Ringed when zoomed out.", colours.infinite});
+  add(values && has(Cell::not_a_number), {"NaN", "Not a number. Framed when zoomed out.", colours.not_a_number});
+  add(values && has(Cell::infinite), {"infinity", "Plus or minus infinity. Framed when zoomed out.", colours.infinite});
   add(values && has(Cell::uninitialised),
       {"uninitialised", "Elements that nothing has written. They hold poison.", colours.uninitialised});
   add(!values, {"element", "An element, whatever its value.", colours.neutral});
   add(style.shows(Overlay::findings) && has(Cell::finding),
-      {"finding ×", "Bytes that a finding is about. Ringed when zoomed out.", colours.finding});
+      {"finding ×", "Bytes that a finding is about. Framed when zoomed out.", colours.finding});
   if (style.shows(Overlay::changed)) {
     add(values,
         {"faded: unchanged", "This step left these bytes as they were. Close up, changed cells have a marked corner.",

@@ -48,7 +48,7 @@ struct MemoryStyle {
 [[nodiscard]] QBrush padding_brush(const Colours& colours);
 [[nodiscard]] QBrush guard_brush(const Colours& colours);
 inline constexpr QRgb block_line_colour = 0xFFF0E442;
-inline constexpr QRgb sector_line_colour = 0xFFFFFFFF;
+inline constexpr QRgb sector_line_colour = 0xFF7DF0FF;
 
 /// Explains what can be on screen: `flags` are those that the scene's cells have.
 [[nodiscard]] std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& colours,

@@ -47,7 +47,8 @@ void MemoryView::update_grid() {
   const Region home =
       strayed ? bounds
               : bounds.intersected(Region::between(-guard_rows, 0, layout.height() + guard_rows, bounds.right()));
-  set_grid({bounds, home, ruler_margins(bounds), labels_.byte_zoom() * 2, labels_.row_height()});
+  set_grid({bounds, home, ruler_margins(bounds), labels_.byte_zoom() * 2, labels_.value_row_height(),
+            labels_.byte_row_height(), labels_.byte_zoom()});
 }
 
 void MemoryView::update_colours() {
@@ -119,7 +120,7 @@ void MemoryView::draw_ground(QPainter& painter, const Viewport& view, const Colo
 
 void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
   const Viewport& view = viewport();
-  draw_grid(painter, view, grid().bounds, Extent<2>(1, 1), mix(colours.background, colours.hatch, 0.3), 14);
+  draw_grid(painter, view, grid().bounds, Extent<2>(1, 1), QColor(128, 128, 128, 110), 14);
   if (style_.shows(Overlay::sectors)) {
     draw_boundaries(painter, view, shape_->layout, grid().bounds, sector_bytes, 1);
     const Int64 line_bytes = loaded_.scene ? loaded_.scene->key().recording->device().cache_line_bytes : 0;
@@ -130,16 +131,17 @@ void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
   if (style_.shows(Overlay::blocks) && scene.launch() != nullptr) {
     const Extent<2> tile = scene.placement().turned(scene.launch()->tile);
     const Region& placed = scene.placement().region;
-    draw_grid(painter, view, {placed.origin, placed.extent.tile(tile).pad()}, tile, QColor(block_line_colour), 4);
+    draw_grid(painter, view, {placed.origin, placed.extent.tile(tile).pad()}, tile, QColor(block_line_colour), 4,
+              view.level_for(6) == 0 ? 3 : 1);
   }
   if (bytes_.scene == loaded_.scene && scene_is_exact() && labels_.fit_into(view.cell))
     labels_.draw(painter, view, bytes_, picture(), style_, colours);
   if (style_.shows(Overlay::values)) {
-    draw_rings(painter, view, *loaded_.pyramid, Cell::not_a_number, colours.not_a_number);
-    draw_rings(painter, view, *loaded_.pyramid, Cell::infinite, colours.text);
+    draw_frames(painter, view, *loaded_.pyramid, Cell::not_a_number, colours.not_a_number);
+    draw_frames(painter, view, *loaded_.pyramid, Cell::infinite, colours.text);
   }
   if (style_.shows(Overlay::findings) && scene_is_exact())
-    draw_rings(painter, view, *loaded_.pyramid, Cell::finding, colours.finding);
+    draw_frames(painter, view, *loaded_.pyramid, Cell::finding, colours.finding);
   draw_views(painter, view, scene, colours);
 }
 

@@ -19,7 +19,7 @@ void BitmapView::display(const CellData& bitmap, Extent<2> tile) {
   tile_ = tile;
   update_colours();
   const Region bounds = bitmap.source->bounds();
-  set_grid({bounds, {{}, bounds.extent.tile(tile).pad()}, {2, 2, 2, 2}, 24, 24});
+  set_grid({bounds, {{}, bounds.extent.tile(tile).pad()}, {2, 2, 2, 2}, 24});
   if (new_extent) fit();
 }
 

@@ -170,6 +170,11 @@ void Session::report(Problem problem) {
   emit state_changed();
 }
 
+void Session::dismiss_problem() {
+  problem_.reset();
+  emit state_changed();
+}
+
 void Session::take_recording(const SharedRecording& recording) {
   document_.recording = recording;
   recorded_ = experiment();

@@ -52,6 +52,7 @@ class Session : public QObject {
   void run();
   void cancel();
   void report(Problem problem);
+  void dismiss_problem();
 
  signals:
   void experiment_changed();

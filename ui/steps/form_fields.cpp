@@ -122,7 +122,7 @@ std::vector<FormField> launch_fields() {
        variants,
        true},
       {{"args", "Arguments", "Buffers, views and numbers, with commas between them.\n" + kernel_tip()}},
-      {predicate_field(), fixed("every element")},
+      {{"predicate", "Predicate", predicate_field().tip}, fixed("every element"), {}, false, true},
       {{"block", "Block", "Threads in a block (work-group), x first, such as 32 × 8."},
        launched([](const PlannedLaunch& launch) {
          return fmt::format("{} × {}", launch.coverage.shape.block[0], launch.coverage.shape.block[1]);

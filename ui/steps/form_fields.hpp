@@ -14,6 +14,7 @@ struct FormField {
   std::function<std::string(Session&)> hint;
   std::function<QStringList(Session&)> choices;
   bool joins_row = false;  ///< It stands beside the field before it.
+  bool wide = false;       ///< It has a row to itself, below its label.
 };
 
 /// `verb` is a step's, such as "allocate".

@@ -41,7 +41,8 @@ StepForm::Page StepForm::make_page(std::string_view verb) {
       row->addWidget(label);
     } else {
       row = row_of({});
-      form->addRow(label, row);
+      if (field.wide) form->addRow(label);
+      field.wide ? form->addRow(row) : form->addRow(label, row);
     }
     row->addWidget(editor, 1);
     page.fields.emplace_back(field, editor);

@@ -17,8 +17,10 @@ constexpr int max_message_characters = 600;
 Banner::Banner(Session& session)
     : session_(session),
       text_(text_label("banner")),
-      go_(tool_button("Show step", "Select the step that the message is about.")) {
-  setLayout(row_of({text_, go_}));
+      go_(tool_button("Show step", "Select the step that the message is about.")),
+      dismiss_(tool_button("Dismiss", "Hide this message.")) {
+  setLayout(row_of({text_, go_, dismiss_}));
+  connect(dismiss_, &QToolButton::clicked, &session, &Session::dismiss_problem);
   layout()->setContentsMargins(10, 4, 4, 4);
   connect(go_, &QToolButton::clicked, this, [this] { session_.select_step(session_.problem()->step); });
   connect(&session, &Session::state_changed, this, &Banner::refresh);
@@ -35,9 +37,12 @@ void Banner::refresh() {
            (stale ? "\nThe panels show the last run that ended." : "");
   } else if (!session_.document().trusted && !session_.recording_is_current()) {
     text = "This experiment has not been run. Its predicates are code, so look through the steps, then press Run (F5).";
+  } else if (stale && !session_.runs().busy()) {
+    text = "The panels show an earlier run. Press Run (F5) to bring them up to date.";
   }
   text_->setText(text);
   go_->setVisible(problem && problem->step != 0 && problem->step != session_.selection().step());
+  dismiss_->setVisible(problem && problem->step == 0);
   setVisible(!text.isEmpty());
   update();
 }

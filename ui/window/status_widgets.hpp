@@ -27,6 +27,7 @@ class Banner : public QFrame {
   Session& session_;
   QLabel* text_;
   QToolButton* go_;
+  QToolButton* dismiss_;
 };
 
 /// The buffer on show, and a run's progress with its Cancel button.

@@ -61,9 +61,9 @@ class PredicateIterator {
       : predicates_(&predicates), index_(start) {}
 
   /// An iterator converts to its const form.
-  BUFSCOPE_HOST_DEVICE constexpr operator PredicateIterator<const Predicates>() const {
-    return PredicateIterator<const Predicates>(*predicates_, index_);
-  }
+  template <class Mutable, class = decltype(static_cast<Predicates*>(static_cast<Mutable*>(nullptr)))>
+  BUFSCOPE_HOST_DEVICE constexpr PredicateIterator(const PredicateIterator<Mutable>& other)
+      : predicates_(other.predicates_), index_(other.index_) {}
 
   [[nodiscard]] BUFSCOPE_HOST_DEVICE constexpr Int64 index() const { return index_; }
   BUFSCOPE_HOST_DEVICE constexpr bool operator*() const { return predicates_->at(index_); }
@@ -88,6 +88,9 @@ class PredicateIterator {
   }
 
  private:
+  template <class>
+  friend class PredicateIterator;
+
   Predicates* predicates_ = nullptr;
   Int64 index_ = 0;
 };

@@ -1,12 +1,16 @@
 #pragma once
 
-#include <map>
+#include <algorithm>
+#include <list>
 
 #include "core/device/device.hpp"
 
 namespace bufscope {
 
-/// A device's compiled programs, kept from run to run so that a changed pitch compiles nothing.
+/// PoCL keeps megabytes for each program that is alive, so only so many are kept.
+inline constexpr std::size_t max_kept_programs = 8;
+
+/// The programs that a device compiled last, kept from run to run so that a changed pitch compiles nothing.
 class ProgramCache {
  public:
   explicit ProgramCache(Device& device) : device_(device) {}
@@ -15,16 +19,24 @@ class ProgramCache {
 
   /// Valid until the next call. Sources with the same main text must have the same headers.
   [[nodiscard]] const Program& get(const ProgramSource& source) {
-    if (const auto found = programs_.find(source.main.text); found != programs_.end()) return *found->second;
-    if (programs_.size() >= capacity) programs_.clear();
-    return *programs_.emplace(source.main.text, device_.compile(source)).first->second;
+    if (const auto found = std::ranges::find(programs_, source.main.text, &Entry::text); found != programs_.end()) {
+      programs_.splice(programs_.begin(), programs_, found);
+    } else {
+      std::unique_ptr<Program> compiled = device_.compile(source);
+      programs_.push_front({source.main.text, std::move(compiled)});
+      if (programs_.size() > max_kept_programs) programs_.pop_back();
+    }
+    return *programs_.front().program;
   }
 
  private:
-  static constexpr std::size_t capacity = 32;
+  struct Entry {
+    std::string text;
+    std::unique_ptr<Program> program;
+  };
 
   Device& device_;
-  std::map<std::string, std::unique_ptr<Program>> programs_;
+  std::list<Entry> programs_;  ///< The last used comes first.
 };
 
 }  // namespace bufscope

@@ -91,7 +91,9 @@ Specialisation Launcher::specialise(const Layout& in, const Layout& out) const {
 Kernel& Launcher::kernel_for(const PlannedLaunch& planned, const Specialisation& wanted, Launch& record) {
   const ProgramSource source = builtin_source(wanted);
   const std::string& entry = planned.variant->entry;
-  std::unique_ptr<Kernel>& kernel = kernels_[{entry, source.main.text}];
+  const std::pair key(entry, source.main.text);
+  if (kernels_.size() == max_kept_programs && !kernels_.contains(key)) kernels_.clear();
+  std::unique_ptr<Kernel>& kernel = kernels_[key];
   if (!kernel) {
     journal_.report("compiling " + entry);
     const Stopwatch watch;

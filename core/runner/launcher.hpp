@@ -13,7 +13,7 @@ class Launcher {
       : programs_(programs), ledger_(ledger), store_(store), journal_(journal), inputs_(inputs) {}
 
   void launch(const LaunchStep& step, const PlannedLaunch& planned);
-  /// Releases the kernels, which the experiment holds until its end.
+  /// Releases the kernels that the experiment still holds.
   void finish() { kernels_.clear(); }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
@@ -26,6 +27,8 @@ std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
+
+void return_freed_memory() { ::mallopt(M_MMAP_THRESHOLD, 1 << 20); }
 
 void Channel::send(std::string line) const {
   line += '\n';

@@ -14,6 +14,9 @@ namespace bufscope {
 /// Empty when the variable is not set.
 [[nodiscard]] std::string environment(const char* name);
 
+/// Makes the C library give large freed blocks back at once. Otherwise each thread keeps its largest for good.
+void return_freed_memory();
+
 /// One end of a two-way stream of text lines between a parent and its child.
 class Channel {
  public:

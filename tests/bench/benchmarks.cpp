@@ -166,7 +166,7 @@ BENCHMARK(memory)
     ->Unit(benchmark::kSecond);
 BENCHMARK(repaint)
     ->ArgName("zoom%")
-    ->ArgsProduct({{0, 12, 30, 70, 100, 200, 600, 1500, 2800, 4200, 6000, 9000, 20000}})
+    ->ArgsProduct({{0, 15, 30, 70, 100, 200, 600, 1500, 2800, 4200, 6000, 9000, 20000}})
     ->Iterations(60)
     ->UseRealTime()
     ->Unit(benchmark::kMillisecond);
@@ -179,6 +179,8 @@ int main(int argc, char** argv) {
   const QApplication application(argc, argv);
   const QTemporaryDir settings;
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
+  // Compiling is what takes the worker most memory, so it must not find programs from an earlier run.
+  qputenv("POCL_CACHE_DIR", settings.filePath("pocl").toUtf8());
   ui::apply_theme("dark");
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }

@@ -120,7 +120,7 @@ void MemoryView::draw_ground(QPainter& painter, const Viewport& view, const Colo
 
 void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
   const Viewport& view = viewport();
-  draw_grid(painter, view, grid().bounds, Extent<2>(1, 1), QColor(128, 128, 128, 110), 14);
+  draw_grid(painter, view, grid().bounds, Extent<2>(1, 1), mix(colours.background, colours.hatch, 0.6), 14);
   if (style_.shows(Overlay::sectors)) {
     draw_boundaries(painter, view, shape_->layout, grid().bounds, sector_bytes, 1);
     const Int64 line_bytes = loaded_.scene ? loaded_.scene->key().recording->device().cache_line_bytes : 0;

@@ -34,6 +34,7 @@ MainWindow::MainWindow(Path worker_program)
       model_(new MemoryModel(*session_, this)),
       memory_(new MemoryPanel(*session_, *model_)),
       files_(*session_, *this) {
+  return_freed_memory();
   auto* centre = new QWidget;
   auto* layout = new QVBoxLayout(centre);
   layout->setContentsMargins({});

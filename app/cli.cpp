@@ -6,6 +6,7 @@
 #include "core/analysis/export.hpp"
 #include "core/analysis/report.hpp"
 #include "core/experiment/experiment_file.hpp"
+#include "core/files/array_file.hpp"
 #include "core/recording/event_json.hpp"
 #include "core/support/text.hpp"
 #include "core/worker/client.hpp"
@@ -30,11 +31,13 @@ ExitStatus print_report(const Recording& recording, const Options& options) {
   return recording.has_errors() ? found_errors : nothing_wrong;
 }
 
-void check_output(const Options& options) {
-  check_writable(options.output);
+void check_output(const Path& output, const std::vector<Path>& inputs) {
+  check_writable(output);
   std::error_code absent;
-  if (std::filesystem::equivalent(options.file, options.output, absent))
-    refuse("-o would overwrite {}, which is the input", options.file);
+  for (const Path& input : inputs) {
+    if (std::filesystem::equivalent(input, output, absent))
+      refuse("-o would overwrite {}, which is an input", output.string());
+  }
 }
 
 ExitStatus devices(const Options& options) {
@@ -47,7 +50,13 @@ ExitStatus run(const Options& options) {
   const Number timeout_s = parse_number(options.timeout_s).value_or(0);
   if (!(timeout_s > 0)) refuse("--timeout {} is not a number of seconds above 0, such as 2.5", options.timeout_s);
   const LoadedExperiment loaded = load_experiment(options.file);
-  if (!options.output.empty()) check_output(options);
+  std::vector<Path> inputs{options.file};
+  for (const Step& step : loaded.experiment.steps) {
+    if (const std::string* name = file_read_by(step)) inputs.push_back(loaded.inputs.resolve(*name));
+  }
+  if (!options.output.empty()) check_output(options.output, inputs);
+  if (is_array_file(options.output))
+    refuse("run -o saves a recording, not {}. `export` then writes a buffer from it", options.output);
   StepNumber announced = 0;
   const auto announce = [&](const Progress& progress) {
     if (std::exchange(announced, progress.step) == progress.step) return;
@@ -65,9 +74,15 @@ ExitStatus report(const Options& options) { return print_report(*Recording::open
 
 ExitStatus export_buffer(const Options& options) {
   const SharedRecording recording = Recording::open(options.file);
-  check_output(options);
+  check_output(options.output, {options.file});
   export_npy(*recording, options.buffer, options.output, options.step);
-  const Layout& layout = *recording->find_buffer(options.buffer)->layout;
+  const RecordedObject& buffer = *recording->find_buffer(options.buffer);
+  const RecordedObject& allocation = recording->object(buffer.allocation);
+  if (allocation.snapshot_after(options.step)->uninitialised != ContentsId{}) {
+    std::cerr << fmt::format("bufscope-cli: note: {} has elements that nothing wrote. They hold poison.\n",
+                             allocation.name);
+  }
+  const Layout& layout = *buffer.layout;
   const Json written{{"buffer", options.buffer},
                      {"file", options.output},
                      {"width", layout.width()},

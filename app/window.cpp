@@ -3,10 +3,12 @@
 #include <QCommandLineParser>
 #include <QRegularExpression>
 #include <QSaveFile>
+#include <QScreen>
 #include <QTimer>
 #include <iostream>
 
 #include "app/exit_status.hpp"
+#include "core/files/array_file.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/session/session.hpp"
 #include "ui/window/main_window.hpp"
@@ -78,14 +80,17 @@ int run_window() {
   ui::apply_theme(one_of(options, "theme", {"light", "dark", "system"}, ui::remembered_theme()));
   ui::MainWindow window(this_program().replace_filename("bufscope-cli"));
   const QString panel = one_of(options, "panel", window.panel_names(), "memory");
-  if (options.isSet("size")) window.resize(size_from(options.value("size")));
+  if (options.isSet("size")) {
+    window.resize(size_from(options.value("size")));
+    window.move(window.screen()->availableGeometry().topLeft());
+  }
   if (options.isSet("device")) window.session().use_device(options.value("device").toLower().toStdString());
   window.show();
   window.show_panel(panel);
 
   // A picture becomes the input of the first example.
   const QString file = options.positionalArguments().value(0);
-  if (file.isEmpty() || ui::is_array_file(file.toStdString())) window.files().open_example(ui::example_names().front());
+  if (file.isEmpty() || is_array_file(file.toStdString())) window.files().open_example(ui::example_names().front());
   const bool opened = file.isEmpty() || window.files().open(file);
   window.session().history().setClean();
   if (opened && options.isSet("run")) window.session().run();

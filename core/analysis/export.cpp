@@ -43,6 +43,8 @@ void ElementReader::read(Int64 first, ByteSpan into) {
 }
 
 void export_npy(const Recording& recording, std::string_view name, const Path& path, StepNumber after) {
+  if (is_array_file(path) && lower_case(path.extension().string()) != ".npy")
+    refuse("buffers are exported as .npy, not as {}", path.extension().string());
   ElementReader elements(recording, name, after);
   save_npy(path, {elements.layout().extent, elements.layout().type},
            [&](Int64 first, ByteSpan into) { elements.read(first, into); });

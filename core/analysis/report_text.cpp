@@ -1,5 +1,6 @@
 #include "core/analysis/report.hpp"
 #include "core/analysis/timing.hpp"
+#include "core/analysis/warps.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -24,6 +25,7 @@ std::string launch_lines(const Launch& launch) {
       fmt::format("  step {}: {} ({}){}{}\n    {} of {} elements active ({})\n", launch.step, launch.kernel,
                   launch.variant, launch.predicate.empty() ? "" : " where ", launch.predicate, launch.active,
                   launch.extent.size(), format_share(launch.active, launch.extent.size()));
+  if (const std::string note = describe_short_grid(launch); !note.empty()) text += "    " + note + "\n";
   if (!launch.samples_ms.empty())
     text += fmt::format("    {}\n    {}\n", describe_time(launch), describe_overheads(launch));
   return text;

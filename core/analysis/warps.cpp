@@ -34,14 +34,29 @@ void count_block(const PredicateBitmap& bitmap, Index<2> origin, Extent<2> lanes
 
 }  // namespace
 
-WarpShares count_warps(const PredicateBitmap& bitmap, Extent<2> tile, Extent<2> lanes, const std::stop_token& stop) {
-  const Extent<2> covered = bitmap.extent().tile(tile).pad();
+WarpShares count_warps(const PredicateBitmap& bitmap, Extent<2> covered, Extent<2> lanes, const std::stop_token& stop) {
   WarpShares shares;
   for (Int64 y = 0; y < covered[0]; y += lanes[0]) {
     if (stop.stop_requested()) throw Cancelled();
     for (Int64 x = 0; x < covered[1]; x += lanes[1]) count_block(bitmap, Index<2>(y, x), lanes, shares);
   }
   return shares;
+}
+
+Int64 count_on_within(const PredicateBitmap& bitmap, Extent<2> covered) {
+  Int64 on = 0;
+  for (Int64 y = 0; y < covered[0]; ++y) {
+    for (Int64 x = 0; x < covered[1]; x += warp_lanes)
+      on += count_on(bitmap, y, x, std::min(warp_lanes, covered[1] - x));
+  }
+  return on;
+}
+
+std::string describe_short_grid(const Launch& launch) {
+  const Extent<2> reached = Region{{}, launch.extent}.intersected({{}, launch.covered}).extent;
+  return reached == launch.extent
+             ? ""
+             : fmt::format("The grid covers only {} of {}.", describe(reached), describe(launch.extent));
 }
 
 std::string describe(const WarpShares& shares) {

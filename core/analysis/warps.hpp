@@ -17,9 +17,14 @@ struct WarpShares {
   bool operator==(const WarpShares&) const = default;
 };
 
-/// `bitmap` has the default packing; `tile` and `lanes` are a Launch's. Throws Cancelled.
-[[nodiscard]] WarpShares count_warps(const PredicateBitmap& bitmap, Extent<2> tile, Extent<2> lanes,
+/// `bitmap` has the default packing; `covered` and `lanes` are a Launch's. Throws Cancelled.
+[[nodiscard]] WarpShares count_warps(const PredicateBitmap& bitmap, Extent<2> covered, Extent<2> lanes,
                                      const std::stop_token& stop = {});
+
+[[nodiscard]] Int64 count_on_within(const PredicateBitmap& bitmap, Extent<2> covered);
+
+/// "The grid covers only 64 × 16 of 410 × 234.", or nothing when it covers all.
+[[nodiscard]] std::string describe_short_grid(const Launch& launch);
 
 /// "54% full · 12% divergent · 34% idle"
 [[nodiscard]] std::string describe(const WarpShares& shares);

@@ -65,9 +65,13 @@ Path copy_beside(const Path& source, const Path& folder) {
 Experiment parse_experiment(std::string_view text) {
   const OrderedJson json = parse_json(text);
   const JsonFields fields(json);
-  if (const OrderedJson* format = fields.find("format"); format != nullptr && *format != experiment_format) {
-    refuse("it has format {}, and this bufscope reads format {}. A later format needs a newer bufscope",
-           json_text(*format), experiment_format);
+  if (const OrderedJson* stated = fields.find("format")) {
+    const Number format =
+        parse_number(stated->is_string() ? stated->get<std::string>() : json_text(*stated)).value_or(0);
+    if (format != experiment_format) {
+      refuse("it has format {}, and this bufscope reads format {}{}", json_text(*stated), experiment_format,
+             format > experiment_format ? ". Open it with a newer bufscope" : "");
+    }
   }
   fields.allow_only({"format", "steps"});
   const OrderedJson* steps = fields.find("steps");

@@ -100,7 +100,7 @@ class StepReader {
   std::vector<std::string> known_;
 };
 
-Step read_allocate(StepReader read) {
+Step read_allocate(StepReader& read) {
   AllocateStep step;
   read("allocate", step.name, name);
   read("like", step.like, name);
@@ -113,7 +113,7 @@ Step read_allocate(StepReader read) {
   return step;
 }
 
-Step read_view(StepReader read) {
+Step read_view(StepReader& read) {
   ViewStep step;
   read("view", step.name, name);
   read("of", step.of, name);
@@ -124,7 +124,7 @@ Step read_view(StepReader read) {
   return step;
 }
 
-Step read_launch(StepReader read) {
+Step read_launch(StepReader& read) {
   LaunchStep step;
   bool has_source = false;
   read("source", has_source, [](Value) -> bool { refuse("this version of bufscope runs only its built-in kernels"); });
@@ -140,17 +140,17 @@ Step read_launch(StepReader read) {
 }
 
 template <class Counting>
-Step read_counting(StepReader read) {
+Step read_counting(StepReader& read) {
   Counting step;
   read(std::string(verb_of(step)), step.name, name).finish();
   return step;
 }
 
-const std::vector<std::pair<std::string, Step (*)(StepReader)>> readers{{"allocate", read_allocate},
-                                                                        {"view", read_view},
-                                                                        {"launch", read_launch},
-                                                                        {"retain", read_counting<RetainStep>},
-                                                                        {"release", read_counting<ReleaseStep>}};
+const std::vector<std::pair<std::string, Step (*)(StepReader&)>> readers{{"allocate", read_allocate},
+                                                                         {"view", read_view},
+                                                                         {"launch", read_launch},
+                                                                         {"retain", read_counting<RetainStep>},
+                                                                         {"release", read_counting<ReleaseStep>}};
 
 /// JSON has no NaN or infinity, so those stay text.
 OrderedJson term_json(const std::string& text) {
@@ -223,7 +223,8 @@ Step step_from_json(const OrderedJson& json, StepNumber number) {
     if (const OrderedJson* subject = fields.find(reader.first)) {
       const std::string title =
           reader.first + (subject->is_string() ? " " + term(*subject).substr(0, max_name_bytes) : "");
-      return in_step(number, title, [&] { return reader.second(StepReader(fields)); });
+      StepReader read(fields);
+      return in_step(number, title, [&] { return reader.second(read); });
     }
     verbs.push_back(reader.first);
   }

@@ -2,8 +2,14 @@
 
 #include "core/files/npy.hpp"
 #include "core/files/picture.hpp"
+#include "core/support/text.hpp"
 
 namespace bufscope {
+
+bool is_array_file(const Path& path) {
+  const std::string ending = lower_case(path.extension().string());
+  return ending == ".npy" || ending == ".png" || ending == ".jpg" || ending == ".jpeg";
+}
 
 std::unique_ptr<ArrayFile> open_array(const Path& path) { return is_npy(path) ? open_npy(path) : open_picture(path); }
 

@@ -28,6 +28,9 @@ class ArrayFile {
   ArrayShape shape_;
 };
 
+/// Whether the name ends as such a file's does.
+[[nodiscard]] bool is_array_file(const Path& path);
+
 /// Reads only the header; the data is first touched by read(). Throws InputError naming the file.
 [[nodiscard]] std::unique_ptr<ArrayFile> open_array(const Path& path);
 

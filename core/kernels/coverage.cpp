@@ -73,6 +73,10 @@ Coverage cover(const Builtin& builtin, const Variant& variant, Extent<2> extent,
     const Int64 layers = ceil_div(tiles[0], device.max_grid[1]);
     shape.grid = {tiles[1], ceil_div(tiles[0], layers), layers};
   }
+  const Extent<2> blocks = builtin.output == OutputShape::one_per_row
+                               ? Extent<2>(shape.grid[0], 1)
+                               : Extent<2>(shape.grid[1] * shape.grid[2], shape.grid[0]);
+  for (const int axis : {0, 1}) coverage.covered[axis] = std::min(blocks[axis], tiles[axis]) * coverage.tile[axis];
   return coverage;
 }
 

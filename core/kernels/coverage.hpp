@@ -9,8 +9,9 @@ namespace bufscope {
 /// How a launch's blocks lie over its extent.
 struct Coverage {
   LaunchShape shape;
-  Extent<2> tile;   ///< The elements that one block covers.
-  Extent<2> lanes;  ///< Those of them that its threads take at one time.
+  Extent<2> tile;     ///< The elements that one block covers.
+  Extent<2> lanes;    ///< Those of them that its threads take at one time.
+  Extent<2> covered;  ///< What the grid reaches of the extent, in whole tiles.
 };
 
 /// Without `block` it takes the kernel's usual one, and without `grid` the least that covers `extent`.

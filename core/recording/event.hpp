@@ -75,15 +75,16 @@ struct Launch {
   std::string kernel;
   std::string variant;
   std::vector<Operand> operands;
-  Extent<2> extent;  ///< What the predicate runs over.
-  Extent<2> tile;    ///< The part of `extent` that one block covers.
-  Extent<2> lanes;   ///< The part of a tile that the block's threads take at one time, x fastest.
+  Extent<2> extent;   ///< What the predicate runs over.
+  Extent<2> tile;     ///< The part of `extent` that one block covers.
+  Extent<2> lanes;    ///< The part of a tile that the block's threads take at one time, x fastest.
+  Extent<2> covered;  ///< What the grid reaches: `extent` in whole tiles, or less for a grid that is too small.
   Dim3 block{};
   Dim3 grid{};
   std::string predicate;  ///< As a person would read it; empty without one.
   ContentsId bitmap{};    ///< A PredicateBitmap's words, in the default packing.
   Int64 active = 0;
-  Int64 moved_bytes = 0;           ///< What the active elements need read and written, for GB/s.
+  Int64 moved_bytes = 0;           ///< What the active, covered elements need read and written, for GB/s.
   std::vector<double> samples_ms;  ///< The kernel alone, by the device's clock.
   double bitmap_ms = 0;            ///< The kernel that made the bitmap, by the device's clock.
   double compile_ms = 0;           ///< This and the next two are by the host's clock.

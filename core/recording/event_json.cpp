@@ -54,8 +54,8 @@ BUFSCOPE_JSON(ObjectCreated, step, object, role, name, type, footprint)
 BUFSCOPE_JSON(LayoutSet, step, object, allocation, layout)
 BUFSCOPE_JSON(CountChanged, step, object, taken, holder, count, driver_count)
 BUFSCOPE_JSON(Snapshot, step, allocation, contents, uninitialised)
-BUFSCOPE_JSON(Launch, step, kernel, variant, operands, extent, tile, lanes, block, grid, predicate, bitmap, active,
-              moved_bytes, samples_ms, bitmap_ms, compile_ms, upload_ms, download_ms)
+BUFSCOPE_JSON(Launch, step, kernel, variant, operands, extent, tile, lanes, covered, block, grid, predicate, bitmap,
+              active, moved_bytes, samples_ms, bitmap_ms, compile_ms, upload_ms, download_ms)
 BUFSCOPE_JSON(Finding, step, kind, allocation, object, message, hint, bytes, first, mask, count)
 
 namespace {

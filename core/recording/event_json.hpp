@@ -10,12 +10,12 @@ namespace bufscope {
 
 using Json = nlohmann::json;
 
-void to_json(Json& json, const DeviceInfo& value);
-void from_json(const Json& json, DeviceInfo& value);
-void to_json(Json& json, const DeviceList& value);
-void from_json(const Json& json, DeviceList& value);
-void to_json(Json& json, const Contents& value);
-void from_json(const Json& json, Contents& value);
+void to_json(Json&, const DeviceInfo&);
+void from_json(const Json&, DeviceInfo&);
+void to_json(Json&, const DeviceList&);
+void from_json(const Json&, DeviceList&);
+void to_json(Json&, const Contents&);
+void from_json(const Json&, Contents&);
 
 /// The object has the event's kind under "event".
 [[nodiscard]] Json event_to_json(const Event& event);

@@ -89,6 +89,7 @@ void Recording::take_launch(const Launch& launch) {
        {launch.extent[0], launch.extent[1], launch.tile[0], launch.tile[1], launch.lanes[0], launch.lanes[1]}) {
     possible = possible && within(side, 1, max_side);
   }
+  possible = possible && Region{{}, launch.extent.tile(launch.tile).pad()}.contains(Region{{}, launch.covered});
   if (!possible || launch.extent.size() > max_allocation_bytes)
     refuse("the launch of step {} is impossible", launch.step);
   launches_.push_back(launch);

@@ -1,5 +1,6 @@
 #include "core/runner/launcher.hpp"
 
+#include "core/analysis/warps.hpp"
 #include "core/experiment/masks.hpp"
 #include "core/runner/transfers.hpp"
 #include "core/runner/trial.hpp"
@@ -20,12 +21,12 @@ std::vector<Operand> operands_of(const Builtin& builtin, const std::vector<Usabl
   return operands;
 }
 
-/// The compiler's first complaint, without the name of the temporary file that some drivers put before it.
+/// The compiler's first complaint, without its place, which counts in text that the user never saw.
 std::string first_error(const std::string& log) {
   for (const std::string& line : split(log, "\n")) {
-    if (const auto at = line.find("predicate"); at != std::string::npos && line.find("error") != std::string::npos) {
-      return line.substr(at);
-    }
+    if (line.find("predicate") == std::string::npos || line.find("error") == std::string::npos) continue;
+    const auto after_place = line.find(": ", line.find("predicate"));
+    return after_place == std::string::npos ? line : line.substr(after_place + 2);
   }
   return log;
 }
@@ -49,12 +50,15 @@ void Launcher::launch(const LaunchStep& step, const PlannedLaunch& planned) {
       .extent = in.layout.extent,
       .tile = planned.coverage.tile,
       .lanes = planned.coverage.lanes,
+      .covered = planned.coverage.covered,
       .block = shape.block,
       .grid = shape.grid,
       .predicate = describe(step.predicate),
       .active = in.layout.extent.size(),
       .upload_ms = in.allocation->upload_ms + (in.allocation == out.allocation ? 0 : out.allocation->upload_ms)};
-  const std::unique_ptr<Memory> bitmap = in_field("predicate", [&] { return make_bitmap(step.predicate, in, record); });
+  Int64 reached = Region{{}, record.extent}.intersected({{}, record.covered}).extent.size();
+  const std::unique_ptr<Memory> bitmap =
+      in_field("predicate", [&] { return make_bitmap(step.predicate, in, record, reached); });
   Kernel& kernel = kernel_for(planned, specialise(in.layout, out.layout), record);
   const auto arguments =
       builtin_arguments(builtin, *in.memory, in.layout, *out.memory, out.layout, bitmap.get(), planned.value);
@@ -66,7 +70,7 @@ void Launcher::launch(const LaunchStep& step, const PlannedLaunch& planned) {
   record.download_ms = time_download(*out.memory, out.layout);
   trial.run_under_poisons();
   record.samples_ms = trial.run_for_timing(builtin.reads_output || in_place);
-  record.moved_bytes = builtin.moved_bytes(in.layout, out.layout, record.active);
+  record.moved_bytes = builtin.moved_bytes(in.layout, out.layout, reached);
   journal_.report("recording");
   journal_.add(record);
   trial.finish(journal_, step.allow);
@@ -116,7 +120,8 @@ Kernel& Launcher::kernel_for(const PlannedLaunch& planned, const Specialisation&
   return *kernel;
 }
 
-std::unique_ptr<Memory> Launcher::make_bitmap(const Predicate& predicate, const Usable& over, Launch& record) {
+std::unique_ptr<Memory> Launcher::make_bitmap(const Predicate& predicate, const Usable& over, Launch& record,
+                                              Int64& reached) {
   if (predicate.kind == Predicate::Kind::none) return nullptr;
   const bool on_device = predicate.kind == Predicate::Kind::expression;
   PredicateBitmap bitmap =
@@ -130,6 +135,7 @@ std::unique_ptr<Memory> Launcher::make_bitmap(const Predicate& predicate, const 
     memory->write(0, bytes);
   }
   record.active = bitmap.count();
+  reached = count_on_within(bitmap, record.covered);
   record.bitmap = journal_.contents().add(bytes);
   return memory;
 }

@@ -20,8 +20,9 @@ class Launcher {
   [[nodiscard]] std::optional<std::vector<Usable>> use_all(const std::vector<std::string>& names);
   [[nodiscard]] Specialisation specialise(const Layout& in, const Layout& out) const;
   [[nodiscard]] Kernel& kernel_for(const PlannedLaunch& planned, const Specialisation& wanted, Launch& record);
-  /// Null without a predicate.
-  [[nodiscard]] std::unique_ptr<Memory> make_bitmap(const Predicate& predicate, const Usable& over, Launch& record);
+  /// Null without a predicate. With one, `reached` becomes the number of active elements that the grid covers.
+  [[nodiscard]] std::unique_ptr<Memory> make_bitmap(const Predicate& predicate, const Usable& over, Launch& record,
+                                                    Int64& reached);
   void evaluate_predicate(const std::string& expression, const Usable& over, const Memory& bitmap, Int64 words,
                           Launch& record);
   /// Returns the device's time. What the first launch takes beyond that is compiling that the driver had put off.

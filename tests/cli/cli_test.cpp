@@ -83,9 +83,13 @@ TEST_F(Cli, BadInputGivesStatus2AndOverwritesNothing) {
   const std::string bad = scratch.write(
       "bad.json", experiment_with(copy_steps + R"(, {"launch": "fill", "args": ["roi", 1], "predicate": "nonsense"})"));
   const std::string kept = scratch.write("kept.bufscope", "precious");
+  const std::string filled =
+      scratch.write("filled.json", experiment_with(R"({"allocate": "a", "fill": {"file": "kept.bufscope"}})"));
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{cli, "run", bad, "-o", kept}, "step 5 (launch fill), predicate"},
       {{cli, "run", good, "-o", good}, "overwrite"},
+      {{cli, "run", filled, "-o", kept}, "overwrite"},
+      {{cli, "run", good, "-o", scratch / "out.npy"}, "export"},
       {{cli, "run", good, "-o", scratch / "no/folder"}, "No such file"},
       {{cli, "run", good, "--device", "gpu"}, "opencl:N"},
       {{cli, "run", good, "--timeout", "2,5"}, "2,5"},

@@ -40,7 +40,7 @@ TEST(Timing, IntervalHoldsTheMedianOfSkewedNoise) {
 }
 
 TEST(Warps, TheRaggedEdgeDivergesAndIdles) {
-  EXPECT_EQ(count_warps(PredicateBitmap(Extent<2>(750, 1000)), Extent<2>(8, 32), Extent<2>(8, 32)),
+  EXPECT_EQ(count_warps(PredicateBitmap(Extent<2>(750, 1000)), Extent<2>(752, 1024), Extent<2>(8, 32)),
             (WarpShares{Int64{750} * 31, 750, 64}));
 }
 
@@ -62,7 +62,7 @@ RC_GTEST_PROP(Warps, AgreeWithCountingLaneByLane, ()) {
   WarpShares expected;
   for (const auto& warp : warps)
     ++(warp.second.size() == 2 ? expected.divergent : warp.second.contains(true) ? expected.full : expected.idle);
-  RC_ASSERT(count_warps(bitmap, lanes, lanes) == expected);
+  RC_ASSERT(count_warps(bitmap, covered, lanes) == expected);
 }
 
 TEST(Text, NeverRoundsAShareToAllOrNothing) {

@@ -79,6 +79,7 @@ TEST_P(Experiments, PredicatesAreCExpressions) {
   EXPECT_EQ(bits_of(R"("x == width - 1 || y == height - 1 // a comment, too")"), "00011111");
   EXPECT_EQ(bits_of(R"~("abs(x - 2) - 1 < 0 || min(v, 0.5) < 0.5 || sqrt(v) > 2.6 || isnan(v)")~"), "10100011");
   EXPECT_EQ(bits_of(R"("v * 0.25")"), "01111111");
+  EXPECT_EQ(bits_of(R"("not x or x > 2 and y")"), "10001001");
   EXPECT_EQ(bits_of("false"), "00000000");
 }
 
@@ -103,6 +104,17 @@ TEST_P(Experiments, CheckingAndTimingLeaveOneLaunchsResult) {
   const Launch& launch = recording->launches().at(0);
   EXPECT_THAT(launch.samples_ms, testing::AllOf(testing::SizeIs(testing::Ge(6)), testing::Each(testing::Gt(0))));
   EXPECT_EQ(launch.moved_bytes, 48);
+}
+
+TEST_P(Experiments, SpeedCountsOnlyWhatTheGridReaches) {
+  const auto moved = [&](const std::string& more) {
+    return run(small + R"(, {"launch": "fill", "args": ["a", 9], "block": [3, 1], "grid": [1, 1])" + more + "}")
+        ->launches()
+        .at(0)
+        .moved_bytes;
+  };
+  EXPECT_EQ(moved(""), 6);
+  EXPECT_EQ(moved(R"(, "predicate": "x > 0")"), 4);
 }
 
 TEST_P(Experiments, UnwrittenAndUninitialisedBytesAreCountedExactly) {

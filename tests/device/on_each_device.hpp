@@ -14,9 +14,7 @@ struct TestDevice {
   std::function<std::unique_ptr<Device>()> open;
 };
 
-inline void PrintTo(const TestDevice& device, std::ostream* out) {
-  *out << device.name;
-}  // NOLINT(readability-identifier-naming)
+inline std::ostream& operator<<(std::ostream& out, const TestDevice& device) { return out << device.name; }
 
 [[nodiscard]] std::vector<TestDevice> test_devices();
 

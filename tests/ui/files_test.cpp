@@ -73,7 +73,7 @@ TEST_F(Window, WhatIsSavedOpensAgainWithItsInputs) {
   drop_on(*window, scratch / "mine.bufscope");
   settle();
   const SharedRecording opened = session().recording();
-  EXPECT_EQ(colour_of(Index<2>(1, 1)), QColor(96, 96, 96));
+  EXPECT_EQ(colour_of(Index<2>(1, 1)), QColor(0, 0, 0));
   press(Qt::Key_F5);
   EXPECT_NE(session().recording(), opened);
   EXPECT_EQ(elements_of(*session().recording(), "dst"), result);

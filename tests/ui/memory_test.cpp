@@ -21,7 +21,7 @@ TEST_F(Window, OpensOnAFinishedExample) {
   const double* middle = &picture[std::size_t{3} * (117 * 410 + 205)];
   EXPECT_EQ(colour_of(Index<2>(117, 205)),
             QColor(static_cast<int>(middle[0]), static_cast<int>(middle[1]), static_cast<int>(middle[2])));
-  EXPECT_EQ(colour_of(Index<2>(1, 1)), QColor(96, 96, 96));
+  EXPECT_EQ(colour_of(Index<2>(1, 1)), QColor(0, 0, 0));
   const QRectF padding = view().viewport().rect_of({Index<2>(0, 412), Extent<2>(234, 98)});
   EXPECT_NEAR(pixels_of(view(), colours().hatch, padding) / (padding.width() * padding.height()), 1.0 / 8, 0.01);
   EXPECT_GT(pixels_of(view(), colours().guard), 1000);
@@ -159,7 +159,7 @@ TEST_F(Window, ThePitchSliderRedrawsAtOnceAndThenRuns) {
   drag(slider, {7 + (slider.width() - 15) * 306 / 1024.0, end.y()}, end, false);
   EXPECT_THAT(text_of("pitch summary"), says("2254 B = 1230 + 1024 B", "234 KiB (45%)"));
   EXPECT_GT(pixels_of(view(), colours().padding), hatched * 3 / 2);
-  EXPECT_EQ(colour_of(Index<2>(3, 3)), QColor(96, 96, 96));
+  EXPECT_EQ(colour_of(Index<2>(3, 3)), QColor(0, 0, 0));
   EXPECT_EQ(session().recording(), first);
 
   QTest::mouseRelease(window->windowHandle(), Qt::LeftButton, {}, slider.mapTo(window.get(), end.toPoint()));

@@ -87,6 +87,17 @@ TEST_F(Window, TextTypedButNotEnteredGoesToItsOwnStep) {
   EXPECT_EQ(find<QLineEdit>("predicate", "step").text(), "x % 3 == 0 && y < 6");
 }
 
+TEST_F(Window, AFieldKeepsItsCursorAndLetsTheWindowUndoAndSave) {
+  open_steps(masked);
+  type_into("predicate", "x < 2");
+  press(Qt::Key_0);
+  press(Qt::Key_S, Qt::ControlModifier);
+  EXPECT_THAT(contents_of(scratch / "steps.json"), says("x < 20"));
+  press(Qt::Key_Z, Qt::ControlModifier);
+  EXPECT_EQ(field_text(session().experiment().steps.at(1), "predicate"), "x < 2");
+  EXPECT_EQ(find<QLineEdit>("predicate", "step").text(), "x < 2");
+}
+
 TEST_F(Window, PredicatesShowTheirPackingAndFollowTheIterator) {
   open_steps(masked);
   EXPECT_THAT(text_of("predicate summary"), says("84 of 320 on (26%)", "0% full · 75% divergent · 25% idle"));

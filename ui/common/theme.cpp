@@ -14,6 +14,23 @@ class Style : public QProxyStyle {
  public:
   Style() : QProxyStyle("Fusion") {}
 
+  /// Fusion's own are black. Grey shows in both palettes.
+  [[nodiscard]] QIcon standardIcon(StandardPixmap which, const QStyleOption* option,
+                                   const QWidget* widget) const override {
+    if (which != SP_TitleBarCloseButton && which != SP_TitleBarNormalButton)
+      return QProxyStyle::standardIcon(which, option, widget);
+    QPixmap icon(32, 32);
+    icon.fill(Qt::transparent);
+    {
+      QPainter painter(&icon);
+      painter.setRenderHint(QPainter::Antialiasing);
+      painter.setPen(QPen(QColor(0x8A9099), 4));
+      which == SP_TitleBarCloseButton ? painter.drawLines(QList<QLine>{QLine(5, 5, 27, 27), QLine(5, 27, 27, 5)})
+                                      : painter.drawRect(5, 5, 22, 22);
+    }
+    return icon;
+  }
+
   void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
                    const QWidget* widget) const override {
     const auto* dock = qstyleoption_cast<const QStyleOptionDockWidget*>(option);

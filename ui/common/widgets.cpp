@@ -58,6 +58,13 @@ QToolButton* toggle_button(const QString& text, const QString& tip) {
   return button;
 }
 
+void commit_typing(QWidget& window) {
+  if (QWidget* field = window.focusWidget()) {
+    field->clearFocus();
+    field->setFocus();
+  }
+}
+
 void set_choices(QComboBox& box, const QStringList& items, const QString& current) {
   const QSignalBlocker quiet(box);
   bool same = box.count() == items.size();
@@ -101,6 +108,7 @@ QVBoxLayout* panel_layout(QWidget* panel) {
 }
 
 OrEmpty::OrEmpty(QWidget* parent) : QWidget(parent) {
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->addWidget(content_);

@@ -25,6 +25,9 @@ namespace bufscope::ui {
 /// A button that stays down, and shows it by its colour.
 [[nodiscard]] QToolButton* toggle_button(const QString& text, const QString& tip);
 
+/// Makes what has been typed into a field of `window` take effect, as leaving the field does.
+void commit_typing(QWidget& window);
+
 /// Replaces a combo box's items and its choice, without signals. It does nothing when they are the same already.
 void set_choices(QComboBox& box, const QStringList& items, const QString& current);
 

@@ -19,6 +19,7 @@ Card card_of(const DeviceInfo& device, bool chosen) {
 }  // namespace
 
 DevicesPanel::DevicesPanel(Session& session) : CardList("Devices"), session_(session) {
+  setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
   connect(&session, &Session::devices_changed, this, &DevicesPanel::refresh);
   connect(this, &CardList::chosen, this,
           [this](int row) { session_.use_device(session_.devices().devices.at(row).id); });

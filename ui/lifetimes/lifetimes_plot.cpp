@@ -31,7 +31,7 @@ LifetimesPlot::LifetimesPlot() : plot_(new QCustomPlot), scroll_(new QScrollBar(
   connect(plot_, &QCustomPlot::mousePress, this, [this](const QMouseEvent* event) {
     const auto lane = static_cast<Int64>(std::ceil(-plot_->yAxis->pixelToCoord(event->position().y())));
     if (!recording_ || lane < 1 || lane > std::ssize(recording_->objects())) return;
-    emit clicked(lane, static_cast<int>(plot_->xAxis->pixelToCoord(event->position().x()) + 0.5));
+    emit clicked(lane, qRound(plot_->xAxis->pixelToCoord(event->position().x())));
   });
 }
 
@@ -131,6 +131,8 @@ void LifetimesPlot::draw_lane(const RecordedObject& object, double floor) {
   label->setText(QFontMetrics(small_font()).elidedText(text, Qt::ElideRight, width() * 2 / 5));
   label->setFont(small_font());
   label->setColor(colours.text);
+  label->setBrush(QColor(colours.background.red(), colours.background.green(), colours.background.blue(), 190));
+  label->setLayer("axes");
   label->setClipToAxisRect(false);
   label->setPositionAlignment(Qt::AlignBottom | (late ? Qt::AlignRight : Qt::AlignLeft));
   label->position->setCoords(step_ + (late ? 0.25 : -0.25), height_of(std::ssize(holders)) + 0.03);

@@ -49,6 +49,10 @@ void MemoryModel::follow_selection() {
     shape_ = {*recorded->layout, recorded->footprint};
   }
 
+  const std::optional<Index<2>>& cell = selection.cell();
+  if (shape_ && cell && !cell_bounds(shape_->layout, shape_->footprint).contains(*cell))
+    session_.selection().pick(std::nullopt);
+
   const SceneKey key =
       recorded == nullptr ? SceneKey{} : SceneKey{recording, recorded->allocation, selection.step(), channel()};
   if (key != key_) {

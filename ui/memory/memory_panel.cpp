@@ -108,6 +108,7 @@ QString MemoryPanel::notice() const {
   if (model_.shown().scene) return {};
   if (model_.loading()) return "Reading…";
   if (session_.runs().busy()) return "Running…";
+  if (session_.problem()) return "This is only the layout; see the message above.";
   if (!session_.recording_is_current()) return "This is the layout. Run (F5) to see the contents.";
   return qstr(session_.selection().buffer()) + " is not allocated yet at this point.";
 }

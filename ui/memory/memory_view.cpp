@@ -130,9 +130,8 @@ void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
   const BufferScene& scene = *loaded_.scene;
   if (style_.shows(Overlay::blocks) && scene.launch() != nullptr) {
     const Extent<2> tile = scene.placement().turned(scene.launch()->tile);
-    const Region& placed = scene.placement().region;
-    draw_grid(painter, view, {placed.origin, placed.extent.tile(tile).pad()}, tile, QColor(block_line_colour), 4,
-              view.level_for(6) == 0 ? 3 : 1);
+    const Region covered{scene.placement().region.origin, scene.placement().turned(scene.launch()->covered)};
+    draw_grid(painter, view, covered, tile, QColor(block_line_colour), 4, view.level_for(6) == 0 ? 3 : 1);
   }
   if (bytes_.scene == loaded_.scene && scene_is_exact() && labels_.fit_into(view.cell))
     labels_.draw(painter, view, bytes_, picture(), style_, colours);

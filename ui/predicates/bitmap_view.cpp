@@ -13,10 +13,11 @@ BitmapView::BitmapView() : CellCanvas("Predicate bitmap") {
   setToolTip(tooltip("One predicate for each element. Zoom, drag and click as in Memory."));
 }
 
-void BitmapView::display(const CellData& bitmap, Extent<2> tile) {
+void BitmapView::display(const CellData& bitmap, Extent<2> tile, Extent<2> covered) {
   const bool new_extent = !bitmap_.source || bitmap.source->bounds() != bitmap_.source->bounds();
   bitmap_ = bitmap;
   tile_ = tile;
+  covered_ = covered;
   update_colours();
   const Region bounds = bitmap.source->bounds();
   set_grid({bounds, {{}, bounds.extent.tile(tile).pad()}, {2, 2, 2, 2}, 24});
@@ -62,12 +63,12 @@ void BitmapView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), colours.background);
   if (!bitmap_.source) return;
   const Viewport& view = viewport();
-  painter.fillRect(view.rect_of(grid().home).intersected(view.area), hatch_brush(colours.padding, colours.hatch));
+  painter.fillRect(view.rect_of({{}, covered_}).intersected(view.area), hatch_brush(colours.padding, colours.hatch));
   picture().draw(painter, view, grid().bounds, level());
   draw_grid(painter, view, grid().home, Extent<2>(1, 1), colours.background, 7);
   QColor tile_line = colours.text;
   tile_line.setAlpha(view.level_for(7) == 0 ? 200 : 70);
-  draw_grid(painter, view, grid().home, tile_, tile_line, 3);
+  draw_grid(painter, view, {{}, covered_}, tile_, tile_line, 3);
   if (const auto& cell = picked_cell(); cell && view.level_for(3) == 0) {
     const Region word{Index<2>((*cell)[0], (*cell)[1] / word_length_ * word_length_), Extent<2>(1, word_length_)};
     painter.setPen(QPen(colours.accent, 2));

@@ -11,7 +11,7 @@ class BitmapView : public CellCanvas {
  public:
   BitmapView();
 
-  void display(const CellData& bitmap, Extent<2> tile);
+  void display(const CellData& bitmap, Extent<2> tile, Extent<2> covered);
   /// Frames the predicates that share the picked one's word.
   void set_word_length(int predicates);
   [[nodiscard]] std::vector<LegendItem> legend() const;
@@ -25,6 +25,7 @@ class BitmapView : public CellCanvas {
 
   CellData bitmap_;
   Extent<2> tile_{1, 1};
+  Extent<2> covered_;
   int word_length_ = 32;
 };
 

@@ -125,15 +125,16 @@ void PredicatesPanel::load() {
       [recording = recording_, launch = launch_](const std::stop_token& stop) {
         auto cells = std::make_shared<const BitmapCells>(recording->bitmap(*launch));
         return LoadedBitmap{cells, std::make_shared<const Pyramid>(build_pyramid(*cells, stop, 300'000)),
-                            count_warps(cells->bitmap(), launch->tile, launch->lanes, stop)};
+                            count_warps(cells->bitmap(), launch->covered, launch->lanes, stop)};
       },
       [this](const LoadedBitmap& loaded) {
         bitmap_ = loaded.cells;
-        view_->display({loaded.cells, loaded.pyramid}, launch_->tile);
+        view_->display({loaded.cells, loaded.pyramid}, launch_->tile, launch_->covered);
         const Int64 all = launch_->extent.size();
-        summary_->setText(in_parts(fmt::format("Warps: {}", describe(loaded.warps)))
-                              .prepend(qstr(fmt::format("{} of {} on ({})\n", launch_->active, all,
-                                                        format_share(launch_->active, all)))));
+        const QStringList lines{
+            qstr(fmt::format("{} of {} on ({})", launch_->active, all, format_share(launch_->active, all))),
+            in_parts("Warps: " + describe(loaded.warps)), qstr(describe_short_grid(*launch_))};
+        summary_->setText(lines.join('\n').trimmed());
         position_ = bitmap_->telling_position();
         // With nothing picked yet, the panels start on a cell that has something to show.
         const auto placement = placement_in_shown_buffer();

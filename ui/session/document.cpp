@@ -32,11 +32,6 @@ QByteArray bundled(const QString& name) {
 
 }  // namespace
 
-bool is_array_file(const Path& path) {
-  const std::string ending = lower_case(path.extension().string());
-  return ending == ".npy" || ending == ".png" || ending == ".jpg" || ending == ".jpeg";
-}
-
 Document open_document(const Path& path) {
   Document document{.title = qstr(path.filename().string())};
   if (RecordingFile::recognises(path) || lower_case(path.extension().string()) == ".bufscope") {

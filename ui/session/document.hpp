@@ -20,9 +20,6 @@ struct Document {
   std::shared_ptr<QTemporaryDir> unpacked;  ///< Keeps the unpacked inputs.
 };
 
-/// Whether the name is that of a picture or an array, which fills a buffer, and not of a document.
-[[nodiscard]] bool is_array_file(const Path& path);
-
 /// An experiment or a recording. Throws InputError.
 [[nodiscard]] Document open_document(const Path& path);
 

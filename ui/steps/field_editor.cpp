@@ -2,6 +2,7 @@
 
 #include <QComboBox>
 #include <QFileDialog>
+#include <QKeyEvent>
 #include <QLineEdit>
 
 #include "core/experiment/step_fields.hpp"
@@ -33,6 +34,7 @@ FieldEditor::FieldEditor(Session& session, Options options)
     box_->setFocusPolicy(Qt::StrongFocus);
     connect(box_, &QComboBox::textActivated, this, &FieldEditor::commit);
   }
+  field->installEventFilter(this);
   line_->setObjectName(qstr(options_.key));
   field->setAccessibleName(options_.label);
   setFocusProxy(field);
@@ -57,15 +59,25 @@ void FieldEditor::display(StepNumber number, const QString& hint, const QStringL
   number_ = number;
   shown_ = value;
   if (!keep_typed) {
+    const int cursor = focusProxy()->hasFocus() ? line_->cursorPosition() : 0;
     if (box_ != nullptr) set_choices(*box_, choices, value);
-    line_->setText(value);
-    line_->setCursorPosition(0);
+    if (line_->text() != value || line_->isModified()) line_->setText(value);
+    if (line_->cursorPosition() != cursor) line_->setCursorPosition(cursor);
   }
   line_->setPlaceholderText(hint);
   setToolTip(tooltip(blamed ? problem->message : options_.tip + (value.size() > 20 ? "\n\nNow: " + value : "")));
   QPalette marked;
   if (blamed) marked.setColor(QPalette::Base, mix(Colours(palette()).background, Colours(palette()).finding, 0.3));
   focusProxy()->setPalette(marked);
+}
+
+// A text field claims these keys for itself. Undo stays with it only while it has typing to undo.
+bool FieldEditor::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() != QEvent::ShortcutOverride) return false;
+  const auto* key = static_cast<QKeyEvent*>(event);
+  const bool with_control = key->modifiers().testFlag(Qt::ControlModifier);
+  return with_control &&
+         (key->key() == Qt::Key_E || ((key->key() == Qt::Key_Z || key->key() == Qt::Key_Y) && !line_->isModified()));
 }
 
 void FieldEditor::commit(const QString& text) {

@@ -29,6 +29,9 @@ class FieldEditor : public QWidget {
   /// Shows the step's value. `hint` is what an empty field means.
   void display(StepNumber number, const QString& hint, const QStringList& choices = {});
 
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
  private:
   void commit(const QString& text);
   void choose_file();

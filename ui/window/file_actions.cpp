@@ -7,6 +7,7 @@
 #include <QSettings>
 
 #include "core/analysis/export.hpp"
+#include "core/files/array_file.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
 
@@ -67,11 +68,13 @@ bool FileActions::ask_and_open() {
 }
 
 bool FileActions::save() {
+  commit_typing(window_);
   const Path& path = session_.document().save_path;
   return path.empty() ? save_as() : save_to(qstr(path.string()));
 }
 
 bool FileActions::save_as() {
+  commit_typing(window_);
   const bool commented = session_.document().loaded.has_comments;
   const QString stem = QFileInfo(session_.document().title).completeBaseName();
   return save_to(ask_where(commented ? "Save experiment (without the original's comments)" : "Save experiment",
@@ -113,6 +116,7 @@ bool FileActions::export_buffer() {
 }
 
 bool FileActions::may_discard() {
+  commit_typing(window_);
   if (session_.history().isClean()) return true;
   QMessageBox box(QMessageBox::Question, "Unsaved changes",
                   QString("Save the changes to “%1”?").arg(session_.document().title),

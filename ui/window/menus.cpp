@@ -135,11 +135,7 @@ void add_run_menu(MainWindow& window, QToolBar& tools) {
   Session* session = &window.session();
   QMenu* menu = window.menuBar()->addMenu("&Run");
   QAction* run = menu->addAction("&Run", QKeySequence("F5"), session, [&window, session] {
-    // Leaving a field commits what was typed in it.
-    if (QWidget* field = window.focusWidget()) {
-      field->clearFocus();
-      field->setFocus();
-    }
+    commit_typing(window);
     session->run();
   });
   run->setIconText("▶ Run  F5");

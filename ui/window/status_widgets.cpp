@@ -34,7 +34,7 @@ void Banner::refresh() {
   QString text;
   if (problem) {
     text = "✖ " + problem->message.left(max_message_characters) +
-           (stale ? "\nThe panels show the last run that ended." : "");
+           (stale ? "\nAny results below are from before this." : "");
   } else if (!session_.document().trusted && !session_.recording_is_current()) {
     text = "This experiment has not been run. Its predicates are code, so look through the steps, then press Run (F5).";
   } else if (stale && !session_.runs().busy()) {
@@ -98,7 +98,7 @@ void StatusBar::refresh() {
     const std::string& name = session_.selection().buffer();
     text = fmt::format("{} · {} · {} · padding: {}", name, describe(shape->layout),
                        format_size(shape->layout.size_bytes()), describe_padding(shape->layout));
-    const RecordedObject* object = recording ? recording->find_buffer(name) : nullptr;
+    const RecordedObject* object = session_.recording_is_current() ? recording->find_buffer(name) : nullptr;
     if (object != nullptr) text += " · " + counted(object->count_after(session_.selection().step()), "reference");
   }
   summary_->setText(qstr(text));

@@ -5,6 +5,7 @@
 
 #include <bufscope/portable.hpp>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the macros take types and operators
 namespace bufscope {
 namespace detail {
 
@@ -172,5 +173,6 @@ BUFSCOPE_WITH_INDEX(Extent, -)
 #undef BUFSCOPE_WITH_INDEX
 
 }  // namespace bufscope
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

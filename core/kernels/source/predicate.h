@@ -57,6 +57,11 @@ FUNCTION bool real_isfinite(Real a) { return isfinite(a); }
 #define isinf real_isinf
 #undef isfinite
 #define isfinite real_isfinite
+#ifdef __OPENCL_VERSION__
+#define and &&
+#define or ||
+#define not !
+#endif
 #undef abs
 #define abs(a) ((a) < 0 ? -(a) : (a))
 #undef min

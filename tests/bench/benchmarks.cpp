@@ -49,7 +49,12 @@ Int64 private_bytes(const Path& process = "/proc/self") {
   for (std::filesystem::directory_iterator task(process / "task", gone), end; !gone && task != end;
        task.increment(gone)) {
     std::ifstream children(task->path() / "children");
-    for (std::string child; children >> child;) total += private_bytes("/proc/" + child);
+    for (std::string child; children >> child;) {
+      // Until a child has started its own program, the memory that it shows is its parent's.
+      std::error_code ended;
+      if (!std::filesystem::equivalent(process / "exe", "/proc/" + child + "/exe", ended))
+        total += private_bytes("/proc/" + child);
+    }
   }
   return total;
 }

@@ -6,6 +6,7 @@ find_package(SQLiteCpp REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(core_libraries REQUIRED IMPORTED_TARGET libzstd muparser stb)
+pkg_check_modules(dwarf REQUIRED IMPORTED_TARGET libdw libelf)
 
 # Kernel sources, and the public headers that NVRTC needs, are compiled in as text.
 file(GLOB embedded_files CONFIGURE_DEPENDS kernels/source/* include/bufscope/*.hpp)
@@ -33,6 +34,6 @@ target_link_libraries(bufscope_core
 
 add_library(bufscope_backends STATIC ${backend_sources})
 target_link_libraries(bufscope_backends PUBLIC bufscope_core OpenCL::OpenCL
-                      PRIVATE bufscope_options nlohmann_json::nlohmann_json)
+                      PRIVATE bufscope_options nlohmann_json::nlohmann_json PkgConfig::dwarf)
 
 install(DIRECTORY include/bufscope TYPE INCLUDE)

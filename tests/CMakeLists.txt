@@ -42,7 +42,7 @@ target_link_libraries(device_suite PUBLIC test_support)
 bufscope_tests(device_tests SOURCES device/real_devices.cpp LIBRARIES device_suite GTest::gmock_main)
 bufscope_packable(device_tests)
 
-bufscope_tests(cuda_tests SOURCES cuda/backend_test.cpp cuda/compile_test.cpp cuda/host_device.cpp
+bufscope_tests(cuda_tests SOURCES cuda/backend_test.cpp cuda/compile_test.cpp cuda/host_device.cpp cuda/own_kernel_test.cpp
                LIBRARIES device_suite cuda_toolkit GTest::gmock_main)
 target_compile_definitions(cuda_tests PRIVATE BUFSCOPE_CXX="${CMAKE_CXX_COMPILER}")
 

@@ -8,5 +8,5 @@ target_link_libraries(bufscope_ui PUBLIC bufscope_core Qt6::Widgets
                       PRIVATE bufscope_options QCustomPlotQt6::QCustomPlotQt6)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
-file(GLOB bundled CONFIGURE_DEPENDS ${resources}/examples/*.json ${resources}/examples/*.png ${resources}/icon.png)
+file(GLOB bundled CONFIGURE_DEPENDS ${resources}/examples/* ${resources}/icon.png)
 qt_add_resources(bufscope_ui resources PREFIX / BASE ${resources} FILES ${bundled})

@@ -1,5 +1,6 @@
 #include "core/analysis/memory_checks.hpp"
 
+#include "core/analysis/hints.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -13,25 +14,23 @@ struct Regions {
 struct Check {
   FindingKind kind;
   const char* what;
-  const char* hint;
+  const char* hint;  ///< Null for one that is drawn from the shape of the writes.
   ByteMask (*bytes)(const LaunchEffects&, const Regions&);
 };
 
 constexpr auto checks = std::to_array<Check>({
-    {FindingKind::padding_write, "written into row padding", "",
+    {FindingKind::padding_write, "written into row padding", nullptr,
      [](const LaunchEffects& e, const Regions& r) { return (e.written & r.allocation) - r.elements; }},
-    {FindingKind::out_of_bounds_write, "written outside the allocation", "",
+    {FindingKind::out_of_bounds_write, "written outside the allocation", nullptr,
      [](const LaunchEffects& e, const Regions& r) { return e.written - r.allocation; }},
-    {FindingKind::outside_view_write, "written outside what the kernel was given", "",
+    {FindingKind::outside_view_write, "written outside what the kernel was given", nullptr,
      [](const LaunchEffects& e, const Regions& r) {
        return (e.written & r.elements) - elements_of_all(e.footprint, e.passed);
      }},
-    {FindingKind::unwritten, "left unwritten",
-     "must_write expects every element to be written. One whose predicate is off, or that the grid does not cover, is "
-     "not.",
+    {FindingKind::unwritten, "left unwritten", nullptr,
      [](const LaunchEffects& e, const Regions&) { return elements_of_all(e.footprint, e.must_write) - e.written; }},
     {FindingKind::poison_reaches_output, "computed from poison",
-     "The kernel read padding, guard bytes or elements that nothing has written. Check that its inputs have a fill.",
+     "The kernel read padding, guard bytes, a must_write output, or elements that nothing has written.",
      [](const LaunchEffects& e, const Regions& r) { return e.changed_with_poison & e.written & r.elements; }},
 });
 
@@ -59,6 +58,7 @@ std::vector<MarkedFinding> check_memory(const LaunchEffects& effects) {
   regions.allocation.add(footprint.front_bytes, footprint.front_bytes + footprint.size_bytes);
 
   std::vector<MarkedFinding> found;
+  std::optional<std::string> cause;
   for (const Check& check : checks) {
     ByteMask bytes = check.bytes(effects, regions);
     const Int64 count = bytes.count();
@@ -67,7 +67,12 @@ std::vector<MarkedFinding> check_memory(const LaunchEffects& effects) {
     const std::string message =
         fmt::format("{}: {} B {}, in {}, first at row {}, byte {}", effects.name, count, check.what,
                     counted(rows_touched(bytes, effects), "row"), first.row, first.byte);
-    found.push_back({{.kind = check.kind, .message = message, .hint = check.hint, .bytes = count, .first = first},
+    if (!cause) cause = effects.threads.size() > 0 ? hint_from_shape(effects) : "";
+    found.push_back({{.kind = check.kind,
+                      .message = message,
+                      .hint = check.hint != nullptr ? check.hint : *cause,
+                      .bytes = count,
+                      .first = first},
                      std::move(bytes)});
   }
   return found;

@@ -18,6 +18,8 @@ struct LaunchEffects {
   std::vector<Layout> must_write;
   ByteMask written;
   ByteMask changed_with_poison;  ///< Bytes that ended up different under the two poisons.
+  Extent<2> threads;             ///< The whole launch along y and x, for hints. Empty for a kernel that needs none.
+  Extent<2> block;
 };
 
 struct MarkedFinding {

@@ -21,10 +21,13 @@ std::string buffer_lines(const Recording& recording, const RecordedObject& buffe
 }
 
 std::string launch_lines(const Launch& launch) {
-  std::string text =
-      fmt::format("  step {}: {} ({}){}{}\n    {} of {} elements active ({})\n", launch.step, launch.kernel,
-                  launch.variant, launch.predicate.empty() ? "" : " where ", launch.predicate, launch.active,
-                  launch.extent.size(), format_share(launch.active, launch.extent.size()));
+  std::string text = fmt::format("  step {}: {}", launch.step, launch.kernel);
+  if (launch.built_in()) {
+    text += fmt::format(" ({}){}{}\n    {} of {} elements active ({})", launch.variant,
+                        launch.predicate.empty() ? "" : " where ", launch.predicate, launch.active,
+                        launch.extent.size(), format_share(launch.active, launch.extent.size()));
+  }
+  text += '\n';
   if (const std::string note = describe_short_grid(launch); !note.empty()) text += "    " + note + "\n";
   if (!launch.samples_ms.empty())
     text += fmt::format("    {}\n    {}\n", describe_time(launch), describe_overheads(launch));
@@ -50,7 +53,8 @@ std::string report_text(const Recording& recording) {
     return fmt::format("\n{}{}{}", title, lines.empty() ? ": none\n" : "\n", lines);
   };
   return fmt::format("Device {}: {}\n", recording.device().id, recording.device().name) + section("Buffers", buffers) +
-         section("Launches", launches) + section("Findings", findings);
+         section("Launches", launches) + section("Findings", findings) +
+         (findings.empty() && !recording.launches().empty() ? fmt::format("{}\n", not_checked) : "");
 }
 
 std::vector<std::pair<std::string, std::string>> device_facts(const DeviceInfo& device) {

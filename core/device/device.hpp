@@ -7,8 +7,10 @@
 #include <variant>
 #include <vector>
 
+#include "core/device/signature.hpp"
 #include "core/geometry/layout.hpp"
 #include "core/recording/device_info.hpp"
+#include "core/support/file.hpp"
 
 namespace bufscope {
 
@@ -35,12 +37,27 @@ class Memory {
   virtual void read_rows(const PitchedRows& rows, std::byte* into) const = 0;
 };
 
-/// A pointer to an allocation's start, which may be null, or a value's bytes.
-using KernelArgument = std::variant<const Memory*, Bytes>;
+/// An address in an allocation, or null. OpenCL needs an offset on the base alignment, and no tail.
+struct Pointer {
+  const Memory* memory = nullptr;
+  Int64 offset_bytes = 0;
+  Bytes tail;  ///< What follows the address, in a struct that is passed by value.
+};
+
+/// OpenCL only.
+struct LocalMemory {
+  Int64 size_bytes = 0;
+};
+
+using KernelArgument = std::variant<Pointer, Bytes, LocalMemory>;
 
 struct LaunchShape {
   Dim3 grid{1, 1, 1};  ///< In blocks.
   Dim3 block{1, 1, 1};
+  Int64 shared_bytes = 0;  ///< CUDA's dynamic shared memory. The rest is for OpenCL.
+  Dim3 offset{};
+  int dimensions = 3;
+  bool driver_chooses_block = false;  ///< Then `block` is all ones.
 };
 
 class Kernel {
@@ -73,6 +90,34 @@ class Program {
                                                        HandleObserver* observer) const = 0;
 };
 
+/// One kernel in a user's file.
+struct OwnSource {
+  Path path;
+  std::string text;
+  std::vector<std::string> options;  ///< Each -D and -I is one item, with its value.
+  std::string kernel;
+
+  /// The text, after a line that makes the compiler's messages name the file.
+  [[nodiscard]] std::string numbered_text() const {
+    std::string name = path.filename();
+    std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; });
+    return "#line 1 \"" + name + "\"\n" + text;
+  }
+};
+
+/// "-DN=4" as the line "#define N 4".
+[[nodiscard]] inline std::string as_definition(const std::string& option) {
+  const auto equals = std::min(option.find('='), option.size());
+  return "#define " + option.substr(2, equals - 2) + " " + (equals < option.size() ? option.substr(equals + 1) : "1") +
+         "\n";
+}
+
+struct OwnProgram {
+  std::unique_ptr<Program> program;
+  std::string entry;  ///< The kernel's name in the program.
+  Signature signature;
+};
+
 enum class Language { opencl_c, cuda };
 
 struct BackendTraits {
@@ -97,6 +142,8 @@ class Device {
                                                          HandleObserver* observer) = 0;
   /// Throws InputError with the compiler's log when the source does not compile.
   [[nodiscard]] virtual std::unique_ptr<Program> compile(const ProgramSource& source) = 0;
+  /// Throws InputError also when the file has no such kernel.
+  [[nodiscard]] virtual OwnProgram compile_own(const OwnSource& source) = 0;
 };
 
 }  // namespace bufscope

@@ -67,4 +67,13 @@ Number evaluate(const std::string& text, const LayoutLookup& layout_of, bool who
   }
 }
 
+std::optional<Dim3> evaluate_sizes(const std::vector<std::string>& terms, const LayoutLookup& layout_of, Int64 least) {
+  if (terms.empty()) return std::nullopt;
+  Dim3 sizes{least, least, least};
+  if (terms.size() > sizes.size()) refuse("it has {} sizes; the limit is 3: x, y and z", terms.size());
+  for (std::size_t axis = 0; axis < terms.size(); ++axis)
+    sizes[axis] = whole_number(evaluate(terms[axis], layout_of, true), least, max_side);
+  return sizes;
+}
+
 }  // namespace bufscope

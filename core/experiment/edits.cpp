@@ -36,7 +36,9 @@ void rename_uses(Step& step, const std::string& from, const std::string& to) {
   std::visit(Overloaded{[&](AllocateStep& allocate) { rename_in(allocate.like, from, to); },
                         [&](ViewStep& view) { rename_in(view.of, from, to); },
                         [&](LaunchStep& launch) {
-                          for (auto* terms : {&launch.args, &launch.block, &launch.grid, &launch.must_write}) {
+                          rename_in(launch.shared, from, to);
+                          for (auto* terms : {&launch.args, &launch.block, &launch.grid, &launch.global, &launch.offset,
+                                              &launch.must_write}) {
                             for (std::string& term : *terms) rename_in(term, from, to);
                           }
                         },
@@ -114,7 +116,8 @@ Edit move_step(Experiment experiment, StepNumber from, StepNumber to) {
 Edit replace_step(Experiment experiment, const Plan& plan, StepNumber number, const Step& step) {
   const Step old = experiment.steps.at(number - 1);
   const auto* launch = std::get_if<LaunchStep>(&step);
-  if (const auto planned = plan.launches.find(number); launch != nullptr && planned != plan.launches.end()) {
+  if (const auto planned = plan.launches.find(number);
+      launch != nullptr && launch->source.empty() && planned != plan.launches.end()) {
     const Builtin& builtin =
         in_step(number, title_of(step), [&]() -> const Builtin& { return find_builtin(launch->kernel); });
     if (&builtin != planned->second.builtin) {

@@ -35,10 +35,19 @@ const std::string* file_read_by(const Step& step) {
     return allocate->fill.kind == Fill::Kind::file ? &allocate->fill.text : nullptr;
   }
   const auto* launch = std::get_if<LaunchStep>(&step);
+  if (launch != nullptr && !launch->source.empty()) return &launch->source;
   return launch != nullptr && launch->predicate.kind == Predicate::Kind::file ? &launch->predicate.text : nullptr;
 }
 
 std::string* file_read_by(Step& step) { return const_cast<std::string*>(file_read_by(std::as_const(step))); }
+
+const std::string* first_own_source(const Experiment& experiment) {
+  for (const Step& step : experiment.steps) {
+    const auto* launch = std::get_if<LaunchStep>(&step);
+    if (launch != nullptr && !launch->source.empty()) return &launch->source;
+  }
+  return nullptr;
+}
 
 std::string describe(const Predicate& predicate) {
   if (predicate.kind == Predicate::Kind::bits) return "bits " + predicate.text;

@@ -52,6 +52,7 @@ struct Predicate {
 };
 
 /// Each of `args`, `block` and `grid` is a list of names, numbers and arithmetic, as text.
+/// An argument can also be "null", "local: BYTES" or "bytes: HEX".
 struct LaunchStep {
   std::string kernel;
   std::vector<std::string> args;
@@ -61,6 +62,11 @@ struct LaunchStep {
   std::vector<std::string> grid;
   std::vector<std::string> must_write;
   std::vector<FindingKind> allow;
+  std::string source;  ///< The file that has the kernel; empty for a built-in one. The rest is only for such files.
+  std::vector<std::string> options;
+  std::vector<std::string> global;
+  std::vector<std::string> offset;
+  std::string shared;
   bool operator==(const LaunchStep&) const = default;
 };
 
@@ -98,6 +104,8 @@ struct Inputs {
 /// The path of the file that the step reads, or null.
 [[nodiscard]] const std::string* file_read_by(const Step& step);
 [[nodiscard]] std::string* file_read_by(Step& step);
+/// The file of the first launch that has one, or null.
+[[nodiscard]] const std::string* first_own_source(const Experiment& experiment);
 /// "x % 3 == 0", "bits 10 01", "mask m.npy", or nothing.
 [[nodiscard]] std::string describe(const Predicate& predicate);
 

@@ -10,10 +10,17 @@
 namespace bufscope {
 namespace {
 
+constexpr Int64 long_guard_budget_bytes = Int64{128} << 20;
+
 class Planner {
  public:
-  Planner(const Inputs& inputs, const DeviceInfo& device, const NativePitch& native_pitch, Plan& plan)
-      : inputs_(inputs), device_(device), native_pitch_(native_pitch), plan_(plan) {}
+  Planner(const Inputs& inputs, const DeviceInfo& device, const NativePitch& native_pitch, Plan& plan,
+          Int64 spare_guard_bytes)
+      : inputs_(inputs),
+        device_(device),
+        native_pitch_(native_pitch),
+        plan_(plan),
+        spare_guard_bytes_(spare_guard_bytes) {}
 
   void add(StepNumber number, const Step& step) {
     step_ = number;
@@ -32,10 +39,7 @@ class Planner {
            names.empty() ? "is none" : "are: " + join(names));
   }
 
-  [[nodiscard]] Number number(const std::string& text, bool whole) const {
-    return evaluate(
-        text, [&](const std::string& name) -> const Layout& { return buffer(name).layout; }, whole);
-  }
+  [[nodiscard]] Number number(const std::string& text, bool whole) const { return evaluate(text, layout_of_, whole); }
 
   /// What the step states comes first, then the fill's file, then `like`.
   [[nodiscard]] ArrayShape shape_of(const AllocateStep& step) const {
@@ -87,6 +91,16 @@ class Planner {
     return footprint;
   }
 
+  /// So that a byte pitch used as a stride, or x and y swapped, lands in the guard and not in a crash.
+  void lengthen_rear_guard(const Layout& layout, Footprint& footprint) {
+    const Int64 reach_rows = std::max(layout.height() * layout.type.size_bytes(), layout.width());
+    const Int64 room = std::min({spare_guard_bytes_, device_.max_allocation_bytes - footprint.total_bytes(),
+                                 (device_.memory_bytes - live_bytes_ - footprint.total_bytes()) / 4});
+    const Int64 more_bytes = std::min(reach_rows - layout.height(), room / layout.pitch_bytes) * layout.pitch_bytes;
+    footprint.rear_bytes += more_bytes;
+    spare_guard_bytes_ -= more_bytes;
+  }
+
   void add(const AllocateStep& step) {
     const ArrayShape shape = shape_of(step);
     Layout layout{0, shape.extent, shape.type};
@@ -101,6 +115,7 @@ class Planner {
     if (step.fill.kind == Fill::Kind::number) {
       in_field("fill", [&] { return encode_scalar(layout.type.scalar, number(step.fill.text, false)); });
     }
+    lengthen_rear_guard(layout, footprint);
     live_bytes_ += footprint.total_bytes();
     hold({step.name, step.name, step_, layout, footprint});
   }
@@ -132,7 +147,26 @@ class Planner {
       live_bytes_ -= released.footprint.total_bytes();
   }
 
+  void add_own(const LaunchStep& step) {
+    PlannedOwnLaunch launch = plan_own_launch(
+        step, inputs_, device_, [&](const std::string& name) { return plan_.buffers.contains(name); }, layout_of_);
+    in_field("must_write", [&] {
+      for (const std::string& name : step.must_write) {
+        const auto same_memory = [&](const std::string& passed) {
+          return buffer(passed).allocation == buffer(name).allocation;
+        };
+        if (std::ranges::none_of(launch.buffers, same_memory)) refuse("{} is not passed to the kernel", name);
+      }
+    });
+    plan_.own_launches[step_] = std::move(launch);
+  }
+
   void add(const LaunchStep& step) {
+    if (!step.source.empty()) return add_own(step);
+    if (!step.options.empty() || !step.global.empty() || !step.offset.empty() || !step.shared.empty()) {
+      in_field("source",
+               [] { refuse("it is missing. options, global, offset and shared are only for a kernel from a file"); });
+    }
     PlannedLaunch launch;
     launch.builtin = in_field("launch", [&] { return &find_builtin(step.kernel); });
     launch.variant = in_field("variant", [&] { return &launch.builtin->variant(step.variant); });
@@ -184,20 +218,15 @@ class Planner {
   }
 
   [[nodiscard]] std::optional<Dim3> sizes(const char* key, const std::vector<std::string>& terms) const {
-    if (terms.empty()) return std::nullopt;
-    return in_field(key, [&] {
-      Dim3 result{1, 1, 1};
-      if (terms.size() > result.size()) refuse("it has {} sizes; the limit is 3: x, y and z", terms.size());
-      for (std::size_t axis = 0; axis < terms.size(); ++axis)
-        result[axis] = whole_number(number(terms[axis], true), 1, max_side);
-      return result;
-    });
+    return in_field(key, [&] { return evaluate_sizes(terms, layout_of_); });
   }
 
   const Inputs& inputs_;
   const DeviceInfo& device_;
   const NativePitch& native_pitch_;
   Plan& plan_;
+  const LayoutLookup layout_of_ = [this](const std::string& name) -> const Layout& { return buffer(name).layout; };
+  Int64 spare_guard_bytes_;
   StepNumber step_ = 0;
   Int64 live_bytes_ = 0;
   std::map<std::string, Int64> references_;
@@ -218,6 +247,7 @@ DeviceInfo any_device() {
           .base_alignment_bytes = 128,
           .pitch_alignment_bytes = 128,
           .max_pitch_bytes = unlimited,
+          .local_memory_bytes = max_side,
           .max_block_threads = unlimited,
           .max_block = {max_side, max_side, max_side},
           .max_grid = {max_side, max_side, max_side},
@@ -227,7 +257,8 @@ DeviceInfo any_device() {
 Plan make_plan(const Experiment& experiment, const Inputs& inputs, const DeviceInfo& device,
                const NativePitch& native_pitch) {
   Plan plan;
-  Planner planner(inputs, device, native_pitch, plan);
+  Planner planner(inputs, device, native_pitch, plan,
+                  first_own_source(experiment) == nullptr ? 0 : long_guard_budget_bytes);
   try {
     StepNumber number = 0;
     for (const Step& step : experiment.steps) {

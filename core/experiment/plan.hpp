@@ -1,7 +1,7 @@
 // An experiment's steps checked together and worked out to numbers, without running anything.
 #pragma once
 
-#include "core/experiment/experiment.hpp"
+#include "core/experiment/own_launch.hpp"
 #include "core/kernels/coverage.hpp"
 
 namespace bufscope {
@@ -25,6 +25,7 @@ struct PlannedLaunch {
 struct Plan {
   std::map<std::string, PlannedBuffer> buffers;
   std::map<StepNumber, PlannedLaunch> launches;
+  std::map<StepNumber, PlannedOwnLaunch> own_launches;
   std::optional<InputError> error;  ///< The first fault. The plan then covers the steps before it.
 
   /// Throws the error, if there is one.

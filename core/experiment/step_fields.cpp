@@ -1,5 +1,7 @@
 #include "core/experiment/step_fields.hpp"
 
+#include <regex>
+
 #include "core/experiment/step_json.hpp"
 #include "core/support/text.hpp"
 
@@ -33,8 +35,14 @@ std::vector<std::string> sizes_of(std::string_view text) {
   return plain ? numbers : list_of(text);
 }
 
+/// Each option starts with a dash, after a space or a comma.
+std::vector<std::string> options_of(std::string_view text) {
+  return split(std::regex_replace(std::string(text), std::regex(",? +(-[-A-Za-z])"), "\n$1"), "\n");
+}
+
 OrderedJson value_of(const std::string& key, std::string_view text) {
-  if (key == "block" || key == "grid") return sizes_of(text);
+  if (key == "block" || key == "grid" || key == "global" || key == "offset") return sizes_of(text);
+  if (key == "options") return options_of(text);
   if (key == "args" || key == "must_write" || key == "allow") return list_of(text);
   for (const std::string form : {"file", "bits"}) {
     if ((key == "fill" || key == "predicate") && lower_case(text).starts_with(form + ":")) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/experiment/own_launch.hpp"
 #include "core/recording/event_json.hpp"
 #include "core/support/overloaded.hpp"
 #include "core/support/text.hpp"
@@ -28,6 +29,24 @@ std::vector<std::string> terms(Value value) {
   if (!value.is_array()) return {term(value)};
   std::vector<std::string> list;
   for (Value item : value) list.push_back(term(item));
+  return list;
+}
+
+std::string argument(Value value) {
+  if (value.is_null()) return "null";
+  if (!value.is_object()) return term(value);
+  const JsonFields fields(value);
+  for (const std::string form : {"local", "bytes"}) {
+    if (const OrderedJson* inner = fields.find(form); inner != nullptr && value.size() == 1)
+      return form + ": " + term(*inner);
+  }
+  refuse(R"(an argument in braces is {{"local": BYTES}} or {{"bytes": HEX}})");
+}
+
+std::vector<std::string> arguments(Value value) {
+  if (!value.is_array()) return {argument(value)};
+  std::vector<std::string> list;
+  for (Value item : value) list.push_back(argument(item));
   return list;
 }
 
@@ -126,10 +145,16 @@ Step read_view(StepReader& read) {
 
 Step read_launch(StepReader& read) {
   LaunchStep step;
-  bool has_source = false;
-  read("source", has_source, [](Value) -> bool { refuse("this version of bufscope runs only its built-in kernels"); });
   read("launch", step.kernel, term);
-  read("args", step.args, terms);
+  read("source", step.source, [](Value value) {
+    static_cast<void>(backend_for(term(value)));
+    return term(value);
+  });
+  read("options", step.options, terms);
+  read("args", step.args, arguments);
+  read("global", step.global, terms);
+  read("offset", step.offset, terms);
+  read("shared", step.shared, term);
   read("variant", step.variant, term);
   read("predicate", step.predicate, predicate);
   read("block", step.block, terms);
@@ -158,6 +183,13 @@ OrderedJson term_json(const std::string& text) {
   return number && std::isfinite(*number) ? OrderedJson::parse(format_number(*number)) : OrderedJson(text);
 }
 
+OrderedJson argument_json(const std::string& text) {
+  if (text == "null") return nullptr;
+  if (text.starts_with("local: ")) return {{"local", term_json(text.substr(7))}};
+  if (text.starts_with("bytes: ")) return {{"bytes", text.substr(7)}};
+  return term_json(text);
+}
+
 void write_allocate(const AllocateStep& step, OrderedJson& json) {
   if (!step.like.empty()) json["like"] = step.like;
   if (step.width) json["width"] = *step.width;
@@ -183,13 +215,18 @@ void write_launch(const LaunchStep& step, OrderedJson& json) {
   const auto list = [&](const char* key, const std::vector<std::string>& items) {
     for (const std::string& item : items) json[key].push_back(term_json(item));
   };
-  list("args", step.args);
+  if (!step.source.empty()) json["source"] = step.source;
+  list("options", step.options);
+  for (const std::string& text : step.args) json["args"].push_back(argument_json(text));
   if (!step.variant.empty()) json["variant"] = step.variant;
   if (step.predicate.kind == Predicate::Kind::expression) json["predicate"] = step.predicate.text;
   if (step.predicate.kind == Predicate::Kind::bits) json["predicate"]["bits"] = step.predicate.text;
   if (step.predicate.kind == Predicate::Kind::file) json["predicate"]["file"] = step.predicate.text;
   list("block", step.block);
   list("grid", step.grid);
+  list("global", step.global);
+  list("offset", step.offset);
+  if (!step.shared.empty()) json["shared"] = term_json(step.shared);
   list("must_write", step.must_write);
   for (const FindingKind kind : step.allow) json["allow"].push_back(name_of(kind));
 }

@@ -14,7 +14,7 @@ bool can_hold_sum(Scalar in, Scalar out) {
 }
 
 std::vector<KernelArgument> rows_arguments(const Memory& memory, Int64 offset_bytes, Int64 pitch_bytes) {
-  return {&memory, bytes_of(offset_bytes), bytes_of(pitch_bytes)};
+  return {Pointer{&memory}, bytes_of(offset_bytes), bytes_of(pitch_bytes)};
 }
 
 void append(std::vector<KernelArgument>& arguments, const std::vector<KernelArgument>& more) {
@@ -22,7 +22,7 @@ void append(std::vector<KernelArgument>& arguments, const std::vector<KernelArgu
 }
 
 std::vector<KernelArgument> extent_arguments(const Layout& layout, const Memory* bitmap) {
-  return {bytes_of(static_cast<int>(layout.width())), bytes_of(static_cast<int>(layout.height())), bitmap};
+  return {bytes_of(static_cast<int>(layout.width())), bytes_of(static_cast<int>(layout.height())), Pointer{bitmap}};
 }
 
 }  // namespace

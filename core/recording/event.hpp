@@ -73,7 +73,7 @@ struct Operand {
 struct Launch {
   StepNumber step = 0;
   std::string kernel;
-  std::string variant;
+  std::string variant;  ///< Empty for a kernel from the user's file.
   std::vector<Operand> operands;
   Extent<2> extent;   ///< What the predicate runs over.
   Extent<2> tile;     ///< The part of `extent` that one block covers.
@@ -90,6 +90,8 @@ struct Launch {
   double compile_ms = 0;           ///< This and the next two are by the host's clock.
   double upload_ms = 0;
   double download_ms = 0;
+
+  [[nodiscard]] bool built_in() const { return !variant.empty(); }
 };
 
 using Event = std::variant<RunStarted, EmbeddedFile, ObjectCreated, LayoutSet, CountChanged, Snapshot, Launch, Finding>;

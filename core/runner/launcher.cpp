@@ -1,7 +1,11 @@
 #include "core/runner/launcher.hpp"
 
+#include <regex>
+#include <set>
+
 #include "core/analysis/warps.hpp"
 #include "core/experiment/masks.hpp"
+#include "core/runner/binding.hpp"
 #include "core/runner/transfers.hpp"
 #include "core/runner/trial.hpp"
 #include "core/support/stopwatch.hpp"
@@ -19,6 +23,11 @@ std::vector<Operand> operands_of(const Builtin& builtin, const std::vector<Usabl
                       : transposed   ? Mapping::transposed
                                      : Mapping::same});
   return operands;
+}
+
+/// PoCL puts the place in its own copy of the source before the place in the user's file.
+std::string without_temporary_names(const std::string& log) {
+  return std::regex_replace(log.substr(0, 4000), std::regex(R"(\S*tempfile\S* <Spelling=([^>]*)>|\S*/link\d+/)"), "$1");
 }
 
 /// The compiler's first complaint, without its place, which counts in text that the user never saw.
@@ -43,19 +52,17 @@ void Launcher::launch(const LaunchStep& step, const PlannedLaunch& planned) {
   const LaunchShape& shape = planned.coverage.shape;
   const bool in_place = passed->size() > 1 && in.allocation == out.allocation;
 
-  Launch record{
-      .kernel = builtin.name,
-      .variant = planned.variant->name,
-      .operands = operands_of(builtin, *passed),
-      .extent = in.layout.extent,
-      .tile = planned.coverage.tile,
-      .lanes = planned.coverage.lanes,
-      .covered = planned.coverage.covered,
-      .block = shape.block,
-      .grid = shape.grid,
-      .predicate = describe(step.predicate),
-      .active = in.layout.extent.size(),
-      .upload_ms = in.allocation->upload_ms + (in.allocation == out.allocation ? 0 : out.allocation->upload_ms)};
+  Launch record{.kernel = builtin.name,
+                .variant = planned.variant->name,
+                .operands = operands_of(builtin, *passed),
+                .extent = in.layout.extent,
+                .tile = planned.coverage.tile,
+                .lanes = planned.coverage.lanes,
+                .covered = planned.coverage.covered,
+                .block = shape.block,
+                .grid = shape.grid,
+                .predicate = describe(step.predicate),
+                .active = in.layout.extent.size()};
   Int64 reached = Region{{}, record.extent}.intersected({{}, record.covered}).extent.size();
   const std::unique_ptr<Memory> bitmap =
       in_field("predicate", [&] { return make_bitmap(step.predicate, in, record, reached); });
@@ -63,17 +70,96 @@ void Launcher::launch(const LaunchStep& step, const PlannedLaunch& planned) {
   const auto arguments =
       builtin_arguments(builtin, *in.memory, in.layout, *out.memory, out.layout, bitmap.get(), planned.value);
 
+  record.moved_bytes = builtin.moved_bytes(in.layout, out.layout, reached);
+  hold_trial(kernel, shape, arguments, *passed, *must_write, builtin.reads_output || in_place, step, record);
+}
+
+void Launcher::launch(const LaunchStep& step, const PlannedOwnLaunch& planned) {
+  const auto passed = use_all(planned.buffers);
+  const auto must_write = passed ? use_all(step.must_write) : std::nullopt;
+  if (!must_write) return;
+  const LaunchShape& shape = planned.shape;
+  const Extent<2> extent = passed->front().layout.extent;
+  const Extent<2> block(shape.block[1], shape.block[0]);
+  Launch record{.kernel = step.kernel,
+                .extent = extent,
+                .tile = block,
+                .lanes = block,
+                .covered = extent.tile(block).pad(),
+                .block = shape.block,
+                .grid = shape.grid,
+                .active = extent.size()};
+  std::map<std::string, Usable> by_name;
+  for (const Usable& buffer : *passed) {
+    by_name[planned.buffers[by_name.size()]] = buffer;
+    const bool output = std::ranges::find(*must_write, buffer.id, &Usable::id) != must_write->end();
+    record.operands.push_back(
+        {buffer.id, output, planned.grid_covers_first ? Operand::Mapping::same : Operand::Mapping::none});
+    record.moved_bytes += buffer.layout.row_bytes() * buffer.layout.height();
+    warn_of_large_offsets(buffer, step);
+  }
+
+  journal_.report("compiling " + step.source);
+  const Stopwatch watch;
+  const OwnProgram own = in_field("source", [&] {
+    try {
+      return programs_.device().compile_own(read_source(step, inputs_));
+    } catch (const InputError& error) {
+      refuse("{}: {}", step.source, without_temporary_names(error.what()));
+    }
+  });
+  record.compile_ms = watch.elapsed_ms();
+  const auto arguments =
+      in_field("args", [&] { return bind_arguments(planned.arguments, own.signature, by_name, programs_.device()); });
+  const std::unique_ptr<Kernel> kernel =
+      take_kernel(*own.program, own.entry, step.kernel, fmt::format("step {}", journal_.step()));
+  hold_trial(*kernel, shape, arguments, *passed, *must_write, true, step, record);
+}
+
+void Launcher::warn_of_large_offsets(const Usable& buffer, const LaunchStep& step) {
+  constexpr Int64 int_limit = Int64{1} << 31;
+  const FindingKind kind = FindingKind::index_overflow;
+  if (buffer.layout.end_bytes() <= int_limit || std::ranges::find(step.allow, kind) != step.allow.end()) return;
+  const RowByte first = buffer.allocation->layout.locate(std::max(int_limit, buffer.layout.offset_bytes));
+  journal_.add(Finding{
+      .kind = kind,
+      .allocation = buffer.allocation->id,
+      .message = fmt::format("{}: byte offsets pass 2147483647 from row {} on", buffer.allocation->name, first.row),
+      .hint = "An offset computed in int overflows there. Compute y × pitch in 64 bits.",
+      .bytes = buffer.layout.end_bytes() - std::max(int_limit, buffer.layout.offset_bytes),
+      .first = first});
+}
+
+void Launcher::hold_trial(Kernel& kernel, const LaunchShape& shape, const std::vector<KernelArgument>& arguments,
+                          const std::vector<Usable>& passed, const std::vector<Usable>& must_write, bool reads_output,
+                          const LaunchStep& step, Launch& record) {
+  const Int64 threads = shape.block[0] * shape.block[1] * shape.block[2];
+  if (const Int64 limit = kernel.max_block_threads(); threads > limit) {
+    in_field("block", [&] { refuse("it has {} threads; the limit for this kernel is {}", threads, limit); });
+  }
+  std::set<const LiveAllocation*> allocations;
+  for (const Usable& buffer : passed) {
+    if (allocations.insert(buffer.allocation).second) record.upload_ms += buffer.allocation->upload_ms;
+  }
   Launch* first = &record;
-  Trial trial(store_, ledger_.live_allocations(), *passed, *must_write,
+  Trial trial(store_, ledger_.live_allocations(), passed, must_write,
               [&] { return run_kernel(kernel, shape, arguments, std::exchange(first, nullptr)); });
   trial.run_ordinary();
-  record.download_ms = time_download(*out.memory, out.layout);
+  const Usable& output = must_write.empty() ? passed.back() : must_write.front();
+  record.download_ms = time_download(*output.memory, output.layout);
   trial.run_under_poisons();
-  record.samples_ms = trial.run_for_timing(builtin.reads_output || in_place);
-  record.moved_bytes = builtin.moved_bytes(in.layout, out.layout, reached);
+  record.samples_ms = trial.run_for_timing(reads_output);
   journal_.report("recording");
   journal_.add(record);
-  trial.finish(journal_, step.allow);
+  trial.finish(journal_, step.allow, step.predicate.kind == Predicate::Kind::none ? &shape : nullptr);
+}
+
+std::unique_ptr<Kernel> Launcher::take_kernel(const Program& program, const std::string& entry, const std::string& name,
+                                              std::string holder) {
+  const BackendTraits traits = programs_.device().traits();
+  const Journal::Object object = journal_.add_object(
+      {.role = ObjectCreated::Role::kernel, .name = name, .type = traits.kernel_type}, traits.driver_counts);
+  return program.kernel(entry, std::move(holder), object.observer);
 }
 
 std::optional<std::vector<Usable>> Launcher::use_all(const std::vector<std::string>& names) {
@@ -103,19 +189,10 @@ Kernel& Launcher::kernel_for(const PlannedLaunch& planned, const Specialisation&
     const Stopwatch watch;
     const Program& program = programs_.get(source);
     record.compile_ms += watch.elapsed_ms();
-    const BackendTraits traits = programs_.device().traits();
-    const Journal::Object object = journal_.add_object(
-        {.role = ObjectCreated::Role::kernel, .name = entry, .type = traits.kernel_type}, traits.driver_counts);
-    kernel = program.kernel(entry, "the experiment", object.observer);
+    kernel = take_kernel(program, entry, entry, "the experiment");
     journal_.add(EmbeddedFile{.role = EmbeddedFile::Role::source,
                               .name = source.main.name,
                               .contents = journal_.contents().add(std::as_bytes(std::span(source.main.text)))});
-  }
-  const Dim3& block = planned.coverage.shape.block;
-  if (const Int64 limit = kernel->max_block_threads(); block[0] * block[1] > limit) {
-    in_field("block", [&] {
-      refuse("{} × {} is {} threads; the limit for this kernel is {}", block[0], block[1], block[0] * block[1], limit);
-    });
   }
   return *kernel;
 }

@@ -13,6 +13,7 @@ class Launcher {
       : programs_(programs), ledger_(ledger), store_(store), journal_(journal), inputs_(inputs) {}
 
   void launch(const LaunchStep& step, const PlannedLaunch& planned);
+  void launch(const LaunchStep& step, const PlannedOwnLaunch& planned);
   /// Releases the kernels that the experiment still holds.
   void finish() { kernels_.clear(); }
 
@@ -20,6 +21,14 @@ class Launcher {
   [[nodiscard]] std::optional<std::vector<Usable>> use_all(const std::vector<std::string>& names);
   [[nodiscard]] Specialisation specialise(const Layout& in, const Layout& out) const;
   [[nodiscard]] Kernel& kernel_for(const PlannedLaunch& planned, const Specialisation& wanted, Launch& record);
+  /// Records the kernel as an object of the run.
+  [[nodiscard]] std::unique_ptr<Kernel> take_kernel(const Program& program, const std::string& entry,
+                                                    const std::string& name, std::string holder);
+  void warn_of_large_offsets(const Usable& buffer, const LaunchStep& step);
+  /// Runs the kernel for its result, its findings and its times, and records all three.
+  void hold_trial(Kernel& kernel, const LaunchShape& shape, const std::vector<KernelArgument>& arguments,
+                  const std::vector<Usable>& passed, const std::vector<Usable>& must_write, bool reads_output,
+                  const LaunchStep& step, Launch& record);
   /// Null without a predicate. With one, `reached` becomes the number of active elements that the grid covers.
   [[nodiscard]] std::unique_ptr<Memory> make_bitmap(const Predicate& predicate, const Usable& over, Launch& record,
                                                     Int64& reached);

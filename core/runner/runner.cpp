@@ -31,7 +31,10 @@ class Runner {
     record_snapshot(allocation, store_, journal_);
   }
   void operator()(const ViewStep& step) { ledger_.make_view(plan_.buffers.at(step.name), step.of); }
-  void operator()(const LaunchStep& step) { launcher_.launch(step, plan_.launches.at(journal_.step())); }
+  void operator()(const LaunchStep& step) {
+    if (step.source.empty()) return launcher_.launch(step, plan_.launches.at(journal_.step()));
+    launcher_.launch(step, plan_.own_launches.at(journal_.step()));
+  }
   void operator()(const RetainStep& step) { ledger_.retain(step.name); }
   void operator()(const ReleaseStep& step) { ledger_.release(step.name); }
 

@@ -8,6 +8,7 @@
 namespace bufscope {
 namespace {
 
+constexpr int repeats_of_each_poison = 3;
 constexpr int max_samples = 30;
 constexpr double timing_budget_ms = 300;
 
@@ -56,13 +57,23 @@ void Trial::run_ordinary() {
   for (Subject& subject : subjects_) subject.after = collect(subject);
 }
 
-std::vector<HostCopy> Trial::run_under(Poison::Side side) {
+ByteMask Trial::never_to_be_read(const Subject& subject) {
+  ByteMask mask = subject.allocation->poisoned_bytes();
+  mask |= elements_of_all(subject.allocation->footprint, subject.effects.must_write);
+  return mask;
+}
+
+ByteMask Trial::beside_views(const Subject& subject) {
+  const LaunchEffects& effects = subject.effects;
+  return ByteMask::elements_of(effects.footprint, effects.layout) - elements_of_all(effects.footprint, effects.passed);
+}
+
+std::vector<HostCopy> Trial::run_under(Poison::Side side, ByteMask (*where)(const Subject&), bool repeat) {
   std::vector<HostCopy> copies;
-  bool as_ordinary = true;
+  bool as_ordinary = !repeat;
   for (const Subject& subject : std::span(subjects_).first(passed_count_)) {
     const LiveAllocation& allocation = *subject.allocation;
-    ByteMask mask = allocation.poisoned_bytes();
-    mask |= elements_of_all(allocation.footprint, subject.effects.must_write);
+    const ByteMask mask = where(subject);
     const Poison poison = allocation.poison(side);
     copies.push_back(store_.replaced(allocation.contents, mask, [&](Int64 position, ByteSpan into) {
       poison.fill(position - allocation.footprint.front_bytes, into);
@@ -78,11 +89,48 @@ std::vector<HostCopy> Trial::run_under(Poison::Side side) {
 }
 
 void Trial::run_under_poisons() {
-  const std::vector<HostCopy> high = run_under(Poison::Side::high);
-  const std::vector<HostCopy> low = run_under(Poison::Side::low);
+  const std::vector<HostCopy> high = run_under(Poison::Side::high, never_to_be_read);
+  const std::vector<HostCopy> low = run_under(Poison::Side::low, never_to_be_read);
   for (std::size_t i = 0; i < passed_count_; ++i) {
     LaunchEffects& effects = subjects_[i].effects;
     if (!effects.written.empty()) store_.add_differences(high[i], low[i], effects.changed_with_poison);
+  }
+  drop_unrepeatable(high, low);
+  find_writes_beside_views();
+}
+
+// Float atomics, for one, give another result each time, whatever the poison.
+void Trial::drop_unrepeatable(const std::vector<HostCopy>& high, const std::vector<HostCopy>& low) {
+  const auto suspect = [](const Subject& subject) {
+    const LaunchEffects& effects = subject.effects;
+    return !effects.written.empty() &&
+           !(effects.changed_with_poison & effects.written & ByteMask::elements_of(effects.footprint, effects.layout))
+                .empty();
+  };
+  for (int repeat = 0; repeat < 2 * repeats_of_each_poison && std::ranges::any_of(subjects_, suspect); ++repeat) {
+    const bool is_high = repeat % 2 == 0;
+    const std::vector<HostCopy> again =
+        run_under(is_high ? Poison::Side::high : Poison::Side::low, never_to_be_read, true);
+    for (std::size_t i = 0; i < passed_count_; ++i) {
+      ByteMask varying(subjects_[i].effects.written.size());
+      store_.add_differences((is_high ? high : low)[i], again[i], varying);
+      if (!varying.empty()) subjects_[i].effects.changed_with_poison = ByteMask(varying.size());
+    }
+  }
+}
+
+// A stencil may well read around its view, so these runs tell only what is written there.
+void Trial::find_writes_beside_views() {
+  const auto has_surroundings = [](const Subject& subject) {
+    return std::ranges::find(subject.effects.passed, subject.effects.layout) == subject.effects.passed.end();
+  };
+  if (std::ranges::none_of(std::span(subjects_).first(passed_count_), has_surroundings)) return;
+  std::vector<ByteMask> written;
+  for (Subject& subject : subjects_) written.push_back(subject.effects.written);
+  for (const Poison::Side side : {Poison::Side::high, Poison::Side::low}) run_under(side, beside_views);
+  for (std::size_t i = 0; i < passed_count_; ++i) {
+    subjects_[i].effects.written &= beside_views(subjects_[i]);
+    subjects_[i].effects.written |= written[i];
   }
 }
 
@@ -105,7 +153,7 @@ std::vector<double> Trial::run_for_timing(bool restore) {
   return samples;
 }
 
-void Trial::finish(Journal& journal, const std::vector<FindingKind>& allowed) {
+void Trial::finish(Journal& journal, const std::vector<FindingKind>& allowed, const LaunchShape* shape) {
   for (Subject& subject : subjects_) {
     LiveAllocation& allocation = *subject.allocation;
     upload(subject, subject.after);
@@ -113,6 +161,11 @@ void Trial::finish(Journal& journal, const std::vector<FindingKind>& allowed) {
       allocation.contents = subject.after;
       allocation.uninitialised -= subject.effects.written;
       record_snapshot(allocation, store_, journal);
+    }
+    if (shape != nullptr) {
+      subject.effects.block = Extent<2>(shape->block[1], shape->block[0]);
+      subject.effects.threads = Extent<2>(std::min(shape->grid[1] * shape->block[1], max_side),
+                                          std::min(shape->grid[0] * shape->block[0], max_side));
     }
     for (MarkedFinding& marked : check_memory(subject.effects)) {
       if (std::ranges::find(allowed, marked.finding.kind) != allowed.end()) continue;

@@ -20,7 +20,8 @@ class Trial {
   [[nodiscard]] std::vector<double> run_for_timing(bool restore);
 
   /// Leaves the ordinary run's result on the device, and records snapshots and findings other than `allowed`.
-  void finish(Journal& journal, const std::vector<FindingKind>& allowed);
+  /// With a `shape`, findings get hints.
+  void finish(Journal& journal, const std::vector<FindingKind>& allowed, const LaunchShape* shape = nullptr);
 
  private:
   struct Subject {
@@ -34,7 +35,13 @@ class Trial {
   void upload(Subject& subject, const HostCopy& wanted);
   /// Downloads, and counts what differs from the copy last uploaded as written.
   HostCopy collect(Subject& subject);
-  [[nodiscard]] std::vector<HostCopy> run_under(Poison::Side side);
+  /// Poisons what `where` gives for each passed allocation, and returns the results. Unless told to `repeat`, it does
+  /// not run when that changes nothing.
+  std::vector<HostCopy> run_under(Poison::Side side, ByteMask (*where)(const Subject&), bool repeat = false);
+  [[nodiscard]] static ByteMask never_to_be_read(const Subject& subject);
+  [[nodiscard]] static ByteMask beside_views(const Subject& subject);
+  void drop_unrepeatable(const std::vector<HostCopy>& high, const std::vector<HostCopy>& low);
+  void find_writes_beside_views();
 
   CopyStore& store_;
   std::function<double()> run_;

@@ -114,6 +114,23 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size());
 }
 
+TemporaryFolder::TemporaryFolder(const std::string& stem) {
+  std::string name = fs::temp_directory_path() / (stem + "XXXXXX");
+  if (::mkdtemp(name.data()) == nullptr) fail("make the folder", name);
+  path_ = name;
+}
+
+Path TemporaryFolder::link_to(const Path& folder) const {
+  Path link = path_ / fmt::format("link{}", std::distance(fs::directory_iterator(path_), {}));
+  fs::create_directory_symlink(folder, link);
+  return link;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
 std::string read_text(const Path& path, Int64 limit_bytes) {
   const File file = File::open(path);
   const Int64 size = file.size();

@@ -56,6 +56,22 @@ class MappedFile {
   ByteSpan bytes_;
 };
 
+/// A new folder in the temporary folder, which goes with this object.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const std::string& stem = "bufscope-");
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  /// A new link in it, under a name that has no character which a shell or a compiler's options would read.
+  [[nodiscard]] Path link_to(const Path& folder) const;
+
+ private:
+  Path path_;
+};
+
 /// Refuses a file of more than `limit_bytes` without reading it.
 [[nodiscard]] std::string read_text(const Path& path, Int64 limit_bytes);
 

@@ -21,6 +21,37 @@
 
 namespace bufscope {
 
+namespace {
+
+[[noreturn]] void cannot_start(const Path& program, int error) {
+  throw DeviceError(fmt::format("cannot start {}: {}", program.string(), std::generic_category().message(error)));
+}
+
+/// `prepare` arranges the child's descriptors.
+int spawn(const Path& program, std::vector<std::string> arguments,
+          const std::function<void(posix_spawn_file_actions_t*)>& prepare) {
+  arguments.insert(arguments.begin(), program.string());
+  std::vector<char*> pointers(arguments.size() + 1);
+  for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  prepare(&actions);
+  int id = 0;
+  const int error = ::posix_spawn(&id, program.c_str(), &actions, nullptr, pointers.data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) cannot_start(program, error);
+  return id;
+}
+
+int wait_for(int id) {
+  int status = 0;
+  while (::waitpid(id, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
+}  // namespace
+
 Path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 std::string environment(const char* name) {
@@ -70,37 +101,36 @@ void Channel::exit_with_peer() const {
 }
 
 ChildProcess::ChildProcess(const Path& program, std::vector<std::string> arguments, const File& shared) {
-  const auto fail = [&](int error) {
-    throw DeviceError(fmt::format("cannot start {}: {}", program.string(), std::generic_category().message(error)));
-  };
   std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail(errno);
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) cannot_start(program, errno);
   channel_ = Channel(File(ends[0], "channel"));
   const File far_end(ends[1], "channel");
   // Above the two fixed numbers, so that placing the channel cannot overwrite it.
   const File shared_copy(::fcntl(shared.descriptor(), F_DUPFD_CLOEXEC, shared_file_descriptor + 1), "shared file");
 
-  arguments.insert(arguments.begin(), program.string());
-  std::vector<char*> pointers(arguments.size() + 1);
-  for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
+  id_ = spawn(program, std::move(arguments), [&](posix_spawn_file_actions_t* actions) {
+    ::posix_spawn_file_actions_adddup2(actions, far_end.descriptor(), channel_descriptor);
+    ::posix_spawn_file_actions_adddup2(actions, shared_copy.descriptor(), shared_file_descriptor);
+    ::posix_spawn_file_actions_adddup2(actions, STDERR_FILENO, STDOUT_FILENO);
+  });
+}
 
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, far_end.descriptor(), channel_descriptor);
-  ::posix_spawn_file_actions_adddup2(&actions, shared_copy.descriptor(), shared_file_descriptor);
-  ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  const int error = ::posix_spawn(&id_, program.c_str(), &actions, nullptr, pointers.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) fail(error);
+ProgramResult run_program(const Path& program, std::vector<std::string> arguments, const Path& folder) {
+  const File output = File::scratch();
+  const int status = wait_for(spawn(program, std::move(arguments), [&](posix_spawn_file_actions_t* actions) {
+    ::posix_spawn_file_actions_addchdir_np(actions, folder.c_str());
+    ::posix_spawn_file_actions_adddup2(actions, output.descriptor(), STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(actions, output.descriptor(), STDERR_FILENO);
+  }));
+  ProgramResult result{status == 0, std::string(output.size(), '\0')};
+  output.read_at(0, std::as_writable_bytes(std::span(result.output)));
+  return result;
 }
 
 std::string ChildProcess::end() {
   if (id_ == 0) return {};
   ::kill(id_, SIGKILL);
-  int status = 0;
-  while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
-  }
-  id_ = 0;
+  const int status = wait_for(std::exchange(id_, 0));
   if (WIFSIGNALED(status)) return fmt::format("signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status)));
   return fmt::format("exit status {}", WEXITSTATUS(status));
 }

@@ -60,6 +60,14 @@ class ChildProcess {
   int id_ = 0;
 };
 
+struct ProgramResult {
+  bool succeeded = false;
+  std::string output;  ///< Standard output and standard error.
+};
+
+/// Runs a program in `folder` to its end. Throws DeviceError when it cannot be started.
+[[nodiscard]] ProgramResult run_program(const Path& program, std::vector<std::string> arguments, const Path& folder);
+
 /// A shared library. It is never unloaded, because drivers leave threads behind.
 class SharedLibrary {
  public:

@@ -92,12 +92,14 @@ DeviceList WorkerClient::list_devices(const std::stop_token& stop) {
 SharedRecording WorkerClient::run(const RunRequest& request, const std::stop_token& stop,
                                   const ProgressListener& listener) {
   make_plan(request.experiment, request.inputs, any_device()).check();
+  const std::string* source = first_own_source(request.experiment);
+  const std::string device = request.device.empty() && source != nullptr ? backend_for(*source) + ":0" : request.device;
   auto file = std::make_unique<RecordingFile>();
   Conversation conversation(*this, "run",
                             {{"experiment", experiment_text(request.experiment)},
                              {"folder", request.inputs.folder},
                              {"unpacked", request.inputs.unpacked},
-                             {"device", request.device}},
+                             {"device", device}},
                             stop);
   Progress progress;
   StepNumber kernel_step = 0;

@@ -14,7 +14,7 @@ inline constexpr double default_timeout_s = 60;
 struct RunRequest {
   Experiment experiment;
   Inputs inputs;
-  std::string device;                    ///< Empty for the first one.
+  std::string device;                    ///< Empty for the first that suits the kernels' language.
   double timeout_s = default_timeout_s;  ///< For one launch of one kernel.
 };
 

@@ -127,7 +127,7 @@ TEST_F(Cli, TheExamplesRun) {
     if (entry.path().extension() != ".json") continue;
     ++examples;
     EXPECT_EQ(run_command({cli, "run", entry.path()}).status,
-              entry.path().stem().string().ends_with("mistakes-to-find") ? 1 : 0)
+              entry.path().stem().string().find("mistake") != std::string::npos ? 1 : 0)
         << entry;
   }
   EXPECT_GT(examples, 0);

@@ -52,7 +52,7 @@ class Stray : public testing::Test {
         body + "; }";
     const std::unique_ptr<Kernel> kernel = opencl().get({{"stray.cl", source}}).kernel("stray", {}, nullptr);
     Trial trial(store, ledger.live_allocations(), {buffer}, {}, [&] {
-      return kernel->launch({{100, 20, 1}, {1, 1, 1}}, {buffer.memory});
+      return kernel->launch({{100, 20, 1}, {1, 1, 1}}, {Pointer{buffer.memory}});
     });
     trial.run_ordinary();
     trial.run_under_poisons();

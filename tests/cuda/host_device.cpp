@@ -55,10 +55,11 @@ class HostKernel : public Kernel {
     std::vector<Bytes> values(arguments.size());
     std::vector<void*> pointers(arguments.size());
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const auto* const* memory = std::get_if<const Memory*>(&arguments[i]);
-      values[i] = memory == nullptr
+      const auto* pointer = std::get_if<Pointer>(&arguments[i]);
+      values[i] = pointer == nullptr
                       ? std::get<Bytes>(arguments[i])
-                      : bytes_of(*memory == nullptr ? nullptr : dynamic_cast<const HostMemory&>(**memory).at(0));
+                      : bytes_of(pointer->memory == nullptr ? nullptr
+                                                            : dynamic_cast<const HostMemory&>(*pointer->memory).at(0));
       pointers[i] = values[i].data();
     }
     const auto narrow = [](const Dim3& sizes) { return std::vector<unsigned>(sizes.begin(), sizes.end()); };
@@ -121,6 +122,10 @@ class HostDevice : public Device {
   }
   [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {
     return std::make_unique<HostProgram>(source);
+  }
+
+  [[nodiscard]] OwnProgram compile_own(const OwnSource& /*source*/) override {
+    throw DeviceError("it runs only the built-in kernels");
   }
 
  private:

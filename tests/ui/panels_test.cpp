@@ -153,6 +153,20 @@ TEST_F(Window, LifetimeButtonsAddStepsAndFindingsFollow) {
   EXPECT_EQ(text_of("moment"), "after step 2");
 }
 
+TEST_F(Window, AnOwnKernelsFaultIsShownAndMendedInItsForm) {
+  ASSERT_TRUE(window->files().open_example("Mistake in a kernel"));
+  settle();
+  EXPECT_THAT(find<ui::CardList>("Findings").cards().at(0).detail.toStdString(),
+              says("padding-write", "Guard off by one"));
+  click_card("Findings", 0);
+  EXPECT_THAT(text_of("cell heading"), says("x 300, y 0", "padding"));
+  EXPECT_EQ(colour_of(Index<2>(0, 300)), colours().finding);
+  type_into("args", "src, dst, dst.pitch");
+  EXPECT_THAT(text_of("banner"), says("5 arguments", "int width"));
+  type_into("args", "src, dst, dst.pitch, dst.width - 1, dst.height");
+  EXPECT_THAT(findings_of(*session().recording()), testing::IsEmpty());
+}
+
 TEST_F(Window, TimingFollowsTheSelectedLaunch) {
   open_example();
   click_card("Steps", 4);

@@ -1,5 +1,6 @@
 #include "ui/findings/findings_panel.hpp"
 
+#include "core/analysis/report.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
@@ -27,9 +28,7 @@ void FindingsPanel::refresh() {
   list_->set_cards(cards);
   list_->set_current(-1);
   if (!cards.empty()) return set_empty_text({});
-  set_empty_text(
-      "✔ No findings.\n\nChecked: padding and guard bytes after each launch, outputs that depend on poison, "
-      "leaks, and references used or released too often.");
+  set_empty_text("✔ No findings in padding, guards, outputs or references.\n\n" + qstr(not_checked));
 }
 
 void FindingsPanel::show_finding(int row) {

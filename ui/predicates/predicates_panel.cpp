@@ -104,10 +104,15 @@ PredicatePacking PredicatesPanel::packing() const {
 void PredicatesPanel::follow_selection() {
   const SharedRecording& recording = session_.recording();
   const Launch* launch = recording ? recording->launch_up_to(session_.selection().step()) : nullptr;
+  const bool own_kernel = launch != nullptr && !launch->built_in();
+  if (own_kernel) launch = nullptr;
   setWindowTitle(launch == nullptr ? "Predicates" : QString("Predicates: step %1").arg(launch->step));
-  set_empty_text(launch != nullptr ? ""
-                 : recording       ? "Select a launch to see which elements it worked on, or add one with + Launch."
-                                   : "After a run, each launch's predicate bitmap is shown here.");
+  set_empty_text(
+      launch != nullptr ? ""
+      : own_kernel
+          ? "A kernel from a file tests its own conditions, so it has no bitmap. Select a built-in launch to see one."
+      : recording ? "Select a launch to see which elements it worked on, or add one with + Launch."
+                  : "After a run, each launch's predicate bitmap is shown here.");
   // Until an edit has run, the recording's step numbers can be off.
   const bool editable = launch != nullptr && launch->step >= 1 && launch->step <= session_.step_count() &&
                         std::holds_alternative<LaunchStep>(session_.experiment().steps[launch->step - 1]);

@@ -62,6 +62,7 @@ void Session::open(Document document) {
   recorded_ = experiment();
   history_.clear();
   selection_.pick(std::nullopt);
+  suit_device();
   replan();
   emit experiment_changed();
   emit recording_changed();
@@ -112,6 +113,17 @@ void Session::apply(const Edit& edit) {
   refresh(pause_after_edit);
 }
 
+void Session::suit_device() {
+  if (device_is_chosen_) return;
+  const std::string* source = first_own_source(experiment());
+  const auto suits = [&](const DeviceInfo& device) {
+    return source == nullptr || device.backend == backend_for(*source);
+  };
+  const auto found = std::ranges::find_if(devices_.devices, suits);
+  device_ = found == devices_.devices.end() ? "" : found->id;
+  emit devices_changed();
+}
+
 void Session::replan() {
   const auto chosen = std::ranges::find(devices_.devices, device_, &DeviceInfo::id);
   plan_ = make_plan(experiment(), inputs(), chosen == devices_.devices.end() ? any_device() : *chosen);
@@ -131,7 +143,10 @@ void Session::refresh(std::chrono::milliseconds delay) {
 void Session::select_step(StepNumber number) {
   std::string name = selection_.buffer();
   if (number >= 1 && number <= step_count()) {
-    const auto output = [&](const LaunchStep&) {
+    const auto output = [&](const LaunchStep& step) {
+      if (const auto own = plan_.own_launches.find(number); own != plan_.own_launches.end()) {
+        return step.must_write.empty() ? own->second.buffers.back() : step.must_write.front();
+      }
       const auto launch = plan_.launches.find(number);
       return launch == plan_.launches.end() ? name : launch->second.buffers.back();
     };
@@ -144,6 +159,7 @@ void Session::select_step(StepNumber number) {
 }
 
 void Session::use_device(const std::string& id) {
+  device_is_chosen_ = true;
   if (id == device_) return;
   device_ = id;
   replan();
@@ -184,9 +200,8 @@ void Session::take_recording(const SharedRecording& recording) {
 
 void Session::take_devices(const DeviceList& list) {
   devices_ = list;
-  if (device_.empty() && !list.devices.empty()) device_ = list.devices.front().id;
+  suit_device();
   replan();
-  emit devices_changed();
   emit experiment_changed();
 }
 

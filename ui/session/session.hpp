@@ -65,6 +65,8 @@ class Session : public QObject {
   class EditCommand;
 
   void apply(const Edit& edit);
+  /// Unless the user has chosen one, takes the first device that can run the kernels' language.
+  void suit_device();
   void replan();
   void refresh(std::chrono::milliseconds delay);
   void take_recording(const SharedRecording& recording);
@@ -76,6 +78,7 @@ class Session : public QObject {
   std::optional<Problem> problem_;
   DeviceList devices_;
   std::string device_;
+  bool device_is_chosen_ = false;
   Selection selection_{this};
   QUndoStack history_{this};
   RunQueue runs_;

@@ -143,6 +143,43 @@ std::vector<FormField> launch_fields() {
   };
 }
 
+Hint own_sizes(Dim3 LaunchShape::*sizes) {
+  return [sizes](Session& session) {
+    const auto found = session.plan().own_launches.find(session.selection().step());
+    if (found == session.plan().own_launches.end() || found->second.shape.driver_chooses_block) return std::string();
+    return fmt::format("{} × {}", (found->second.shape.*sizes)[0], (found->second.shape.*sizes)[1]);
+  };
+}
+
+std::vector<FormField> own_launch_fields() {
+  return {
+      {{"launch", "Kernel", "Its name in the file, such as scale or ns::scale<float>."}},
+      {{"source", "in", "A .cl, .cu or .ptx file. Run (F5) reads it again."}, {}, {}, true},
+      {{"args", "Arguments",
+        "With commas between them: a buffer or view; a number; NAME.pitch (bytes), .stride (elements), .width, "
+        ".height, .base or .offset; "
+        "NAME.ptr_step, .ptr_step_sz, .glob_ptr or .glob_ptr_sz; local: BYTES; bytes: HEX; null; or arithmetic."},
+       {},
+       {},
+       false,
+       true},
+      {{"block", "Block", "Threads in a block (work-group), x first."}, own_sizes(&LaunchShape::block)},
+      {{"grid", "Grid", "Blocks in the launch, x first. Left empty, it covers the first buffer."},
+       own_sizes(&LaunchShape::grid),
+       {},
+       true},
+      {{"must_write", "Must write", "Outputs that this launch should write in full. What it leaves out is a finding.",
+        true},
+       fixed("nothing"),
+       earlier_buffers},
+      {{"options", "Options", "For the compiler, such as -DELEM=float -Iinclude."}, fixed("none")},
+      {{"global", "Global", "OpenCL: the launch in work-items, in place of a grid."}, fixed("none")},
+      {{"offset", "Offset", "OpenCL: the first work-item's id."}, fixed("0"), {}, true},
+      {{"shared", "Shared", "CUDA: bytes of dynamic shared memory."}, fixed("0 B")},
+      {{"allow", "Allow", "Kinds of finding that are intended in this launch."}, fixed("no finding"), {}, true},
+  };
+}
+
 }  // namespace
 
 FieldEditor::Options predicate_field() {
@@ -153,12 +190,18 @@ FieldEditor::Options predicate_field() {
           false, true};
 }
 
-std::vector<FormField> form_fields(std::string_view verb) {
-  if (verb == "allocate") return allocate_fields();
-  if (verb == "view") return view_fields();
-  if (verb == "launch") return launch_fields();
+std::string_view form_kind(const Step& step) {
+  const auto* launch = std::get_if<LaunchStep>(&step);
+  return launch != nullptr && !launch->source.empty() ? "own launch" : verb_of(step);
+}
+
+std::vector<FormField> form_fields(std::string_view kind) {
+  if (kind == "allocate") return allocate_fields();
+  if (kind == "view") return view_fields();
+  if (kind == "own launch") return own_launch_fields();
+  if (kind == "launch") return launch_fields();
   return {
-      {{std::string(verb), "Buffer", "The buffer or view whose reference count changes.", true}, {}, earlier_buffers}};
+      {{std::string(kind), "Buffer", "The buffer or view whose reference count changes.", true}, {}, earlier_buffers}};
 }
 
 }  // namespace bufscope::ui

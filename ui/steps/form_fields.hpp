@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/experiment/experiment.hpp"
 #include "ui/steps/field_editor.hpp"
 
 namespace bufscope::ui {
@@ -17,8 +18,9 @@ struct FormField {
   bool wide = false;       ///< It has a row to itself, below its label.
 };
 
-/// `verb` is a step's, such as "allocate".
-[[nodiscard]] std::vector<FormField> form_fields(std::string_view verb);
+/// The step's verb, such as "allocate", or "own launch" for a kernel from a file.
+[[nodiscard]] std::string_view form_kind(const Step& step);
+[[nodiscard]] std::vector<FormField> form_fields(std::string_view kind);
 
 [[nodiscard]] FieldEditor::Options predicate_field();
 

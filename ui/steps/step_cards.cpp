@@ -39,7 +39,8 @@ class Describer {
     }
     const Launch* launch = recording_ == nullptr ? nullptr : recording_->launch_up_to(number_);
     if (launch == nullptr || launch->step != number_) return text;
-    text += fmt::format("\n{} active", format_share(launch->active, launch->extent.size()));
+    text += !launch->built_in() ? "\n" + Path(step.source).filename().string()
+                                : fmt::format("\n{} active", format_share(launch->active, launch->extent.size()));
     return launch->samples_ms.empty() ? text
                                       : text + " · " + format_duration(median_interval(launch->samples_ms).median);
   }

@@ -11,9 +11,9 @@ StepForm::StepForm(Session& session, const MemoryModel& model) : session_(sessio
   auto* all_pages = new QWidget;
   auto* stack = new QVBoxLayout(all_pages);
   stack->setContentsMargins({});
-  for (const Step& kind :
-       std::initializer_list<Step>{AllocateStep{}, ViewStep{}, LaunchStep{}, RetainStep{}, ReleaseStep{}}) {
-    stack->addWidget((pages_[verb_of(kind)] = make_page(verb_of(kind))).widget);
+  for (const Step& kind : std::initializer_list<Step>{AllocateStep{}, ViewStep{}, LaunchStep{},
+                                                      LaunchStep{.source = "any"}, RetainStep{}, ReleaseStep{}}) {
+    stack->addWidget((pages_[form_kind(kind)] = make_page(form_kind(kind))).widget);
   }
   stack->addStretch();
   stack->setSpacing(0);
@@ -57,7 +57,7 @@ void StepForm::refresh() {
   set_empty_text(step == nullptr ? "Select a step to see its settings." : "");
   if (step == nullptr) return;
   // Hiding a field that has the focus commits it, which can change the experiment under our feet.
-  const std::string_view verb = verb_of(*step);
+  const std::string_view verb = form_kind(*step);
   for (const auto& [field, editor] : pages_.at(verb).fields) {
     editor->display(number, field.hint ? qstr(field.hint(session_)) : "",
                     field.choices ? field.choices(session_) : QStringList());

@@ -36,7 +36,9 @@ void Banner::refresh() {
     text = "✖ " + problem->message.left(max_message_characters) +
            (stale ? "\nAny results below are from before this." : "");
   } else if (!session_.document().trusted && !session_.recording_is_current()) {
-    text = "This experiment has not been run. Its predicates are code, so look through the steps, then press Run (F5).";
+    text =
+        "This experiment has not been run. Its predicates and kernels are code, so look through the steps, then press "
+        "Run (F5).";
   } else if (stale && !session_.runs().busy()) {
     text = "The panels show an earlier run. Press Run (F5) to bring them up to date.";
   }

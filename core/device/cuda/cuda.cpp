@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/device/cuda/driver.hpp"
-#include "core/device/cuda/nvrtc.hpp"
+#include "core/device/cuda/own_kernel.hpp"
 #include "core/support/error.hpp"
 
 namespace bufscope {
@@ -151,8 +151,8 @@ class CudaKernel : public Kernel {
     const auto grid = [&](int axis) { return static_cast<unsigned>(shape.grid[axis]); };
     const auto block = [&](int axis) { return static_cast<unsigned>(shape.block[axis]); };
     driver().record_event(start_.get(), nullptr);
-    driver().launch(function_.get()->entry, grid(0), grid(1), grid(2), block(0), block(1), block(2), 0, nullptr,
-                    pointers.data(), nullptr);
+    driver().launch(function_.get()->entry, grid(0), grid(1), grid(2), block(0), block(1), block(2),
+                    static_cast<unsigned>(shape.shared_bytes), nullptr, pointers.data(), nullptr);
     driver().record_event(stop_.get(), nullptr);
     driver().wait_for_event(stop_.get());
     float milliseconds = 0;
@@ -163,8 +163,12 @@ class CudaKernel : public Kernel {
  private:
   static Bytes value_of(const KernelArgument& argument) {
     if (const auto* value = std::get_if<Bytes>(&argument)) return *value;
-    const auto* memory = dynamic_cast<const CudaMemory*>(std::get<const Memory*>(argument));
-    return bytes_of(memory == nullptr ? cuda::Address{0} : memory->address(0));
+    const auto& pointer = std::get<Pointer>(argument);
+    Bytes bytes = bytes_of(pointer.memory == nullptr
+                               ? cuda::Address{0}
+                               : dynamic_cast<const CudaMemory&>(*pointer.memory).address(pointer.offset_bytes));
+    bytes.insert(bytes.end(), pointer.tail.begin(), pointer.tail.end());
+    return bytes;
   }
 
   static Owned new_event() {
@@ -225,8 +229,20 @@ class CudaDevice : public Device {
                                         footprint.front_bytes);
   }
 
-  /// A CUBIN loads even when the driver is older than NVRTC. PTX is for a GPU that is newer than NVRTC.
   [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {
+    const auto [target, code] = best_target();
+    return std::make_unique<CudaProgram>(cuda::nvrtc_compile(source, target, code));
+  }
+
+  [[nodiscard]] OwnProgram compile_own(const OwnSource& source) override {
+    const auto [target, code] = best_target();
+    cuda::OwnImage built = cuda::build_own(source, target, code);
+    return {std::make_unique<CudaProgram>(built.image), std::move(built.entry), std::move(built.signature)};
+  }
+
+ private:
+  /// A CUBIN loads even when the driver is older than NVRTC. PTX is for a GPU that is newer than NVRTC.
+  [[nodiscard]] std::pair<int, cuda::Code> best_target() const {
     const int own = capability(device_);
     const std::vector<int> targets = cuda::nvrtc_targets();
     const auto newer = std::ranges::upper_bound(targets, own);
@@ -236,11 +252,9 @@ class CudaDevice : public Device {
                       cuda::nvrtc_version(), info_.name, own));
     }
     const int target = *(newer - 1);
-    return std::make_unique<CudaProgram>(
-        cuda::nvrtc_compile(source, target, target == own ? cuda::Code::cubin : cuda::Code::ptx));
+    return {target, target == own ? cuda::Code::cubin : cuda::Code::ptx};
   }
 
- private:
   DeviceInfo info_;
   int device_;
   Owned context_;

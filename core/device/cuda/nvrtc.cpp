@@ -1,7 +1,6 @@
 #include "core/device/cuda/nvrtc.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/support/error.hpp"
 #include "core/support/process.hpp"
@@ -10,6 +9,7 @@
 namespace bufscope::cuda {
 namespace {
 
+constexpr int invalid_option = 5;
 constexpr int compilation_error = 6;
 
 /// A pair of functions that give a text's size and then the text.
@@ -108,7 +108,8 @@ std::vector<int> nvrtc_targets() {
   return targets;
 }
 
-std::string nvrtc_compile(const ProgramSource& source, int target, Code code) {
+std::string nvrtc_compile(const ProgramSource& source, int target, Code code,
+                          const std::vector<std::string>& more_options) {
   std::vector<const char*> texts;
   std::vector<const char*> names;
   for (const SourceFile& header : source.headers) {
@@ -122,9 +123,10 @@ std::string nvrtc_compile(const ProgramSource& source, int target, Code code) {
   const std::shared_ptr<void> program(raw, [](void* finished) { nvrtc().destroy(&finished); });
 
   const std::string architecture = fmt::format("-arch={}_{}", code == Code::ptx ? "compute" : "sm", target);
-  const std::array options{architecture.c_str(), "-std=c++17", "-lineinfo", "-w"};
+  std::vector<const char*> options{architecture.c_str(), "-lineinfo", "-w"};
+  for (const std::string& option : more_options) options.push_back(option.c_str());
   const int result = nvrtc().compile(raw, static_cast<int>(options.size()), options.data());
-  if (result == compilation_error) refuse("{}", trimmed(fetch_text(nvrtc().log, raw)));
+  if (result == compilation_error || result == invalid_option) refuse("{}", trimmed(fetch_text(nvrtc().log, raw)));
   if (result != 0) {
     throw DeviceError(fmt::format("nvrtcCompileProgram failed with {}: {}", nvrtc().error_string(result),
                                   trimmed(fetch_text(nvrtc().log, raw))));

@@ -14,6 +14,7 @@ namespace bufscope::cuda {
 enum class Code { ptx, cubin };
 
 /// Throws InputError with the compiler's log when the source does not compile.
-[[nodiscard]] std::string nvrtc_compile(const ProgramSource& source, int target, Code code);
+[[nodiscard]] std::string nvrtc_compile(const ProgramSource& source, int target, Code code,
+                                        const std::vector<std::string>& more_options = {});
 
 }  // namespace bufscope::cuda

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/device/opencl/cl_calls.hpp"
+#include "core/device/opencl/cl_signature.hpp"
 #include "core/support/error.hpp"
 #include "core/support/text.hpp"
 
@@ -14,28 +15,39 @@ using Sizes = std::array<std::size_t, 3>;
 
 constexpr std::size_t size_of(Int64 count) { return static_cast<std::size_t>(count); }
 
+cl_mem sub_buffer(cl_mem parent, Int64 origin, Int64 size_bytes) {
+  const cl_buffer_region region{size_of(origin), size_of(size_bytes)};
+  return create_cl("clCreateSubBuffer", clCreateSubBuffer, parent, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
+                   &region);
+}
+
 /// Kernels get a sub-buffer of a hidden parent that also holds the guards. Copies go through the parent.
 class ClMemory : public Memory {
  public:
-  ClMemory(Queue queue, Handle<cl_mem> parent, Handle<cl_mem> buffer, Int64 front_bytes)
-      : queue_(std::move(queue)), parent_(std::move(parent)), buffer_(std::move(buffer)), front_bytes_(front_bytes) {}
+  ClMemory(Queue queue, Handle<cl_mem> parent, Handle<cl_mem> buffer, const Footprint& footprint)
+      : queue_(std::move(queue)), parent_(std::move(parent)), buffer_(std::move(buffer)), footprint_(footprint) {}
 
-  [[nodiscard]] cl_mem buffer() const { return buffer_.get(); }
+  /// Sub-buffers do not nest, so one that starts further in is a sibling.
+  [[nodiscard]] Handle<cl_mem> buffer_from(Int64 offset) const {
+    if (offset == 0) return Handle<cl_mem>::retain(buffer_.get());
+    return Handle<cl_mem>::adopt(
+        sub_buffer(parent_.get(), footprint_.front_bytes + offset, footprint_.size_bytes - offset));
+  }
 
   [[nodiscard]] std::unique_ptr<Memory> share(std::string holder) const override {
-    return std::make_unique<ClMemory>(queue_, parent_, buffer_.share(std::move(holder)), front_bytes_);
+    return std::make_unique<ClMemory>(queue_, parent_, buffer_.share(std::move(holder)), footprint_);
   }
 
   void write(Int64 offset, ByteView from) const override {
-    check_cl(clEnqueueWriteBuffer(queue_.get(), parent_.get(), CL_TRUE, front_bytes_ + offset, from.size(), from.data(),
-                                  0, nullptr, nullptr),
+    check_cl(clEnqueueWriteBuffer(queue_.get(), parent_.get(), CL_TRUE, footprint_.front_bytes + offset, from.size(),
+                                  from.data(), 0, nullptr, nullptr),
              "clEnqueueWriteBuffer");
     check_cl(clFinish(queue_.get()), "clFinish");
   }
 
   void read(Int64 offset, ByteSpan into) const override {
-    check_cl(clEnqueueReadBuffer(queue_.get(), parent_.get(), CL_TRUE, front_bytes_ + offset, into.size(), into.data(),
-                                 0, nullptr, nullptr),
+    check_cl(clEnqueueReadBuffer(queue_.get(), parent_.get(), CL_TRUE, footprint_.front_bytes + offset, into.size(),
+                                 into.data(), 0, nullptr, nullptr),
              "clEnqueueReadBuffer");
   }
 
@@ -50,7 +62,7 @@ class ClMemory : public Memory {
  private:
   template <class Function, class Pointer>
   void copy_rows(std::string_view call, Function function, const PitchedRows& rows, Pointer host) const {
-    const Sizes origin{size_of(front_bytes_ + rows.offset_bytes), 0, 0};
+    const Sizes origin{size_of(footprint_.front_bytes + rows.offset_bytes), 0, 0};
     const Sizes host_origin{};
     const Sizes region{size_of(rows.row_bytes), size_of(rows.rows), 1};
     check_cl(function(queue_.get(), parent_.get(), CL_TRUE, origin.data(), host_origin.data(), region.data(),
@@ -62,7 +74,7 @@ class ClMemory : public Memory {
   Queue queue_;
   Handle<cl_mem> parent_;
   Handle<cl_mem> buffer_;
-  Int64 front_bytes_;
+  Footprint footprint_;
 };
 
 class ClKernel : public Kernel {
@@ -78,17 +90,23 @@ class ClKernel : public Kernel {
   }
 
   double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) override {
-    for (cl_uint i = 0; i < arguments.size(); ++i) check_cl(set_argument(i, arguments[i]), "clSetKernelArg");
+    std::vector<Handle<cl_mem>> buffers(arguments.size());
+    for (cl_uint i = 0; i < arguments.size(); ++i)
+      check_cl(set_argument(i, arguments[i], buffers[i]), "clSetKernelArg");
+    Sizes offset{};
     Sizes global{};
     Sizes local{};
     for (int axis = 0; axis < 3; ++axis) {
+      offset[axis] = shape.offset[axis];
       local[axis] = shape.block[axis];
       global[axis] = shape.grid[axis] * shape.block[axis];
     }
     cl_event raw = nullptr;
-    check_cl(
-        clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 3, nullptr, global.data(), local.data(), 0, nullptr, &raw),
-        "clEnqueueNDRangeKernel");
+    const cl_int status =
+        clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), shape.dimensions, offset.data(), global.data(),
+                               shape.driver_chooses_block ? nullptr : local.data(), 0, nullptr, &raw);
+    if (status == CL_INVALID_WORK_GROUP_SIZE) in_field("block", [&] { refuse_block(shape.block); });
+    check_cl(status, "clEnqueueNDRangeKernel");
     const auto event = Handle<cl_event>::adopt(raw);
     try {
       check_cl(clWaitForEvents(1, &raw), "clWaitForEvents");
@@ -100,13 +118,26 @@ class ClKernel : public Kernel {
   }
 
  private:
-  [[nodiscard]] cl_int set_argument(cl_uint index, const KernelArgument& argument) const {
-    if (const auto* value = std::get_if<Bytes>(&argument)) {
+  /// `held` keeps a pointer's buffer until the launch is done.
+  [[nodiscard]] cl_int set_argument(cl_uint index, const KernelArgument& argument, Handle<cl_mem>& held) const {
+    if (const auto* value = std::get_if<Bytes>(&argument))
       return clSetKernelArg(kernel_.get(), index, value->size(), value->data());
-    }
-    const auto* memory = dynamic_cast<const ClMemory*>(std::get<const Memory*>(argument));
-    cl_mem buffer = memory == nullptr ? nullptr : memory->buffer();
+    if (const auto* local = std::get_if<LocalMemory>(&argument))
+      return clSetKernelArg(kernel_.get(), index, local->size_bytes, nullptr);
+    const auto& pointer = std::get<Pointer>(argument);
+    if (pointer.memory != nullptr)
+      held = dynamic_cast<const ClMemory&>(*pointer.memory).buffer_from(pointer.offset_bytes);
+    cl_mem buffer = held.get();
     return clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), &buffer);
+  }
+
+  [[noreturn]] void refuse_block(const Dim3& block) const {
+    Sizes required{};
+    clGetKernelWorkGroupInfo(kernel_.get(), nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
+                             required.data(), nullptr);
+    if (required[0] == 0) refuse("the driver refuses {} × {} × {} for this kernel", block[0], block[1], block[2]);
+    refuse("the kernel's reqd_work_group_size is {} × {} × {}, not {} × {} × {}", required[0], required[1], required[2],
+           block[0], block[1], block[2]);
   }
 
   static cl_ulong time_of(const Handle<cl_event>& event, cl_profiling_info moment) {
@@ -155,26 +186,56 @@ class ClDevice : public Device {
                                                  HandleObserver* observer) override {
     auto parent = Handle<cl_mem>::adopt(create_cl("clCreateBuffer", clCreateBuffer, context_.get(), CL_MEM_READ_WRITE,
                                                   footprint.total_bytes(), nullptr));
-    const cl_buffer_region region{size_of(footprint.front_bytes), size_of(footprint.size_bytes)};
-    cl_mem buffer = create_cl("clCreateSubBuffer", clCreateSubBuffer, parent.get(), CL_MEM_READ_WRITE,
-                              CL_BUFFER_CREATE_TYPE_REGION, &region);
-    return std::make_unique<ClMemory>(
-        queue_, std::move(parent), Handle<cl_mem>::adopt(buffer, std::move(holder), observer), footprint.front_bytes);
+    auto buffer = Handle<cl_mem>::adopt(sub_buffer(parent.get(), footprint.front_bytes, footprint.size_bytes),
+                                        std::move(holder), observer);
+    return std::make_unique<ClMemory>(queue_, std::move(parent), std::move(buffer), footprint);
   }
 
   [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {
-    const char* text = source.main.text.c_str();
-    auto program = Handle<cl_program>::adopt(
-        create_cl("clCreateProgramWithSource", clCreateProgramWithSource, context_.get(), 1U, &text, nullptr));
-    const cl_int status = clBuildProgram(program.get(), 1, &device_, "-w", nullptr, nullptr);
-    if (status == CL_BUILD_PROGRAM_FAILURE) {
-      refuse("{}", trimmed(cl_text(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG)));
+    return std::make_unique<ClProgram>(queue_, build(source.main.text, ""));
+  }
+
+  [[nodiscard]] OwnProgram compile_own(const OwnSource& source) override {
+    // The options are one text, and drivers differ in how they read quotes. So they get nothing with a space in it.
+    const TemporaryFolder links;
+    std::string options = "-cl-kernel-arg-info";
+    std::string definitions;
+    for (const std::string& option : source.options) {
+      if (option.starts_with("-D")) {
+        definitions += as_definition(option);
+      } else {
+        options += " " + (option.starts_with("-I") ? "-I" + links.link_to(option.substr(2)).string() : option);
+      }
     }
-    check_cl(status, "clBuildProgram");
-    return std::make_unique<ClProgram>(queue_, std::move(program));
+    const std::string text = definitions + source.numbered_text() + "\n";
+    const Handle<cl_program> program = build(text, options);
+    const auto run_probe = [&](const std::string& probe, std::size_t count) {
+      std::vector<Int64> answers(count);
+      const ByteSpan bytes = std::as_writable_bytes(std::span(answers));
+      const std::unique_ptr<Memory> out = allocate({0, std::ssize(bytes), 0}, {}, nullptr);
+      ClProgram(queue_, build(text + probe, options))
+          .kernel("bufscope_probe", {}, nullptr)
+          ->launch({}, {Pointer{out.get()}});
+      out->read(0, bytes);
+      return answers;
+    };
+    Signature signature = read_cl_signature(program.get(), source.kernel, run_probe);
+    return {std::make_unique<ClProgram>(queue_, program), source.kernel, std::move(signature)};
   }
 
  private:
+  [[nodiscard]] Handle<cl_program> build(const std::string& source, const std::string& options) const {
+    const char* text = source.c_str();
+    auto program = Handle<cl_program>::adopt(
+        create_cl("clCreateProgramWithSource", clCreateProgramWithSource, context_.get(), 1U, &text, nullptr));
+    const cl_int status = clBuildProgram(program.get(), 1, &device_, ("-w " + options).c_str(), nullptr, nullptr);
+    if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
+      refuse("{}", trimmed(cl_text(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG)));
+    }
+    check_cl(status, "clBuildProgram");
+    return program;
+  }
+
   cl_device_id device_;
   DeviceInfo info_;
   Handle<cl_context> context_;

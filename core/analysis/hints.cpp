@@ -1,0 +1,134 @@
+#include "core/analysis/hints.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+/// What a mistaken kernel writes in place of the target's elements, starting where the target does.
+struct Mistake {
+  Extent<2> extent;
+  Int64 pitch_bytes;
+  std::string hint;
+};
+
+void add_guard_mistakes(const Layout& target, Extent<2> threads, std::vector<Mistake>& mistakes) {
+  const Int64 width = target.width();
+  const Int64 height = target.height();
+  const auto add = [&](Int64 rows, Int64 columns, std::string hint) {
+    mistakes.push_back({Extent<2>(rows, columns), target.pitch_bytes, std::move(hint)});
+  };
+  add(height, width + 1,
+      "Guard off by one: one element past each row is written, as by x <= width in place of x < width.");
+  add(height + 1, width, "Guard off by one: one row too many is written, as by y <= height in place of y < height.");
+  add(height + 1, width + 1,
+      "Guard off by one: a row and a column too many are written, as by <= in place of < for both x and y.");
+  const bool wider = threads[1] > width;
+  const bool taller = threads[0] > height;
+  if (wider)
+    add(height, threads[1],
+        fmt::format("No guard on x: all {} threads across write, though the width is {}. Test x < width.", threads[1],
+                    width));
+  if (taller)
+    add(threads[0], width,
+        fmt::format("No guard on y: all {} threads down write, though the height is {}. Test y < height.", threads[0],
+                    height));
+  if (wider && taller) {
+    add(threads[0], threads[1],
+        fmt::format("No guard: all {} threads write, though there are {} elements. Test x < width && y < height.",
+                    describe(threads), describe(target.extent)));
+  }
+  if (width != height) {
+    const std::string swapped =
+        fmt::format("x and y are swapped, or width and height: rows and columns are written as if the size were {}.",
+                    describe(Extent<2>(width, height)));
+    add(width, height, swapped);
+    // With the sizes swapped in the arguments, the grid still ends where it did.
+    if (threads.size() > 0) add(std::min(width, threads[0]), std::min(height, threads[1]), swapped);
+  }
+}
+
+void add_pitch_mistakes(const Layout& target, std::vector<Mistake>& mistakes) {
+  const Int64 pitch = target.pitch_bytes;
+  const auto add = [&](Int64 used, std::string hint) {
+    if (used != pitch) mistakes.push_back({target.extent, used, std::move(hint)});
+  };
+  add(target.row_bytes(), fmt::format("Width used as the pitch: rows are written {} B apart, but they lie {} B apart.",
+                                      target.row_bytes(), pitch));
+  for (const Int64 unit : std::set{target.type.scalar_bytes(), target.type.size_bytes()}) {
+    add(pitch * unit, fmt::format("Byte pitch used as an element stride: rows are written {0} × {1} B apart. Add y × "
+                                  "pitch to a char pointer, or divide the pitch by {1}.",
+                                  pitch, unit));
+    add(pitch / unit * unit, fmt::format("The pitch is not a whole number of elements: dividing {} B by {} B loses {} "
+                                         "B in each row. Add y × pitch to a char pointer.",
+                                         pitch, unit, pitch % unit));
+  }
+}
+
+/// Whether `kept` is `count` rounded down to a multiple of a power of two or of the block's side.
+bool is_rounded_down(Int64 count, Int64 kept, Int64 block_side) {
+  const Int64 largest_power = Int64{1} << std::countr_zero(static_cast<std::uint64_t>(kept) | 1024U);
+  return kept > 0 && (count - kept < largest_power || (block_side > 0 && kept == count / block_side * block_side));
+}
+
+void add_tail_mistake(const LaunchEffects& effects, const Layout& target, std::vector<Mistake>& mistakes) {
+  const Int64 start = effects.footprint.front_bytes + target.offset_bytes;
+  const Int64 columns =
+      (effects.written.find(false, start, start + target.row_bytes()) - start) / target.type.size_bytes();
+  const auto row_written = [&](Int64 row) {
+    const Int64 first = start + row * target.pitch_bytes;
+    return effects.written.find(true, first, first + 1) == first;
+  };
+  Int64 rows = 0;
+  while (rows < target.height() && row_written(rows)) ++rows;
+  if (!is_rounded_down(target.width(), columns, effects.block[1]) ||
+      !is_rounded_down(target.height(), rows, effects.block[0]))
+    return;
+  std::vector<std::string> parts;
+  if (columns < target.width())
+    parts.push_back(fmt::format("the last {} of each row", counted(target.width() - columns, "element")));
+  if (rows < target.height()) parts.push_back("the last " + counted(target.height() - rows, "row"));
+  mistakes.push_back(
+      {Extent<2>(rows, columns), target.pitch_bytes,
+       fmt::format(
+           "Tail dropped: nothing writes {}. Round the grid up, or handle what is left after the last whole group.",
+           join(parts, " or "))});
+}
+
+ByteMask written_by(const Mistake& mistake, const Layout& target, const Footprint& footprint) {
+  ByteMask mask(footprint.total_bytes());
+  Int64 start = footprint.front_bytes + target.offset_bytes;
+  for (Int64 row = 0; row < mistake.extent[0] && start < mask.size(); ++row, start += mistake.pitch_bytes) {
+    mask.add(start, std::min(start + mistake.extent[1] * target.type.size_bytes(), mask.size()));
+  }
+  return mask;
+}
+
+}  // namespace
+
+std::string hint_from_shape(const LaunchEffects& effects) {
+  const bool complete = effects.must_write.size() == 1;
+  if (!complete && effects.passed.size() != 1) return {};
+  const Layout& target = complete ? effects.must_write.front() : effects.passed.front();
+  // Without must_write, a write of the value that an element already had cannot be seen.
+  const ByteMask unseen =
+      complete ? ByteMask(effects.written.size()) : ByteMask::elements_of(effects.footprint, target);
+  const ByteMask seen = effects.written - unseen;
+
+  std::vector<Mistake> mistakes;
+  add_guard_mistakes(target, effects.threads, mistakes);
+  add_pitch_mistakes(target, mistakes);
+  if (complete) add_tail_mistake(effects, target, mistakes);
+  std::set<std::string> fitting;
+  for (const Mistake& mistake : mistakes) {
+    const ByteMask predicted = written_by(mistake, target, effects.footprint) - unseen;
+    if (!seen.empty() && (predicted - seen).empty() && (seen - predicted).empty()) fitting.insert(mistake.hint);
+  }
+  return fitting.size() == 1 ? *fitting.begin() : "";
+}
+
+}  // namespace bufscope

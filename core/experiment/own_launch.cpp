@@ -1,0 +1,201 @@
+#include "core/experiment/own_launch.hpp"
+
+#include <algorithm>
+#include <bufscope/dev_ptr.hpp>
+#include <bufscope/glob_ptr.hpp>
+
+namespace bufscope {
+namespace {
+
+using Kind = OwnArgument::Kind;
+
+template <class Struct>
+Bytes after_pointer(const Struct& value) {
+  const Bytes all = bytes_of(value);
+  return {all.begin() + sizeof(void*), all.end()};
+}
+
+/// Nothing unless `form` names a struct.
+std::optional<Bytes> struct_tail(const std::string& form, const Layout& layout) {
+  const auto step = static_cast<Size>(layout.pitch_bytes);
+  const auto rows = static_cast<int>(layout.height());
+  const auto columns = static_cast<int>(layout.width());
+  if (form == "ptr_step") return after_pointer(PtrStep<char>(nullptr, step));
+  if (form == "ptr_step_sz") return after_pointer(PtrStepSz<char>(rows, columns, nullptr, step));
+  if (form == "glob_ptr") return after_pointer(GlobPtr<char>{nullptr, step});
+  if (form == "glob_ptr_sz") return after_pointer(GlobPtrSz<char>{{nullptr, step}, rows, columns});
+  return std::nullopt;
+}
+
+Bytes parse_hex(std::string_view text) {
+  const std::string digits = join(split(text, " "), "");
+  if (digits.empty() || digits.size() % 2 != 0 ||
+      digits.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos) {
+    refuse("\"{}\" is not bytes. Give two hex digits for each, in the order of memory", trimmed(text));
+  }
+  Bytes bytes;
+  for (std::size_t at = 0; at < digits.size(); at += 2)
+    bytes.push_back(static_cast<std::byte>(std::stoi(digits.substr(at, 2), nullptr, 16)));
+  return bytes;
+}
+
+class OwnPlanner {
+ public:
+  OwnPlanner(const DeviceInfo& device, const std::function<bool(const std::string&)>& is_buffer,
+             const LayoutLookup& layout_of)
+      : device_(device), is_buffer_(is_buffer), layout_of_(layout_of) {}
+
+  [[nodiscard]] OwnArgument argument(const std::string& text) const {
+    if (is_buffer_(text)) return {text, Kind::pointer, text};
+    const std::string lower = lower_case(text);
+    if (lower == "null") return {text, Kind::null};
+    if (lower.starts_with("bytes:")) return {.text = text, .kind = Kind::bytes, .bytes = parse_hex(text.substr(6))};
+    if (lower.starts_with("local:"))
+      return {.text = text, .kind = Kind::local, .whole = static_cast<Number>(local_bytes(text.substr(6), 1))};
+    const auto dot = text.rfind('.');
+    if (const std::string name = text.substr(0, dot); dot != std::string::npos && is_buffer_(name)) {
+      const std::string form = lower.substr(dot + 1);
+      if (form == "base") return {text, Kind::base, name};
+      if (const auto tail = struct_tail(form, layout_of_(name))) return {text, Kind::pointer_struct, name, *tail};
+    }
+    return {.text = text,
+            .kind = Kind::number,
+            .real = evaluate(text, layout_of_, false),
+            .whole = evaluate(text, layout_of_, true)};
+  }
+
+  [[nodiscard]] Int64 local_bytes(const std::string& text, Int64 least) const {
+    return whole_number(evaluate(text, layout_of_, true), least, device_.local_memory_bytes);
+  }
+
+  [[nodiscard]] LaunchShape shape(const LaunchStep& step, Extent<2> first) const {
+    const auto sizes = [&](const char* key, const std::vector<std::string>& terms, Int64 least) {
+      return in_field(key, [&] { return evaluate_sizes(terms, layout_of_, least); });
+    };
+    const auto block = sizes("block", step.block, 1);
+    const auto grid = sizes("grid", step.grid, 1);
+    const auto global = sizes("global", step.global, 1);
+    LaunchShape shape{.offset = sizes("offset", step.offset, 0).value_or(Dim3{}),
+                      .driver_chooses_block = global && !block};
+    if (!shape.driver_chooses_block) shape.block = block.value_or(first[0] == 1 ? Dim3{64, 1, 1} : Dim3{32, 8, 1});
+    in_field("block", [&] { check_block(shape.block); });
+    const Extent<2> tiles = first.tile(shape.block[1], shape.block[0]).tiles();
+    shape.grid = grid.value_or(Dim3{tiles[1], tiles[0], 1});
+    if (global) in_field("global", [&] { shape.grid = grid_of(*global, shape.block, grid.has_value()); });
+    in_field("grid", [&] { check_axes(shape.grid, device_.max_grid); });
+    const std::size_t stated = std::max({step.block.size(), step.grid.size(), step.global.size(), step.offset.size()});
+    shape.dimensions = static_cast<int>(std::max<std::size_t>(stated, shape.grid[1] * shape.block[1] > 1 ? 2 : 1));
+    return shape;
+  }
+
+ private:
+  void check_axes(const Dim3& sizes, const Dim3& limits) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (sizes[axis] > limits[axis])
+        refuse("{} is {}; the limit on {} is {}", "xyz"[axis], sizes[axis], device_.id, limits[axis]);
+    }
+  }
+
+  void check_block(const Dim3& block) const {
+    check_axes(block, device_.max_block);
+    if (block[0] * block[1] > device_.max_block_threads / block[2]) {
+      refuse("{} × {} × {} passes the limit of {} threads on {}", block[0], block[1], block[2],
+             device_.max_block_threads, device_.id);
+    }
+  }
+
+  static Dim3 grid_of(Dim3 global, const Dim3& block, bool has_grid) {
+    if (has_grid) refuse("give it or grid, not both");
+    for (int axis = 0; axis < 3; ++axis) {
+      if (global[axis] % block[axis] != 0) {
+        refuse("{} is {}, which the block's {} does not divide. Try {}, or leave block out", "xyz"[axis], global[axis],
+               block[axis], round_up(global[axis], block[axis]));
+      }
+      global[axis] /= block[axis];
+    }
+    return global;
+  }
+
+  const DeviceInfo& device_;
+  const std::function<bool(const std::string&)>& is_buffer_;
+  const LayoutLookup& layout_of_;
+};
+
+void check_fields(const LaunchStep& step, const std::string& backend) {
+  const auto only = [](const char* key, bool stated, bool allowed, const char* where) {
+    if (stated && !allowed) in_field(key, [&] { refuse("it is only for {}", where); });
+  };
+  only("predicate", step.predicate.kind != Predicate::Kind::none, false, "the built-in kernels");
+  only("variant", !step.variant.empty(), false, "the built-in kernels");
+  only("global", !step.global.empty(), backend == "opencl", "OpenCL; use grid");
+  only("offset", !step.offset.empty(), backend == "opencl", "OpenCL");
+  only("shared", !step.shared.empty(), backend == "cuda", R"(CUDA; pass {"local": BYTES} as an argument)");
+}
+
+/// Other options go to a compiler's command line, where some name programs to run or files to write.
+bool is_harmless(const std::string& option) {
+  const bool plain = option.find_first_not_of("abcdefghijklmnopqrstuvwxyzCL0123456789-_=+.") == std::string::npos;
+  return plain && std::ranges::any_of(std::array{"-cl-", "-std=", "--use_fast_math", "--fmad=", "--ftz=", "--prec-"},
+                                      [&](const char* start) { return option.starts_with(start); });
+}
+
+}  // namespace
+
+std::string backend_for(const std::string& source) {
+  const std::string ending = lower_case(Path(source).extension().string());
+  if (ending != ".cl" && ending != ".cu" && ending != ".ptx") refuse("{} must end in .cl, .cu or .ptx", source);
+  return ending == ".cl" ? "opencl" : "cuda";
+}
+
+OwnSource read_source(const LaunchStep& step, const Inputs& inputs) {
+  OwnSource source{.path = std::filesystem::absolute(inputs.resolve(step.source)), .kernel = step.kernel};
+  source.text = in_field("source", [&] { return read_text(source.path, max_source_bytes); });
+  if (source.text.starts_with("\xEF\xBB\xBF")) source.text.erase(0, 3);
+  source.options.push_back("-I" + source.path.parent_path().string());
+  in_field("options", [&] {
+    for (auto option = step.options.begin(); option != step.options.end(); ++option) {
+      const std::string flag = option->substr(0, 2);
+      if (flag != "-D" && flag != "-I") {
+        if (!is_harmless(*option))
+          refuse("{} is not supported. Use -D, -I, -std=, OpenCL's -cl-… or CUDA's --use_fast_math", *option);
+        source.options.push_back(*option);
+        continue;
+      }
+      // Both "-DX" and the two items "-D", "X".
+      if (*option == flag && ++option == step.options.end()) refuse("{} needs a value after it", flag);
+      const std::string value(trimmed(option->starts_with(flag) ? option->substr(2) : *option));
+      source.options.push_back(flag +
+                               (flag == "-I" ? std::filesystem::absolute(inputs.folder / value).string() : value));
+    }
+  });
+  return source;
+}
+
+PlannedOwnLaunch plan_own_launch(const LaunchStep& step, const Inputs& inputs, const DeviceInfo& device,
+                                 const std::function<bool(const std::string&)>& is_buffer,
+                                 const LayoutLookup& layout_of) {
+  const std::string backend = backend_for(step.source);
+  if (!device.backend.empty() && device.backend != backend) {
+    in_field("source",
+             [&] { refuse("{} needs a device such as {}:0, and {} is none", step.source, backend, device.id); });
+  }
+  check_fields(step, backend);
+  static_cast<void>(read_source(step, inputs));
+
+  const OwnPlanner planner(device, is_buffer, layout_of);
+  PlannedOwnLaunch launch{.grid_covers_first = step.grid.empty() && step.global.empty() && step.offset.empty()};
+  in_field("args", [&] {
+    for (const std::string& text : step.args) {
+      const std::string& buffer = launch.arguments.emplace_back(planner.argument(text)).buffer;
+      if (!buffer.empty() && std::ranges::find(launch.buffers, buffer) == launch.buffers.end())
+        launch.buffers.push_back(buffer);
+    }
+    if (launch.buffers.empty()) refuse("none of them is a buffer, so there would be nothing to inspect");
+  });
+  launch.shape = planner.shape(step, layout_of(launch.buffers.front()).extent);
+  if (!step.shared.empty())
+    launch.shape.shared_bytes = in_field("shared", [&] { return planner.local_bytes(step.shared, 0); });
+  return launch;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/experiment/own_launch.hpp"
+#include "core/runner/ledger.hpp"
+
+namespace bufscope {
+
+/// The arguments as the kernel takes them. Throws InputError, with the signature, for a wrong count, kind or size.
+/// `buffers` has each name that the arguments use.
+[[nodiscard]] std::vector<KernelArgument> bind_arguments(const std::vector<OwnArgument>& arguments,
+                                                         const Signature& signature,
+                                                         const std::map<std::string, Usable>& buffers,
+                                                         const Device& device);
+
+}  // namespace bufscope

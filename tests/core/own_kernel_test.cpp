@@ -1,0 +1,121 @@
+// Users' OpenCL files: arguments, options, errors and findings.
+#include "core/experiment/experiment_file.hpp"
+#include "core/experiment/step_fields.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/lab.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace bufscope::test {
+namespace {
+
+using testing::ElementsAre;
+
+class OwnKernel : public testing::Test {
+ protected:
+  /// Launches `k` after making `out`, 8 × 2 i32 of zeros at pitch 128, and its view `low` of the second row.
+  SharedRecording run(const std::string& source, const std::string& fields, const std::string& more_steps = "") {
+    scratch.write("my kernel.cl", source);
+    return run_steps(
+        opencl(),
+        R"({"allocate": "out", "width": 8, "height": 2, "type": "i32", "pitch": 128, "fill": 0}, {"view": "low", "of": "out", "y": 1},)" +
+            more_steps + R"({"launch": "k", "source": "my kernel.cl", )" + fields + "}",
+        scratch.path());
+  }
+
+  std::string refusal(const std::string& source, const std::string& fields, const std::string& more_steps = "") {
+    return error_of([&] { run(source, fields, more_steps); });
+  }
+
+  Scratch scratch;
+};
+
+TEST_F(OwnKernel, TakesEveryFormOfArgument) {
+  const std::string source = R"(
+    typedef float real; typedef struct { short a, b; } Pair;
+    kernel void k(global int* row, global char* base, ulong offset, real half_width, char whole, Pair pair, int2 both, local int* spare, global int* none) {
+      spare[3] = pair.b;
+      row[0] = (global char*)row == base + offset; row[1] = half_width * 10; row[2] = whole; row[3] = spare[3]; row[4] = both.y; row[5] = !none;
+    })";
+  const SharedRecording recording = run(
+      source, R"("block": [1], "grid": [1], "args": ["low", "low.base", "low.offset", "(low.width - 1) / 2", "-7 / 2",
+    {"bytes": "0100 0201"}, {"bytes": "0000000009000000"}, {"local": "low.width * 4"}, null])");
+  EXPECT_THAT(values_of(*recording, "low"), ElementsAre(1, 35, -3, 258, 9, 1, 0, 0));
+  EXPECT_THAT(findings_of(*recording), testing::IsEmpty());
+}
+
+TEST_F(OwnKernel, ItsFieldsSurviveSavingAndForms) {
+  const Experiment experiment = parse_experiment(
+      experiment_with(R"({"launch": "ns::k<float>", "source": "k.cu", "options": ["-DA=1, 2", "-Imy dir"],
+    "args": ["a", null, {"local": 64}, {"bytes": "0010"}], "global": [4, 5], "offset": [1], "shared": "a.pitch"})"));
+  EXPECT_EQ(parse_experiment(experiment_text(experiment)), experiment);
+  const Step& step = experiment.steps.front();
+  for (const char* key : {"source", "options", "args", "global", "offset", "shared"})
+    EXPECT_EQ(with_field(step, 1, key, field_text(step, key)), step) << key;
+}
+
+TEST_F(OwnKernel, FindsIncludesAndSeesThemChange) {
+  scratch.write("beside.h", "#define A 1");
+  const std::string source =
+      "\xEF\xBB\xBF#include \"beside.h\"\r\n#include <far.h>\r\nkernel void k(global int* out) { out[0] = A + B + (C) "
+      "+ D; }";
+  const std::string fields =
+      R"("args": ["out"], "options": ["-I", "my headers", "-DC=50 * 2", "-DD", "-cl-mad-enable"])";
+  for (const int far : {10, 20}) {
+    scratch.write("my headers/far.h", fmt::format("#define B {}", far));
+    EXPECT_EQ(values_of(*run(source, fields), "out").front(), 102 + far);
+  }
+}
+
+TEST_F(OwnKernel, TakesGlobalSizesAndOffsets) {
+  const std::string source = "kernel void k(global int* out) { out[get_global_id(0)] = get_work_dim(); }";
+  const std::vector<double> values = values_of(*run(source, R"("args": ["low"], "global": [3], "offset": [4])"), "low");
+  EXPECT_THAT(values, ElementsAre(0, 0, 0, 0, 1, 1, 1, 0));
+  EXPECT_THAT(refusal(source, R"("args": ["out"], "global": [7], "block": [4])"), says("global", "7", "4", "8"));
+}
+
+TEST_F(OwnKernel, WrongArgumentsAreRefusedWithTheSignature) {
+  const std::string source = "kernel void k(global const int* out, uchar n) {}";
+  const auto fault = [&](const std::string& arguments, const std::string& more = "") {
+    return refusal(source, R"("args": )" + arguments, more);
+  };
+  EXPECT_THAT(fault(R"(["out"])"), says("step 3 (launch k), args", "2 arguments", "k(global const int* out, uchar n)"));
+  EXPECT_THAT(fault(R"([1, "out"])"), says("parameter 1", "a buffer", "not 1"));
+  EXPECT_THAT(fault(R"(["out", "out"])"), says("parameter 2", "a number"));
+  EXPECT_THAT(fault(R"(["out", 256])"), says("parameter 2", "256", "255"));
+  EXPECT_THAT(fault(R"(["out", {"bytes": "0102"}])"), says("1 B", "2 B"));
+  EXPECT_THAT(
+      fault(
+          R"(["v", 1])",
+          R"({"allocate": "wide", "width": 99, "height": 3, "type": "f32", "pitch": 512}, {"view": "v", "of": "wide", "x": 40, "y": 2},)"),
+      says("1184", "x 32, y 2 and x 64, y 2", "v.base", "v.offset"));
+  EXPECT_THAT(refusal("kernel void k(read_only image2d_t picture) {}", R"("args": ["out"])"),
+              says("picture", "images"));
+  EXPECT_THAT(
+      refusal("kernel __attribute__((reqd_work_group_size(4, 2, 1))) void k(global int* out) {}", R"("args": ["out"])"),
+      says("block", "4 × 2 × 1"));
+}
+
+TEST_F(OwnKernel, ErrorsNameTheUsersFile) {
+  EXPECT_THAT(refusal("\nkernel void k(global int* out) { missing_name; }", R"("args": ["out"], "options": ["-DX"])"),
+              testing::AllOf(says("my kernel.cl:2", "missing_name"), testing::Not(says("tempfile"))));
+  EXPECT_THAT(refusal("kernel void other(global int* out) {}", R"("args": ["out"])"), says("no kernel \"k\"", "other"));
+  EXPECT_THAT(refusal("", R"("args": ["out"], "options": ["-o", "x"])"), says("options", "-o"));
+  EXPECT_THAT(refusal("", R"("args": ["out"], "predicate": "x")"), says("predicate", "built-in"));
+}
+
+TEST_F(OwnKernel, AnEqualValueBesideAViewIsFoundButReadingThereIsNot) {
+  const std::string fields = R"("args": ["low.base"], "block": [1], "grid": [1])";
+  const SharedRecording written = run("kernel void k(global int* base) { base[2] = 0; }", fields);
+  ASSERT_THAT(findings_of(*written), ElementsAre("outside-view-write out"));
+  EXPECT_EQ(written->findings()[0].bytes, 4);
+  EXPECT_THAT(findings_of(*run("kernel void k(global int* base) { base[32] = base[0] + 1; }", fields)),
+              testing::IsEmpty());
+}
+
+TEST_F(OwnKernel, AKernelThatIsNotRepeatableHasReadNoPoison) {
+  const std::string source = "kernel void k(global int* out) { out[0] = __builtin_readcyclecounter(); }";
+  EXPECT_THAT(findings_of(*run(source, R"("args": ["out"], "block": [1], "grid": [1])")), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace bufscope::test

@@ -6,6 +6,8 @@
 #include "core/analysis/export.hpp"
 #include "core/analysis/report.hpp"
 #include "core/experiment/experiment_file.hpp"
+#include "core/experiment/own_launch.hpp"
+#include "core/experiment/proposal.hpp"
 #include "core/files/array_file.hpp"
 #include "core/recording/event_json.hpp"
 #include "core/support/text.hpp"
@@ -21,6 +23,9 @@ struct Options {
   std::string output;
   std::string device;
   std::string buffer;
+  std::string kernel;
+  std::vector<std::string> definitions;
+  std::vector<std::string> include_folders;
   std::string timeout_s = format_number(default_timeout_s);
   StepNumber step = last_step;
   bool json = false;
@@ -70,6 +75,22 @@ ExitStatus run(const Options& options) {
   return print_report(*recording, options);
 }
 
+ExitStatus init(const Options& options) {
+  LaunchStep launch{.kernel = options.kernel, .source = options.file};
+  for (const std::string& definition : options.definitions) launch.options.push_back("-D" + definition);
+  for (const std::string& folder : options.include_folders) launch.options.push_back("-I" + folder);
+  if (launch.kernel.empty()) {
+    const std::vector<std::string> names = kernels_in_file(options.file);
+    launch.kernel = names.front();
+    if (names.size() > 1) std::cerr << fmt::format("Kernels: {}. Choose with --kernel.\n", join(names));
+  }
+  const WorkerClient::Proposal proposal =
+      WorkerClient(this_program()).propose(launch, {std::filesystem::current_path()});
+  std::cerr << proposal.signature << '\n' << proposal_notice << '\n';
+  std::cout << experiment_text(proposal.experiment);
+  return nothing_wrong;
+}
+
 ExitStatus report(const Options& options) { return print_report(*Recording::open(options.file), options); }
 
 ExitStatus export_buffer(const Options& options) {
@@ -116,6 +137,15 @@ int dispatch(int argc, char** argv, Options& options) {
   };
 
   command("devices", "List the devices, and why a back end is missing", devices);
+  CLI::App* init_command = command("init", "Print an experiment that is proposed for a kernel file", init);
+  init_command->add_option("KERNEL_FILE", options.file, "A .cl, .cu or .ptx file")->required();
+  init_command->add_option("--kernel", options.kernel, "Which kernel; by default the first")->type_name("NAME");
+  init_command->add_option("-D", options.definitions, "Define a macro")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  init_command->add_option("-I", options.include_folders, "Search a folder for includes")
+      ->type_name("FOLDER")
+      ->allow_extra_args(false);
   CLI::App* run_command = command("run", "Run an experiment and print its report", run);
   run_command->add_option("EXPERIMENT", options.file, "The experiment's JSON file")->required();
   run_command->add_option("--device", options.device, "opencl:N or cuda:N; by default the first listed")

@@ -20,7 +20,8 @@ using namespace bufscope;
 
 void parse_options(QCommandLineParser& options) {
   options.setApplicationDescription("An inspector for GPU buffers. Without FILE it opens an example.");
-  options.addPositionalArgument("FILE", "An experiment, a recording, a picture or a .npy file.", "[FILE]");
+  options.addPositionalArgument("FILE", "An experiment, a recording, a kernel file, a picture or a .npy file.",
+                                "[FILE]");
   options.addOptions({
       {"device", "Run on this device, such as opencl:0.", "ID"},
       {"run", "Run the experiment at once."},

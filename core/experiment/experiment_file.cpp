@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/experiment/own_launch.hpp"
 #include "core/experiment/step_json.hpp"
 #include "core/recording/event_json.hpp"
 #include "core/recording/recording.hpp"
@@ -93,6 +94,7 @@ std::string experiment_text(const Experiment& experiment) {
 LoadedExperiment load_experiment(const Path& path) {
   if (RecordingFile::recognises(path))
     refuse("{} is a recording, not an experiment. `report` reads recordings", path.string());
+  if (is_kernel_file(path)) refuse("{} is a kernel file, not an experiment. `init` proposes one for it", path.string());
   const std::string text = read_text(path, max_experiment_bytes);
   try {
     return {parse_experiment(text), {fs::absolute(path).parent_path()}, !OrderedJson::accept(text)};

@@ -4,6 +4,8 @@
 #include <bufscope/dev_ptr.hpp>
 #include <bufscope/glob_ptr.hpp>
 
+#include "core/experiment/kernel_names.hpp"
+
 namespace bufscope {
 namespace {
 
@@ -141,10 +143,20 @@ bool is_harmless(const std::string& option) {
 
 }  // namespace
 
+bool is_kernel_file(const Path& path) {
+  const std::string ending = lower_case(path.extension().string());
+  return ending == ".cl" || ending == ".cu" || ending == ".ptx";
+}
+
+std::vector<std::string> kernels_in_file(const Path& path) {
+  std::vector<std::string> names = kernel_names_in(read_text(path, max_source_bytes));
+  if (names.empty()) refuse("no kernel was found in {}", path.string());
+  return names;
+}
+
 std::string backend_for(const std::string& source) {
-  const std::string ending = lower_case(Path(source).extension().string());
-  if (ending != ".cl" && ending != ".cu" && ending != ".ptx") refuse("{} must end in .cl, .cu or .ptx", source);
-  return ending == ".cl" ? "opencl" : "cuda";
+  if (!is_kernel_file(source)) refuse("{} must end in .cl, .cu or .ptx", source);
+  return lower_case(source).ends_with(".cl") ? "opencl" : "cuda";
 }
 
 OwnSource read_source(const LaunchStep& step, const Inputs& inputs) {

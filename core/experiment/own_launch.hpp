@@ -27,6 +27,10 @@ struct PlannedOwnLaunch {
   bool grid_covers_first = false;  ///< Whether the grid was chosen to give each of its elements a thread.
 };
 
+[[nodiscard]] bool is_kernel_file(const Path& path);
+/// The kernels in a file. Throws InputError if it seems to have none.
+[[nodiscard]] std::vector<std::string> kernels_in_file(const Path& path);
+
 /// The back end that a source file's name asks for: "opencl" or "cuda". Throws InputError for another ending.
 [[nodiscard]] std::string backend_for(const std::string& source);
 

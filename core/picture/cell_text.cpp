@@ -44,7 +44,7 @@ void add_contents(const BufferScene& scene, Index<2> cell, const RowBytes& now, 
   const bool is_element = layout.extent.contains(cell);
   const auto shown = [&](const RowBytes& row, bool overwritten) {
     const bool poison = is_element ? any(row.uninitialised) : !overwritten;
-    if (poison) return std::string(is_element ? "uninitialised" : "not an element");
+    if (poison) return std::string(is_element ? "uninitialised" : "poison");
     return values_of(layout.type, row.now, radix);
   };
   SceneKey earlier = scene.key();
@@ -52,7 +52,8 @@ void add_contents(const BufferScene& scene, Index<2> cell, const RowBytes& now, 
   if (!scene.key().before && BufferScene::exists(earlier) && (is_element || any(now.finding))) {
     lines.push_back("before " + shown(BufferScene(earlier).read_bytes({cell, Extent<2>(1, 1)}).front(), false));
   }
-  lines.push_back((scene.key().before ? "before " : "after  ") + shown(now, any(now.finding)));
+  // An earlier step may have written over the poison, so outside the elements only this step's doing is named.
+  if (is_element || any(now.finding)) lines.push_back((scene.key().before ? "before " : "after  ") + shown(now, true));
   lines.emplace_back("bytes ");
   for (const std::byte byte : std::span(now.now).first(std::min(std::ssize(now.now), max_shown_bytes))) {
     lines.back() += fmt::format(" {:02X}", std::to_integer<int>(byte));

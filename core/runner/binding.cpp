@@ -1,5 +1,7 @@
 #include "core/runner/binding.hpp"
 
+#include <regex>
+
 #include "core/geometry/scalar_value.hpp"
 
 namespace bufscope {
@@ -7,6 +9,11 @@ namespace {
 
 using Given = OwnArgument::Kind;
 using Wanted = Parameter::Kind;
+
+/// PoCL puts the place in its own copy of the source before the place in the user's file.
+std::string without_temporary_names(const std::string& log) {
+  return std::regex_replace(log.substr(0, 4000), std::regex(R"(\S*tempfile\S* <Spelling=([^>]*)>|\S*/link\d+/)"), "$1");
+}
 
 /// The view's origin moved left or right within its row, as far as it takes to land on the alignment.
 std::vector<std::string> legal_origins(const Usable& view, Int64 alignment_bytes) {
@@ -92,6 +99,17 @@ KernelArgument bind(const OwnArgument& argument, const Parameter& parameter,
 }
 
 }  // namespace
+
+OwnProgram compile_step(const LaunchStep& step, const Inputs& inputs, Device& device) {
+  const OwnSource source = read_source(step, inputs);
+  return in_field("source", [&] {
+    try {
+      return device.compile_own(source);
+    } catch (const InputError& error) {
+      refuse("{}: {}", step.source, without_temporary_names(error.what()));
+    }
+  });
+}
 
 std::vector<KernelArgument> bind_arguments(const std::vector<OwnArgument>& arguments, const Signature& signature,
                                            const std::map<std::string, Usable>& buffers, const Device& device) {

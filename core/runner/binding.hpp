@@ -5,6 +5,9 @@
 
 namespace bufscope {
 
+/// Reads and compiles the step's source. Errors name the file as the step does.
+[[nodiscard]] OwnProgram compile_step(const LaunchStep& step, const Inputs& inputs, Device& device);
+
 /// The arguments as the kernel takes them. Throws InputError, with the signature, for a wrong count, kind or size.
 /// `buffers` has each name that the arguments use.
 [[nodiscard]] std::vector<KernelArgument> bind_arguments(const std::vector<OwnArgument>& arguments,

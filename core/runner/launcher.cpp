@@ -1,6 +1,5 @@
 #include "core/runner/launcher.hpp"
 
-#include <regex>
 #include <set>
 
 #include "core/analysis/warps.hpp"
@@ -23,11 +22,6 @@ std::vector<Operand> operands_of(const Builtin& builtin, const std::vector<Usabl
                       : transposed   ? Mapping::transposed
                                      : Mapping::same});
   return operands;
-}
-
-/// PoCL puts the place in its own copy of the source before the place in the user's file.
-std::string without_temporary_names(const std::string& log) {
-  return std::regex_replace(log.substr(0, 4000), std::regex(R"(\S*tempfile\S* <Spelling=([^>]*)>|\S*/link\d+/)"), "$1");
 }
 
 /// The compiler's first complaint, without its place, which counts in text that the user never saw.
@@ -101,13 +95,7 @@ void Launcher::launch(const LaunchStep& step, const PlannedOwnLaunch& planned) {
 
   journal_.report("compiling " + step.source);
   const Stopwatch watch;
-  const OwnProgram own = in_field("source", [&] {
-    try {
-      return programs_.device().compile_own(read_source(step, inputs_));
-    } catch (const InputError& error) {
-      refuse("{}: {}", step.source, without_temporary_names(error.what()));
-    }
-  });
+  const OwnProgram own = compile_step(step, inputs_, programs_.device());
   record.compile_ms = watch.elapsed_ms();
   const auto arguments =
       in_field("args", [&] { return bind_arguments(planned.arguments, own.signature, by_name, programs_.device()); });

@@ -9,7 +9,7 @@ namespace bufscope {
 namespace {
 
 constexpr std::chrono::milliseconds poll_interval{20};
-constexpr double listing_timeout_s = 60;
+constexpr double answer_timeout_s = 60;
 
 /// The child ended, or said something that a sound one cannot.
 struct WorkerLost : DeviceError {
@@ -19,6 +19,14 @@ struct WorkerLost : DeviceError {
 struct TimedOut : DeviceError {
   using DeviceError::DeviceError;
 };
+
+Json message_of(const RunRequest& request) {
+  const std::string* source = first_own_source(request.experiment);
+  return {{"experiment", experiment_text(request.experiment)},
+          {"folder", request.inputs.folder},
+          {"unpacked", request.inputs.unpacked},
+          {"device", request.device.empty() && source != nullptr ? backend_for(*source) + ":0" : request.device}};
+}
 
 }  // namespace
 
@@ -86,21 +94,21 @@ class WorkerClient::Conversation {
 };
 
 DeviceList WorkerClient::list_devices(const std::stop_token& stop) {
-  return Conversation(*this, "devices", Json::object(), stop).next(listing_timeout_s).get<DeviceList>();
+  return Conversation(*this, "devices", Json::object(), stop).next(answer_timeout_s).get<DeviceList>();
+}
+
+WorkerClient::Proposal WorkerClient::propose(const LaunchStep& launch, const Inputs& inputs) {
+  RunRequest request{.inputs = inputs};
+  request.experiment.steps.emplace_back(launch);
+  const Json answer = Conversation(*this, "propose", message_of(request), {}).next(answer_timeout_s);
+  return {parse_experiment(answer.at("experiment").get<std::string>()), answer.at("signature")};
 }
 
 SharedRecording WorkerClient::run(const RunRequest& request, const std::stop_token& stop,
                                   const ProgressListener& listener) {
   make_plan(request.experiment, request.inputs, any_device()).check();
-  const std::string* source = first_own_source(request.experiment);
-  const std::string device = request.device.empty() && source != nullptr ? backend_for(*source) + ":0" : request.device;
   auto file = std::make_unique<RecordingFile>();
-  Conversation conversation(*this, "run",
-                            {{"experiment", experiment_text(request.experiment)},
-                             {"folder", request.inputs.folder},
-                             {"unpacked", request.inputs.unpacked},
-                             {"device", device}},
-                            stop);
+  Conversation conversation(*this, "run", message_of(request), stop);
   Progress progress;
   StepNumber kernel_step = 0;
   const auto add_finding = [&](FindingKind kind, const std::string& what, const char* hint) {

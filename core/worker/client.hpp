@@ -20,7 +20,7 @@ struct RunRequest {
 
 /// Runs drivers and kernels in a child process, so that the caller never loads a driver and survives any kernel.
 /// The child is started when needed, kept for its compiled programs, and replaced after any failure.
-/// One thread at a time may use it. Both calls throw Cancelled, InputError or DeviceError.
+/// One thread at a time may use it. Its calls throw Cancelled, InputError or DeviceError.
 class WorkerClient {
  public:
   /// `program` is bufscope-cli.
@@ -31,6 +31,13 @@ class WorkerClient {
   /// A kernel that crashes or times out is a finding, and the recording keeps the steps before it.
   [[nodiscard]] SharedRecording run(const RunRequest& request, const std::stop_token& stop = {},
                                     const ProgressListener& listener = {});
+
+  struct Proposal {
+    Experiment experiment;
+    std::string signature;
+  };
+  /// Compiles the launch's source, without running its kernel, and proposes an experiment for it.
+  [[nodiscard]] Proposal propose(const LaunchStep& launch, const Inputs& inputs);
 
   /// 0 when there is no child.
   [[nodiscard]] int child_id() const { return child_ ? child_->id() : 0; }

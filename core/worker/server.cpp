@@ -1,6 +1,8 @@
 #include "core/worker/server.hpp"
 
 #include "core/experiment/experiment_file.hpp"
+#include "core/experiment/proposal.hpp"
+#include "core/runner/binding.hpp"
 #include "core/runner/runner.hpp"
 #include "core/worker/backends.hpp"
 #include "core/worker/protocol.hpp"
@@ -40,8 +42,11 @@ class Server {
   void answer(const Json& request) {
     try {
       if (request.at("is") == "devices") return send_message(channel_, "done", list_devices());
-      run(request);
-      send_message(channel_, "done");
+      use_device(request.at("device"));
+      const Experiment experiment = parse_experiment(request.at("experiment").get<std::string>());
+      const Inputs inputs{request.at("folder").get<Path>(), request.at("unpacked").get<std::map<std::string, Path>>()};
+      if (request.at("is") == "propose") return propose(std::get<LaunchStep>(experiment.steps.at(0)), inputs);
+      run(experiment, inputs);
     } catch (const InputError& error) {
       send_message(channel_, "bad input", {{"message", error.what()}, {"step", error.step}, {"field", error.field}});
     } catch (const KernelFault& error) {
@@ -51,22 +56,29 @@ class Server {
     }
   }
 
-  void run(const Json& request) {
-    if (const std::string id = request.at("device"); !device_ || id != device_id_) {
-      programs_.reset();
-      device_.reset();
-      device_ = open_device(id);
-      programs_.emplace(*device_);
-      device_id_ = id;
-    }
-    const Inputs inputs{request.at("folder").get<Path>(), request.at("unpacked").get<std::map<std::string, Path>>()};
+  void use_device(const std::string& id) {
+    if (device_ && id == device_id_) return;
+    programs_.reset();
+    device_.reset();
+    device_ = open_device(id);
+    programs_.emplace(*device_);
+    device_id_ = id;
+  }
+
+  void propose(const LaunchStep& launch, const Inputs& inputs) {
+    const Signature signature = compile_step(launch, inputs, *device_).signature;
+    send_message(
+        channel_, "done",
+        {{"experiment", experiment_text(propose_experiment(launch, signature))}, {"signature", describe(signature)}});
+  }
+
+  void run(const Experiment& experiment, const Inputs& inputs) {
     ChannelSink sink(channel_, shared_);
-    run_experiment(parse_experiment(request.at("experiment").get<std::string>()), inputs, *programs_, sink,
-                   [&](const Progress& progress) {
-                     send_message(
-                         channel_, "progress",
-                         {{"step", progress.step}, {"activity", progress.activity}, {"in_kernel", progress.in_kernel}});
-                   });
+    run_experiment(experiment, inputs, *programs_, sink, [&](const Progress& progress) {
+      send_message(channel_, "progress",
+                   {{"step", progress.step}, {"activity", progress.activity}, {"in_kernel", progress.in_kernel}});
+    });
+    send_message(channel_, "done");
   }
 
   Channel channel_{File(ChildProcess::channel_descriptor, "the channel")};

@@ -121,6 +121,19 @@ TEST_F(Cli, AMissingDeviceGivesStatus3AndItsReason) {
   EXPECT_EQ(run_command({cli, "run", experiment(copy_steps), "--device", "opencl:99"}).status, 3);
 }
 
+TEST_F(Cli, AProposedExperimentFindsAKernelsFault) {
+  const Path kernel = scratch.write("k.cl", R"(
+    kernel void other(global int* a) {}
+    kernel void ones(global ELEM* dst, int stride, int w, int h) {
+      if (get_global_id(0) < w && get_global_id(1) < h) dst[get_global_id(1) * w + get_global_id(0)] = 1;
+    })");
+  EXPECT_THAT(run_command({cli, "init", "-DELEM=short", kernel}).err, says("other, ones", "other(global int* a)"));
+  const Finished proposed = run_command({cli, "init", kernel, "--kernel", "ones", "-DELEM=short"});
+  const Finished run = run_command({cli, "run", scratch.write("proposed.json", proposed.out)});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.out, says("i16", "Width used as the pitch"));
+}
+
 TEST_F(Cli, TheExamplesRun) {
   int examples = 0;
   for (const auto& entry : std::filesystem::directory_iterator(source_folder / "resources/examples")) {

@@ -86,6 +86,9 @@ void CellCanvas::reveal(Index<2> cell, double least_zoom) {
     fitted_ = false;
     set_zoom(least_zoom);
     viewport_.put(place.center(), viewport_.area.center());
+    // Near the top or the left, more cells are worth more than empty space.
+    viewport_.corner = {std::max(viewport_.corner.x(), places_of(grid_.home).left()),
+                        std::max(viewport_.corner.y(), places_of(grid_.home).top())};
   }
   const QRectF shown(viewport_.corner, viewport_.place_at(viewport_.area.bottomRight()));
   const QPointF shift(std::min(place.left() - shown.left(), std::max(place.right() - shown.right(), 0.0)),

@@ -24,9 +24,9 @@ class Style : public QProxyStyle {
     {
       QPainter painter(&icon);
       painter.setRenderHint(QPainter::Antialiasing);
-      painter.setPen(QPen(QColor(0x8A9099), 4));
-      which == SP_TitleBarCloseButton ? painter.drawLines(QList<QLine>{QLine(5, 5, 27, 27), QLine(5, 27, 27, 5)})
-                                      : painter.drawRect(5, 5, 22, 22);
+      painter.setPen(QPen(QColor(0x8A9099), 3));
+      which == SP_TitleBarCloseButton ? painter.drawLines(QList<QLine>{QLine(9, 9, 23, 23), QLine(9, 23, 23, 9)})
+                                      : painter.drawRect(9, 9, 14, 14);
     }
     return icon;
   }

@@ -120,7 +120,11 @@ void LifetimesPlot::draw_lane(const RecordedObject& object, double floor) {
     ours->addData(change.step, height_of(change.count));
     if (change.driver_count) drivers->addData(change.step, height_of(*change.driver_count) - beside);
   }
-  if (leaked) ours->addData(end_ + 1, height_of(object.counts.back().count));
+  if (leaked) {
+    const CountChanged& last = object.counts.back();
+    ours->addData(end_ + 1, height_of(last.count));
+    if (last.driver_count) drivers->addData(end_ + 1, height_of(*last.driver_count) - beside);
+  }
   for (QCPGraph* graph : {ours, drivers}) graph->setLineStyle(QCPGraph::lsStepLeft);
 
   const std::vector<std::string> holders = holders_after(object, step_);

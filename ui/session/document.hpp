@@ -14,6 +14,7 @@ namespace bufscope::ui {
 struct Document {
   LoadedExperiment loaded;
   QString title;
+  QString notice;                           ///< What to know before its first run.
   Path save_path;                           ///< Empty when Save has to ask.
   SharedRecording recording;                ///< If it came with one.
   bool trusted = false;                     ///< Whether its predicates, which are code, may run unasked.

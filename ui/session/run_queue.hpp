@@ -27,6 +27,7 @@ class RunQueue : public QObject {
   void run(RunRequest request, std::chrono::milliseconds delay);
   void cancel();
 
+  [[nodiscard]] const Path& worker_program() const { return worker_program_; }
   [[nodiscard]] bool busy() const { return delay_.isActive() || run_job_.busy(); }
 
  signals:

@@ -154,7 +154,7 @@ Hint own_sizes(Dim3 LaunchShape::*sizes) {
 std::vector<FormField> own_launch_fields() {
   return {
       {{"launch", "Kernel", "Its name in the file, such as scale or ns::scale<float>."}},
-      {{"source", "in", "A .cl, .cu or .ptx file. Run (F5) reads it again."}, {}, {}, true},
+      {{"source", "Source", "A .cl, .cu or .ptx file. Saving it in any editor runs it again."}},
       {{"args", "Arguments",
         "With commas between them: a buffer or view; a number; NAME.pitch (bytes), .stride (elements), .width, "
         ".height, .base or .offset; "

@@ -71,7 +71,7 @@ std::vector<Card> step_cards(const Session& session) {
   const auto flag = [&](StepNumber number, const QString& what, const QString& tip) {
     if (number < 1 || number > std::ssize(cards)) return;
     Card& card = cards[number - 1];
-    card.title += "  ✖ " + what;
+    card.title += "  ✖\u00A0" + what;
     card.tip += (card.tip.isEmpty() ? "" : "\n") + tip;
     card.alarming = true;
   };

@@ -2,11 +2,14 @@
 
 #include <QCoreApplication>
 #include <QFileDialog>
+#include <QInputDialog>
 #include <QMessageBox>
 #include <QProgressDialog>
 #include <QSettings>
 
 #include "core/analysis/export.hpp"
+#include "core/experiment/proposal.hpp"
+#include "core/experiment/step_fields.hpp"
 #include "core/files/array_file.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
@@ -33,6 +36,8 @@ bool FileActions::open(const QString& path) {
   const Path file = path.toStdString();
   if (is_array_file(file)) {
     if (!use_as_input(file)) return false;
+  } else if (is_kernel_file(file)) {
+    if (!may_discard() || !open_kernel(std::filesystem::absolute(file))) return false;
   } else {
     Document document;
     if (!may_discard() || !wait_for("Opening…", [&] { document = open_document(file); })) return false;
@@ -53,6 +58,40 @@ bool FileActions::use_as_input(const Path& path) {
   return readable;
 }
 
+bool FileActions::open_kernel(const Path& path) {
+  std::vector<std::string> names;
+  if (!wait_for("Reading…", [&] { names = kernels_in_file(path); })) return false;
+  Step step = LaunchStep{.kernel = names.front(), .source = path.filename()};
+  const auto ask = [&](const char* key, const QString& question, const QStringList& choices) {
+    bool accepted = false;
+    const QString answer =
+        QInputDialog::getItem(&window_, qstr(path.filename().string()), question, choices, 0, true, &accepted);
+    const bool usable = accepted && !answer.trimmed().isEmpty();
+    if (usable) step = with_field(step, 1, key, answer.toStdString());
+    return usable;
+  };
+  QStringList choices;
+  for (const std::string& name : names) choices << qstr(name);
+  if (names.size() > 1 && !ask("launch", "Which kernel?", choices)) return false;
+
+  Document document;
+  document.title = qstr(path.filename().string());
+  document.loaded.inputs.folder = path.parent_path();
+  const auto propose = [&, program = session_.runs().worker_program()] {
+    const WorkerClient::Proposal proposal =
+        WorkerClient(program).propose(std::get<LaunchStep>(step), document.loaded.inputs);
+    document.loaded.experiment = proposal.experiment;
+    document.notice = qstr(fmt::format("{}\n{} Then press Run (F5).", proposal.signature, proposal_notice));
+  };
+  while (!wait_for("Compiling…", propose)) {
+    const QString question =
+        "It could not be compiled; the window's banner says why.\nIf it needs -D or -I options, enter them:";
+    if (!ask("options", question, {qstr(field_text(step, "options"))})) return false;
+  }
+  session_.open(std::move(document));
+  return true;
+}
+
 bool FileActions::open_example(const QString& name) {
   Document document;
   if (!may_discard() || !wait_for("Opening…", [&] { document = ui::open_example(name); })) return false;
@@ -63,7 +102,7 @@ bool FileActions::open_example(const QString& name) {
 bool FileActions::ask_and_open() {
   const QString path = QFileDialog::getOpenFileName(
       &window_, "Open", QFileInfo(recent_files().value(0)).path(),
-      "Experiments, recordings, arrays and pictures (*.json *.bufscope *.npy *.png *.jpg *.jpeg);;All files (*)");
+      "Files that bufscope reads (*.json *.bufscope *.cl *.cu *.ptx *.npy *.png *.jpg *.jpeg);;All files (*)");
   return !path.isEmpty() && open(path);
 }
 

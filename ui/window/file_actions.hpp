@@ -18,7 +18,7 @@ class FileActions {
   FileActions(Session& session, QWidget& window) : session_(session), window_(window) {}
 
   bool start_new();
-  /// An experiment or a recording replaces the open one. A picture or an array becomes its input.
+  /// An experiment, a recording or a kernel file replaces the open one. A picture or an array becomes its input.
   bool open(const QString& path);
   bool open_example(const QString& name);
   bool ask_and_open();
@@ -36,6 +36,8 @@ class FileActions {
 
  private:
   bool use_as_input(const Path& path);
+  /// Replaces the open experiment with one that is proposed for a kernel in the file.
+  bool open_kernel(const Path& path);
   bool save_to(const QString& path);
   [[nodiscard]] QString ask_where(const QString& title, const QString& filter, const QString& stem,
                                   const QString& suffix);

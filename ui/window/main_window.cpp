@@ -13,6 +13,7 @@
 #include "ui/memory/picked_cell_panel.hpp"
 #include "ui/predicates/predicates_panel.hpp"
 #include "ui/session/session.hpp"
+#include "ui/session/source_watcher.hpp"
 #include "ui/steps/step_form.hpp"
 #include "ui/steps/steps_panel.hpp"
 #include "ui/timing/timing_panel.hpp"
@@ -52,6 +53,7 @@ MainWindow::MainWindow(Path worker_program)
   add_panel("timing", "Timing", new TimingPanel(*session_));
   setStatusBar(new StatusBar(*session_, *model_));
   add_menus(*this);
+  new SourceWatcher(*session_, this);
   setAcceptDrops(true);
   setDockNestingEnabled(true);
 

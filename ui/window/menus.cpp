@@ -41,7 +41,8 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   QAction* open = menu->addAction("&Open…", QKeySequence::Open, &window, [files] { files->ask_and_open(); });
   open->setIconText("Open…");
   open->setToolTip(
-      tooltip("Open an experiment or a recording, or run this experiment on your own picture or .npy file (Ctrl+O)."));
+      tooltip("Open an experiment, a recording or a kernel file, or run this experiment on your own picture or .npy "
+              "file (Ctrl+O)."));
   QMenu* recent = menu->addMenu("Open &recent");
   QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, files] {
     recent->clear();

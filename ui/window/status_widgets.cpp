@@ -35,6 +35,8 @@ void Banner::refresh() {
   if (problem) {
     text = "✖ " + problem->message.left(max_message_characters) +
            (stale ? "\nAny results below are from before this." : "");
+  } else if (!session_.document().trusted && !session_.document().notice.isEmpty()) {
+    text = session_.document().notice;
   } else if (!session_.document().trusted && !session_.recording_is_current()) {
     text =
         "This experiment has not been run. Its predicates and kernels are code, so look through the steps, then press "

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/device/signature.hpp"
+#include "core/experiment/experiment.hpp"
+
+namespace bufscope {
+
+/// What every proposal has to say of itself.
+inline constexpr std::string_view proposal_notice =
+    "The types, sizes, pitches, arguments, block and grid are guesses from the kernel's parameters. Many faults are in "
+    "the launch, so enter your program's real ones.";
+
+/// An experiment for `launch`, which has its kernel, source and options. Buffers get an awkward size, and padding
+/// if the kernel has a way to be told of it. Outputs are must_write.
+[[nodiscard]] Experiment propose_experiment(LaunchStep launch, const Signature& signature);
+
+}  // namespace bufscope

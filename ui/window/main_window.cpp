@@ -70,8 +70,10 @@ MainWindow::MainWindow(Path worker_program)
   memory_->setFocus();
 }
 
-// The panels refer to the session, so they go first.
+// The panels refer to the session, so they go first. A field signals when it loses the focus, which must happen
+// while its panel is whole.
 MainWindow::~MainWindow() {
+  if (QWidget* field = focusWidget()) field->clearFocus();
   disconnect(&session_->history(), nullptr, this, nullptr);
   session_->blockSignals(true);
   session_->selection().blockSignals(true);

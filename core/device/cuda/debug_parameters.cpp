@@ -26,8 +26,7 @@ std::string spelling(std::optional<Dwarf_Die> type) {
   if (!type) return "void";
   const int tag = dwarf_tag(&*type);
   if (tag == DW_TAG_pointer_type) return spelling(type_of(*type)) + "*";
-  const std::string name = text_of(*type, DW_AT_name);
-  if (!name.empty()) return name;
+  if (std::string name = text_of(*type, DW_AT_name); !name.empty()) return name;
   const std::string inner = spelling(type_of(*type));
   return tag == DW_TAG_const_type && !inner.ends_with('*') ? "const " + inner : inner;
 }

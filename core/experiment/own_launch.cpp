@@ -5,6 +5,7 @@
 #include <bufscope/glob_ptr.hpp>
 
 #include "core/experiment/kernel_names.hpp"
+#include "core/kernels/coverage.hpp"
 
 namespace bufscope {
 namespace {
@@ -92,10 +93,7 @@ class OwnPlanner {
 
  private:
   void check_axes(const Dim3& sizes, const Dim3& limits) const {
-    for (int axis = 0; axis < 3; ++axis) {
-      if (sizes[axis] > limits[axis])
-        refuse("{} is {}; the limit on {} is {}", "xyz"[axis], sizes[axis], device_.id, limits[axis]);
-    }
+    for (int axis = 0; axis < 3; ++axis) check_axis_limit(axis, sizes, limits, device_);
   }
 
   void check_block(const Dim3& block) const {

@@ -17,8 +17,7 @@ void check_axes(const Builtin& builtin, const Dim3& sizes, const Dim3& limits, c
       refuse("{} runs along {}, so {} must be 1, not {}", builtin.name, axes == 1 ? "x only" : "x and y", "xyz"[axis],
              sizes[axis]);
     }
-    if (sizes[axis] > limits[axis])
-      refuse("{} is {}; the limit on {} is {}", "xyz"[axis], sizes[axis], device.id, limits[axis]);
+    check_axis_limit(axis, sizes, limits, device);
   }
 }
 
@@ -35,6 +34,11 @@ Extent<2> tile_of(const Builtin& builtin, const Variant& variant, Extent<2> exte
 }
 
 }  // namespace
+
+void check_axis_limit(int axis, const Dim3& sizes, const Dim3& limits, const DeviceInfo& device) {
+  if (sizes[axis] > limits[axis])
+    refuse("{} is {}; the limit on {} is {}", "xyz"[axis], sizes[axis], device.id, limits[axis]);
+}
 
 Coverage cover(const Builtin& builtin, const Variant& variant, Extent<2> extent, const std::optional<Dim3>& block,
                const std::optional<Dim3>& grid, const DeviceInfo& device) {

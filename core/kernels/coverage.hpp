@@ -14,6 +14,9 @@ struct Coverage {
   Extent<2> covered;  ///< What the grid reaches of the extent, in whole tiles.
 };
 
+/// Throws InputError when a block or grid passes the device's `limits` along one axis.
+void check_axis_limit(int axis, const Dim3& sizes, const Dim3& limits, const DeviceInfo& device);
+
 /// Without `block` it takes the kernel's usual one, and without `grid` the least that covers `extent`.
 /// Throws InputError, naming the field, for a shape that the kernel or the device cannot take.
 [[nodiscard]] Coverage cover(const Builtin& builtin, const Variant& variant, Extent<2> extent,

@@ -1,7 +1,6 @@
 #include "ui/session/document.hpp"
 
 #include <QDir>
-#include <QTemporaryDir>
 
 #include "core/support/text.hpp"
 #include "ui/common/widgets.hpp"
@@ -18,10 +17,8 @@ QString title_of_example(const QString& file) {
 }
 
 Path make_folder(Document& document) {
-  document.unpacked = std::make_shared<QTemporaryDir>();
-  if (!document.unpacked->isValid())
-    refuse("cannot make a temporary folder: {}", document.unpacked->errorString().toStdString());
-  return document.unpacked->path().toStdString();
+  document.unpacked = std::make_shared<TemporaryFolder>();
+  return document.unpacked->path();
 }
 
 QByteArray bundled(const QString& name) {

@@ -7,18 +7,16 @@
 #include "core/experiment/experiment_file.hpp"
 #include "core/recording/recording.hpp"
 
-class QTemporaryDir;
-
 namespace bufscope::ui {
 
 struct Document {
   LoadedExperiment loaded;
   QString title;
-  QString notice;                           ///< What to know before its first run.
-  Path save_path;                           ///< Empty when Save has to ask.
-  SharedRecording recording;                ///< If it came with one.
-  bool trusted = false;                     ///< Whether its predicates, which are code, may run unasked.
-  std::shared_ptr<QTemporaryDir> unpacked;  ///< Keeps the unpacked inputs.
+  QString notice;                             ///< What to know before its first run.
+  Path save_path;                             ///< Empty when Save has to ask.
+  SharedRecording recording;                  ///< If it came with one.
+  bool trusted = false;                       ///< Whether its predicates, which are code, may run unasked.
+  std::shared_ptr<TemporaryFolder> unpacked;  ///< Keeps the unpacked inputs.
 };
 
 /// An experiment or a recording. Throws InputError.

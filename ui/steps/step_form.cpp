@@ -56,12 +56,13 @@ void StepForm::refresh() {
   setWindowTitle(step == nullptr ? "Step" : qstr(fmt::format("Step {}: {}", number, verb_of(*step))));
   set_empty_text(step == nullptr ? "Select a step to see its settings." : "");
   if (step == nullptr) return;
-  // Hiding a field that has the focus commits it, which can change the experiment under our feet.
+
   const std::string_view verb = form_kind(*step);
   for (const auto& [field, editor] : pages_.at(verb).fields) {
     editor->display(number, field.hint ? qstr(field.hint(session_)) : "",
                     field.choices ? field.choices(session_) : QStringList());
   }
+  // Last, because hiding a field that has the focus commits it, which can change the experiment.
   for (const auto& [kind, page] : pages_) page.widget->setVisible(kind == verb);
 }
 

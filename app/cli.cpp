@@ -13,6 +13,7 @@
 #include "core/support/text.hpp"
 #include "core/worker/client.hpp"
 #include "core/worker/server.hpp"
+#include "core/worker/varied_runs.hpp"
 
 namespace {
 
@@ -24,6 +25,8 @@ struct Options {
   std::string device;
   std::string buffer;
   std::string kernel;
+  std::string vary;
+  std::string previous;
   std::vector<std::string> definitions;
   std::vector<std::string> include_folders;
   std::string timeout_s = format_number(default_timeout_s);
@@ -51,6 +54,34 @@ ExitStatus devices(const Options& options) {
   return nothing_wrong;
 }
 
+ExitStatus run_each_value(const RunRequest& request, const Options& options) {
+  const Plan plan = make_plan(request.experiment, request.inputs, any_device());
+  plan.check();
+  const Variation variation = in_field("--vary", [&] { return Variation(options.vary, request.experiment, plan); });
+  for (const std::string& warning : variation.warnings()) std::cerr << "bufscope-cli: note: " << warning << '\n';
+  ExitStatus status = nothing_wrong;
+  WorkerClient worker(this_program());
+  const std::vector<VariedRun> runs = run_varied(worker, request, variation, [&](const VariedRun& run) {
+    std::cerr << fmt::format("{} {}: {}\n", variation.name(), run.value,
+                             run.refusal.empty() ? counted(std::ssize(run.findings), "finding") : "cannot run");
+    if (!run.refusal.empty() && status == nothing_wrong) status = bad_input;
+    if (std::ranges::any_of(run.findings, is_error, &VariedRun::Found::kind)) status = found_errors;
+  });
+  std::cout << (options.json ? varied_json(variation, runs) : varied_text(variation, runs));
+  return status;
+}
+
+/// A comparison that is left out must not pass for one that held.
+SharedRecording previous_run(const Experiment& experiment, const Options& options) {
+  SharedRecording previous = options.previous.empty() ? nullptr : Recording::open(options.previous);
+  for (const Step& step : experiment.steps) {
+    const auto* compare = std::get_if<CompareStep>(&step);
+    if (compare != nullptr && compare->with.kind == Reference::Kind::previous_run && !previous)
+      refuse("{} is compared with the run before. Save that with -o, and name it with --previous", compare->name);
+  }
+  return previous;
+}
+
 ExitStatus run(const Options& options) {
   const Number timeout_s = parse_number(options.timeout_s).value_or(0);
   if (!(timeout_s > 0)) refuse("--timeout {} is not a number of seconds above 0, such as 2.5", options.timeout_s);
@@ -62,15 +93,21 @@ ExitStatus run(const Options& options) {
   if (!options.output.empty()) check_output(options.output, inputs);
   if (is_array_file(options.output))
     refuse("run -o saves a recording, not {}. `export` then writes a buffer from it", options.output);
+  const RunRequest request{loaded.experiment, loaded.inputs, options.device, static_cast<double>(timeout_s),
+                           previous_run(loaded.experiment, options)};
+  if (!options.vary.empty()) return run_each_value(request, options);
   StepNumber announced = 0;
   const auto announce = [&](const Progress& progress) {
     if (std::exchange(announced, progress.step) == progress.step) return;
     const std::vector<Step>& steps = loaded.experiment.steps;
     std::cerr << fmt::format("[{}/{}] {}\n", progress.step, steps.size(), title_of(steps.at(progress.step - 1)));
   };
-  const SharedRecording recording =
-      WorkerClient(this_program())
-          .run({loaded.experiment, loaded.inputs, options.device, static_cast<double>(timeout_s)}, {}, announce);
+  const SharedRecording recording = WorkerClient(this_program()).run(request, {}, announce);
+  for (const Comparison& comparison : recording->comparisons()) {
+    if (comparison.compared == 0)
+      refuse("step {}: {} has no buffer {} of this size", comparison.step, options.previous,
+             recording->object(comparison.object).name);
+  }
   if (!options.output.empty()) recording->file().save(options.output);
   return print_report(*recording, options);
 }
@@ -86,7 +123,7 @@ ExitStatus init(const Options& options) {
   }
   const WorkerClient::Proposal proposal =
       WorkerClient(this_program()).propose(launch, {std::filesystem::current_path()});
-  std::cerr << proposal.signature << '\n' << proposal_notice << '\n';
+  std::cerr << fmt::format("{}({})\n{}\n", launch.kernel, join(proposal.parameters), proposal_notice);
   std::cout << experiment_text(proposal.experiment);
   return nothing_wrong;
 }
@@ -150,7 +187,13 @@ int dispatch(int argc, char** argv, Options& options) {
   run_command->add_option("EXPERIMENT", options.file, "The experiment's JSON file")->required();
   run_command->add_option("--device", options.device, "opencl:N or cuda:N; by default the first listed")
       ->type_name("ID");
-  run_command->add_option("-o,--output", options.output, "Save the recording")->type_name("OUT.bufscope");
+  CLI::Option* output =
+      run_command->add_option("-o,--output", options.output, "Save the recording")->type_name("OUT.bufscope");
+  run_command->add_option("--vary", options.vary, "Run at each width, height or pitch, and list those with findings")
+      ->type_name("width=FROM..TO")
+      ->excludes(output);
+  run_command->add_option("--previous", options.previous, "The run before, for steps that compare with it")
+      ->type_name("FILE.bufscope");
   run_command->add_option("--timeout", options.timeout_s, "The longest that one kernel may run")
       ->type_name("SECONDS")
       ->capture_default_str();

@@ -25,7 +25,8 @@ void parse_options(QCommandLineParser& options) {
   options.addOptions({
       {"device", "Run on this device, such as opencl:0.", "ID"},
       {"run", "Run the experiment at once."},
-      {"panel", "Bring a panel to the front: memory, findings, predicates, lifetimes or timing.", "NAME"},
+      {"panel", "Bring a panel to the front: memory, findings, predicates, lifetimes, timing, trace or source.",
+       "NAME"},
       {"screenshot", "When the work is done, save a picture of the window and exit.", "OUT.png"},
       {"size", "The window's size, such as 1366x768.", "WxH"},
       {"theme", "light, dark or system.", "NAME"},
@@ -87,12 +88,12 @@ int run_window() {
   }
   if (options.isSet("device")) window.session().use_device(options.value("device").toLower().toStdString());
   window.show();
-  window.show_panel(panel);
 
   // A picture becomes the input of the first example.
   const QString file = options.positionalArguments().value(0);
   if (file.isEmpty() || is_array_file(file.toStdString())) window.files().open_example(ui::example_names().front());
   const bool opened = file.isEmpty() || window.files().open(file);
+  window.show_panel(panel);
   window.session().history().setClean();
   if (opened && options.isSet("run")) window.session().run();
   return options.isSet("screenshot") ? take_screenshot(window, options.value("screenshot")) : QApplication::exec();

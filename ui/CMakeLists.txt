@@ -1,10 +1,11 @@
 find_package(QCustomPlotQt6 REQUIRED)
+find_library(QSCINTILLA qscintilla2_qt6 REQUIRED)
 
 file(GLOB_RECURSE ui_sources CONFIGURE_DEPENDS *.cpp *.hpp)
 add_library(bufscope_ui STATIC ${ui_sources})
 set_target_properties(bufscope_ui PROPERTIES AUTOMOC ON)
 target_compile_definitions(bufscope_ui PRIVATE QCUSTOMPLOT_USE_LIBRARY)
-target_link_libraries(bufscope_ui PUBLIC bufscope_core Qt6::Widgets
+target_link_libraries(bufscope_ui PUBLIC bufscope_core Qt6::Widgets ${QSCINTILLA}
                       PRIVATE bufscope_options QCustomPlotQt6::QCustomPlotQt6)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)

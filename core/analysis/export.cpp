@@ -15,28 +15,27 @@ const RecordedObject& buffer_named(const Recording& recording, std::string_view 
   refuse("the recording has no buffer \"{}\". It has {}", name, names.empty() ? "none" : join(names));
 }
 
-ContentsId contents_after(const Recording& recording, const RecordedObject& buffer, StepNumber after) {
-  const Snapshot* snapshot = recording.object(buffer.allocation).snapshot_after(after);
+ByteSource bytes_after(const Recording& recording, const RecordedObject& buffer, StepNumber after) {
+  const RecordedObject& allocation = recording.object(buffer.allocation);
+  const Snapshot* snapshot = allocation.snapshot_after(after);
   if (snapshot == nullptr) refuse("{} has no contents before step {}", buffer.name, buffer.step);
-  return snapshot->contents;
+  return
+      [contents = std::make_shared<ContentsReader>(recording.reader(snapshot->contents)),
+       front = allocation.footprint.front_bytes](Int64 offset, ByteSpan into) { contents->read(front + offset, into); };
 }
 
 }  // namespace
 
 ElementReader::ElementReader(const Recording& recording, std::string_view name, StepNumber after)
-    : ElementReader(recording, buffer_named(recording, name), after) {}
-
-ElementReader::ElementReader(const Recording& recording, const RecordedObject& buffer, StepNumber after)
-    : layout_(*buffer.layout),
-      front_bytes_(recording.object(buffer.allocation).footprint.front_bytes),
-      contents_(recording.reader(contents_after(recording, buffer, after))) {}
+    : ElementReader(*buffer_named(recording, name).layout,
+                    bytes_after(recording, buffer_named(recording, name), after)) {}
 
 void ElementReader::read(Int64 first, ByteSpan into) {
   const Int64 element_bytes = layout_.type.size_bytes();
   while (!into.empty()) {
     const Index<2> at(first / layout_.width(), first % layout_.width());
     const Int64 count = std::min(std::ssize(into) / element_bytes, layout_.width() - at[1]);
-    contents_.read(front_bytes_ + layout_.offset_of(at), into.first(count * element_bytes));
+    allocation_(layout_.offset_of(at), into.first(count * element_bytes));
     first += count;
     into = into.subspan(count * element_bytes);
   }
@@ -46,8 +45,7 @@ void export_npy(const Recording& recording, std::string_view name, const Path& p
   if (is_array_file(path) && lower_case(path.extension().string()) != ".npy")
     refuse("buffers are exported as .npy, not as {}", path.extension().string());
   ElementReader elements(recording, name, after);
-  save_npy(path, {elements.layout().extent, elements.layout().type},
-           [&](Int64 first, ByteSpan into) { elements.read(first, into); });
+  save_npy(path, elements.shape(), [&](Int64 first, ByteSpan into) { elements.read(first, into); });
 }
 
 }  // namespace bufscope

@@ -2,28 +2,28 @@
 
 #include <limits>
 
+#include "core/files/array_file.hpp"
 #include "core/recording/recording.hpp"
 
 namespace bufscope {
 
 inline constexpr StepNumber last_step = std::numeric_limits<StepNumber>::max();
 
-/// Reads a buffer's or a view's elements, without padding, as they were after a step.
-class ElementReader {
+/// The elements of a layout, without its padding.
+class ElementReader : public ArrayFile {
  public:
-  /// Throws InputError when there is no such buffer by then.
+  /// `allocation` takes offsets from the allocation's start.
+  ElementReader(const Layout& layout, ByteSource allocation)
+      : ArrayFile({layout.extent, layout.type}), layout_(layout), allocation_(std::move(allocation)) {}
+  /// A buffer or view as it was after a step. Throws InputError when there is no such buffer by then.
   ElementReader(const Recording& recording, std::string_view name, StepNumber after = last_step);
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
-  /// Fills `into` with whole elements from number `first` on, counted row by row.
-  void read(Int64 first, ByteSpan into);
+  void read(Int64 first, ByteSpan into) override;
 
  private:
-  ElementReader(const Recording& recording, const RecordedObject& buffer, StepNumber after);
-
   Layout layout_;
-  Int64 front_bytes_;
-  ContentsReader contents_;
+  ByteSource allocation_;
 };
 
 void export_npy(const Recording& recording, std::string_view name, const Path& path, StepNumber after = last_step);

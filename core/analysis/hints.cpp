@@ -75,7 +75,8 @@ bool is_rounded_down(Int64 count, Int64 kept, Int64 block_side) {
   return kept > 0 && (count - kept < largest_power || (block_side > 0 && kept == count / block_side * block_side));
 }
 
-void add_tail_mistake(const LaunchEffects& effects, const Layout& target, std::vector<Mistake>& mistakes) {
+void add_tail_mistake(const LaunchEffects& effects, const Layout& target, const Dim3& block,
+                      std::vector<Mistake>& mistakes) {
   const Int64 start = effects.footprint.front_bytes + target.offset_bytes;
   const Int64 columns =
       (effects.written.find(false, start, start + target.row_bytes()) - start) / target.type.size_bytes();
@@ -85,9 +86,7 @@ void add_tail_mistake(const LaunchEffects& effects, const Layout& target, std::v
   };
   Int64 rows = 0;
   while (rows < target.height() && row_written(rows)) ++rows;
-  if (!is_rounded_down(target.width(), columns, effects.block[1]) ||
-      !is_rounded_down(target.height(), rows, effects.block[0]))
-    return;
+  if (!is_rounded_down(target.width(), columns, block[0]) || !is_rounded_down(target.height(), rows, block[1])) return;
   std::vector<std::string> parts;
   if (columns < target.width())
     parts.push_back(fmt::format("the last {} of each row", counted(target.width() - columns, "element")));
@@ -110,7 +109,7 @@ ByteMask written_by(const Mistake& mistake, const Layout& target, const Footprin
 
 }  // namespace
 
-std::string hint_from_shape(const LaunchEffects& effects) {
+std::string hint_from_shape(const LaunchEffects& effects, const LaunchShape& shape) {
   const bool complete = effects.must_write.size() == 1;
   if (!complete && effects.passed.size() != 1) return {};
   const Layout& target = complete ? effects.must_write.front() : effects.passed.front();
@@ -120,9 +119,10 @@ std::string hint_from_shape(const LaunchEffects& effects) {
   const ByteMask seen = effects.written - unseen;
 
   std::vector<Mistake> mistakes;
-  add_guard_mistakes(target, effects.threads, mistakes);
+  const auto threads = [&](int axis) { return std::min(shape.grid[axis] * shape.block[axis], max_side); };
+  add_guard_mistakes(target, Extent<2>(threads(1), threads(0)), mistakes);
   add_pitch_mistakes(target, mistakes);
-  if (complete) add_tail_mistake(effects, target, mistakes);
+  if (complete) add_tail_mistake(effects, target, shape.block, mistakes);
   std::set<std::string> fitting;
   for (const Mistake& mistake : mistakes) {
     const ByteMask predicted = written_by(mistake, target, effects.footprint) - unseen;

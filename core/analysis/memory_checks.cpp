@@ -1,6 +1,5 @@
 #include "core/analysis/memory_checks.hpp"
 
-#include "core/analysis/hints.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -51,7 +50,19 @@ ByteMask elements_of_all(const Footprint& footprint, const std::vector<Layout>& 
   return all;
 }
 
-std::vector<MarkedFinding> check_memory(const LaunchEffects& effects) {
+std::optional<Finding> check_offsets(const std::string& name, const Layout& allocation, const Layout& passed) {
+  constexpr Int64 int_limit = Int64{1} << 31;
+  if (passed.end_bytes() <= int_limit) return std::nullopt;
+  const Int64 start = std::max(int_limit, passed.offset_bytes);
+  const RowByte first = allocation.locate(start);
+  return Finding{.kind = FindingKind::index_overflow,
+                 .message = fmt::format("{}: byte offsets pass 2147483647 from row {} on", name, first.row),
+                 .hint = "An offset computed in int overflows there. Compute y × pitch in 64 bits.",
+                 .bytes = passed.end_bytes() - start,
+                 .first = first};
+}
+
+std::vector<MarkedFinding> check_memory(const LaunchEffects& effects, const CauseFinder& find_cause) {
   const Footprint& footprint = effects.footprint;
   if (effects.must_write.empty() && effects.written.empty()) return {};
   Regions regions{ByteMask(footprint.total_bytes()), ByteMask::elements_of(footprint, effects.layout)};
@@ -67,7 +78,7 @@ std::vector<MarkedFinding> check_memory(const LaunchEffects& effects) {
     const std::string message =
         fmt::format("{}: {} B {}, in {}, first at row {}, byte {}", effects.name, count, check.what,
                     counted(rows_touched(bytes, effects), "row"), first.row, first.byte);
-    if (!cause) cause = effects.threads.size() > 0 ? hint_from_shape(effects) : "";
+    if (!cause) cause = find_cause ? find_cause(effects) : "";
     found.push_back({{.kind = check.kind,
                       .message = message,
                       .hint = check.hint != nullptr ? check.hint : *cause,

@@ -18,8 +18,6 @@ struct LaunchEffects {
   std::vector<Layout> must_write;
   ByteMask written;
   ByteMask changed_with_poison;  ///< Bytes that ended up different under the two poisons.
-  Extent<2> threads;             ///< The whole launch along y and x, for hints. Empty for a kernel that needs none.
-  Extent<2> block;
 };
 
 struct MarkedFinding {
@@ -27,8 +25,15 @@ struct MarkedFinding {
   ByteMask bytes;
 };
 
+/// Names the likely cause of stray and missing writes, or nothing.
+using CauseFinder = std::function<std::string(const LaunchEffects&)>;
+
 /// At most one finding of each kind.
-[[nodiscard]] std::vector<MarkedFinding> check_memory(const LaunchEffects& effects);
+[[nodiscard]] std::vector<MarkedFinding> check_memory(const LaunchEffects& effects, const CauseFinder& find_cause = {});
+
+/// An index-overflow, without the step and the ids, if `passed` reaches past 2³¹ bytes into `allocation`.
+[[nodiscard]] std::optional<Finding> check_offsets(const std::string& name, const Layout& allocation,
+                                                   const Layout& passed);
 
 [[nodiscard]] ByteMask elements_of_all(const Footprint& footprint, const std::vector<Layout>& layouts);
 

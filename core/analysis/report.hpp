@@ -6,9 +6,8 @@
 namespace bufscope {
 
 /// What a report without findings does not rule out.
-inline constexpr std::string_view not_checked =
-    "Not checked: whether values are right, stray reads that change no output, writes beyond the guards, races, and "
-    "unwritten outputs without must_write.";
+[[nodiscard]] std::string not_checked(const Recording& recording);
+[[nodiscard]] std::string describe(const Comparison& comparison);
 
 [[nodiscard]] std::string report_text(const Recording& recording);
 [[nodiscard]] std::string report_json(const Recording& recording);

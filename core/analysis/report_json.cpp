@@ -70,13 +70,22 @@ Ordered finding_json(const Recording& recording, const Finding& finding) {
 
 std::string report_json(const Recording& recording) {
   Ordered json{{"format", report_format}, {"device", recording.device().id}, {"device_name", recording.device().name}};
-  for (const char* list : {"buffers", "views", "launches", "findings"}) json[list] = Ordered::array();
+  for (const char* list : {"buffers", "views", "launches", "comparisons", "findings"}) json[list] = Ordered::array();
   for (const RecordedObject& object : recording.objects()) {
     if (object.layout)
       json[object.allocation == object.object ? "buffers" : "views"].push_back(buffer_json(recording, object));
   }
   for (const Launch& launch : recording.launches()) json["launches"].push_back(launch_json(launch));
   for (const Finding& finding : recording.findings()) json["findings"].push_back(finding_json(recording, finding));
+  for (const Comparison& comparison : recording.comparisons()) {
+    json["comparisons"].push_back(
+        {{"step", comparison.step},
+         {"buffer", recording.object(comparison.object).name},
+         {"with", comparison.reference},
+         {"compared", comparison.compared},
+         {"differing", comparison.differing},
+         {"largest_error", comparison.largest_error ? Ordered(*comparison.largest_error) : Ordered()}});
+  }
   json["objects"] = Ordered::object();
   for (const auto& [type, tally] : tally_objects(recording))
     json["objects"][type] = {{"created", tally.created}, {"live", tally.live}};

@@ -36,6 +36,22 @@ std::string launch_lines(const Launch& launch) {
 
 }  // namespace
 
+std::string describe(const Comparison& comparison) {
+  if (comparison.compared == 0) return "not compared: there is no run before with this buffer at this size";
+  return fmt::format("{} of {} differ from {}; largest error {}", comparison.differing,
+                     counted(comparison.compared, "element"), comparison.reference,
+                     comparison.largest_error ? fmt::format("{:.4g}", *comparison.largest_error) : "not finite");
+}
+
+std::string not_checked(const Recording& recording) {
+  const bool compared =
+      std::ranges::any_of(recording.comparisons(), [](const Comparison& one) { return one.compared > 0; });
+  return fmt::format(
+      "Not checked: {}, stray reads that change no output, writes beyond the guards, races, and unwritten outputs "
+      "without must_write.",
+      compared ? "values that no step compares" : "whether values are right");
+}
+
 std::string report_text(const Recording& recording) {
   std::string buffers;
   for (const RecordedObject& object : recording.objects()) {
@@ -43,6 +59,10 @@ std::string report_text(const Recording& recording) {
   }
   std::string launches;
   for (const Launch& launch : recording.launches()) launches += launch_lines(launch);
+  std::string comparisons;
+  for (const Comparison& comparison : recording.comparisons())
+    comparisons += fmt::format("  step {}: {}: {}\n", comparison.step, recording.object(comparison.object).name,
+                               describe(comparison));
   std::string findings;
   for (const Finding& finding : recording.findings()) {
     findings += fmt::format("  {} {}, step {}: {}\n", is_error(finding.kind) ? "error" : "warning",
@@ -53,8 +73,9 @@ std::string report_text(const Recording& recording) {
     return fmt::format("\n{}{}{}", title, lines.empty() ? ": none\n" : "\n", lines);
   };
   return fmt::format("Device {}: {}\n", recording.device().id, recording.device().name) + section("Buffers", buffers) +
-         section("Launches", launches) + section("Findings", findings) +
-         (findings.empty() && !recording.launches().empty() ? fmt::format("{}\n", not_checked) : "");
+         section("Launches", launches) + (comparisons.empty() ? "" : section("Comparisons", comparisons)) +
+         section("Findings", findings) +
+         (findings.empty() && !recording.launches().empty() ? not_checked(recording) + "\n" : "");
 }
 
 std::vector<std::pair<std::string, std::string>> device_facts(const DeviceInfo& device) {

@@ -97,6 +97,8 @@ struct OwnSource {
   std::vector<std::string> options;  ///< Each -D and -I is one item, with its value.
   std::string kernel;
 
+  bool operator==(const OwnSource&) const = default;
+
   /// The text, after a line that makes the compiler's messages name the file.
   [[nodiscard]] std::string numbered_text() const {
     std::string name = path.filename();

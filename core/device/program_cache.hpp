@@ -29,6 +29,16 @@ class ProgramCache {
     return *programs_.front().program;
   }
 
+  /// The same for a user's kernel. Its headers are not looked at, so call forget_own() when they may have changed.
+  [[nodiscard]] const OwnProgram& get(const OwnSource& source) {
+    if (const auto found = std::ranges::find(own_, source, &OwnEntry::first); found != own_.end()) return found->second;
+    OwnProgram compiled = device_.compile_own(source);
+    if (own_.size() == max_kept_programs) own_.pop_back();
+    return own_.emplace_front(source, std::move(compiled)).second;
+  }
+
+  void forget_own() { own_.clear(); }
+
  private:
   struct Entry {
     std::string text;
@@ -37,6 +47,8 @@ class ProgramCache {
 
   Device& device_;
   std::list<Entry> programs_;  ///< The last used comes first.
+  using OwnEntry = std::pair<OwnSource, OwnProgram>;
+  std::list<OwnEntry> own_;
 };
 
 }  // namespace bufscope

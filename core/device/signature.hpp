@@ -30,6 +30,8 @@ struct Signature {
   std::vector<Parameter> parameters;
 };
 
+/// Each as "int width".
+[[nodiscard]] std::vector<std::string> describe_parameters(const Signature& signature);
 /// "scale(global float* dst, int width)"
 [[nodiscard]] std::string describe(const Signature& signature);
 

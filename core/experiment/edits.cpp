@@ -35,6 +35,18 @@ void rename_in(std::string& term, const std::string& from, const std::string& to
 void rename_uses(Step& step, const std::string& from, const std::string& to) {
   std::visit(Overloaded{[&](AllocateStep& allocate) { rename_in(allocate.like, from, to); },
                         [&](ViewStep& view) { rename_in(view.of, from, to); },
+                        [&](CopyStep& copy) {
+                          for (auto* term : {&copy.name, &copy.from, &copy.width_bytes, &copy.height, &copy.src_pitch,
+                                             &copy.dst_pitch})
+                            rename_in(*term, from, to);
+                          for (auto* terms : {&copy.src_origin, &copy.dst_origin, &copy.must_write}) {
+                            for (std::string& term : *terms) rename_in(term, from, to);
+                          }
+                        },
+                        [&](CompareStep& compare) {
+                          rename_in(compare.name, from, to);
+                          if (compare.with.kind == Reference::Kind::buffer) rename_in(compare.with.text, from, to);
+                        },
                         [&](LaunchStep& launch) {
                           rename_in(launch.shared, from, to);
                           for (auto* terms : {&launch.args, &launch.block, &launch.grid, &launch.global, &launch.offset,
@@ -128,6 +140,11 @@ Edit replace_step(Experiment experiment, const Plan& plan, StepNumber number, co
                            launch->predicate);
     }
   }
+  const auto is_guess = [](const Step& any) { return guesses_in(any) != nullptr && !guesses_in(any)->empty(); };
+  if (launch != nullptr && title_of(step) != title_of(old) && std::ranges::all_of(experiment.steps, is_guess) &&
+      std::ranges::count(experiment.steps, step.index(), &Step::index) == 1) {
+    return {{{LaunchStep{.kernel = launch->kernel, .source = launch->source, .options = launch->options}}}, 1};
+  }
   const std::string* from = name_made_by(old);
   const std::string* to = name_made_by(step);
   if (from != nullptr && to != nullptr && *from != *to) {
@@ -159,6 +176,35 @@ Edit insert_view(const Experiment& experiment, StepNumber after, const PlannedBu
 
 Edit insert_launch(const Experiment& experiment, StepNumber after, const Builtin& builtin, const PlannedBuffer& input) {
   return insert_fitted(experiment, after, builtin, input, nullptr, {});
+}
+
+Edit insert_copy(const Experiment& experiment, StepNumber after, const PlannedBuffer& source) {
+  const AllocateStep made{
+      .name = unused_name(experiment, "out"), .like = source.name, .fill = {Fill::Kind::number, "0"}};
+  return insert_step(insert_step(experiment, after, made).experiment, after + 1, CopyStep{made.name, source.name});
+}
+
+StepNumber launch_to_propose_for(const Experiment& experiment) {
+  const auto found = std::ranges::find_if(experiment.steps, [](const Step& step) {
+    const auto* launch = std::get_if<LaunchStep>(&step);
+    return launch != nullptr && !launch->source.empty() && launch->args.empty();
+  });
+  return found == experiment.steps.end() ? 0 : static_cast<StepNumber>(found - experiment.steps.begin()) + 1;
+}
+
+Edit with_proposal(const Experiment& experiment, StepNumber number, Experiment proposal) {
+  Edit edit{remove_step(experiment, number).experiment, number - 1};
+  for (Step& step : proposal.steps) {
+    if (auto* allocate = std::get_if<AllocateStep>(&step);
+        allocate != nullptr && has_name(edit.experiment, allocate->name)) {
+      Experiment both = edit.experiment;
+      both.steps.insert(both.steps.end(), proposal.steps.begin(), proposal.steps.end());
+      const std::string taken = std::exchange(allocate->name, unused_name(both, allocate->name));
+      rename_uses(proposal.steps.back(), taken, allocate->name);
+    }
+    edit = insert_step(std::move(edit.experiment), edit.step, step);
+  }
+  return edit;
 }
 
 Edit fill_from_file(Experiment experiment, StepNumber number, const Path& file) {

@@ -20,6 +20,7 @@ struct Edit {
 [[nodiscard]] Edit move_step(Experiment experiment, StepNumber from, StepNumber to);
 
 /// Renaming a buffer renames its uses. Changing a launch's kernel fits the arguments to it, as insert_launch does.
+/// Another kernel for a lone proposed launch starts the proposal anew.
 [[nodiscard]] Edit replace_step(Experiment experiment, const Plan& plan, StepNumber number, const Step& step);
 
 [[nodiscard]] Edit insert_buffer(const Experiment& experiment, StepNumber after);
@@ -28,6 +29,14 @@ struct Edit {
 /// A launch that reads `input`, after a new buffer for its output if it needs one.
 [[nodiscard]] Edit insert_launch(const Experiment& experiment, StepNumber after, const Builtin& builtin,
                                  const PlannedBuffer& input);
+
+/// A copy of all of `source` into a new buffer.
+[[nodiscard]] Edit insert_copy(const Experiment& experiment, StepNumber after, const PlannedBuffer& source);
+
+/// The first launch from a file that has no arguments yet, or 0.
+[[nodiscard]] StepNumber launch_to_propose_for(const Experiment& experiment);
+/// Step `number` replaced by the steps of `proposal`, with other names for those that are taken.
+[[nodiscard]] Edit with_proposal(const Experiment& experiment, StepNumber number, Experiment proposal);
 
 /// The allocate step `number` takes its contents, size and type from `file`.
 [[nodiscard]] Edit fill_from_file(Experiment experiment, StepNumber number, const Path& file);

@@ -12,8 +12,8 @@ Path Inputs::resolve(const std::string& name) const {
 }
 
 std::string_view verb_of(const Step& step) {
-  constexpr std::array<std::string_view, std::variant_size_v<Step>> verbs{"allocate", "view", "launch", "retain",
-                                                                          "release"};
+  constexpr std::array<std::string_view, std::variant_size_v<Step>> verbs{"allocate", "view",   "launch", "retain",
+                                                                          "release",  "copy2d", "compare"};
   return verbs[step.index()];
 }
 
@@ -34,6 +34,8 @@ const std::string* file_read_by(const Step& step) {
   if (const auto* allocate = std::get_if<AllocateStep>(&step)) {
     return allocate->fill.kind == Fill::Kind::file ? &allocate->fill.text : nullptr;
   }
+  if (const auto* compare = std::get_if<CompareStep>(&step))
+    return compare->with.kind == Reference::Kind::file ? &compare->with.text : nullptr;
   const auto* launch = std::get_if<LaunchStep>(&step);
   if (launch != nullptr && !launch->source.empty()) return &launch->source;
   return launch != nullptr && launch->predicate.kind == Predicate::Kind::file ? &launch->predicate.text : nullptr;
@@ -47,6 +49,19 @@ const std::string* first_own_source(const Experiment& experiment) {
     if (launch != nullptr && !launch->source.empty()) return &launch->source;
   }
   return nullptr;
+}
+
+const std::vector<std::string>* guesses_in(const Step& step) {
+  if (const auto* allocate = std::get_if<AllocateStep>(&step)) return &allocate->guessed;
+  const auto* launch = std::get_if<LaunchStep>(&step);
+  return launch == nullptr ? nullptr : &launch->guessed;
+}
+
+std::string previous_run_input(StepNumber step) { return fmt::format("the run before, step {}", step); }
+
+std::string describe(const Reference& reference) {
+  if (reference.kind == Reference::Kind::previous_run) return "the run before";
+  return reference.kind == Reference::Kind::file ? Path(reference.text).filename().string() : reference.text;
 }
 
 std::string describe(const Predicate& predicate) {

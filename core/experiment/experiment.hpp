@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/analysis/compare.hpp"
 #include "core/geometry/pitch.hpp"
 #include "core/recording/finding.hpp"
 #include "core/support/file.hpp"
@@ -31,6 +32,7 @@ struct AllocateStep {
   PitchPolicy pitch;
   Fill fill;
   std::optional<Int64> seed;
+  std::vector<std::string> guessed;  ///< The keys that a proposal filled in and nobody has confirmed.
   bool operator==(const AllocateStep&) const = default;
 };
 
@@ -67,6 +69,7 @@ struct LaunchStep {
   std::vector<std::string> global;
   std::vector<std::string> offset;
   std::string shared;
+  std::vector<std::string> guessed;  ///< As for a buffer. "args.2" is the second argument.
   bool operator==(const LaunchStep&) const = default;
 };
 
@@ -80,7 +83,40 @@ struct ReleaseStep {
   bool operator==(const ReleaseStep&) const = default;
 };
 
-using Step = std::variant<AllocateStep, ViewStep, LaunchStep, RetainStep, ReleaseStep>;
+/// Its sizes are numbers or arithmetic, as text. Those left empty take all of `from`, at the buffers' own pitches.
+struct CopyStep {
+  std::string name;  ///< The destination.
+  std::string from;
+  std::string width_bytes;
+  std::string height;
+  std::string src_pitch;
+  std::string dst_pitch;
+  std::vector<std::string> src_origin;  ///< x in bytes, then y in rows.
+  std::vector<std::string> dst_origin;
+  std::vector<std::string> must_write;
+  std::vector<FindingKind> allow;
+
+  bool operator==(const CopyStep&) const = default;
+};
+
+/// What a buffer is compared with.
+struct Reference {
+  enum class Kind { buffer, file, previous_run };
+  Kind kind = Kind::buffer;
+  std::string text;  ///< The name or the path.
+
+  bool operator==(const Reference&) const = default;
+};
+
+struct CompareStep {
+  std::string name;
+  Reference with;
+  Tolerance tolerance;
+
+  bool operator==(const CompareStep&) const = default;
+};
+
+using Step = std::variant<AllocateStep, ViewStep, LaunchStep, RetainStep, ReleaseStep, CopyStep, CompareStep>;
 
 struct Experiment {
   std::vector<Step> steps;
@@ -91,6 +127,7 @@ struct Experiment {
 struct Inputs {
   Path folder;                           ///< What relative paths start from.
   std::map<std::string, Path> unpacked;  ///< Those that came out of a recording or an example, by their names there.
+  Path tree;  ///< Holds a recording's kernel files and headers as they lay to each other. `folder` is then inside it.
 
   [[nodiscard]] Path resolve(const std::string& name) const;
 };
@@ -108,5 +145,11 @@ struct Inputs {
 [[nodiscard]] const std::string* first_own_source(const Experiment& experiment);
 /// "x % 3 == 0", "bits 10 01", "mask m.npy", or nothing.
 [[nodiscard]] std::string describe(const Predicate& predicate);
+/// "ref", "ref.npy" or "the run before".
+[[nodiscard]] std::string describe(const Reference& reference);
+/// The step's guessed keys, or null for a kind of step that has none.
+[[nodiscard]] const std::vector<std::string>* guesses_in(const Step& step);
+/// The name among Inputs::unpacked of what a compare step's buffer held in the run before.
+[[nodiscard]] std::string previous_run_input(StepNumber step);
 
 }  // namespace bufscope

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/experiment/own_launch.hpp"
+#include "core/experiment/kernel_file.hpp"
 #include "core/experiment/step_json.hpp"
 #include "core/recording/event_json.hpp"
 #include "core/recording/recording.hpp"
@@ -61,6 +61,34 @@ Path copy_beside(const Path& source, const Path& folder) {
   }
 }
 
+/// Copies all of `tree` into `folder`, under a name that holds no other contents, and returns that name.
+Path copy_tree_beside(const Path& tree, const Path& folder) {
+  for (int attempt = 1;; ++attempt) {
+    Path target = folder / (attempt == 1 ? "source" : fmt::format("source-{}", attempt));
+    const auto fits = [&](const fs::directory_entry& entry) {
+      const Path there = target / entry.path().lexically_relative(tree);
+      return entry.is_directory() || !fs::exists(there) ||
+             std::ranges::equal(MappedFile(there).bytes(), MappedFile(entry).bytes());
+    };
+    if (!std::all_of(fs::recursive_directory_iterator(tree), {}, fits)) continue;
+    fs::create_directories(target);
+    fs::copy(tree, target, fs::copy_options::recursive | fs::copy_options::skip_existing);
+    return target;
+  }
+}
+
+/// A folder so far inside `tree` that no file's place leads out of it.
+Path depth_for(const std::vector<EmbeddedFile>& files, const Path& tree) {
+  Int64 depth = 0;
+  for (const EmbeddedFile& file : files) {
+    const Path place = Path(file.place).lexically_normal();
+    depth = std::max<Int64>(depth, std::count(place.begin(), place.end(), ".."));
+  }
+  Path folder = tree;
+  for (; depth > 0; --depth) folder /= "_";
+  return folder;
+}
+
 }  // namespace
 
 Experiment parse_experiment(std::string_view text) {
@@ -104,13 +132,22 @@ LoadedExperiment load_experiment(const Path& path) {
 }
 
 LoadedExperiment unpack_experiment(const Recording& recording, const Path& folder) {
-  LoadedExperiment loaded{{}, {folder}};
+  LoadedExperiment loaded;
+  loaded.inputs.tree = folder / "source";
+  loaded.inputs.folder = depth_for(recording.embedded_files(), loaded.inputs.tree);
+  fs::create_directories(loaded.inputs.folder);
   for (const EmbeddedFile& file : recording.embedded_files()) {
     ContentsReader contents = recording.reader(file.contents);
     if (file.role == EmbeddedFile::Role::experiment) {
       std::string text(std::clamp<Int64>(contents.size_bytes(), 0, max_experiment_bytes), '\0');
       contents.read(0, std::as_writable_bytes(std::span(text)));
       loaded.experiment = parse_experiment(text);
+    } else if (!file.place.empty()) {
+      const Path target =
+          (loaded.inputs.folder / Path(file.place).lexically_normal().relative_path()).lexically_normal();
+      fs::create_directories(target.parent_path());
+      contents.save(target);
+      if (file.role == EmbeddedFile::Role::input) loaded.inputs.unpacked[file.name] = target;
     } else if (file.role == EmbeddedFile::Role::input) {
       // Only the name's last part is used, so a recording cannot place files elsewhere.
       const Path own_folder = folder / std::to_string(loaded.inputs.unpacked.size());
@@ -126,17 +163,26 @@ LoadedExperiment unpack_experiment(const Recording& recording, const Path& folde
 void save_experiment(Experiment experiment, const Inputs& inputs, const Path& path) {
   check_writable(path);
   const Path folder = fs::absolute(path).parent_path();
+  const Path beside = folder / (path.stem().string() + "-inputs");
+  const auto moved = [&](const std::string& name) -> std::string {
+    const Path now = inputs.resolve(name).lexically_normal();
+    if (!inputs.tree.empty() && now.string().starts_with(inputs.tree.string()))
+      return (copy_tree_beside(inputs.tree, beside) / now.lexically_relative(inputs.tree)).lexically_relative(folder);
+    if (inputs.unpacked.contains(name)) return copy_beside(now, beside).lexically_relative(folder);
+    // An absolute path stays so, unless it lies in the new folder or below.
+    const Path relative = fs::proximate(inputs.resolve(name), folder);
+    return Path(name).is_relative() || !relative.string().starts_with("..") ? relative.string() : name;
+  };
   for (Step& step : experiment.steps) {
-    std::string* file = file_read_by(step);
-    if (file == nullptr) continue;
-    if (inputs.unpacked.contains(*file)) {
-      *file =
-          copy_beside(inputs.resolve(*file), folder / (path.stem().string() + "-inputs")).lexically_relative(folder);
-      continue;
+    if (std::string* file = file_read_by(step)) *file = moved(*file);
+    auto* launch = std::get_if<LaunchStep>(&step);
+    if (launch == nullptr) continue;
+    std::vector<std::string>& options = launch->options;
+    for (std::size_t i = 0; i < options.size(); ++i) {
+      if (i > 0 && options[i - 1] == "-I") options[i] = moved(options[i]);
+      if (options[i].starts_with("-I") && options[i] != "-I")
+        options[i] = "-I" + moved(std::string(trimmed(options[i].substr(2))));
     }
-    // An absolute path stays so, unless the file lies in the new folder or below.
-    const Path relative = fs::proximate(inputs.resolve(*file), folder);
-    if (Path(*file).is_relative() || !relative.string().starts_with("..")) *file = relative;
   }
   save_text(path, experiment_text(experiment));
 }

@@ -57,6 +57,25 @@ std::string guessed_arguments(const Tokens& tokens, std::size_t at) {
 
 }  // namespace
 
+std::size_t definition_of(std::string_view text, std::string_view kernel) {
+  kernel = kernel.substr(0, kernel.find('<'));
+  kernel.remove_prefix(kernel.rfind(':') + 1);
+  const Tokens tokens = tokens_of(text);
+  const auto found = std::ranges::search(tokens, Tokens{kernel, "("});
+  return found.empty() ? 0 : found.front().data() - text.data();
+}
+
+std::string type_cast_to(std::string_view text, std::string_view name) {
+  const Tokens tokens = tokens_of(text);
+  for (std::size_t at = 2; at + 4 < tokens.size(); ++at) {
+    if (tokens[at] != "*" || (tokens[at + 1] != ")" && tokens[at + 1] != ">")) continue;
+    std::size_t next = at + 2;
+    while (next + 1 < tokens.size() && (tokens[next] == "(" || tokens[next] == "&")) ++next;
+    if (tokens[next] == name) return std::string(tokens[at - 2] == "unsigned" ? "u" : "").append(tokens[at - 1]);
+  }
+  return {};
+}
+
 std::vector<std::string> kernel_names_in(std::string_view text) {
   const Tokens tokens = tokens_of(text);
   std::vector<std::string> names;

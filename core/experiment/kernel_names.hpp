@@ -9,4 +9,10 @@ namespace bufscope {
 /// with `float` for a template's type parameters and 16 for its others. Macros are not expanded.
 [[nodiscard]] std::vector<std::string> kernel_names_in(std::string_view text);
 
+/// Where the text first has the kernel's bare name before a parenthesis; 0 if nowhere.
+[[nodiscard]] std::size_t definition_of(std::string_view text, std::string_view kernel);
+
+/// The type in the first cast such as `(const float*)(name + offset)`; empty if there is none.
+[[nodiscard]] std::string type_cast_to(std::string_view text, std::string_view name);
+
 }  // namespace bufscope

@@ -4,7 +4,6 @@
 #include <bufscope/dev_ptr.hpp>
 #include <bufscope/glob_ptr.hpp>
 
-#include "core/experiment/kernel_names.hpp"
 #include "core/kernels/coverage.hpp"
 
 namespace bufscope {
@@ -132,54 +131,7 @@ void check_fields(const LaunchStep& step, const std::string& backend) {
   only("shared", !step.shared.empty(), backend == "cuda", R"(CUDA; pass {"local": BYTES} as an argument)");
 }
 
-/// Other options go to a compiler's command line, where some name programs to run or files to write.
-bool is_harmless(const std::string& option) {
-  const bool plain = option.find_first_not_of("abcdefghijklmnopqrstuvwxyzCL0123456789-_=+.") == std::string::npos;
-  return plain && std::ranges::any_of(std::array{"-cl-", "-std=", "--use_fast_math", "--fmad=", "--ftz=", "--prec-"},
-                                      [&](const char* start) { return option.starts_with(start); });
-}
-
 }  // namespace
-
-bool is_kernel_file(const Path& path) {
-  const std::string ending = lower_case(path.extension().string());
-  return ending == ".cl" || ending == ".cu" || ending == ".ptx";
-}
-
-std::vector<std::string> kernels_in_file(const Path& path) {
-  std::vector<std::string> names = kernel_names_in(read_text(path, max_source_bytes));
-  if (names.empty()) refuse("no kernel was found in {}", path.string());
-  return names;
-}
-
-std::string backend_for(const std::string& source) {
-  if (!is_kernel_file(source)) refuse("{} must end in .cl, .cu or .ptx", source);
-  return lower_case(source).ends_with(".cl") ? "opencl" : "cuda";
-}
-
-OwnSource read_source(const LaunchStep& step, const Inputs& inputs) {
-  OwnSource source{.path = std::filesystem::absolute(inputs.resolve(step.source)), .kernel = step.kernel};
-  source.text = in_field("source", [&] { return read_text(source.path, max_source_bytes); });
-  if (source.text.starts_with("\xEF\xBB\xBF")) source.text.erase(0, 3);
-  source.options.push_back("-I" + source.path.parent_path().string());
-  in_field("options", [&] {
-    for (auto option = step.options.begin(); option != step.options.end(); ++option) {
-      const std::string flag = option->substr(0, 2);
-      if (flag != "-D" && flag != "-I") {
-        if (!is_harmless(*option))
-          refuse("{} is not supported. Use -D, -I, -std=, OpenCL's -cl-… or CUDA's --use_fast_math", *option);
-        source.options.push_back(*option);
-        continue;
-      }
-      // Both "-DX" and the two items "-D", "X".
-      if (*option == flag && ++option == step.options.end()) refuse("{} needs a value after it", flag);
-      const std::string value(trimmed(option->starts_with(flag) ? option->substr(2) : *option));
-      source.options.push_back(flag +
-                               (flag == "-I" ? std::filesystem::absolute(inputs.folder / value).string() : value));
-    }
-  });
-  return source;
-}
 
 PlannedOwnLaunch plan_own_launch(const LaunchStep& step, const Inputs& inputs, const DeviceInfo& device,
                                  const std::function<bool(const std::string&)>& is_buffer,
@@ -190,7 +142,8 @@ PlannedOwnLaunch plan_own_launch(const LaunchStep& step, const Inputs& inputs, c
              [&] { refuse("{} needs a device such as {}:0, and {} is none", step.source, backend, device.id); });
   }
   check_fields(step, backend);
-  static_cast<void>(read_source(step, inputs));
+  in_field("source", [&] { return File::open(inputs.resolve(step.source)); });
+  static_cast<void>(compiler_options(step, inputs));
 
   const OwnPlanner planner(device, is_buffer, layout_of);
   PlannedOwnLaunch launch{.grid_covers_first = step.grid.empty() && step.global.empty() && step.offset.empty()};

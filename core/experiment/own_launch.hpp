@@ -4,10 +4,9 @@
 #include "core/device/device.hpp"
 #include "core/experiment/arithmetic.hpp"
 #include "core/experiment/experiment.hpp"
+#include "core/experiment/kernel_file.hpp"
 
 namespace bufscope {
-
-inline constexpr Int64 max_source_bytes = Int64{16} << 20;
 
 struct OwnArgument {
   enum class Kind { pointer, base, pointer_struct, number, local, bytes, null };
@@ -26,16 +25,6 @@ struct PlannedOwnLaunch {
   LaunchShape shape;
   bool grid_covers_first = false;  ///< Whether the grid was chosen to give each of its elements a thread.
 };
-
-[[nodiscard]] bool is_kernel_file(const Path& path);
-/// The kernels in a file. Throws InputError if it seems to have none.
-[[nodiscard]] std::vector<std::string> kernels_in_file(const Path& path);
-
-/// The back end that a source file's name asks for: "opencl" or "cuda". Throws InputError for another ending.
-[[nodiscard]] std::string backend_for(const std::string& source);
-
-/// Reads the file. Its own folder is searched for includes, and -I folders start from the experiment's.
-[[nodiscard]] OwnSource read_source(const LaunchStep& step, const Inputs& inputs);
 
 /// `is_buffer` says whether a name is that of an earlier buffer or view. Throws InputError naming the field.
 [[nodiscard]] PlannedOwnLaunch plan_own_launch(const LaunchStep& step, const Inputs& inputs, const DeviceInfo& device,

@@ -147,6 +147,63 @@ class Planner {
       live_bytes_ -= released.footprint.total_bytes();
   }
 
+  [[nodiscard]] Int64 size_or(const char* key, const std::string& text, Int64 otherwise) const {
+    return in_field(key, [&] {
+      return whole_number(text.empty() ? static_cast<Number>(otherwise) : number(text, true), 0, max_side);
+    });
+  }
+
+  [[nodiscard]] Dim3 origin(const char* key, const std::vector<std::string>& terms) const {
+    return in_field(key, [&] {
+      if (terms.size() > 2) refuse("it has {} numbers. Give x in bytes, and y in rows", terms.size());
+      return evaluate_sizes(terms, layout_of_, 0).value_or(Dim3{});
+    });
+  }
+
+  // A copy that breaks a driver's rule is a finding of the run, so that its rectangles can be looked at.
+  void add(const CopyStep& step) {
+    const PlannedBuffer to = in_field("copy2d", [&] { return buffer(step.name); });
+    const PlannedBuffer from = in_field("from", [&] { return buffer(step.from); });
+    const Dim3 start = origin("src_origin", step.src_origin);
+    const Extent<2> extent(
+        size_or("height", step.height, std::max<Int64>(from.layout.height() - start[1], 0)),
+        size_or("width_bytes", step.width_bytes, std::max<Int64>(from.layout.row_bytes() - start[0], 0)));
+    const auto side = [&](const PlannedBuffer& of, const Dim3& at, Int64 pitch) {
+      if (pitch == 0) pitch = std::max<Int64>(extent[1], 1);
+      const Layout bytes{of.layout.offset_bytes + at[1] * pitch + at[0], extent, {Scalar::u8}, pitch};
+      if (bytes.offset_bytes > max_allocation_bytes)
+        refuse("an origin lies at byte {}; the limit is {}", bytes.offset_bytes, max_allocation_bytes);
+      return CopySide{of.allocation, bytes, at[0], of.footprint.size_bytes};
+    };
+    check_outputs(step.must_write, step.name);
+    plan_.copies[step_] = {
+        side(from, start, size_or("src_pitch", step.src_pitch, from.layout.pitch_bytes)),
+        side(to, origin("dst_origin", step.dst_origin), size_or("dst_pitch", step.dst_pitch, to.layout.pitch_bytes))};
+  }
+
+  void add(const CompareStep& step) {
+    const Layout layout = in_field("compare", [&] { return buffer(step.name).layout; });
+    if (step.with.kind == Reference::Kind::previous_run) return;
+    in_field("with", [&] {
+      if (step.with.text.empty())
+        refuse(R"(it is missing. Give a buffer's name, {{"file": "expected.npy"}} or {{"run": "previous"}})");
+      const ArrayShape reference =
+          step.with.kind == Reference::Kind::file
+              ? open_array(inputs_.resolve(step.with.text))->shape()
+              : ArrayShape{buffer(step.with.text).layout.extent, buffer(step.with.text).layout.type};
+      check_comparable(step.name, {layout.extent, layout.type}, step.with.text, reference);
+    });
+  }
+
+  void check_outputs(const std::vector<std::string>& must_write, const std::string& output) const {
+    in_field("must_write", [&] {
+      for (const std::string& name : must_write) {
+        if (buffer(name).allocation != buffer(output).allocation)
+          refuse("{} is not an output here; {} is", name, output);
+      }
+    });
+  }
+
   void add_own(const LaunchStep& step) {
     PlannedOwnLaunch launch = plan_own_launch(
         step, inputs_, device_, [&](const std::string& name) { return plan_.buffers.contains(name); }, layout_of_);
@@ -158,6 +215,7 @@ class Planner {
         if (std::ranges::none_of(launch.buffers, same_memory)) refuse("{} is not passed to the kernel", name);
       }
     });
+    plan_.outputs[step_] = step.must_write.empty() ? launch.buffers.back() : step.must_write.front();
     plan_.own_launches[step_] = std::move(launch);
   }
 
@@ -175,13 +233,8 @@ class Planner {
     in_field("predicate", [&] { check_mask(step.predicate, inputs_, extent); });
     launch.coverage =
         cover(*launch.builtin, *launch.variant, extent, sizes("block", step.block), sizes("grid", step.grid), device_);
-    in_field("must_write", [&] {
-      for (const std::string& name : step.must_write) {
-        const std::string& output = launch.buffers.back();
-        if (buffer(name).allocation != buffer(output).allocation)
-          refuse("{} is not an output here; {} is", name, output);
-      }
-    });
+    check_outputs(step.must_write, launch.buffers.back());
+    plan_.outputs[step_] = launch.buffers.back();
     plan_.launches[step_] = std::move(launch);
   }
 

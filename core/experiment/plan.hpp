@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/experiment/own_launch.hpp"
+#include "core/geometry/copy_rules.hpp"
 #include "core/kernels/coverage.hpp"
 
 namespace bufscope {
@@ -22,11 +23,18 @@ struct PlannedLaunch {
   Coverage coverage;
 };
 
+struct PlannedCopy {
+  CopySide from;
+  CopySide to;
+};
+
 struct Plan {
   std::map<std::string, PlannedBuffer> buffers;
   std::map<StepNumber, PlannedLaunch> launches;
   std::map<StepNumber, PlannedOwnLaunch> own_launches;
-  std::optional<InputError> error;  ///< The first fault. The plan then covers the steps before it.
+  std::map<StepNumber, PlannedCopy> copies;
+  std::map<StepNumber, std::string> outputs;  ///< The buffer or view that each launch is most likely to write.
+  std::optional<InputError> error;            ///< The first fault. The plan then covers the steps before it.
 
   /// Throws the error, if there is one.
   void check() const;

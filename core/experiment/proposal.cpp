@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <regex>
 
+#include "core/experiment/kernel_names.hpp"
 #include "core/experiment/own_launch.hpp"
 
 namespace bufscope {
@@ -12,7 +13,7 @@ namespace {
 const Extent<2> picture_extent(149, 333);
 const Extent<2> list_extent(1, 10'007);
 
-enum class Role { pitch, stride, offset, width, height, count, other };
+enum class Role { pitch, stride, offset, width, height, count, block, other };
 
 /// `name` is in lower case.
 Role role_of(const std::string& name) {
@@ -22,6 +23,7 @@ Role role_of(const std::string& name) {
       {std::regex("offset"), Role::offset},
       {std::regex("width|cols|columns|(^|_)(w|nx)$"), Role::width},
       {std::regex("height|rows|(^|_)(h|ny)$"), Role::height},
+      {std::regex("^(block|tile)_?(size|dim)$"), Role::block},
       {std::regex("block|tile|kernel|window"), Role::other},
       {std::regex("count|size|len|num|^n$"), Role::count}};
   const auto found = std::ranges::find_if(rules, [&](const auto& rule) { return std::regex_search(name, rule.first); });
@@ -53,7 +55,7 @@ std::string struct_form(const Parameter& parameter) {
 
 class Proposer {
  public:
-  Proposer(LaunchStep launch, const Signature& signature)
+  Proposer(LaunchStep launch, const Signature& signature, std::string_view source)
       : launch_(std::move(launch)), parameters_(signature.parameters) {
     const bool opencl = backend_for(launch_.source) == "opencl";
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
@@ -62,7 +64,7 @@ class Proposer {
       const bool could_point = parameter.kind == Parameter::Kind::unknown && parameter.size_bytes == 8;
       if (parameter.kind != Parameter::Kind::pointer && !is_struct && !could_point) continue;
       buffers_[i] = {.name = parameter.name.empty() ? fmt::format("buffer{}", i + 1) : parameter.name,
-                     .type = element_of(parameter.type, opencl),
+                     .type = element_of(real_type(parameter, source), opencl),
                      .pitch = is_struct ? padded : PitchPolicy{PitchPolicy::Kind::tight}};
       two_dimensional_ = two_dimensional_ || is_struct;
     }
@@ -70,15 +72,21 @@ class Proposer {
   }
 
   Experiment propose() {
-    for (std::size_t i = 0; i < parameters_.size(); ++i) launch_.args.push_back(argument(i));
+    launch_.guessed = {"block", "grid", "must_write"};
+    for (std::size_t i = 0; i < parameters_.size(); ++i) {
+      launch_.args.push_back(argument(i));
+      if (!buffers_.contains(i)) launch_.guessed.push_back(fmt::format("args.{}", i + 1));
+    }
     const Extent<2> extent = two_dimensional_ ? picture_extent : list_extent;
     Experiment experiment;
     for (auto& [index, buffer] : buffers_) {
       buffer.width = extent[1];
       buffer.height = extent[0];
+      buffer.guessed = {"width", "height", "type", "pitch"};
       // One pitch for several buffers is the pitch of them all.
       if (pitch_parameters_ == 1) buffer.pitch = padded;
-      if (is_output(parameters_[index])) {
+      if (is_output(parameters_[index]) && transposes()) std::swap(buffer.width, buffer.height);
+      if (is_output(parameters_[index]) && !is_masked()) {
         launch_.must_write.push_back(buffer.name);
       } else {
         buffer.fill = {Fill::Kind::random};
@@ -91,6 +99,24 @@ class Proposer {
 
  private:
   static constexpr PitchPolicy padded{PitchPolicy::Kind::align, 512};
+
+  /// For a pointer to bytes, the type that the kernel casts it to, as the -D options spell it.
+  [[nodiscard]] std::string real_type(const Parameter& parameter, std::string_view source) const {
+    if (!parameter.type.ends_with("char*") && !parameter.type.ends_with("void*")) return parameter.type;
+    const std::string cast = type_cast_to(source.substr(definition_of(source, launch_.kernel)), parameter.name);
+    for (const std::string& option : joined_options(launch_)) {
+      if (option.starts_with("-D" + cast + "=")) return option.substr(cast.size() + 3);
+    }
+    return std::regex_search(cast, std::regex("char|short|int|long|half|float|double")) ? cast : parameter.type;
+  }
+
+  /// A transpose's output has width and height exchanged, and its parameters name the input's.
+  [[nodiscard]] bool transposes() const { return lower_case(launch_.kernel).find("transpos") != std::string::npos; }
+
+  [[nodiscard]] bool is_masked() const {
+    return std::ranges::any_of(
+        buffers_, [](const auto& entry) { return lower_case(entry.second.name).find("mask") != std::string::npos; });
+  }
 
   static bool is_const(const Parameter& parameter) { return parameter.type.find("const") != std::string::npos; }
 
@@ -125,11 +151,16 @@ class Proposer {
     const Role role =
         parameter.scalar && is_integer(*parameter.scalar) ? role_of(lower_case(parameter.name)) : Role::other;
     if (role == Role::other) return "1";
+    if (role == Role::block) {
+      launch_.block = {"16", "16"};
+      return "16";
+    }
     AllocateStep& owner = owner_of(index);
     if (role == Role::offset) return "0";
     if (role == Role::count) return fmt::format("{0}.width * {0}.height", owner.name);
     two_dimensional_ = true;
-    if (role == Role::width || role == Role::height) return owner.name + (role == Role::width ? ".width" : ".height");
+    if (role == Role::width || role == Role::height)
+      return (transposes() ? buffers_.begin()->second : owner).name + (role == Role::width ? ".width" : ".height");
     ++pitch_parameters_;
     owner.pitch = padded;
     const bool whole_elements = padded.amount_bytes % owner.type->size_bytes() == 0;
@@ -145,8 +176,8 @@ class Proposer {
 
 }  // namespace
 
-Experiment propose_experiment(LaunchStep launch, const Signature& signature) {
-  return Proposer(std::move(launch), signature).propose();
+Experiment propose_experiment(LaunchStep launch, const Signature& signature, std::string_view source) {
+  return Proposer(std::move(launch), signature, source).propose();
 }
 
 }  // namespace bufscope

@@ -11,7 +11,8 @@ inline constexpr std::string_view proposal_notice =
     "the launch, so enter your program's real ones.";
 
 /// An experiment for `launch`, which has its kernel, source and options. Buffers get an awkward size, and padding
-/// if the kernel has a way to be told of it. Outputs are must_write.
-[[nodiscard]] Experiment propose_experiment(LaunchStep launch, const Signature& signature);
+/// if the kernel has a way to be told of it. Outputs are must_write. Each step lists what was guessed.
+/// `source` is the text of the file, where casts tell what a pointer to bytes really points at.
+[[nodiscard]] Experiment propose_experiment(LaunchStep launch, const Signature& signature, std::string_view source);
 
 }  // namespace bufscope

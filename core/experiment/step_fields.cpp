@@ -41,28 +41,44 @@ std::vector<std::string> options_of(std::string_view text) {
 }
 
 OrderedJson value_of(const std::string& key, std::string_view text) {
-  if (key == "block" || key == "grid" || key == "global" || key == "offset") return sizes_of(text);
+  if (key == "block" || key == "grid" || key == "global" || key == "offset" || key.ends_with("_origin"))
+    return sizes_of(text);
   if (key == "options") return options_of(text);
   if (key == "args" || key == "must_write" || key == "allow") return list_of(text);
-  for (const std::string form : {"file", "bits"}) {
-    if ((key == "fill" || key == "predicate") && lower_case(text).starts_with(form + ":")) {
+  for (const std::string form : {"file", "bits", "run"}) {
+    if ((key == "fill" || key == "predicate" || key == "with") && lower_case(text).starts_with(form + ":")) {
       return {{form, text.substr(form.size() + 1)}};
     }
   }
   return text;
 }
 
+/// For "args.2", the step's second argument; null for other keys, and if there is none.
+OrderedJson* argument_in(OrderedJson& json, const std::string& key) {
+  if (!key.starts_with("args.") || !json.contains("args")) return nullptr;
+  const std::size_t index = std::stoul(key.substr(5)) - 1;
+  return index < json["args"].size() ? &json["args"][index] : nullptr;
+}
+
 }  // namespace
 
 std::string field_text(const Step& step, const std::string& key) {
-  const OrderedJson json = step_to_json(step);
+  OrderedJson json = step_to_json(step);
+  if (const OrderedJson* argument = argument_in(json, key)) return text_of(*argument);
   return json.contains(key) ? text_of(json[key]) : "";
 }
 
 Step with_field(const Step& step, StepNumber number, const std::string& key, std::string_view text) {
   OrderedJson json = step_to_json(step);
   text = trimmed(text);
-  if (text.empty() && key != verb_of(step)) {
+  if (const std::vector<std::string>* guesses = guesses_in(step)) {
+    std::vector<std::string> left = *guesses;
+    std::erase_if(left, [&](const std::string& guess) { return guess == key || guess.starts_with(key + '.'); });
+    json["guessed"] = left;
+  }
+  if (OrderedJson* argument = argument_in(json, key)) {
+    *argument = text;
+  } else if (text.empty() && key != verb_of(step)) {
     json.erase(key);
   } else {
     json[key] = value_of(key, text);

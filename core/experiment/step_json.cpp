@@ -95,6 +95,24 @@ Predicate predicate(Value value) {
   refuse(R"(use an expression, {{"file": "mask.npy"}} or {{"bits": "1100 0011"}})");
 }
 
+Reference reference(Value value) {
+  if (!value.is_object()) return {Reference::Kind::buffer, name(value)};
+  const JsonFields fields(value);
+  if (const OrderedJson* file = fields.find("file"); file != nullptr && value.size() == 1)
+    return {Reference::Kind::file, term(*file)};
+  if (const OrderedJson* run = fields.find("run");
+      run != nullptr && value.size() == 1 && lower_case(term(*run)) == "previous")
+    return {Reference::Kind::previous_run};
+  refuse(R"(use a buffer's name, {{"file": "expected.npy"}} or {{"run": "previous"}})");
+}
+
+double tolerance(Value value) {
+  const Number number = parse_number(term(value)).value_or(-1);
+  if (!(number >= 0) || !std::isfinite(number))
+    refuse("{} is not a number of 0 or more, such as 0.001 or 1e-5", shown(value));
+  return static_cast<double>(number);
+}
+
 std::vector<FindingKind> kinds(Value value) {
   std::vector<FindingKind> list;
   for (const std::string& kind : terms(value)) list.push_back(parse_finding_kind(kind));
@@ -128,6 +146,7 @@ Step read_allocate(StepReader& read) {
   read("type", step.type, [](Value value) { return parse_element_type(term(value)); });
   read("pitch", step.pitch, [](Value value) { return parse_pitch_policy(term(value)); });
   read("fill", step.fill, fill);
+  read("guessed", step.guessed, terms);
   read("seed", step.seed, whole(0, std::numeric_limits<Int64>::max())).finish();
   return step;
 }
@@ -160,7 +179,32 @@ Step read_launch(StepReader& read) {
   read("block", step.block, terms);
   read("grid", step.grid, terms);
   read("must_write", step.must_write, terms);
+  read("guessed", step.guessed, terms);
   read("allow", step.allow, kinds).finish();
+  return step;
+}
+
+Step read_copy(StepReader& read) {
+  CopyStep step;
+  read("copy2d", step.name, name);
+  read("from", step.from, name);
+  read("width_bytes", step.width_bytes, term);
+  read("height", step.height, term);
+  read("src_pitch", step.src_pitch, term);
+  read("dst_pitch", step.dst_pitch, term);
+  read("src_origin", step.src_origin, terms);
+  read("dst_origin", step.dst_origin, terms);
+  read("must_write", step.must_write, terms);
+  read("allow", step.allow, kinds).finish();
+  return step;
+}
+
+Step read_compare(StepReader& read) {
+  CompareStep step;
+  read("compare", step.name, name);
+  read("with", step.with, reference);
+  read("tolerance", step.tolerance.absolute, tolerance);
+  read("relative", step.tolerance.relative, tolerance).finish();
   return step;
 }
 
@@ -174,6 +218,8 @@ Step read_counting(StepReader& read) {
 const std::vector<std::pair<std::string, Step (*)(StepReader&)>> readers{{"allocate", read_allocate},
                                                                          {"view", read_view},
                                                                          {"launch", read_launch},
+                                                                         {"copy2d", read_copy},
+                                                                         {"compare", read_compare},
                                                                          {"retain", read_counting<RetainStep>},
                                                                          {"release", read_counting<ReleaseStep>}};
 
@@ -188,6 +234,15 @@ OrderedJson argument_json(const std::string& text) {
   if (text.starts_with("local: ")) return {{"local", term_json(text.substr(7))}};
   if (text.starts_with("bytes: ")) return {{"bytes", text.substr(7)}};
   return term_json(text);
+}
+
+/// This and the next leave out what is empty.
+void put(OrderedJson& json, const char* key, const std::string& text) {
+  if (!text.empty()) json[key] = term_json(text);
+}
+
+void put(OrderedJson& json, const char* key, const std::vector<std::string>& items) {
+  for (const std::string& item : items) json[key].push_back(term_json(item));
 }
 
 void write_allocate(const AllocateStep& step, OrderedJson& json) {
@@ -212,23 +267,40 @@ void write_view(const ViewStep& step, OrderedJson& json) {
 }
 
 void write_launch(const LaunchStep& step, OrderedJson& json) {
-  const auto list = [&](const char* key, const std::vector<std::string>& items) {
-    for (const std::string& item : items) json[key].push_back(term_json(item));
-  };
   if (!step.source.empty()) json["source"] = step.source;
-  list("options", step.options);
+  put(json, "options", step.options);
   for (const std::string& text : step.args) json["args"].push_back(argument_json(text));
   if (!step.variant.empty()) json["variant"] = step.variant;
   if (step.predicate.kind == Predicate::Kind::expression) json["predicate"] = step.predicate.text;
   if (step.predicate.kind == Predicate::Kind::bits) json["predicate"]["bits"] = step.predicate.text;
   if (step.predicate.kind == Predicate::Kind::file) json["predicate"]["file"] = step.predicate.text;
-  list("block", step.block);
-  list("grid", step.grid);
-  list("global", step.global);
-  list("offset", step.offset);
-  if (!step.shared.empty()) json["shared"] = term_json(step.shared);
-  list("must_write", step.must_write);
+  put(json, "block", step.block);
+  put(json, "grid", step.grid);
+  put(json, "global", step.global);
+  put(json, "offset", step.offset);
+  put(json, "shared", step.shared);
+  put(json, "must_write", step.must_write);
   for (const FindingKind kind : step.allow) json["allow"].push_back(name_of(kind));
+}
+
+void write_copy(const CopyStep& step, OrderedJson& json) {
+  put(json, "from", step.from);
+  put(json, "width_bytes", step.width_bytes);
+  put(json, "height", step.height);
+  put(json, "src_pitch", step.src_pitch);
+  put(json, "dst_pitch", step.dst_pitch);
+  put(json, "src_origin", step.src_origin);
+  put(json, "dst_origin", step.dst_origin);
+  put(json, "must_write", step.must_write);
+  for (const FindingKind kind : step.allow) json["allow"].push_back(name_of(kind));
+}
+
+void write_compare(const CompareStep& step, OrderedJson& json) {
+  if (step.with.kind == Reference::Kind::buffer) put(json, "with", step.with.text);
+  if (step.with.kind == Reference::Kind::file) json["with"]["file"] = step.with.text;
+  if (step.with.kind == Reference::Kind::previous_run) json["with"]["run"] = "previous";
+  if (step.tolerance.absolute > 0) json["tolerance"] = step.tolerance.absolute;
+  if (step.tolerance.relative > 0) json["relative"] = step.tolerance.relative;
 }
 
 }  // namespace
@@ -277,8 +349,11 @@ OrderedJson step_to_json(const Step& step) {
   OrderedJson json{{verb, title_of(step).substr(verb.size() + 1)}};
   std::visit(Overloaded{[&](const AllocateStep& allocate) { write_allocate(allocate, json); },
                         [&](const ViewStep& view) { write_view(view, json); },
-                        [&](const LaunchStep& launch) { write_launch(launch, json); }, [](const auto&) {}},
+                        [&](const LaunchStep& launch) { write_launch(launch, json); },
+                        [&](const CopyStep& copy) { write_copy(copy, json); },
+                        [&](const CompareStep& compare) { write_compare(compare, json); }, [](const auto&) {}},
              step);
+  if (const std::vector<std::string>* guessed = guesses_in(step)) put(json, "guessed", *guessed);
   return json;
 }
 

@@ -135,6 +135,9 @@ class BufferScene::Reader {
       }
     }
     if (scene_.launch_ != nullptr) mark_predicates(first, into);
+    for (Int64 i = 0; scene_.comparison_ && i < std::ssize(into); ++i) {
+      if (scene_.comparison_->differs(first + Index<2>(0, i))) into[i].flags |= Cell::differs;
+    }
   }
 
   void mark_predicates(Index<2> first, std::span<Cell> into) const {
@@ -167,17 +170,17 @@ Region cell_bounds(const Layout& layout, const Footprint& footprint) {
                          ceil_div(layout.pitch_bytes, layout.type.size_bytes()));
 }
 
-BufferScene::BufferScene(SceneKey key)
+BufferScene::BufferScene(SceneKey key, const std::stop_token& stop)
     : key_(std::move(key)), allocation_(key_.recording->object(key_.allocation)), snapshot_(snapshot_for(key_)) {
   if (!exists(key_)) refuse("{} has no contents at step {}", allocation_.name, key_.step);
   if (in_colour() ? !can_show_in_colour(layout().type) : key_.channel >= layout().type.channels) key_.channel = 0;
   if (key_.before) return;
   const Recording& recording = *key_.recording;
+  if (key_.reference) comparison_.emplace(recording, key_.step, *key_.reference, stop);
   if (snapshot_->step == key_.step) previous_ = allocation_.snapshot_after(key_.step - 1);
   for (const Finding& finding : recording.findings()) {
     if (finding.step != key_.step || finding.allocation != key_.allocation || finding.mask == ContentsId{}) continue;
     finding_masks_.push_back(finding.mask);
-    finding_in_guards_ = finding_in_guards_ || finding.kind == FindingKind::out_of_bounds_write;
   }
   const Launch* launch = recording.launch_up_to(key_.step);
   if (launch == nullptr || launch->step != key_.step) return;

@@ -2,6 +2,7 @@
 
 #include "core/picture/cells.hpp"
 #include "core/picture/placement.hpp"
+#include "core/picture/scene_comparison.hpp"
 
 namespace bufscope {
 
@@ -20,6 +21,7 @@ struct SceneKey {
   StepNumber step = 0;
   int channel = 0;
   bool before = false;  ///< The state before the step, with nothing of what the step did.
+  std::optional<SceneReference> reference;
 
   bool operator==(const SceneKey&) const = default;
 };
@@ -37,7 +39,7 @@ struct RowBytes {
 class BufferScene : public CellSource {
  public:
   /// Throws InputError if the allocation has no contents by then.
-  explicit BufferScene(SceneKey key);
+  explicit BufferScene(SceneKey key, const std::stop_token& stop = {});
   [[nodiscard]] static bool exists(const SceneKey& key);
 
   [[nodiscard]] const SceneKey& key() const { return key_; }
@@ -48,7 +50,10 @@ class BufferScene : public CellSource {
   [[nodiscard]] const Placement& placement() const { return placement_; }
   /// Nothing outside the launch's placement.
   [[nodiscard]] std::optional<bool> predicate_at(Index<2> cell) const;
-  [[nodiscard]] bool has_finding_in_guards() const { return finding_in_guards_; }
+
+  [[nodiscard]] const std::optional<SceneComparison>& comparison() const { return comparison_; }
+  /// The step's 2D copy, or null.
+  [[nodiscard]] const Copy* copy() const { return key_.recording->copy_at(key_.step); }
   /// The views that are alive at the step, with their names.
   [[nodiscard]] std::vector<std::pair<std::string, Region>> views() const;
 
@@ -67,10 +72,11 @@ class BufferScene : public CellSource {
   const Snapshot* snapshot_;
   const Snapshot* previous_ = nullptr;  ///< If the step changed it.
   std::vector<ContentsId> finding_masks_;
-  bool finding_in_guards_ = false;
+
   const Launch* launch_ = nullptr;
   Placement placement_;
   PredicateBitmap bitmap_;
+  std::optional<SceneComparison> comparison_;
 };
 
 }  // namespace bufscope

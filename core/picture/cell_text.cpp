@@ -54,6 +54,10 @@ void add_contents(const BufferScene& scene, Index<2> cell, const RowBytes& now, 
   }
   // An earlier step may have written over the poison, so outside the elements only this step's doing is named.
   if (is_element || any(now.finding)) lines.push_back((scene.key().before ? "before " : "after  ") + shown(now, true));
+  if (const auto expected = scene.comparison() ? scene.comparison()->expected(cell) : std::nullopt) {
+    lines.push_back(fmt::format("wanted {} ({})", values_of(expected->first, expected->second, radix),
+                                scene.comparison()->differs(cell) ? "differs" : "agrees"));
+  }
   lines.emplace_back("bytes ");
   for (const std::byte byte : std::span(now.now).first(std::min(std::ssize(now.now), max_shown_bytes))) {
     lines.back() += fmt::format(" {:02X}", std::to_integer<int>(byte));

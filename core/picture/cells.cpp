@@ -134,6 +134,19 @@ std::vector<Cell> summarise_rows(const CellSource& source, const Region& rows, I
   return cells;
 }
 
+std::pair<Int64, Int64> rows_with(const Pyramid& pyramid, std::uint32_t flags) {
+  const CellBlock& block =
+      *std::ranges::find_if(pyramid, [](const CellBlock& level) { return level.cells.size() <= 20'000; });
+  const auto marked = [&](const Cell& cell) { return cell.has(flags); };
+  const auto first = std::ranges::find_if(block.cells, marked);
+  if (first == block.cells.end()) return {};
+  const auto last = std::find_if(block.cells.rbegin(), block.cells.rend(), marked).base() - 1;
+  const auto row_of = [&](auto at) {
+    return (block.region.top() + (at - block.cells.begin()) / block.region.extent[1]) << block.level;
+  };
+  return {row_of(first), row_of(last) + (Int64{1} << block.level)};
+}
+
 Pyramid build_pyramid(const CellSource& source, const std::stop_token& stop, Int64 max_cells) {
   int level = 0;
   while (at_level(source.bounds(), level).extent.size() > max_cells) ++level;

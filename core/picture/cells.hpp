@@ -21,6 +21,7 @@ struct Cell {
     finding = 1U << 5U,
     predicate_on = 1U << 6U,
     predicate_off = 1U << 7U,
+    differs = 1U << 8U,
   };
 
   /// Over the finite values: mean, least and greatest; or from a colour source the means of red, green and blue.
@@ -67,5 +68,8 @@ struct CellBlock {
 using Pyramid = std::vector<CellBlock>;
 [[nodiscard]] Pyramid build_pyramid(const CellSource& source, const std::stop_token& stop = {},
                                     Int64 max_cells = 1'500'000);
+
+/// The first row and one past the last that have any of `flags`, roughly but never too few. Both are 0 if none has.
+[[nodiscard]] std::pair<Int64, Int64> rows_with(const Pyramid& pyramid, std::uint32_t flags);
 
 }  // namespace bufscope

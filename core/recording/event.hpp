@@ -17,11 +17,12 @@ struct RunStarted {
 };
 
 struct EmbeddedFile {
-  enum class Role { experiment, input, source };
+  enum class Role { experiment, input, source, header };
   StepNumber step = 0;
   Role role = Role::input;
   std::string name;  ///< For an input: the path as the experiment writes it.
   ContentsId contents{};
+  std::string place;  ///< For a user's kernel file and its headers: the path from the experiment's folder.
 };
 
 /// A reference-counted object. Its first reference follows as a CountChanged.
@@ -90,10 +91,30 @@ struct Launch {
   double compile_ms = 0;           ///< This and the next two are by the host's clock.
   double upload_ms = 0;
   double download_ms = 0;
+  std::vector<std::string> parameters;  ///< Of a user's kernel, each with its type.
 
   [[nodiscard]] bool built_in() const { return !variant.empty(); }
 };
 
-using Event = std::variant<RunStarted, EmbeddedFile, ObjectCreated, LayoutSet, CountChanged, Snapshot, Launch, Finding>;
+/// A 2D copy, whether or not it broke a rule and was left out. Its rectangles are as in CopySide.
+struct Copy {
+  StepNumber step = 0;
+  ObjectId source{};  ///< This and `destination` are allocations.
+  Layout source_bytes;
+  ObjectId destination{};
+  Layout destination_bytes;
+};
+
+struct Comparison {
+  StepNumber step = 0;
+  ObjectId object{};
+  std::string reference;  ///< As a person would read it.
+  Int64 compared = 0;     ///< Elements; 0 when there was no run before to compare with.
+  Int64 differing = 0;
+  std::optional<double> largest_error;  ///< Nothing when it is not finite.
+};
+
+using Event = std::variant<RunStarted, EmbeddedFile, ObjectCreated, LayoutSet, CountChanged, Snapshot, Launch, Finding,
+                           Copy, Comparison>;
 
 }  // namespace bufscope

@@ -8,14 +8,25 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
 };
 
+#define BUFSCOPE_WRITE(key) json[#key] = value.key;
+#define BUFSCOPE_READ(key) json.at(#key).get_to(value.key);
+#define BUFSCOPE_READ_IF_THERE(key) \
+  if (json.contains(#key)) BUFSCOPE_READ(key)
+#define BUFSCOPE_EACH(action, ...) NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(action, __VA_ARGS__))
+#define BUFSCOPE_LIST(...) __VA_ARGS__
+// NOLINTBEGIN(bugprone-macro-parentheses)
 // The library's own macro is inline, and some of these are called from other files.
-#define BUFSCOPE_JSON(Type, ...)                                                                                \
-  void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {                                            \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))                                    \
-  }                                                                                                             \
-  void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) { /* NOLINT(bugprone-macro-parentheses) */ \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))                                  \
+#define BUFSCOPE_JSON(Type, ...)                                                             \
+  void to_json(Json& json, const Type& value) { BUFSCOPE_EACH(BUFSCOPE_WRITE, __VA_ARGS__) } \
+  void from_json(const Json& json, Type& value) { BUFSCOPE_EACH(BUFSCOPE_READ, __VA_ARGS__) }
+// The same, where a file may lack the keys of the list `optional`, which stands in parentheses.
+#define BUFSCOPE_JSON_WITH(optional, Type, ...)                                                                      \
+  void to_json(Json& json, const Type& value) { BUFSCOPE_EACH(BUFSCOPE_WRITE, __VA_ARGS__, BUFSCOPE_LIST optional) } \
+  void from_json(const Json& json, Type& value) {                                                                    \
+    BUFSCOPE_EACH(BUFSCOPE_READ, __VA_ARGS__)                                                                        \
+    BUFSCOPE_EACH(BUFSCOPE_READ_IF_THERE, BUFSCOPE_LIST optional)                                                    \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace bufscope {
 
@@ -30,7 +41,8 @@ void from_json(const Json& json, FindingKind& value) { value = parse_finding_kin
 
 NLOHMANN_JSON_SERIALIZE_ENUM(EmbeddedFile::Role, {{EmbeddedFile::Role::source, "source"},
                                                   {EmbeddedFile::Role::experiment, "experiment"},
-                                                  {EmbeddedFile::Role::input, "input"}})
+                                                  {EmbeddedFile::Role::input, "input"},
+                                                  {EmbeddedFile::Role::header, "header"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(ObjectCreated::Role, {{ObjectCreated::Role::kernel, "kernel"},
                                                    {ObjectCreated::Role::allocation, "allocation"},
                                                    {ObjectCreated::Role::view, "view"}})
@@ -49,20 +61,22 @@ BUFSCOPE_JSON(Footprint, front_bytes, size_bytes, rear_bytes)
 BUFSCOPE_JSON(Layout, offset_bytes, extent, type, pitch_bytes)
 BUFSCOPE_JSON(Operand, object, output, mapping)
 BUFSCOPE_JSON(RunStarted, step, device)
-BUFSCOPE_JSON(EmbeddedFile, step, role, name, contents)
+BUFSCOPE_JSON_WITH((place), EmbeddedFile, step, role, name, contents)
 BUFSCOPE_JSON(ObjectCreated, step, object, role, name, type, footprint)
 BUFSCOPE_JSON(LayoutSet, step, object, allocation, layout)
 BUFSCOPE_JSON(CountChanged, step, object, taken, holder, count, driver_count)
 BUFSCOPE_JSON(Snapshot, step, allocation, contents, uninitialised)
-BUFSCOPE_JSON(Launch, step, kernel, variant, operands, extent, tile, lanes, covered, block, grid, predicate, bitmap,
-              active, moved_bytes, samples_ms, bitmap_ms, compile_ms, upload_ms, download_ms)
+BUFSCOPE_JSON_WITH((parameters), Launch, step, kernel, variant, operands, extent, tile, lanes, covered, block, grid,
+                   predicate, bitmap, active, moved_bytes, samples_ms, bitmap_ms, compile_ms, upload_ms, download_ms)
 BUFSCOPE_JSON(Finding, step, kind, allocation, object, message, hint, bytes, first, mask, count)
+BUFSCOPE_JSON(Copy, step, source, source_bytes, destination, destination_bytes)
+BUFSCOPE_JSON(Comparison, step, object, reference, compared, differing, largest_error)
 
 namespace {
 
 // In the order of Event's alternatives.
 constexpr std::array<std::string_view, std::variant_size_v<Event>> event_names{
-    "started", "file", "created", "layout", "count", "snapshot", "launch", "finding"};
+    "started", "file", "created", "layout", "count", "snapshot", "launch", "finding", "copy", "comparison"};
 
 template <std::size_t I = 0>
 Event event_named(const std::string& name, const Json& json) {

@@ -33,8 +33,10 @@ constexpr auto facts = std::to_array<KindFacts>({
     {"uncoalesced", false},
     {"bank-conflict", false},
     {"index-overflow", false},
+    {"invalid-copy"},
+    {"mismatch"},
 });
-static_assert(facts.size() == static_cast<std::size_t>(FindingKind::index_overflow) + 1);
+static_assert(facts.size() == static_cast<std::size_t>(FindingKind::mismatch) + 1);
 
 }  // namespace
 

@@ -30,6 +30,8 @@ enum class FindingKind {
   uncoalesced,
   bank_conflict,
   index_overflow,
+  invalid_copy,
+  mismatch,
 };
 
 /// The name in reports and in `allow`, such as "padding-write".

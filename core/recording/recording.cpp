@@ -53,6 +53,11 @@ void Recording::take(const Event& event) {
                  [&](const CountChanged& change) { known(change.object).counts.push_back(change); },
                  [&](const Snapshot& snapshot) { known(snapshot.allocation).snapshots.push_back(snapshot); },
                  [&](const Launch& launch) { take_launch(launch); },
+                 [&](const Copy& copy) { take_copy(copy); },
+                 [&](const Comparison& comparison) {
+                   known(comparison.object);
+                   comparisons_.push_back(comparison);
+                 },
                  [&](const Finding& finding) {
                    for (const ObjectId id : {finding.allocation, finding.object}) {
                      if (id != ObjectId{}) known(id);
@@ -95,6 +100,17 @@ void Recording::take_launch(const Launch& launch) {
   launches_.push_back(launch);
 }
 
+void Recording::take_copy(const Copy& copy) {
+  const auto possible = [&](ObjectId allocation, const Layout& bytes) {
+    return known(allocation).layout && bytes.type.size_bytes() == 1 && within(bytes.offset_bytes, 0, Int64{1} << 62) &&
+           within(bytes.width(), 0, max_side) && within(bytes.height(), 0, max_side) &&
+           within(bytes.pitch_bytes, 1, max_side);
+  };
+  if (!possible(copy.source, copy.source_bytes) || !possible(copy.destination, copy.destination_bytes))
+    refuse("the copy of step {} is impossible", copy.step);
+  copies_.push_back(copy);
+}
+
 RecordedObject& Recording::known(ObjectId id) {
   const auto number = static_cast<Int64>(id);
   if (!within(number, 1, std::ssize(objects_))) refuse("object {} is used before it is created", number);
@@ -110,6 +126,11 @@ const RecordedObject* Recording::find_buffer(std::string_view name) const {
 }
 
 const Launch* Recording::launch_up_to(StepNumber step) const { return last_up_to(launches_, step); }
+
+const Copy* Recording::copy_at(StepNumber step) const {
+  const Copy* copy = last_up_to(copies_, step);
+  return copy != nullptr && copy->step == step ? copy : nullptr;
+}
 
 bool Recording::has_errors() const { return std::ranges::any_of(findings_, is_error, &Finding::kind); }
 

@@ -35,12 +35,15 @@ class Recording {
   [[nodiscard]] const std::vector<RecordedObject>& objects() const { return objects_; }
   [[nodiscard]] const std::vector<Launch>& launches() const { return launches_; }
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+  [[nodiscard]] const std::vector<Comparison>& comparisons() const { return comparisons_; }
 
   [[nodiscard]] const RecordedObject& object(ObjectId id) const;
   /// The allocation or view of that name, or null.
   [[nodiscard]] const RecordedObject* find_buffer(std::string_view name) const;
   /// The last launch at or before `step`, or null.
   [[nodiscard]] const Launch* launch_up_to(StepNumber step) const;
+  /// The copy that `step` is, or null.
+  [[nodiscard]] const Copy* copy_at(StepNumber step) const;
   [[nodiscard]] bool has_errors() const;
 
   [[nodiscard]] ContentsReader reader(ContentsId id) const { return {*file_, id}; }
@@ -52,6 +55,7 @@ class Recording {
   void take_object(const ObjectCreated& created);
   void take_layout(const LayoutSet& set);
   void take_launch(const Launch& launch);
+  void take_copy(const Copy& copy);
   RecordedObject& known(ObjectId id);
 
   std::unique_ptr<const RecordingFile> file_;
@@ -60,6 +64,8 @@ class Recording {
   std::vector<RecordedObject> objects_;
   std::vector<Launch> launches_;
   std::vector<Finding> findings_;
+  std::vector<Copy> copies_;
+  std::vector<Comparison> comparisons_;
 };
 
 using SharedRecording = std::shared_ptr<const Recording>;

@@ -1,6 +1,7 @@
 #include "core/runner/binding.hpp"
 
 #include <regex>
+#include <set>
 
 #include "core/geometry/scalar_value.hpp"
 
@@ -13,6 +14,18 @@ using Wanted = Parameter::Kind;
 /// PoCL puts the place in its own copy of the source before the place in the user's file.
 std::string without_temporary_names(const std::string& log) {
   return std::regex_replace(log.substr(0, 4000), std::regex(R"(\S*tempfile\S* <Spelling=([^>]*)>|\S*/link\d+/)"), "$1");
+}
+
+/// Many kernels get their types and sizes from the program that builds them.
+std::string advice_on_macros(const std::string& log) {
+  static const std::regex unknown(
+      R"((?:unknown type name|undeclared identifier|identifier) ['"]([A-Z]\w*|\w+T\d?)['"])");
+  std::set<std::string> options;
+  for (std::sregex_iterator at(log.begin(), log.end(), unknown), end; at != end; ++at)
+    options.insert("-D" + at->str(1) + "=…");
+  return options.empty() ? ""
+                         : fmt::format("if its program defines macros for it, add them to the options: {}\n",
+                                       join({options.begin(), options.end()}, " "));
 }
 
 /// The view's origin moved left or right within its row, as far as it takes to land on the alignment.
@@ -100,13 +113,14 @@ KernelArgument bind(const OwnArgument& argument, const Parameter& parameter,
 
 }  // namespace
 
-OwnProgram compile_step(const LaunchStep& step, const Inputs& inputs, Device& device) {
+const OwnProgram& compile_step(const LaunchStep& step, const Inputs& inputs, ProgramCache& programs) {
   const OwnSource source = read_source(step, inputs);
-  return in_field("source", [&] {
+  return in_field("source", [&]() -> const OwnProgram& {
     try {
-      return device.compile_own(source);
+      return programs.get(source);
     } catch (const InputError& error) {
-      refuse("{}: {}", step.source, without_temporary_names(error.what()));
+      const std::string log = without_temporary_names(error.what());
+      refuse("{}: {}{}", step.source, advice_on_macros(log), log);
     }
   });
 }

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "core/device/program_cache.hpp"
 #include "core/experiment/own_launch.hpp"
 #include "core/runner/ledger.hpp"
 
 namespace bufscope {
 
 /// Reads and compiles the step's source. Errors name the file as the step does.
-[[nodiscard]] OwnProgram compile_step(const LaunchStep& step, const Inputs& inputs, Device& device);
+[[nodiscard]] const OwnProgram& compile_step(const LaunchStep& step, const Inputs& inputs, ProgramCache& programs);
 
 /// The arguments as the kernel takes them. Throws InputError, with the signature, for a wrong count, kind or size.
 /// `buffers` has each name that the arguments use.

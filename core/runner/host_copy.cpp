@@ -59,7 +59,12 @@ void CopyStore::add_differences(const HostCopy& a, const HostCopy& b, ByteMask& 
 }
 
 void CopyStore::read(const HostCopy& copy, Int64 position, ByteSpan into) const {
-  file_.read_at(*copy[position / piece_bytes] + position % piece_bytes, into);
+  while (!into.empty()) {
+    const Int64 count = std::min(std::ssize(into), piece_bytes - position % piece_bytes);
+    file_.read_at(*copy[position / piece_bytes] + position % piece_bytes, into.first(count));
+    position += count;
+    into = into.subspan(count);
+  }
 }
 
 Piece CopyStore::put(ByteView bytes) {

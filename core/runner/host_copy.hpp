@@ -36,7 +36,6 @@ class CopyStore {
   /// Adds to `mask` the bytes in which two copies differ.
   void add_differences(const HostCopy& a, const HostCopy& b, ByteMask& mask);
 
-  /// A range that lies within one piece.
   void read(const HostCopy& copy, Int64 position, ByteSpan into) const;
 
  private:

@@ -9,6 +9,11 @@
 
 namespace bufscope {
 
+struct RunOptions {
+  bool timed = true;
+  bool same_sources = false;  ///< No kernel file has changed since the last run, so its programs still serve.
+};
+
 struct Progress {
   StepNumber step = 0;
   std::string activity;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/analysis/hints.hpp"
 #include "core/analysis/warps.hpp"
 #include "core/experiment/masks.hpp"
 #include "core/runner/binding.hpp"
@@ -11,6 +12,8 @@
 
 namespace bufscope {
 namespace {
+
+constexpr std::string_view launching = "launches a kernel on";
 
 std::vector<Operand> operands_of(const Builtin& builtin, const std::vector<Usable>& passed) {
   using Mapping = Operand::Mapping;
@@ -37,8 +40,8 @@ std::string first_error(const std::string& log) {
 }  // namespace
 
 void Launcher::launch(const LaunchStep& step, const PlannedLaunch& planned) {
-  const auto passed = use_all(planned.buffers);
-  const auto must_write = passed ? use_all(step.must_write) : std::nullopt;
+  const auto passed = ledger_.use_all(planned.buffers, launching);
+  const auto must_write = passed ? ledger_.use_all(step.must_write, launching) : std::nullopt;
   if (!must_write) return;
   const Builtin& builtin = *planned.builtin;
   const Usable& in = passed->front();
@@ -69,8 +72,8 @@ void Launcher::launch(const LaunchStep& step, const PlannedLaunch& planned) {
 }
 
 void Launcher::launch(const LaunchStep& step, const PlannedOwnLaunch& planned) {
-  const auto passed = use_all(planned.buffers);
-  const auto must_write = passed ? use_all(step.must_write) : std::nullopt;
+  const auto passed = ledger_.use_all(planned.buffers, launching);
+  const auto must_write = passed ? ledger_.use_all(step.must_write, launching) : std::nullopt;
   if (!must_write) return;
   const LaunchShape& shape = planned.shape;
   const Extent<2> extent = passed->front().layout.extent;
@@ -95,7 +98,8 @@ void Launcher::launch(const LaunchStep& step, const PlannedOwnLaunch& planned) {
 
   journal_.report("compiling " + step.source);
   const Stopwatch watch;
-  const OwnProgram own = compile_step(step, inputs_, programs_.device());
+  const OwnProgram& own = compile_step(step, inputs_, programs_);
+  record.parameters = describe_parameters(own.signature);
   record.compile_ms = watch.elapsed_ms();
   const auto arguments =
       in_field("args", [&] { return bind_arguments(planned.arguments, own.signature, by_name, programs_.device()); });
@@ -105,17 +109,10 @@ void Launcher::launch(const LaunchStep& step, const PlannedOwnLaunch& planned) {
 }
 
 void Launcher::warn_of_large_offsets(const Usable& buffer, const LaunchStep& step) {
-  constexpr Int64 int_limit = Int64{1} << 31;
-  const FindingKind kind = FindingKind::index_overflow;
-  if (buffer.layout.end_bytes() <= int_limit || std::ranges::find(step.allow, kind) != step.allow.end()) return;
-  const RowByte first = buffer.allocation->layout.locate(std::max(int_limit, buffer.layout.offset_bytes));
-  journal_.add(Finding{
-      .kind = kind,
-      .allocation = buffer.allocation->id,
-      .message = fmt::format("{}: byte offsets pass 2147483647 from row {} on", buffer.allocation->name, first.row),
-      .hint = "An offset computed in int overflows there. Compute y × pitch in 64 bits.",
-      .bytes = buffer.layout.end_bytes() - std::max(int_limit, buffer.layout.offset_bytes),
-      .first = first});
+  std::optional<Finding> finding = check_offsets(buffer.allocation->name, buffer.allocation->layout, buffer.layout);
+  if (!finding || std::ranges::count(step.allow, finding->kind) > 0) return;
+  finding->allocation = buffer.allocation->id;
+  journal_.add(*finding);
 }
 
 void Launcher::hold_trial(Kernel& kernel, const LaunchShape& shape, const std::vector<KernelArgument>& arguments,
@@ -136,10 +133,12 @@ void Launcher::hold_trial(Kernel& kernel, const LaunchShape& shape, const std::v
   const Usable& output = must_write.empty() ? passed.back() : must_write.front();
   record.download_ms = time_download(*output.memory, output.layout);
   trial.run_under_poisons();
-  record.samples_ms = trial.run_for_timing(reads_output);
+  if (options_.timed) record.samples_ms = trial.run_for_timing(reads_output);
   journal_.report("recording");
   journal_.add(record);
-  trial.finish(journal_, step.allow, step.predicate.kind == Predicate::Kind::none ? &shape : nullptr);
+  trial.finish(journal_, step.allow, [&](const LaunchEffects& effects) {
+    return step.predicate.kind == Predicate::Kind::none ? hint_from_shape(effects, shape) : "";
+  });
 }
 
 std::unique_ptr<Kernel> Launcher::take_kernel(const Program& program, const std::string& entry, const std::string& name,
@@ -148,16 +147,6 @@ std::unique_ptr<Kernel> Launcher::take_kernel(const Program& program, const std:
   const Journal::Object object = journal_.add_object(
       {.role = ObjectCreated::Role::kernel, .name = name, .type = traits.kernel_type}, traits.driver_counts);
   return program.kernel(entry, std::move(holder), object.observer);
-}
-
-std::optional<std::vector<Usable>> Launcher::use_all(const std::vector<std::string>& names) {
-  std::map<std::string, std::optional<Usable>> used;
-  std::vector<Usable> buffers;
-  for (const std::string& name : names) {
-    if (!used.contains(name)) used[name] = ledger_.use(name, "launches a kernel on");
-    if (used[name]) buffers.push_back(*used[name]);
-  }
-  return buffers.size() == names.size() ? std::optional(buffers) : std::nullopt;
 }
 
 Specialisation Launcher::specialise(const Layout& in, const Layout& out) const {

@@ -9,8 +9,9 @@ namespace bufscope {
 /// Carries out the launch steps of one run: compiles, makes the bitmap, holds the trial and records the launch.
 class Launcher {
  public:
-  Launcher(ProgramCache& programs, Ledger& ledger, CopyStore& store, Journal& journal, const Inputs& inputs)
-      : programs_(programs), ledger_(ledger), store_(store), journal_(journal), inputs_(inputs) {}
+  Launcher(ProgramCache& programs, Ledger& ledger, CopyStore& store, Journal& journal, const Inputs& inputs,
+           const RunOptions& options)
+      : programs_(programs), ledger_(ledger), store_(store), journal_(journal), inputs_(inputs), options_(options) {}
 
   void launch(const LaunchStep& step, const PlannedLaunch& planned);
   void launch(const LaunchStep& step, const PlannedOwnLaunch& planned);
@@ -18,7 +19,6 @@ class Launcher {
   void finish() { kernels_.clear(); }
 
  private:
-  [[nodiscard]] std::optional<std::vector<Usable>> use_all(const std::vector<std::string>& names);
   [[nodiscard]] Specialisation specialise(const Layout& in, const Layout& out) const;
   [[nodiscard]] Kernel& kernel_for(const PlannedLaunch& planned, const Specialisation& wanted, Launch& record);
   /// Records the kernel as an object of the run.
@@ -43,6 +43,7 @@ class Launcher {
   CopyStore& store_;
   Journal& journal_;
   const Inputs& inputs_;
+  RunOptions options_;
   std::map<std::pair<std::string, std::string>, std::unique_ptr<Kernel>> kernels_;  ///< By entry and source.
 };
 

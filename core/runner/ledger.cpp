@@ -11,7 +11,6 @@ ByteMask LiveAllocation::poisoned_bytes() const {
 }
 
 void record_snapshot(const LiveAllocation& allocation, const CopyStore& store, Journal& journal) {
-  static_assert(piece_bytes % chunk_bytes == 0);
   const ContentsId contents =
       journal.contents().add(allocation.footprint.total_bytes(),
                              [&](Int64 position, ByteSpan into) { store.read(allocation.contents, position, into); });
@@ -86,6 +85,16 @@ std::optional<Usable> Ledger::use(const std::string& name, std::string_view acti
                           entry.released_in),
               "The step was skipped. Move it before the release, or retain the buffer first.");
   return std::nullopt;
+}
+
+std::optional<std::vector<Usable>> Ledger::use_all(const std::vector<std::string>& names, std::string_view action) {
+  std::map<std::string, std::optional<Usable>> used;
+  std::vector<Usable> buffers;
+  for (const std::string& name : names) {
+    if (!used.contains(name)) used[name] = use(name, action);
+    if (used[name]) buffers.push_back(*used[name]);
+  }
+  return buffers.size() == names.size() ? std::optional(buffers) : std::nullopt;
 }
 
 std::vector<Usable> Ledger::live_allocations() const {

@@ -48,6 +48,9 @@ class Ledger {
 
   /// Nothing, after recording a use-after-release, when the name holds no reference. `action` is for the message.
   [[nodiscard]] std::optional<Usable> use(const std::string& name, std::string_view action);
+  /// The same for several names, with one finding for each that is gone.
+  [[nodiscard]] std::optional<std::vector<Usable>> use_all(const std::vector<std::string>& names,
+                                                           std::string_view action);
   /// One entry for each allocation that anything holds.
   [[nodiscard]] std::vector<Usable> live_allocations() const;
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/experiment/experiment_file.hpp"
+#include "core/runner/buffer_steps.hpp"
 #include "core/runner/launcher.hpp"
 #include "core/runner/transfers.hpp"
 
@@ -11,12 +12,12 @@ namespace {
 
 class Runner {
  public:
-  Runner(const Plan& plan, const Inputs& inputs, ProgramCache& programs, Journal& journal)
+  Runner(const Plan& plan, const Inputs& inputs, ProgramCache& programs, Journal& journal, const RunOptions& options)
       : plan_(plan),
         inputs_(inputs),
         journal_(journal),
         ledger_(programs.device(), journal),
-        launcher_(programs, ledger_, store_, journal, inputs) {}
+        launcher_(programs, ledger_, store_, journal, inputs, options) {}
 
   void operator()(const AllocateStep& step) {
     journal_.report("filling " + step.name);
@@ -35,6 +36,8 @@ class Runner {
     if (step.source.empty()) return launcher_.launch(step, plan_.launches.at(journal_.step()));
     launcher_.launch(step, plan_.own_launches.at(journal_.step()));
   }
+  void operator()(const CopyStep& step) { run_copy(step, plan_.copies.at(journal_.step()), ledger_, store_, journal_); }
+  void operator()(const CompareStep& step) { run_comparison(step, inputs_, ledger_, store_, journal_); }
   void operator()(const RetainStep& step) { ledger_.retain(step.name); }
   void operator()(const ReleaseStep& step) { ledger_.release(step.name); }
 
@@ -59,20 +62,34 @@ void embed_experiment(const Experiment& experiment, const Inputs& inputs, Journa
                            .name = "experiment.json",
                            .contents = journal.contents().add(std::as_bytes(std::span(text)))});
   std::set<std::string> embedded;
-  for (const Step& step : experiment.steps) {
-    const std::string* name = file_read_by(step);
-    if (name == nullptr || !embedded.insert(*name).second) continue;
-    const File file = File::open(inputs.resolve(*name));
+  const auto embed = [&](EmbeddedFile::Role role, const std::string& name, const Path& path, bool keeps_place) {
+    if (!embedded.insert(role == EmbeddedFile::Role::header ? path.string() : name).second) return;
+    const File file = File::open(path);
     const ContentsId contents =
         journal.contents().add(file.size(), [&](Int64 offset, ByteSpan into) { file.read_at(offset, into); });
-    journal.add(EmbeddedFile{.role = EmbeddedFile::Role::input, .name = *name, .contents = contents});
+    const Path place = keeps_place
+                           ? path.lexically_relative(std::filesystem::absolute(inputs.folder / ".").lexically_normal())
+                           : Path();
+    journal.add(EmbeddedFile{.role = role, .name = name, .contents = contents, .place = place});
+  };
+  for (const Step& step : experiment.steps) {
+    const auto* launch = std::get_if<LaunchStep>(&step);
+    if (launch != nullptr && !launch->source.empty()) {
+      const std::vector<Path> files = source_files(*launch, inputs);
+      embed(EmbeddedFile::Role::input, launch->source, files.front(), true);
+      for (const Path& header : std::span(files).subspan(1))
+        embed(EmbeddedFile::Role::header, header.filename(), header, true);
+    } else if (const std::string* name = file_read_by(step)) {
+      embed(EmbeddedFile::Role::input, *name, inputs.resolve(*name), false);
+    }
   }
 }
 
 }  // namespace
 
 void run_experiment(const Experiment& experiment, const Inputs& inputs, ProgramCache& programs, RecordingSink& sink,
-                    const ProgressListener& listener) {
+                    const ProgressListener& listener, const RunOptions& options) {
+  if (!options.same_sources) programs.forget_own();
   Device& device = programs.device();
   const Plan plan = make_plan(experiment, inputs, device.info(),
                               [&](Int64 row_bytes, Int64 rows) { return device.native_pitch(row_bytes, rows); });
@@ -81,7 +98,7 @@ void run_experiment(const Experiment& experiment, const Inputs& inputs, ProgramC
   Journal journal(sink, listener);
   journal.add(RunStarted{.device = device.info()});
   embed_experiment(experiment, inputs, journal);
-  Runner runner(plan, inputs, programs, journal);
+  Runner runner(plan, inputs, programs, journal, options);
   for (const Step& step : experiment.steps) {
     journal.begin_step(journal.step() + 1);
     in_step(journal.step(), title_of(step), [&] { std::visit(runner, step); });

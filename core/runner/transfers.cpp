@@ -136,6 +136,14 @@ double upload_fill(const Memory& memory, const Layout& layout, const AllocateSte
   return milliseconds;
 }
 
+void copy_rows(const Memory& source, const Layout& from, const Memory& destination, const Layout& to) {
+  for_each_band(from, [&](Int64 first, const PitchedRows& band, ByteSpan buffer) {
+    source.read_rows(band, buffer.data());
+    const Int64 offset = to.offset_of(Index<2>(first / to.width(), first % to.width()));
+    destination.write_rows({offset, to.pitch_bytes, band.row_bytes, band.rows}, buffer.data());
+  });
+}
+
 double time_download(const Memory& memory, const Layout& layout) {
   double milliseconds = 0;
   for_each_band(layout, [&](Int64, const PitchedRows& band, ByteSpan buffer) {

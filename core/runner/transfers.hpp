@@ -18,4 +18,7 @@ void upload_poison(const Memory& memory, const Footprint& footprint, const ByteM
 /// How many milliseconds a program would take to copy the elements to the host.
 [[nodiscard]] double time_download(const Memory& memory, const Layout& layout);
 
+/// Copies between two layouts of one extent and type, with the driver's 2D copies. They do not overlap.
+void copy_rows(const Memory& source, const Layout& from, const Memory& destination, const Layout& to);
+
 }  // namespace bufscope

@@ -153,7 +153,7 @@ std::vector<double> Trial::run_for_timing(bool restore) {
   return samples;
 }
 
-void Trial::finish(Journal& journal, const std::vector<FindingKind>& allowed, const LaunchShape* shape) {
+void Trial::finish(Journal& journal, const std::vector<FindingKind>& allowed, const CauseFinder& cause) {
   for (Subject& subject : subjects_) {
     LiveAllocation& allocation = *subject.allocation;
     upload(subject, subject.after);
@@ -162,12 +162,7 @@ void Trial::finish(Journal& journal, const std::vector<FindingKind>& allowed, co
       allocation.uninitialised -= subject.effects.written;
       record_snapshot(allocation, store_, journal);
     }
-    if (shape != nullptr) {
-      subject.effects.block = Extent<2>(shape->block[1], shape->block[0]);
-      subject.effects.threads = Extent<2>(std::min(shape->grid[1] * shape->block[1], max_side),
-                                          std::min(shape->grid[0] * shape->block[0], max_side));
-    }
-    for (MarkedFinding& marked : check_memory(subject.effects)) {
+    for (MarkedFinding& marked : check_memory(subject.effects, cause)) {
       if (std::ranges::find(allowed, marked.finding.kind) != allowed.end()) continue;
       marked.finding.allocation = allocation.id;
       marked.finding.mask = journal.add_mask(marked.bytes);

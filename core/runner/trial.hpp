@@ -20,8 +20,7 @@ class Trial {
   [[nodiscard]] std::vector<double> run_for_timing(bool restore);
 
   /// Leaves the ordinary run's result on the device, and records snapshots and findings other than `allowed`.
-  /// With a `shape`, findings get hints.
-  void finish(Journal& journal, const std::vector<FindingKind>& allowed, const LaunchShape* shape = nullptr);
+  void finish(Journal& journal, const std::vector<FindingKind>& allowed, const CauseFinder& cause = {});
 
  private:
   struct Subject {

@@ -1,5 +1,6 @@
 #include "core/worker/client.hpp"
 
+#include "core/analysis/export.hpp"
 #include "core/experiment/experiment_file.hpp"
 #include "core/experiment/plan.hpp"
 #include "core/support/stopwatch.hpp"
@@ -20,11 +21,31 @@ struct TimedOut : DeviceError {
   using DeviceError::DeviceError;
 };
 
+/// Hands the worker what each buffer that is compared with the run before held then, if it had the same size.
+RunRequest with_previous_run(RunRequest request, const Plan& plan, std::optional<TemporaryFolder>& folder) {
+  for (StepNumber number = 1; request.previous && number <= std::ssize(request.experiment.steps); ++number) {
+    const auto* step = std::get_if<CompareStep>(&request.experiment.steps[number - 1]);
+    if (step == nullptr || step->with.kind != Reference::Kind::previous_run) continue;
+    const RecordedObject* then = request.previous->find_buffer(step->name);
+    const Layout& now = plan.buffers.at(step->name).layout;
+    if (then == nullptr || then->layout->extent != now.extent || then->layout->type.channels != now.type.channels ||
+        request.previous->object(then->allocation).snapshot_after(number) == nullptr)
+      continue;
+    if (!folder) folder.emplace();
+    const Path path = folder->path() / fmt::format("{}.npy", number);
+    export_npy(*request.previous, step->name, path, number);
+    request.inputs.unpacked[previous_run_input(number)] = path;
+  }
+  return request;
+}
+
 Json message_of(const RunRequest& request) {
   const std::string* source = first_own_source(request.experiment);
   return {{"experiment", experiment_text(request.experiment)},
           {"folder", request.inputs.folder},
           {"unpacked", request.inputs.unpacked},
+          {"timed", request.options.timed},
+          {"same_sources", request.options.same_sources},
           {"device", request.device.empty() && source != nullptr ? backend_for(*source) + ":0" : request.device}};
 }
 
@@ -97,18 +118,21 @@ DeviceList WorkerClient::list_devices(const std::stop_token& stop) {
   return Conversation(*this, "devices", Json::object(), stop).next(answer_timeout_s).get<DeviceList>();
 }
 
-WorkerClient::Proposal WorkerClient::propose(const LaunchStep& launch, const Inputs& inputs) {
-  RunRequest request{.inputs = inputs};
+WorkerClient::Proposal WorkerClient::propose(const LaunchStep& launch, const Inputs& inputs, const std::string& device,
+                                             const std::stop_token& stop) {
+  RunRequest request{.inputs = inputs, .device = device};
   request.experiment.steps.emplace_back(launch);
-  const Json answer = Conversation(*this, "propose", message_of(request), {}).next(answer_timeout_s);
-  return {parse_experiment(answer.at("experiment").get<std::string>()), answer.at("signature")};
+  const Json answer = Conversation(*this, "propose", message_of(request), stop).next(answer_timeout_s);
+  return {parse_experiment(answer.at("experiment").get<std::string>()), answer.at("parameters"), answer.at("kernels")};
 }
 
 SharedRecording WorkerClient::run(const RunRequest& request, const std::stop_token& stop,
                                   const ProgressListener& listener) {
-  make_plan(request.experiment, request.inputs, any_device()).check();
+  const Plan plan = make_plan(request.experiment, request.inputs, any_device());
+  plan.check();
+  std::optional<TemporaryFolder> references;
   auto file = std::make_unique<RecordingFile>();
-  Conversation conversation(*this, "run", message_of(request), stop);
+  Conversation conversation(*this, "run", message_of(with_previous_run(request, plan, references)), stop);
   Progress progress;
   StepNumber kernel_step = 0;
   const auto add_finding = [&](FindingKind kind, const std::string& what, const char* hint) {

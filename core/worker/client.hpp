@@ -16,6 +16,8 @@ struct RunRequest {
   Inputs inputs;
   std::string device;                    ///< Empty for the first that suits the kernels' language.
   double timeout_s = default_timeout_s;  ///< For one launch of one kernel.
+  SharedRecording previous;              ///< The run before, for the steps that compare with it.
+  RunOptions options;
 };
 
 /// Runs drivers and kernels in a child process, so that the caller never loads a driver and survives any kernel.
@@ -34,10 +36,12 @@ class WorkerClient {
 
   struct Proposal {
     Experiment experiment;
-    std::string signature;
+    std::vector<std::string> parameters;
+    std::vector<std::string> kernels;  ///< All that the file has.
   };
   /// Compiles the launch's source, without running its kernel, and proposes an experiment for it.
-  [[nodiscard]] Proposal propose(const LaunchStep& launch, const Inputs& inputs);
+  [[nodiscard]] Proposal propose(const LaunchStep& launch, const Inputs& inputs, const std::string& device = {},
+                                 const std::stop_token& stop = {});
 
   /// 0 when there is no child.
   [[nodiscard]] int child_id() const { return child_ ? child_->id() : 0; }

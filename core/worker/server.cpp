@@ -1,6 +1,7 @@
 #include "core/worker/server.hpp"
 
 #include "core/experiment/experiment_file.hpp"
+#include "core/experiment/kernel_names.hpp"
 #include "core/experiment/proposal.hpp"
 #include "core/runner/binding.hpp"
 #include "core/runner/runner.hpp"
@@ -46,7 +47,7 @@ class Server {
       const Experiment experiment = parse_experiment(request.at("experiment").get<std::string>());
       const Inputs inputs{request.at("folder").get<Path>(), request.at("unpacked").get<std::map<std::string, Path>>()};
       if (request.at("is") == "propose") return propose(std::get<LaunchStep>(experiment.steps.at(0)), inputs);
-      run(experiment, inputs);
+      run(experiment, inputs, {request.at("timed"), request.at("same_sources")});
     } catch (const InputError& error) {
       send_message(channel_, "bad input", {{"message", error.what()}, {"step", error.step}, {"field", error.field}});
     } catch (const KernelFault& error) {
@@ -66,18 +67,24 @@ class Server {
   }
 
   void propose(const LaunchStep& launch, const Inputs& inputs) {
-    const Signature signature = compile_step(launch, inputs, *device_).signature;
-    send_message(
-        channel_, "done",
-        {{"experiment", experiment_text(propose_experiment(launch, signature))}, {"signature", describe(signature)}});
+    programs_->forget_own();
+    const Signature signature = compile_step(launch, inputs, *programs_).signature;
+    const std::string text = read_source(launch, inputs).text;
+    send_message(channel_, "done",
+                 {{"experiment", experiment_text(propose_experiment(launch, signature, text))},
+                  {"parameters", describe_parameters(signature)},
+                  {"kernels", kernel_names_in(text)}});
   }
 
-  void run(const Experiment& experiment, const Inputs& inputs) {
+  void run(const Experiment& experiment, const Inputs& inputs, const RunOptions& options) {
     ChannelSink sink(channel_, shared_);
-    run_experiment(experiment, inputs, *programs_, sink, [&](const Progress& progress) {
-      send_message(channel_, "progress",
-                   {{"step", progress.step}, {"activity", progress.activity}, {"in_kernel", progress.in_kernel}});
-    });
+    run_experiment(
+        experiment, inputs, *programs_, sink,
+        [&](const Progress& progress) {
+          send_message(channel_, "progress",
+                       {{"step", progress.step}, {"activity", progress.activity}, {"in_kernel", progress.in_kernel}});
+        },
+        options);
     send_message(channel_, "done");
   }
 

@@ -134,6 +134,35 @@ TEST_F(Cli, AProposedExperimentFindsAKernelsFault) {
   EXPECT_THAT(run.out, says("i16", "Width used as the pitch"));
 }
 
+TEST_F(Cli, VaryListsTheWidthsWithFindings) {
+  scratch.write("k.cl", "kernel void k(global int* a, int w) { for (int x = 0; x < w / 4 * 4; ++x) a[x] = 1; }");
+  const std::string file = experiment(R"({"allocate": "a", "width": 8, "height": 1, "type": "i32", "pitch": 56},
+    {"launch": "k", "source": "k.cl", "args": ["a", "a.width"], "block": [1], "grid": [1], "must_write": ["a"]})");
+  const Finished run = run_command({cli, "run", file, "--vary", "width=7..15"});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.out, says("unwritten in a, at width 7, 9..11, 13..14 (6 of 9)", "no findings, at width 8, 12",
+                            "cannot run, at width 15"));
+  EXPECT_EQ(Json::parse(run_command({cli, "run", file, "--vary", "width=4..6", "--json"}).out)["with_findings"],
+            Json::parse("[5, 6]"));
+  EXPECT_EQ(run_command({cli, "run", file, "--vary", "width=4..12:4"}).status, 0);
+}
+
+TEST_F(Cli, ComparingWithTheRunBeforeNeedsThatRun) {
+  const auto filled = [&](int value, int width, const char* more) {
+    return experiment(fmt::format(R"({{"allocate": "a", "width": {}, "height": 2, "type": "f32", "fill": {}}}{})",
+                                  width, value, more));
+  };
+  const char* compare = R"(, {"compare": "a", "with": {"run": "previous"}, "tolerance": 1})";
+  const std::string old = scratch / "old.bufscope";
+  ASSERT_EQ(run_command({cli, "run", filled(5, 3, ""), "-o", old}).status, 0);
+  EXPECT_THAT(run_command({cli, "run", filled(6, 3, compare)}).err, says("--previous"));
+  EXPECT_EQ(run_command({cli, "run", filled(6, 3, compare), "--previous", old}).status, 0);
+  EXPECT_EQ(run_command({cli, "run", filled(6, 4, compare), "--previous", old}).status, 2);
+  const Finished changed = run_command({cli, "run", filled(7, 3, compare), "--previous", old, "--json"});
+  EXPECT_EQ(changed.status, 1);
+  EXPECT_EQ(Json::parse(changed.out)["comparisons"][0]["differing"], 6);
+}
+
 TEST_F(Cli, TheExamplesRun) {
   int examples = 0;
   for (const auto& entry : std::filesystem::directory_iterator(source_folder / "resources/examples")) {

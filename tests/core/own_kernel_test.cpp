@@ -1,4 +1,6 @@
 // Users' OpenCL files: arguments, options, errors and findings.
+#include "core/analysis/diagnostics.hpp"
+#include "core/analysis/memory_checks.hpp"
 #include "core/experiment/experiment_file.hpp"
 #include "core/experiment/step_fields.hpp"
 #include "tests/support/expect.hpp"
@@ -28,6 +30,42 @@ class OwnKernel : public testing::Test {
 
   Scratch scratch;
 };
+
+TEST_F(OwnKernel, ARecordingCarriesItsHeadersWhereverItIsSaved) {
+  scratch.write("common/deep.h", "#define DEEP 40");
+  scratch.write("work/inc/near.h", "#include \"../../common/deep.h\"\n#define NEAR DEEP + 2");
+  scratch.write("work/k.cl", " # include <near.h>\nkernel void k(global int* a) { *a = NEAR; }");
+  const SharedRecording first = run_steps(opencl(), R"({"allocate": "a", "width": 1, "height": 1, "type": "i32"},
+    {"launch": "k", "source": "k.cl", "options": ["-I", "inc"], "args": ["a"], "block": [1]})",
+                                          scratch / "work");
+  for (const char* folder : {"common", "work"}) std::filesystem::remove_all(scratch / folder);
+  const Scratch elsewhere;
+  {
+    const Scratch unpacked;
+    const LoadedExperiment loaded = unpack_experiment(*first, unpacked.path());
+    save_experiment(loaded.experiment, loaded.inputs, elsewhere / "again.json");
+  }
+  const std::string text = contents_of(elsewhere / "again.json");
+  const std::string steps = text.substr(text.find('[') + 1, text.rfind(']') - text.find('[') - 1);
+  EXPECT_THAT(values_of(*run_steps(opencl(), steps, elsewhere.path()), "a"), ElementsAre(42));
+}
+
+TEST(Diagnostics, AreReadFromEachCompilersLog) {
+  EXPECT_THAT(
+      diagnostics_in("step 3, source: my k.cl: error: my k.cl:4:7: no x\nnot_my k.cl:1:1: no\n/a/b.h:9:2: error: no "
+                     "y\nb.h:2:1: note: here\n"
+                     "k.cu(12): error: no z\n1 error detected in \"k.cu\".",
+                     {"my k.cl", "b.h", "k.cu"}),
+      ElementsAre(Diagnostic{"my k.cl", 4, "no x"}, Diagnostic{"b.h", 9, "no y"}, Diagnostic{"k.cu", 12, "no z"}));
+}
+
+TEST(IndexOverflow, NamesTheFirstRowPastTwoToThe31) {
+  const Layout tall{0, Extent<2>(600'000, 1000), {Scalar::f32}, 4096};
+  const std::optional<Finding> finding = check_offsets("a", tall, tall);
+  ASSERT_TRUE(finding);
+  EXPECT_EQ(finding->first, (RowByte{524'288, 0}));
+  EXPECT_FALSE(check_offsets("a", tall, tall.view({{}, Extent<2>(524'288, 1000)})));
+}
 
 TEST_F(OwnKernel, TakesEveryFormOfArgument) {
   const std::string source = R"(

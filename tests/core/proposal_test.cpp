@@ -1,17 +1,28 @@
 #include "core/experiment/proposal.hpp"
 
+#include "core/experiment/edits.hpp"
 #include "core/experiment/experiment_file.hpp"
 #include "core/experiment/kernel_names.hpp"
 #include "core/experiment/own_launch.hpp"
+#include "core/experiment/step_fields.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 
 namespace bufscope::test {
 namespace {
 
-std::string proposal_for(const std::string& parameters) {
-  const OwnProgram program = opencl().device().compile_own({"k.cl", "kernel void k(" + parameters + ") {}", {}, "k"});
-  return experiment_text(propose_experiment({.kernel = "k", .source = "k.cl"}, program.signature));
+std::string proposal_for(const std::string& parameters, const std::string& body = "") {
+  const std::string source = "kernel void k(" + parameters + ") {" + body + "}";
+  const OwnProgram program = opencl().device().compile_own({"k.cl", source, {"-DT=short2"}, "k"});
+  return experiment_text(
+      propose_experiment({.kernel = "k", .source = "k.cl", .options = {"-D", "T=short2"}}, program.signature, source));
+}
+
+TEST(Proposal, TakesTheTypeThatBytesAreCastTo) {
+  const std::string proposal = proposal_for("global const uchar* src, global char* dst, global uchar* mask",
+                                            "*(global T*)(dst + 8) = (short)((global const float*)src)[0];");
+  EXPECT_THAT(proposal, testing::ContainsRegex("src.*\"f32\".*dst.*\"i16x2\".*mask.*\"u8\""));
+  EXPECT_THAT(proposal, testing::Not(says("\"must_write\":"))) << "a mask may leave elements alone";
 }
 
 TEST(KernelNames, AreFoundInEachLanguage) {
@@ -31,16 +42,31 @@ TEST(Proposal, PairsEachStepWithItsBuffer) {
                    "int rows, int srcCols, float gain"),
       says(
           R"("allocate": "srcptr", "width": 333, "height": 149, "type": "u8", "pitch": "align:512", "fill": "random")",
-          R"("type": "f32x4", "pitch": "align:512"})",
+          R"("type": "f32x4", "pitch": "align:512", "guessed")",
           R"(["srcptr", "srcptr.pitch", 0, "dstptr", "dstptr.stride", "dstptr.height", "srcptr.width", 1], "must_write": ["dstptr"])"));
+}
+
+TEST(Proposal, MarksItsGuessesUntilTheyAreEntered) {
+  const Step launch = parse_experiment(proposal_for("global int* a, int w, int h")).steps.back();
+  EXPECT_THAT(*guesses_in(launch), testing::ElementsAre("block", "grid", "must_write", "args.2", "args.3"));
+  const Step entered = with_field(with_field(launch, 2, "args.3", "7"), 2, "block", "");
+  EXPECT_EQ(field_text(entered, "args"), "a, a.width, 7");
+  EXPECT_THAT(*guesses_in(entered), testing::ElementsAre("grid", "must_write", "args.2"));
+}
+
+TEST(Proposal, JoinsAnExperimentUnderFreeNames) {
+  const Experiment proposal = parse_experiment(proposal_for("global int* a, global int* a2, int w"));
+  const Edit edit =
+      with_proposal({{AllocateStep{.name = "a"}, LaunchStep{.kernel = "k", .source = "k.cl"}}}, 2, proposal);
+  EXPECT_EQ(field_text(edit.experiment.steps.at(edit.step - 1), "args"), "a3, a2, a2.width");
 }
 
 TEST(Proposal, GivesNoPaddingToAKernelThatCannotBeToldOfIt) {
   EXPECT_THAT(proposal_for("global const ushort* a, global ushort* b, int w, int h, int blocksize"),
-              testing::AllOf(says("u16", "height\", 1]", "tight", R"(["b"])"), testing::Not(says("align"))));
+              testing::AllOf(says("u16", "height\", 16]", "tight", R"(["b"])"), testing::Not(says("align"))));
   EXPECT_THAT(proposal_for("global double* data, uint n, local int* spare"),
               testing::AllOf(says(R"("height": 1, "type": "f64")", "random", "data.width * data.height", "local"),
-                             testing::Not(says("must_write"))));
+                             testing::Not(says("\"must_write\":"))));
   EXPECT_THAT(error_of([] { proposal_for("int n"); }), says("no buffer"));
 }
 

@@ -58,13 +58,15 @@ TEST_F(Window, ADroppedKernelIsProposedAndRunsAgainWhenSaved) {
   std::string source = contents_of(data / "../../resources/examples/scale.cl");
   drop_on(*window, scratch.write("mine.cl", source));
   ASSERT_TRUE(QTest::qWaitFor([&] { return session().step_count() == 3; }, 60'000));
-  EXPECT_THAT(text_of("banner"), says("scale(global const char* src", "guesses"));
+  EXPECT_THAT(text_of("banner"), says("guesses"));
+  settle();
+  EXPECT_EQ(text_of("Argument 1"), "global const char* src");
   EXPECT_EQ(session().recording(), nullptr);
   click("▶ Run  F5");
   ASSERT_TRUE(session().recording_is_current()) << text_of("banner");
   EXPECT_THAT(findings_of(*session().recording()), testing::Contains("padding-write dst"));
 
-  for (const char* body : {"if (x < width && y < height) dst[y * pitch + x] = 1;", ""}) {
+  for (const char* body : {"if (x < width && y < height) ((global float*)(dst + y * pitch))[x] = 1;", ""}) {
     const SharedRecording before = session().recording();
     scratch.write("mine.cl", source.substr(0, source.find("  if (x")) + body + "}");
     ASSERT_TRUE(QTest::qWaitFor([&] { return session().recording() != before; }, 60'000));

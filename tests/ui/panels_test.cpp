@@ -198,7 +198,7 @@ TEST_F(Window, NoTextIsCutOffAtEitherSizeOrPalette) {
     EXPECT_EQ(window->size(), size);
     EXPECT_EQ(view().grab().toImage().pixelColor(1, 1), colours().background);
     for (const QLabel* label : window->findChildren<QLabel*>()) {
-      if (!label->isVisible() || label->text().isEmpty()) continue;
+      if (label->visibleRegion().isEmpty() || label->text().isEmpty()) continue;
       const bool whole = label->wordWrap() ? label->heightForWidth(label->width()) <= label->height()
                                            : label->sizeHint().width() <= label->width();
       EXPECT_TRUE(whole) << label->objectName().toStdString() << " at " << size.width();

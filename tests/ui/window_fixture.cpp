@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QDockWidget>
+#include <QScrollArea>
 #include <QSettings>
 #include <QTimer>
 
@@ -68,6 +69,9 @@ void Window::click(QWidget& widget, QPointF point) {
 }
 
 void Window::click(const QString& name, const QString& panel) {
+  for (QWidget* around = &find(name, panel); around != nullptr; around = around->parentWidget()) {
+    if (auto* area = qobject_cast<QScrollArea*>(around)) area->ensureWidgetVisible(&find(name, panel));
+  }
   click(find(name, panel), find(name, panel).rect().center());
 }
 

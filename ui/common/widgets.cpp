@@ -1,6 +1,7 @@
 #include "ui/common/widgets.hpp"
 
 #include <QComboBox>
+#include <QFileDialog>
 #include <QScrollArea>
 #include <QStyleOptionToolButton>
 #include <QStylePainter>
@@ -56,6 +57,21 @@ QToolButton* toggle_button(const QString& text, const QString& tip) {
   QToolButton* button = named(new ToggleButton, text, tip);
   button->setCheckable(true);
   return button;
+}
+
+QComboBox* choice_box(const QString& name, const QString& tip) {
+  auto* box = new QComboBox;
+  box->setObjectName(name);
+  box->setAccessibleName(name);
+  box->setToolTip(tooltip(tip));
+  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  box->setMaximumWidth(200);
+  return box;
+}
+
+QString ask_for_array(QWidget& parent, const QString& title) {
+  return QFileDialog::getOpenFileName(&parent, title, {},
+                                      "Arrays and pictures (*.npy *.png *.jpg *.jpeg);;All files (*)");
 }
 
 void commit_typing(QWidget& window) {

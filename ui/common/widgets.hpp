@@ -25,6 +25,10 @@ namespace bufscope::ui {
 /// A button that stays down, and shows it by its colour.
 [[nodiscard]] QToolButton* toggle_button(const QString& text, const QString& tip);
 
+[[nodiscard]] QComboBox* choice_box(const QString& name, const QString& tip);
+/// The path of an array or a picture; empty if the user cancels.
+[[nodiscard]] QString ask_for_array(QWidget& parent, const QString& title);
+
 /// Makes what has been typed into a field of `window` take effect, as leaving the field does.
 void commit_typing(QWidget& window);
 

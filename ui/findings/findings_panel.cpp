@@ -25,15 +25,22 @@ void FindingsPanel::refresh() {
          qstr(fmt::format("{} · {}{}{}", name_of(finding.kind), when, finding.hint.empty() ? "" : "\n", finding.hint)),
          "Click to see where.", error});
   }
+  const auto has_guesses = [](const Step& step) { return guesses_in(step) != nullptr && !guesses_in(step)->empty(); };
+  const QString guessed = std::ranges::any_of(session_.experiment().steps, has_guesses)
+                              ? "Some of the launch is still guessed. Enter your program's values where a form shows ?."
+                              : "";
+  if (!cards.empty() && !guessed.isEmpty()) cards.push_back({{}, guessed, {}, false, false});
   list_->set_cards(cards);
   list_->set_current(-1);
   if (!cards.empty()) return set_empty_text({});
-  set_empty_text("✔ No findings in padding, guards, outputs or references.\n\n" + qstr(not_checked));
+  set_empty_text("✔ No findings in padding, guards, outputs or references.\n\n" + qstr(not_checked(*recording)) + ' ' +
+                 guessed);
 }
 
 void FindingsPanel::show_finding(int row) {
   const SharedRecording recording = session_.recording();
-  const Finding& finding = recording->findings().at(row);
+  if (row >= std::ssize(recording->findings())) return;
+  const Finding& finding = recording->findings()[row];
   const StepNumber step = std::min(finding.step, session_.step_count());
   if (finding.allocation == ObjectId{}) return session_.select_step(step);
   const RecordedObject& allocation = recording->object(finding.allocation);

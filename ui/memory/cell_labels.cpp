@@ -53,6 +53,8 @@ class CellLabels::Pass {
     }
     const QColor ink = light_ink ? Qt::white : Qt::black;
     if (in_finding) add_text({&cross, 1}, box.left() + labels_.character_width_ * 0.7, box.top() - 3, light_ink);
+    if (!in_finding && scene_.comparison() && scene_.comparison()->differs(cell))
+      add_text("!", box.left() + labels_.character_width_ * 0.7, box.top(), light_ink);
     if (changed && style_.shows(Overlay::changed)) painter_.fillRect(QRectF(box.right() - 5, box.top() + 1, 5, 5), ink);
     if (style_.shows(Overlay::predicate) && scene_.predicate_at(cell) == false) {
       painter_.fillRect(QRectF(box.left() + 3, std::round(box.center().y()), box.width() - 6, 1), ink);

@@ -14,7 +14,7 @@ struct LoadedScene {
   /// Reads the whole snapshot. Empty when the buffer has no contents by then.
   [[nodiscard]] static LoadedScene load(const SceneKey& key, const std::stop_token& stop = {}) {
     if (!BufferScene::exists(key)) return {};
-    auto scene = std::make_shared<const BufferScene>(key);
+    auto scene = std::make_shared<const BufferScene>(key, stop);
     auto pyramid = std::make_shared<const Pyramid>(build_pyramid(*scene, stop));
     return {scene, pyramid, make_histogram(*scene, {{}, scene->layout().extent}, *pyramid, stop)};
   }

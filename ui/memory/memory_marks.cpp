@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/geometry/copy_rules.hpp"
 #include "ui/canvas/marks.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/memory_style.hpp"
@@ -21,6 +22,37 @@ Int64 tick_step(double pixels, double cell_pixels) {
 }
 
 QString row_label(Int64 row) { return QString("y %1").arg(row); }
+
+void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& layout, const Layout& bytes,
+                    const QString& name, const QColor& colour, const Colours& colours) {
+  const auto x_of = [&](Int64 byte) {
+    return viewport.x_of(static_cast<double>(byte) / static_cast<double>(layout.type.size_bytes()));
+  };
+  const Region shown = viewport.visible();
+  const Int64 step = std::max<Int64>(1, static_cast<Int64>(1 / viewport.cell.height()));
+  const Int64 first = layout.locate(bytes.offset_bytes).row;
+  const Int64 end = std::min(layout.locate(bytes.end_bytes() - 1).row + 1, shown.bottom());
+  QColor tint = colour;
+  tint.setAlpha(90);
+  std::optional<QPointF> corner;
+  for (Int64 row = std::max(first, shown.top()); row < end; row += step) {
+    const QRectF band = viewport.rect_of({Index<2>(row, 0), Extent<2>(std::min(step, end - row), 1)});
+    for (const auto& [from, to] : stretches_in_row(bytes, layout, row)) {
+      const QRectF box =
+          QRectF(QPointF(x_of(from), band.top()), QPointF(x_of(to), band.bottom())).intersected(viewport.area);
+      if (box.isEmpty()) continue;
+      painter.fillRect(box, tint);
+      for (const double x : {x_of(from), x_of(to) - 2})
+        painter.fillRect(QRectF(x, box.top(), 2, box.height()).intersected(viewport.area), colour);
+      if (row == first) painter.fillRect(QRectF(box.left(), box.top(), box.width(), 2), colour);
+      if (row + step >= end) painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2), colour);
+      if (!corner) corner = box.topLeft();
+    }
+  }
+  if (corner)
+    draw_tag(painter, {std::min(corner->x() + 3, viewport.area.right() - 70), corner->y() + 3}, name, colour,
+             colours.background);
+}
 
 }  // namespace
 
@@ -109,6 +141,15 @@ void draw_frames(QPainter& painter, const Viewport& viewport, const Pyramid& pyr
     if (edges.size() > max_frame_edges) return;  // So many are plain to see.
   }
   for (const QRectF& edge : edges) painter.fillRect(edge, colour);
+}
+
+void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const Copy& copy, ObjectId allocation,
+               const Colours& colours) {
+  painter.setFont(small_font());
+  if (copy.source == allocation)
+    draw_copy_side(painter, viewport, layout, copy.source_bytes, "copy from", colours.predicate_on, colours);
+  if (copy.destination == allocation)
+    draw_copy_side(painter, viewport, layout, copy.destination_bytes, "copy to", colours.accent, colours);
 }
 
 void draw_views(QPainter& painter, const Viewport& viewport, const BufferScene& scene, const Colours& colours) {

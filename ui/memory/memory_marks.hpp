@@ -25,4 +25,8 @@ void draw_frames(QPainter& painter, const Viewport& viewport, const Pyramid& pyr
 
 void draw_views(QPainter& painter, const Viewport& viewport, const BufferScene& scene, const Colours& colours);
 
+/// The rectangles of `copy` that lie in `allocation`. Where the copy's pitch is not the layout's, they are sheared.
+void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const Copy& copy, ObjectId allocation,
+               const Colours& colours);
+
 }  // namespace bufscope::ui

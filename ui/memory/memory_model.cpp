@@ -37,6 +37,35 @@ int MemoryModel::channel() const {
   return can_show_in_colour(type) ? colour_channels : 0;
 }
 
+bool MemoryModel::compares_by_step() const {
+  const auto* step = std::get_if<CompareStep>(session_.selected_step());
+  const PlannedBuffer* buffer = step == nullptr ? nullptr : session_.planned(step->name);
+  return buffer != nullptr && buffer->allocation == session_.selection().buffer();
+}
+
+CompareStep MemoryModel::comparison() const {
+  return compares_by_step() ? std::get<CompareStep>(*session_.selected_step())
+                            : CompareStep{session_.selection().buffer(), chosen_.with, chosen_.tolerance};
+}
+
+void MemoryModel::set_comparison(const Reference& with, Tolerance tolerance) {
+  chosen_ = {{}, with, tolerance};
+  follow_selection();
+}
+
+std::optional<SceneReference> MemoryModel::scene_reference() const {
+  if (!style_.shows(Overlay::compare) && !compares_by_step()) return std::nullopt;
+  const CompareStep step = comparison();
+  switch (step.with.kind) {
+    case Reference::Kind::file:
+      return SceneReference{step.name, session_.inputs().resolve(step.with.text), {}, {}, step.tolerance};
+    case Reference::Kind::buffer:
+      return SceneReference{step.name, {}, session_.recording(), step.with.text, step.tolerance};
+    case Reference::Kind::previous_run: break;
+  }
+  return SceneReference{step.name, {}, session_.previous_recording(), step.name, step.tolerance};
+}
+
 void MemoryModel::follow_selection() {
   const Selection& selection = session_.selection();
   const SharedRecording& recording = session_.recording();
@@ -54,7 +83,8 @@ void MemoryModel::follow_selection() {
     session_.selection().pick(std::nullopt);
 
   const SceneKey key =
-      recorded == nullptr ? SceneKey{} : SceneKey{recording, recorded->allocation, selection.step(), channel()};
+      recorded == nullptr ? SceneKey{} : SceneKey{recording, recorded->allocation, selection.step(), channel(),
+                                                  false,     scene_reference()};
   if (key != key_) {
     patience_.start();
     key_ = key;
@@ -101,7 +131,7 @@ void MemoryModel::set_channel(int channel) {
 
 void MemoryModel::set_overlay(Overlay overlay, bool on) {
   style_.show(overlay, on);
-  emit changed();
+  follow_selection();
 }
 
 void MemoryModel::set_radix(Radix radix) {

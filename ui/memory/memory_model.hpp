@@ -2,6 +2,7 @@
 
 #include <QTimer>
 
+#include "core/experiment/experiment.hpp"
 #include "ui/common/latest_job.hpp"
 #include "ui/memory/loaded_scene.hpp"
 #include "ui/memory/memory_style.hpp"
@@ -36,6 +37,11 @@ class MemoryModel : public QObject {
   [[nodiscard]] const Histogram& histogram() const { return after_.histogram; }
   [[nodiscard]] bool range_is_automatic() const { return automatic_range_; }
 
+  /// What the Compare overlay shows: the selected compare step, or else the buffer on show against the user's choice.
+  [[nodiscard]] CompareStep comparison() const;
+  [[nodiscard]] bool compares_by_step() const;
+
+  void set_comparison(const Reference& with, Tolerance tolerance);
   void show_before(bool before);
   void set_channel(int channel);
   void set_overlay(Overlay overlay, bool on);
@@ -48,6 +54,7 @@ class MemoryModel : public QObject {
 
  private:
   void follow_selection();
+  [[nodiscard]] std::optional<SceneReference> scene_reference() const;
   void load_before();
   void fit_range();
 
@@ -59,6 +66,7 @@ class MemoryModel : public QObject {
   bool before_wanted_ = false;
   int channel_ = colour_channels;
   MemoryStyle style_ = MemoryStyle().show(Overlay::values).show(Overlay::findings);
+  CompareStep chosen_{.with = {Reference::Kind::previous_run}};
   bool automatic_range_ = true;
   QTimer patience_;
   LatestJob after_job_{this};

@@ -7,6 +7,7 @@
 
 #include "core/picture/cell_text.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/memory/compare_bar.hpp"
 #include "ui/memory/linear_strip.hpp"
 #include "ui/memory/memory_view.hpp"
 #include "ui/memory/range_bar.hpp"
@@ -14,16 +15,6 @@
 
 namespace bufscope::ui {
 namespace {
-
-QComboBox* choice_box(const QString& name, const QString& tip) {
-  auto* box = new QComboBox;
-  box->setObjectName(name);
-  box->setAccessibleName(name);
-  box->setToolTip(tooltip(tip));
-  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  box->setMaximumWidth(200);
-  return box;
-}
 
 QString channel_name(int channel) { return channel == colour_channels ? "Colour" : QString("Channel %1").arg(channel); }
 
@@ -68,6 +59,7 @@ void MemoryPanel::build() {
 
   QVBoxLayout* layout = panel_layout(this);
   layout->addLayout(header);
+  layout->addWidget(new CompareBar(session_, model_));
   layout->addWidget(view_, 1);
   layout->addWidget(strip_);
   QHBoxLayout* footer = row_of({channel_, radix_, range_, automatic_, nullptr, fit, actual});

@@ -24,6 +24,7 @@ class Painter {
         accent_(colours.accent.rgb()),
         on_(colours.predicate_on.rgb()),
         finding_(colours.finding.rgb()),
+        differs_(colours.differs.rgb()),
         nan_(colours.not_a_number.rgb()),
         infinite_(colours.infinite.rgb()),
         uninitialised_(colours.uninitialised.rgb()) {}
@@ -50,6 +51,7 @@ class Painter {
 
   [[nodiscard]] QRgb colour_of(const Cell& cell) const {
     if (cell.has(Cell::finding) && style_.shows(Overlay::findings)) return finding_;
+    if (cell.has(Cell::differs)) return differs_;
     const bool changed = cell.has(Cell::changed) && style_.shows(Overlay::changed);
     if (!cell.has(Cell::has_value | Cell::not_a_number | Cell::infinite | Cell::uninitialised))
       return changed ? accent_ : 0;
@@ -65,7 +67,7 @@ class Painter {
   MemoryStyle style_;
   bool in_colour_;
   double scale_;
-  QRgb ground_, neutral_, accent_, on_, finding_, nan_, infinite_, uninitialised_;
+  QRgb ground_, neutral_, accent_, on_, finding_, differs_, nan_, infinite_, uninitialised_;
   const std::array<QRgb, 256>& map_ = value_colours();
 };
 
@@ -116,6 +118,9 @@ std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& c
   add(!values, {"element", "An element, whatever its value.", colours.neutral});
   add(style.shows(Overlay::findings) && has(Cell::finding),
       {"finding ×", "Bytes that a finding is about. Framed when zoomed out.", colours.finding});
+  add(has(Cell::differs),
+      {"differs !", "Elements that are not within the tolerance of the reference. Framed when zoomed out.",
+       colours.differs});
   if (style.shows(Overlay::changed)) {
     add(values,
         {"faded: unchanged", "This step left these bytes as they were. Close up, changed cells have a marked corner.",

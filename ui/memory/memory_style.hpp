@@ -11,7 +11,7 @@
 
 namespace bufscope::ui {
 
-enum class Overlay { values, changed, predicate, findings, blocks, sectors };
+enum class Overlay { values, changed, predicate, findings, blocks, sectors, compare };
 
 struct OverlayEntry {
   Overlay overlay;
@@ -26,6 +26,8 @@ inline constexpr auto overlays = std::to_array<OverlayEntry>({
     {Overlay::findings, "Findings", "Mark the bytes that this step's findings are about."},
     {Overlay::blocks, "Blocks", "Outline the elements that each thread block (work-group) of this launch covers."},
     {Overlay::sectors, "Sectors", "Show where 32 B sectors and cache lines begin. Memory is fetched in these units."},
+    {Overlay::compare, "Compare",
+     "Mark the elements that differ from a reference: the run before, another buffer or a file."},
 });
 
 struct MemoryStyle {

@@ -41,12 +41,11 @@ void MemoryView::update_grid() {
                                                         : 0;
   labels_.configure(layout.type, channel, style_.radix);
   const Region bounds = cell_bounds(layout, shape_->footprint);
-  // A short pitch makes the guards hundreds of rows high. Fitting shows a few, unless something is wrong out there.
-  const bool strayed = loaded_.scene && loaded_.scene->has_finding_in_guards();
+  // The guards can be hundreds of rows high. Fitting shows a few, and as many more as have a finding.
   const Int64 guard_rows = 2 + layout.height() / 100;
-  const Region home =
-      strayed ? bounds
-              : bounds.intersected(Region::between(-guard_rows, 0, layout.height() + guard_rows, bounds.right()));
+  const auto [top, bottom] = loaded_.scene ? rows_with(*loaded_.pyramid, Cell::finding) : std::pair<Int64, Int64>();
+  const Region home = bounds.intersected(Region::between(
+      std::min<Int64>(top, 0) - guard_rows, 0, std::max(bottom, layout.height()) + guard_rows, bounds.right()));
   set_grid({bounds, home, ruler_margins(bounds), labels_.byte_zoom() * 2, labels_.value_row_height(),
             labels_.byte_row_height(), labels_.byte_zoom()});
 }
@@ -141,7 +140,10 @@ void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
   }
   if (style_.shows(Overlay::findings) && scene_is_exact())
     draw_frames(painter, view, *loaded_.pyramid, Cell::finding, colours.finding);
+  if (scene_is_exact()) draw_frames(painter, view, *loaded_.pyramid, Cell::differs, colours.differs);
   draw_views(painter, view, scene, colours);
+  if (const Copy* copy = scene.copy(); copy != nullptr && scene_is_exact())
+    draw_copy(painter, view, shape_->layout, *copy, scene.key().allocation, colours);
 }
 
 /// When zoomed in, the whole buffer in a corner, with a frame around what is in view.

@@ -12,10 +12,10 @@ namespace bufscope::ui {
 struct Document {
   LoadedExperiment loaded;
   QString title;
-  QString notice;                             ///< What to know before its first run.
-  Path save_path;                             ///< Empty when Save has to ask.
-  SharedRecording recording;                  ///< If it came with one.
-  bool trusted = false;                       ///< Whether its predicates, which are code, may run unasked.
+  bool may_compile = false;   ///< Whether its kernels may be compiled for a proposal before it is trusted.
+  Path save_path;             ///< Empty when Save has to ask.
+  SharedRecording recording;  ///< If it came with one.
+  bool trusted = false;       ///< Whether its predicates, which are code, may run unasked.
   std::shared_ptr<TemporaryFolder> unpacked;  ///< Keeps the unpacked inputs.
 };
 

@@ -32,28 +32,44 @@ void RunQueue::cancel() {
   run_job_.cancel();
 }
 
-void RunQueue::start() {
-  using Outcome = std::variant<SharedRecording, Problem>;
+template <class Work, class Deliver>
+void RunQueue::attempt(StepNumber blamed, Work work, Deliver deliver) {
+  using Outcome = std::variant<decltype(work({})), Problem>;
   run_job_.start(
-      [this, request = request_](const std::stop_token& stop) -> Outcome {
-        const auto report = [&](const Progress& progress) {
+      [blamed, work](const std::stop_token& stop) -> Outcome {
+        try {
+          return work(stop);
+        } catch (const InputError& error) {
+          return Problem{error.what(), error.step == 0 ? blamed : error.step, error.field};
+        }
+      },
+      [this, deliver](const Outcome& outcome) {
+        outcome.index() == 0 ? deliver(std::get<0>(outcome)) : emit failed(std::get<Problem>(outcome));
+      });
+}
+
+void RunQueue::propose(const RunRequest& request, StepNumber number) {
+  cancel();
+  attempt(
+      number,
+      [this, request, number](const std::stop_token& stop) {
+        return worker_.propose(std::get<LaunchStep>(request.experiment.steps.at(number - 1)), request.inputs,
+                               request.device, stop);
+      },
+      [this, number](const WorkerClient::Proposal& proposal) { emit proposed(number, proposal); });
+}
+
+void RunQueue::start() {
+  attempt(
+      0,
+      [this, request = request_](const std::stop_token& stop) {
+        return worker_.run(request, stop, [&](const Progress& progress) {
           QMetaObject::invokeMethod(this, [this, stop, progress] {
             if (!stop.stop_requested()) emit progressed(progress.step, qstr(progress.activity));
           });
-        };
-        try {
-          return worker_.run(request, stop, report);
-        } catch (const InputError& error) {
-          return Problem{error.what(), error.step, error.field};
-        }
+        });
       },
-      [this](const Outcome& outcome) {
-        if (const auto* problem = std::get_if<Problem>(&outcome)) {
-          emit failed(*problem);
-        } else {
-          emit finished(std::get<SharedRecording>(outcome));
-        }
-      });
+      [this](const SharedRecording& recording) { emit finished(recording); });
 }
 
 }  // namespace bufscope::ui

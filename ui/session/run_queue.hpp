@@ -25,19 +25,24 @@ class RunQueue : public QObject {
   void list_devices();
   /// Waits `delay` first, so that a burst of edits runs once.
   void run(RunRequest request, std::chrono::milliseconds delay);
+  /// Takes the place of a run. Only the request's step `number`, a launch from a file, is looked at.
+  void propose(const RunRequest& request, StepNumber number);
   void cancel();
 
-  [[nodiscard]] const Path& worker_program() const { return worker_program_; }
   [[nodiscard]] bool busy() const { return delay_.isActive() || run_job_.busy(); }
 
  signals:
   void devices_listed(const bufscope::DeviceList& list);
   void progressed(int step, const QString& activity);
   void finished(const bufscope::SharedRecording& recording);
+  void proposed(int step, const bufscope::WorkerClient::Proposal& proposal);
   void failed(const bufscope::ui::Problem& problem);
 
  private:
   void start();
+  /// Delivers what `work` returns, or the problem that it throws.
+  template <class Work, class Deliver>
+  void attempt(StepNumber blamed, Work work, Deliver deliver);
 
   Path worker_program_;
   WorkerClient worker_;  ///< Used by run_job_'s thread alone.

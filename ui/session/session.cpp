@@ -40,6 +40,7 @@ class Session::EditCommand : public QUndoCommand {
 Session::Session(Path worker_program, QObject* parent) : QObject(parent), runs_(std::move(worker_program), this) {
   connect(&runs_, &RunQueue::devices_listed, this, &Session::take_devices);
   connect(&runs_, &RunQueue::finished, this, &Session::take_recording);
+  connect(&runs_, &RunQueue::proposed, this, &Session::take_proposal);
   connect(&runs_, &RunQueue::failed, this, &Session::report);
   runs_.list_devices();
 }
@@ -60,7 +61,12 @@ void Session::open(Document document) {
   runs_.cancel();
   document_ = std::move(document);
   recorded_ = experiment();
+  previous_.reset();
+  parameters_.clear();
+  kernels_.clear();
+  learn_parameters();
   history_.clear();
+  emit opened();
   selection_.pick(std::nullopt);
   suit_device();
   replan();
@@ -107,6 +113,7 @@ void Session::set_field(StepNumber number, const std::string& key, const std::st
 void Session::apply(const Edit& edit) {
   const bool same_step = edit.step == selection_.step() && edit.experiment.steps.size() == experiment().steps.size();
   document_.loaded.experiment = edit.experiment;
+  suit_device();
   replan();
   if (!same_step || (planned(selection_.buffer()) == nullptr && !plan_.error)) select_step(edit.step);
   emit experiment_changed();
@@ -132,10 +139,14 @@ void Session::replan() {
 void Session::refresh(std::chrono::milliseconds delay) {
   problem_.reset();
   runs_.cancel();
-  if (plan_.error) {
+  const StepNumber open_launch = launch_to_propose_for(experiment());
+  if (plan_.error && plan_.error->step == open_launch && plan_.error->field == "args" &&
+      (document_.trusted || document_.may_compile)) {
+    runs_.propose({experiment(), inputs(), device_}, open_launch);
+  } else if (plan_.error) {
     problem_ = {plan_.error->what(), plan_.error->step, plan_.error->field};
   } else if (document_.trusted) {
-    runs_.run({experiment(), inputs(), device_}, delay);
+    runs_.run({experiment(), inputs(), device_, default_timeout_s, recording()}, delay);
   }
   emit state_changed();
 }
@@ -143,12 +154,8 @@ void Session::refresh(std::chrono::milliseconds delay) {
 void Session::select_step(StepNumber number) {
   std::string name = selection_.buffer();
   if (number >= 1 && number <= step_count()) {
-    const auto output = [&](const LaunchStep& step) {
-      if (const auto own = plan_.own_launches.find(number); own != plan_.own_launches.end()) {
-        return step.must_write.empty() ? own->second.buffers.back() : step.must_write.front();
-      }
-      const auto launch = plan_.launches.find(number);
-      return launch == plan_.launches.end() ? name : launch->second.buffers.back();
+    const auto output = [&](const LaunchStep&) {
+      return plan_.outputs.contains(number) ? plan_.outputs.at(number) : name;
     };
     name = std::visit(Overloaded{output, [](const auto& step) { return step.name; }}, experiment().steps[number - 1]);
   }
@@ -169,8 +176,13 @@ void Session::use_device(const std::string& id) {
 }
 
 void Session::run() {
+  emit about_to_run();
   document_.trusted = true;
-  replan();  // An input file may have changed.
+  reload_sources();
+}
+
+void Session::reload_sources() {
+  replan();
   emit experiment_changed();
   refresh(0ms);
 }
@@ -192,10 +204,38 @@ void Session::dismiss_problem() {
 }
 
 void Session::take_recording(const SharedRecording& recording) {
-  document_.recording = recording;
+  previous_ = std::exchange(document_.recording, recording);
   recorded_ = experiment();
+  learn_parameters();
   emit recording_changed();
   emit state_changed();
+}
+
+void Session::take_proposal(StepNumber number, const WorkerClient::Proposal& proposal) {
+  const auto& launch = std::get<LaunchStep>(experiment().steps.at(number - 1));
+  parameters_[{launch.source, launch.kernel}] = proposal.parameters;
+  kernels_ = proposal.kernels;
+  // It completes the edit that asked for it, so it is no step of the history by itself.
+  try {
+    apply(with_proposal(experiment(), number, proposal.experiment));
+  } catch (const InputError& error) {
+    report({error.what()});
+  }
+}
+
+void Session::learn_parameters() {
+  if (!recording()) return;
+  for (const Launch& launch : recording()->launches()) {
+    const auto* step = launch.step >= 1 && launch.step <= step_count()
+                           ? std::get_if<LaunchStep>(&experiment().steps[launch.step - 1])
+                           : nullptr;
+    if (step != nullptr) parameters_[{step->source, step->kernel}] = launch.parameters;
+  }
+}
+
+std::vector<std::string> Session::parameters_of(const LaunchStep& launch) const {
+  const auto found = parameters_.find({launch.source, launch.kernel});
+  return found == parameters_.end() ? std::vector<std::string>() : found->second;
 }
 
 void Session::take_devices(const DeviceList& list) {

@@ -29,6 +29,12 @@ class Session : public QObject {
   /// Null before the first run. After an edit it is the earlier one, until the next run ends.
   [[nodiscard]] const SharedRecording& recording() const { return document_.recording; }
   [[nodiscard]] bool recording_is_current() const;
+  /// The one before recording(), or null.
+  [[nodiscard]] const SharedRecording& previous_recording() const { return previous_; }
+  /// Those of a launch from a file, as of its last proposal or run. Empty before either.
+  [[nodiscard]] std::vector<std::string> parameters_of(const LaunchStep& launch) const;
+  /// The kernels of the file that was last proposed for.
+  [[nodiscard]] const std::vector<std::string>& known_kernels() const { return kernels_; }
   [[nodiscard]] const std::optional<Problem>& problem() const { return problem_; }
 
   [[nodiscard]] const DeviceList& devices() const { return devices_; }
@@ -50,11 +56,17 @@ class Session : public QObject {
   void use_device(const std::string& id);
   /// Runs now. From then on each edit runs by itself.
   void run();
+  /// After a kernel file has changed. It runs only if it has run before.
+  void reload_sources();
   void cancel();
   void report(Problem problem);
   void dismiss_problem();
 
  signals:
+  /// Another document, before the signals for its parts.
+  void opened();
+  /// Before a run that the user asked for.
+  void about_to_run();
   void experiment_changed();
   void recording_changed();
   void devices_changed();
@@ -70,11 +82,16 @@ class Session : public QObject {
   void replan();
   void refresh(std::chrono::milliseconds delay);
   void take_recording(const SharedRecording& recording);
+  void take_proposal(StepNumber number, const WorkerClient::Proposal& proposal);
+  void learn_parameters();
   void take_devices(const DeviceList& list);
 
   Document document_;
   Plan plan_;
   Experiment recorded_;  ///< What the recording was made from.
+  SharedRecording previous_;
+  std::vector<std::string> kernels_;
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> parameters_;  ///< By file and kernel.
   std::optional<Problem> problem_;
   DeviceList devices_;
   std::string device_;

@@ -1,7 +1,6 @@
 #include "ui/steps/field_editor.hpp"
 
 #include <QComboBox>
-#include <QFileDialog>
 #include <QKeyEvent>
 #include <QLineEdit>
 
@@ -22,7 +21,10 @@ class StillComboBox : public QComboBox {
 }  // namespace
 
 FieldEditor::FieldEditor(Session& session, Options options)
-    : session_(session), options_(std::move(options)), line_(new QLineEdit) {
+    : session_(session),
+      options_(std::move(options)),
+      line_(new QLineEdit),
+      confirm_(tool_button("?", "This is a guess. Enter your program's real value, or click to confirm it.")) {
   QWidget* field = line_;
   if (options_.has_choices) {
     field = box_ = new StillComboBox;
@@ -38,7 +40,15 @@ FieldEditor::FieldEditor(Session& session, Options options)
   line_->setObjectName(qstr(options_.key));
   field->setAccessibleName(options_.label);
   setFocusProxy(field);
-  QHBoxLayout* row = row_of({field});
+  QHBoxLayout* row = row_of({field, confirm_});
+  confirm_->setObjectName("guessed " + qstr(options_.key));
+  confirm_->setFixedWidth(18);
+  confirm_->setFocusPolicy(Qt::NoFocus);
+  confirm_->hide();
+  connect(confirm_, &QToolButton::clicked, this, [this] { commit(line_->text()); });
+  connect(line_, &QLineEdit::returnPressed, this, [this] {
+    if (confirm_->isVisible() && !line_->isModified()) confirm_->click();
+  });
   row->setContentsMargins({});
   setLayout(row);
   connect(line_, &QLineEdit::editingFinished, this, [this] {
@@ -67,7 +77,13 @@ void FieldEditor::display(StepNumber number, const QString& hint, const QStringL
   line_->setPlaceholderText(hint);
   setToolTip(tooltip(blamed ? problem->message : options_.tip + (value.size() > 20 ? "\n\nNow: " + value : "")));
   QPalette marked;
-  if (blamed) marked.setColor(QPalette::Base, mix(Colours(palette()).background, Colours(palette()).finding, 0.3));
+  const std::vector<std::string>* guesses = guesses_in(session_.experiment().steps.at(number - 1));
+  const bool guessed = guesses != nullptr && std::ranges::count(*guesses, options_.key) > 0;
+  confirm_->setVisible(guessed);
+  const Colours colours(palette());
+  if (blamed || guessed)
+    marked.setColor(QPalette::Base, blamed ? mix(colours.background, colours.finding, 0.3)
+                                           : mix(colours.background, colours.guess, 0.2));
   focusProxy()->setPalette(marked);
 }
 
@@ -86,8 +102,7 @@ void FieldEditor::commit(const QString& text) {
 }
 
 void FieldEditor::choose_file() {
-  const QString path = QFileDialog::getOpenFileName(this, options_.label, {},
-                                                    "Arrays and pictures (*.npy *.png *.jpg *.jpeg);;All files (*)");
+  const QString path = ask_for_array(*this, options_.label);
   if (path.isEmpty()) return;
   if (options_.key != "fill") return commit("file: " + path);
   session_.edit("fill from a file", [&] { return fill_from_file(session_.experiment(), number_, path.toStdString()); });

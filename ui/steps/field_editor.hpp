@@ -7,6 +7,7 @@
 
 class QComboBox;
 class QLineEdit;
+class QToolButton;
 
 namespace bufscope::ui {
 
@@ -40,6 +41,7 @@ class FieldEditor : public QWidget {
   Options options_;
   QComboBox* box_ = nullptr;
   QLineEdit* line_;
+  QToolButton* confirm_;
   StepNumber number_ = 0;
   QString shown_;
 };

@@ -153,16 +153,14 @@ Hint own_sizes(Dim3 LaunchShape::*sizes) {
 
 std::vector<FormField> own_launch_fields() {
   return {
-      {{"launch", "Kernel", "Its name in the file, such as scale or ns::scale<float>."}},
+      {{"launch", "Kernel", "Its name in the file, such as scale or ns::scale<float>.", true},
+       {},
+       [](Session& session) {
+         QStringList names;
+         for (const std::string& name : session.known_kernels()) names << qstr(name);
+         return names;
+       }},
       {{"source", "Source", "A .cl, .cu or .ptx file. Saving it in any editor runs it again."}},
-      {{"args", "Arguments",
-        "With commas between them: a buffer or view; a number; NAME.pitch (bytes), .stride (elements), .width, "
-        ".height, .base or .offset; "
-        "NAME.ptr_step, .ptr_step_sz, .glob_ptr or .glob_ptr_sz; local: BYTES; bytes: HEX; null; or arithmetic."},
-       {},
-       {},
-       false,
-       true},
       {{"block", "Block", "Threads in a block (work-group), x first."}, own_sizes(&LaunchShape::block)},
       {{"grid", "Grid", "Blocks in the launch, x first. Left empty, it covers the first buffer."},
        own_sizes(&LaunchShape::grid),
@@ -172,11 +170,57 @@ std::vector<FormField> own_launch_fields() {
         true},
        fixed("nothing"),
        earlier_buffers},
+      {{"args", "Arguments",
+        "With commas between them: a buffer or view; a number; NAME.pitch (bytes), .stride (elements), .width, "
+        ".height, .base or .offset; "
+        "NAME.ptr_step, .ptr_step_sz, .glob_ptr or .glob_ptr_sz; local: BYTES; bytes: HEX; null; or arithmetic."}},
       {{"options", "Options", "For the compiler, such as -DELEM=float -Iinclude."}, fixed("none")},
       {{"global", "Global", "OpenCL: the launch in work-items, in place of a grid."}, fixed("none")},
       {{"offset", "Offset", "OpenCL: the first work-item's id."}, fixed("0"), {}, true},
       {{"shared", "Shared", "CUDA: bytes of dynamic shared memory."}, fixed("0 B")},
       {{"allow", "Allow", "Kinds of finding that are intended in this launch."}, fixed("no finding"), {}, true},
+  };
+}
+
+Hint copied(CopySide PlannedCopy::*side, Int64 (*figure)(const Layout&)) {
+  return [side, figure](Session& session) {
+    const auto found = session.plan().copies.find(session.selection().step());
+    return found == session.plan().copies.end() ? "" : std::to_string(figure((found->second.*side).bytes));
+  };
+}
+
+std::vector<FormField> copy_fields() {
+  const auto pitch = [](const Layout& bytes) { return bytes.pitch_bytes; };
+  const QString pitch_tip = "Bytes from one row of the copy to the next. Left empty, it is the buffer's own pitch.";
+  const QString origin_tip = "Where the rectangle starts: x in bytes, then y in rows of the copy's pitch.";
+  return {
+      {{"from", "From", "The source: a buffer or view.", true}, {}, earlier_buffers},
+      {{"copy2d", "To", "The destination: a buffer or view.", true}, {}, earlier_buffers, true},
+      {{"width_bytes", "Width (B)", "Bytes in each row of the copy, not elements."},
+       copied(&PlannedCopy::from, [](const Layout& bytes) { return bytes.width(); })},
+      {{"height", "Rows", "Rows of the copy."},
+       copied(&PlannedCopy::from, [](const Layout& bytes) { return bytes.height(); }),
+       {},
+       true},
+      {{"src_pitch", "From pitch", pitch_tip}, copied(&PlannedCopy::from, pitch)},
+      {{"src_origin", "at", origin_tip}, fixed("0, 0"), {}, true},
+      {{"dst_pitch", "To pitch", pitch_tip}, copied(&PlannedCopy::to, pitch)},
+      {{"dst_origin", "at", origin_tip}, fixed("0, 0"), {}, true},
+      {{"must_write", "Must write", "What this copy should write in full.", true}, fixed("nothing"), earlier_buffers},
+  };
+}
+
+std::vector<FormField> compare_fields() {
+  return {
+      {{"compare", "Buffer", "The buffer or view to check.", true}, {}, earlier_buffers},
+      {{"with", "With", "Another buffer, run: previous, or file: PATH.", true, true},
+       {},
+       [](Session& session) { return QStringList("run: previous") + earlier_buffers(session); }},
+      {{"tolerance", "Tolerance", "A value passes within tolerance + relative × |reference|."}, fixed("0")},
+      {{"relative", "Relative", "The part of the tolerance that grows with the reference, such as 1e-6."},
+       fixed("0"),
+       {},
+       true},
   };
 }
 
@@ -199,6 +243,8 @@ std::vector<FormField> form_fields(std::string_view kind) {
   if (kind == "allocate") return allocate_fields();
   if (kind == "view") return view_fields();
   if (kind == "own launch") return own_launch_fields();
+  if (kind == "copy2d") return copy_fields();
+  if (kind == "compare") return compare_fields();
   if (kind == "launch") return launch_fields();
   return {
       {{std::string(kind), "Buffer", "The buffer or view whose reference count changes.", true}, {}, earlier_buffers}};

@@ -36,6 +36,18 @@ void add_launch(Session& session, const Builtin& builtin, const std::string& nam
   });
 }
 
+void add_copy(Session& session, const std::string& name) {
+  add_on(session, "new copy", name, [&](StepNumber after, const PlannedBuffer& source) {
+    return insert_copy(session.experiment(), after, source);
+  });
+}
+
+void add_comparison(Session& session, const std::string& name) {
+  add_on(session, "new comparison", name, [&](StepNumber after, const PlannedBuffer&) {
+    return insert_step(session.experiment(), after, CompareStep{name, {Reference::Kind::previous_run}});
+  });
+}
+
 void add_retain(Session& session, const std::string& name) {
   add_on(session, "retain", name, [&](StepNumber after, const PlannedBuffer&) {
     return insert_step(session.experiment(), after, RetainStep{name});

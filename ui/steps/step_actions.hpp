@@ -15,6 +15,8 @@ void add_buffer(Session& session);
 /// These act on the buffer or view called `name`, and say so when there is none.
 void add_view(Session& session, const std::string& name);
 void add_launch(Session& session, const Builtin& builtin, const std::string& name);
+void add_copy(Session& session, const std::string& name);
+void add_comparison(Session& session, const std::string& name);
 void add_retain(Session& session, const std::string& name);
 void add_release(Session& session, const std::string& name);
 

@@ -1,5 +1,6 @@
 #include "ui/steps/step_cards.hpp"
 
+#include "core/analysis/report.hpp"
 #include "core/analysis/timing.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
@@ -7,7 +8,7 @@
 namespace bufscope::ui {
 namespace {
 
-constexpr int max_predicate_characters = 64;
+constexpr int max_characters = 64;
 
 class Describer {
  public:
@@ -32,10 +33,10 @@ class Describer {
 
   std::string operator()(const LaunchStep& step) const {
     std::string text = join(step.args);
+    if (qstr(text).size() > max_characters) text = qstr(text).left(max_characters).toStdString() + "…";
     if (const QString predicate = qstr(describe(step.predicate)).simplified(); !predicate.isEmpty()) {
       text += " where " +
-              (predicate.size() > max_predicate_characters ? predicate.left(max_predicate_characters) + "…" : predicate)
-                  .toStdString();
+              (predicate.size() > max_characters ? predicate.left(max_characters) + "…" : predicate).toStdString();
     }
     const Launch* launch = recording_ == nullptr ? nullptr : recording_->launch_up_to(number_);
     if (launch == nullptr || launch->step != number_) return text;
@@ -43,6 +44,21 @@ class Describer {
                                 : fmt::format("\n{} active", format_share(launch->active, launch->extent.size()));
     return launch->samples_ms.empty() ? text
                                       : text + " · " + format_duration(median_interval(launch->samples_ms).median);
+  }
+
+  std::string operator()(const CopyStep& step) const {
+    const auto planned = session_.plan().copies.find(number_);
+    if (planned == session_.plan().copies.end()) return "";
+    const Layout& bytes = planned->second.from.bytes;
+    return fmt::format("{} B × {} from {}", bytes.width(), counted(bytes.height(), "row"), step.from);
+  }
+
+  std::string operator()(const CompareStep& step) const {
+    if (recording_ != nullptr) {
+      const auto found = std::ranges::find(recording_->comparisons(), number_, &Comparison::step);
+      if (found != recording_->comparisons().end()) return describe(*found);
+    }
+    return "with " + describe(step.with);
   }
 
   template <class Counting>
@@ -67,6 +83,8 @@ std::vector<Card> step_cards(const Session& session) {
     const auto number = static_cast<StepNumber>(cards.size()) + 1;
     cards.push_back(
         {qstr(fmt::format("{}  {}", number, title_of(step))), qstr(std::visit(Describer(session, number), step))});
+    if (const auto* guesses = guesses_in(step); guesses != nullptr && !guesses->empty())
+      cards.back().title += qstr(fmt::format("  ({}\u00A0guessed)", guesses->size()));
   }
   const auto flag = [&](StepNumber number, const QString& what, const QString& tip) {
     if (number < 1 || number > std::ssize(cards)) return;

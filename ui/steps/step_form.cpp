@@ -3,16 +3,20 @@
 #include <QFormLayout>
 
 #include "ui/session/session.hpp"
+#include "ui/steps/argument_list.hpp"
+#include "ui/steps/copy_diagram.hpp"
 #include "ui/steps/pitch_slider.hpp"
 
 namespace bufscope::ui {
 
-StepForm::StepForm(Session& session, const MemoryModel& model) : session_(session) {
+StepForm::StepForm(Session& session, const MemoryModel& model)
+    : session_(session), arguments_(new ArgumentList(session)) {
   auto* all_pages = new QWidget;
   auto* stack = new QVBoxLayout(all_pages);
   stack->setContentsMargins({});
-  for (const Step& kind : std::initializer_list<Step>{AllocateStep{}, ViewStep{}, LaunchStep{},
-                                                      LaunchStep{.source = "any"}, RetainStep{}, ReleaseStep{}}) {
+  for (const Step& kind :
+       std::initializer_list<Step>{AllocateStep{}, ViewStep{}, LaunchStep{}, LaunchStep{.source = "any"}, RetainStep{},
+                                   ReleaseStep{}, CopyStep{}, CompareStep{}}) {
     stack->addWidget((pages_[form_kind(kind)] = make_page(form_kind(kind))).widget);
   }
   stack->addStretch();
@@ -33,6 +37,7 @@ StepForm::Page StepForm::make_page(std::string_view verb) {
   form->setContentsMargins({});
   form->setVerticalSpacing(2);
   QHBoxLayout* row = nullptr;
+  if (verb == "copy2d") form->addRow(new CopyDiagram(session_));
   for (const FormField& field : form_fields(verb)) {
     auto* editor = new FieldEditor(session_, field.options);
     auto* label = new QLabel(field.options.label);
@@ -46,6 +51,7 @@ StepForm::Page StepForm::make_page(std::string_view verb) {
     }
     row->addWidget(editor, 1);
     page.fields.emplace_back(field, editor);
+    if (field.options.key == "source") form->addRow(arguments_);
   }
   return page;
 }
@@ -62,6 +68,7 @@ void StepForm::refresh() {
     editor->display(number, field.hint ? qstr(field.hint(session_)) : "",
                     field.choices ? field.choices(session_) : QStringList());
   }
+  arguments_->refresh();
   // Last, because hiding a field that has the focus commits it, which can change the experiment.
   for (const auto& [kind, page] : pages_) page.widget->setVisible(kind == verb);
 }

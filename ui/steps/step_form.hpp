@@ -7,6 +7,7 @@
 
 namespace bufscope::ui {
 
+class ArgumentList;
 class MemoryModel;
 
 /// The selected step's settings, over the pitch slider.
@@ -24,6 +25,7 @@ class StepForm : public OrEmpty {
   void refresh();
 
   Session& session_;
+  ArgumentList* arguments_;
   std::map<std::string_view, Page> pages_;
 };
 

@@ -8,11 +8,10 @@
 #include <QSettings>
 
 #include "core/analysis/export.hpp"
-#include "core/experiment/proposal.hpp"
-#include "core/experiment/step_fields.hpp"
 #include "core/files/array_file.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
+#include "ui/source/source_panel.hpp"
 
 namespace bufscope::ui {
 namespace {
@@ -58,37 +57,35 @@ bool FileActions::use_as_input(const Path& path) {
   return readable;
 }
 
-bool FileActions::open_kernel(const Path& path) {
+std::string FileActions::choose_kernel(const Path& path) {
   std::vector<std::string> names;
-  if (!wait_for("Reading…", [&] { names = kernels_in_file(path); })) return false;
-  Step step = LaunchStep{.kernel = names.front(), .source = path.filename()};
-  const auto ask = [&](const char* key, const QString& question, const QStringList& choices) {
-    bool accepted = false;
-    const QString answer =
-        QInputDialog::getItem(&window_, qstr(path.filename().string()), question, choices, 0, true, &accepted);
-    const bool usable = accepted && !answer.trimmed().isEmpty();
-    if (usable) step = with_field(step, 1, key, answer.toStdString());
-    return usable;
-  };
+  if (!wait_for("Reading…", [&] { names = kernels_in_file(path); })) return {};
+  if (names.size() == 1) return names.front();
   QStringList choices;
   for (const std::string& name : names) choices << qstr(name);
-  if (names.size() > 1 && !ask("launch", "Which kernel?", choices)) return false;
+  bool accepted = false;
+  const QString answer =
+      QInputDialog::getItem(&window_, qstr(path.filename().string()), "Which kernel?", choices, 0, true, &accepted);
+  return accepted ? answer.trimmed().toStdString() : "";
+}
 
-  Document document;
-  document.title = qstr(path.filename().string());
+bool FileActions::open_kernel(const Path& path) {
+  const LaunchStep launch{.kernel = choose_kernel(path), .source = path.filename()};
+  if (launch.kernel.empty()) return false;
+  Document document{.title = qstr(path.stem().string()) + " (proposed)", .may_compile = true};
   document.loaded.inputs.folder = path.parent_path();
-  const auto propose = [&, program = session_.runs().worker_program()] {
-    const WorkerClient::Proposal proposal =
-        WorkerClient(program).propose(std::get<LaunchStep>(step), document.loaded.inputs);
-    document.loaded.experiment = proposal.experiment;
-    document.notice = qstr(fmt::format("{}\n{} Then press Run (F5).", proposal.signature, proposal_notice));
-  };
-  while (!wait_for("Compiling…", propose)) {
-    const QString question =
-        "It could not be compiled; the window's banner says why.\nIf it needs -D or -I options, enter them:";
-    if (!ask("options", question, {qstr(field_text(step, "options"))})) return false;
-  }
+  document.loaded.experiment.steps.emplace_back(launch);
   session_.open(std::move(document));
+  return true;
+}
+
+bool FileActions::add_own_launch() {
+  const Path path = QFileDialog::getOpenFileName(&window_, "Launch a kernel from a file",
+                                                 QFileInfo(recent_files().value(0)).path(), "Kernels (*.cl *.cu *.ptx)")
+                        .toStdString();
+  const LaunchStep launch{.kernel = path.empty() ? "" : choose_kernel(path), .source = path};
+  if (launch.kernel.empty()) return false;
+  session_.edit("new launch", [&] { return insert_step(session_.experiment(), session_.selection().step(), launch); });
   return true;
 }
 
@@ -108,6 +105,13 @@ bool FileActions::ask_and_open() {
 
 bool FileActions::save() {
   commit_typing(window_);
+  const bool edited = !sources_.unsaved().empty();
+  if (!sources_.save_edits()) return false;
+  if (edited) session_.reload_sources();
+  return sources_.isAncestorOf(window_.focusWidget()) || save_experiment_itself();
+}
+
+bool FileActions::save_experiment_itself() {
   const Path& path = session_.document().save_path;
   return path.empty() ? save_as() : save_to(qstr(path.string()));
 }
@@ -156,13 +160,15 @@ bool FileActions::export_buffer() {
 
 bool FileActions::may_discard() {
   commit_typing(window_);
-  if (session_.history().isClean()) return true;
-  QMessageBox box(QMessageBox::Question, "Unsaved changes",
-                  QString("Save the changes to “%1”?").arg(session_.document().title),
-                  QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
-  box.setTextFormat(Qt::PlainText);
-  const int answer = box.exec();
-  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+  const auto settle = [&](const QString& name, const std::function<bool()>& save) {
+    QMessageBox box(QMessageBox::Question, "Unsaved changes", QString("Save the changes to “%1”?").arg(name),
+                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
+    box.setTextFormat(Qt::PlainText);
+    const int answer = box.exec();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+  };
+  return (sources_.unsaved().empty() || settle(sources_.unsaved().join(", "), [&] { return sources_.save_edits(); })) &&
+         (session_.history().isClean() || settle(session_.document().title, [&] { return save_experiment_itself(); }));
 }
 
 QString FileActions::ask_where(const QString& title, const QString& filter, const QString& stem,

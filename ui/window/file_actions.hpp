@@ -10,12 +10,14 @@ class QWidget;
 namespace bufscope::ui {
 
 class Session;
+class SourcePanel;
 
 /// Opening and saving, with the questions that go with them. Failures become the session's problem, and leave what
 /// is open as it was. Each returns whether it was done.
 class FileActions {
  public:
-  FileActions(Session& session, QWidget& window) : session_(session), window_(window) {}
+  FileActions(Session& session, SourcePanel& sources, QWidget& window)
+      : session_(session), sources_(sources), window_(window) {}
 
   bool start_new();
   /// An experiment, a recording or a kernel file replaces the open one. A picture or an array becomes its input.
@@ -23,6 +25,9 @@ class FileActions {
   bool open_example(const QString& name);
   bool ask_and_open();
 
+  /// Asks for a kernel file, and proposes steps for it after the selected one.
+  bool add_own_launch();
+  /// Edited kernel files, and the experiment unless the user is typing in one of those.
   bool save();
   bool save_as();
   bool save_recording();
@@ -38,6 +43,9 @@ class FileActions {
   bool use_as_input(const Path& path);
   /// Replaces the open experiment with one that is proposed for a kernel in the file.
   bool open_kernel(const Path& path);
+  /// Asks if the file has several. Empty if it has none or the user cancels.
+  [[nodiscard]] std::string choose_kernel(const Path& path);
+  bool save_experiment_itself();
   bool save_to(const QString& path);
   [[nodiscard]] QString ask_where(const QString& title, const QString& filter, const QString& stem,
                                   const QString& suffix);
@@ -46,6 +54,7 @@ class FileActions {
   static void remember(const QString& path);
 
   Session& session_;
+  SourcePanel& sources_;
   QWidget& window_;
 };
 

@@ -13,7 +13,7 @@
 #include "ui/memory/picked_cell_panel.hpp"
 #include "ui/predicates/predicates_panel.hpp"
 #include "ui/session/session.hpp"
-#include "ui/session/source_watcher.hpp"
+#include "ui/source/source_panel.hpp"
 #include "ui/steps/step_form.hpp"
 #include "ui/steps/steps_panel.hpp"
 #include "ui/timing/timing_panel.hpp"
@@ -24,7 +24,6 @@ namespace bufscope::ui {
 namespace {
 
 constexpr const char* geometry_key = "window/geometry";
-constexpr const char* layout_key = "window/layout";
 
 QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLocalFile(); }
 
@@ -34,7 +33,8 @@ MainWindow::MainWindow(Path worker_program)
     : session_(new Session(std::move(worker_program), this)),
       model_(new MemoryModel(*session_, this)),
       memory_(new MemoryPanel(*session_, *model_)),
-      files_(*session_, *this) {
+      sources_(new SourcePanel(*session_)),
+      files_(*session_, *sources_, *this) {
   return_freed_memory();
   auto* centre = new QWidget;
   auto* layout = new QVBoxLayout(centre);
@@ -51,9 +51,10 @@ MainWindow::MainWindow(Path worker_program)
   add_panel("predicates", "Predicates", new PredicatesPanel(*session_));
   add_panel("lifetimes", "Lifetimes", new LifetimesPanel(*session_));
   add_panel("timing", "Timing", new TimingPanel(*session_));
+  add_panel("source", "Source", sources_);
   setStatusBar(new StatusBar(*session_, *model_));
   add_menus(*this);
-  new SourceWatcher(*session_, this);
+  connect(session_, &Session::experiment_changed, this, &MainWindow::suit_layout);
   setAcceptDrops(true);
   setDockNestingEnabled(true);
 
@@ -105,24 +106,51 @@ void MainWindow::show_panel(const QString& name) {
 }
 
 void MainWindow::reset_layout() {
-  const auto place = [&](Qt::DockWidgetArea area, const std::vector<std::pair<const char*, int>>& shares) {
+  // Each entry is a stack of tabs, with its share of the side in percent.
+  const auto place = [&](Qt::DockWidgetArea area, const std::vector<std::pair<QStringList, int>>& shares) {
     const bool across = area == Qt::BottomDockWidgetArea;
     QList<QDockWidget*> docks;
     QList<int> sizes;
-    for (const auto& [name, percent] : shares) {
-      docks << dock(name);
+    for (const auto& [names, percent] : shares) {
+      docks << dock(names.front());
       sizes << (across ? width() : height() * 3 / 5) * percent / 100;
-      docks.back()->setFloating(false);
-      addDockWidget(area, docks.back());
-      docks.back()->show();
+      for (const QString& name : names) {
+        dock(name)->setFloating(false);
+        addDockWidget(area, dock(name));
+        if (name != names.front()) tabifyDockWidget(docks.back(), dock(name));
+        dock(name)->show();
+      }
     }
+    for (QDockWidget* front : docks) front->raise();
     resizeDocks(docks, sizes, across ? Qt::Horizontal : Qt::Vertical);
   };
-  place(Qt::LeftDockWidgetArea, {{"devices", 27}, {"steps", 73}});
-  place(Qt::RightDockWidgetArea, {{"step", 60}, {"cell", 40}});
-  place(Qt::BottomDockWidgetArea, {{"findings", 19}, {"predicates", 31}, {"lifetimes", 25}, {"timing", 25}});
+  if (for_kernels_) {
+    place(Qt::LeftDockWidgetArea, {{{"devices"}, 26}, {{"steps"}, 38}, {{"cell"}, 36}});
+    place(Qt::RightDockWidgetArea, {{{"step"}, 100}});
+    place(Qt::BottomDockWidgetArea,
+          {{{"findings"}, 22}, {{"source"}, 47}, {{"timing", "predicates", "lifetimes"}, 31}});
+  } else {
+    place(Qt::LeftDockWidgetArea, {{{"devices"}, 27}, {{"steps"}, 73}});
+    place(Qt::RightDockWidgetArea, {{{"step"}, 60}, {{"cell"}, 40}});
+    place(Qt::BottomDockWidgetArea,
+          {{{"findings"}, 19}, {{"predicates"}, 31}, {{"lifetimes"}, 25}, {{"timing", "source"}, 25}});
+  }
   resizeDocks({dock("steps"), dock("step")}, {width() * 18 / 100, width() * 23 / 100}, Qt::Horizontal);
   resizeDocks({dock("findings")}, {height() * 31 / 100}, Qt::Vertical);
+}
+
+const char* MainWindow::layout_key() const { return for_kernels_ ? "window/kernel_layout" : "window/layout"; }
+
+void MainWindow::restore_layout() {
+  reset_layout();
+  restoreState(QSettings().value(layout_key()).toByteArray());
+}
+
+void MainWindow::suit_layout() {
+  if (for_kernels_ == (first_own_source(session_->experiment()) != nullptr)) return;
+  if (laid_out_) QSettings().setValue(layout_key(), saveState());
+  for_kernels_ = !for_kernels_;
+  if (laid_out_) restore_layout();
 }
 
 bool MainWindow::busy() const { return session_->runs().busy() || LatestJob::any_busy(*this); }
@@ -134,10 +162,7 @@ void MainWindow::update_title() {
 
 // The docks' sizes follow the window's, which is final only now.
 void MainWindow::showEvent(QShowEvent* event) {
-  if (!std::exchange(laid_out_, true)) {
-    reset_layout();
-    restoreState(QSettings().value(layout_key).toByteArray());
-  }
+  if (!std::exchange(laid_out_, true)) restore_layout();
   QMainWindow::showEvent(event);
 }
 
@@ -145,7 +170,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   if (!files_.may_discard()) return event->ignore();
   QSettings settings;
   settings.setValue(geometry_key, saveGeometry());
-  settings.setValue(layout_key, saveState());
+  settings.setValue(layout_key(), saveState());
   event->accept();
 }
 

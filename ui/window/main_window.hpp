@@ -8,6 +8,7 @@ namespace bufscope::ui {
 
 class MemoryModel;
 class MemoryPanel;
+class SourcePanel;
 
 /// Wires the panels to one session, and remembers where they were.
 class MainWindow : public QMainWindow {
@@ -37,11 +38,16 @@ class MainWindow : public QMainWindow {
   void add_panel(const QString& name, const QString& title, QWidget* panel);
   [[nodiscard]] QDockWidget* dock(const QString& name) const;
   void update_title();
+  void suit_layout();
+  void restore_layout();
+  [[nodiscard]] const char* layout_key() const;
 
   Session* session_;
   MemoryModel* model_;
   MemoryPanel* memory_;
+  SourcePanel* sources_;
   FileActions files_;
+  bool for_kernels_ = false;  ///< Experiments with kernel files have a layout of their own, with room for the source.
   bool laid_out_ = false;
 };
 

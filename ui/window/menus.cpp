@@ -54,7 +54,7 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   for (const QString& name : example_names())
     examples->addAction(name, &window, [files, name] { files->open_example(name); });
   menu->addSeparator();
-  menu->addAction("&Save experiment", QKeySequence::Save, &window, [files] { files->save(); });
+  menu->addAction("&Save", QKeySequence::Save, &window, [files] { files->save(); });
   menu->addAction("Save experiment &as…", QKeySequence("Ctrl+Shift+S"), &window, [files] { files->save_as(); });
   for (QAction* action :
        {menu->addAction("Save re&cording…", QKeySequence("Ctrl+R"), &window, [files] { files->save_recording(); }),
@@ -98,8 +98,12 @@ void add_edit_menu(MainWindow& window, QToolBar& tools) {
                     [session, &builtin] { add_launch(*session, builtin, subject_of_new_step(*session)); })
         ->setToolTip(tooltip(qstr(builtin.summary)));
   }
+  kernels->addSeparator();
+  kernels->addAction("From a file…", session, [&window] { window.files().add_own_launch(); });
+  kernels->addAction("2D copy", session, [session] { add_copy(*session, subject_of_new_step(*session)); });
+  kernels->addAction("Comparison", session, [session] { add_comparison(*session, subject_of_new_step(*session)); });
   kernels->setToolTipsVisible(true);
-  on_toolbar(kernels->menuAction(), "+ Launch", "Add a kernel that works on the buffer on show.");
+  on_toolbar(kernels->menuAction(), "+ Launch", "Add a kernel, a 2D copy or a comparison.");
   menu->addAction("Add re&tain", session, [session] { add_retain(*session, subject_of_new_step(*session)); });
   menu->addAction("Add rel&ease", session, [session] { add_release(*session, subject_of_new_step(*session)); });
   menu->addSeparator();
@@ -153,7 +157,7 @@ void add_help_menu(MainWindow& window) {
     QMessageBox::about(&window, "About bufscope",
                        "<b>bufscope " BUFSCOPE_VERSION
                        "</b><p>An inspector for GPU buffers.</p><p>Its source is under the MIT licence. "
-                       "This program links QCustomPlot, and so is under the GNU GPL, version 3 or later.</p>");
+                       "This program links QCustomPlot and QScintilla, and so is under the GNU GPL, version 3.</p>");
   });
 }
 

@@ -3,6 +3,7 @@
 #include <QPainter>
 #include <QProgressBar>
 
+#include "core/experiment/proposal.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/memory_model.hpp"
 #include "ui/session/session.hpp"
@@ -11,6 +12,7 @@ namespace bufscope::ui {
 namespace {
 
 constexpr int max_message_characters = 600;
+constexpr int max_message_lines = 3;
 
 }  // namespace
 
@@ -33,10 +35,12 @@ void Banner::refresh() {
   const bool stale = session_.recording() && !session_.recording_is_current();
   QString text;
   if (problem) {
-    text = "✖ " + problem->message.left(max_message_characters) +
+    text = "✖ " + problem->message.section('\n', 0, max_message_lines - 1).left(max_message_characters) +
            (stale ? "\nAny results below are from before this." : "");
-  } else if (!session_.document().trusted && !session_.document().notice.isEmpty()) {
-    text = session_.document().notice;
+  } else if (!session_.document().trusted && session_.document().may_compile) {
+    text = session_.runs().busy()
+               ? "Compiling…"
+               : qstr(proposal_notice) + " They are marked with ? in each step's form. Then press Run (F5).";
   } else if (!session_.document().trusted && !session_.recording_is_current()) {
     text =
         "This experiment has not been run. Its predicates and kernels are code, so look through the steps, then press "
@@ -45,6 +49,7 @@ void Banner::refresh() {
     text = "The panels show an earlier run. Press Run (F5) to bring them up to date.";
   }
   text_->setText(text);
+  text_->setToolTip(problem ? tooltip(problem->message) : "");
   go_->setVisible(problem && problem->step != 0 && problem->step != session_.selection().step());
   dismiss_->setVisible(problem && problem->step == 0);
   setVisible(!text.isEmpty());

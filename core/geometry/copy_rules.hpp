@@ -1,0 +1,29 @@
+// The rectangles of a 2D copy, and the rules that drivers hold them to.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/geometry/layout.hpp"
+
+namespace bufscope {
+
+/// One side of a copy. Its bytes are a Layout of u8 in the allocation, which need not pass check_layout: the pitch
+/// is the copy's own, and the rows may overlap or leave the allocation.
+struct CopySide {
+  std::string name;
+  Layout bytes;
+  Int64 origin_x_bytes = 0;
+  Int64 allocation_bytes = 0;
+};
+
+/// Each rule of cuMemcpy2D and clEnqueueCopyBufferRect that the copy breaks, with its numbers.
+[[nodiscard]] std::vector<std::string> broken_copy_rules(const CopySide& from, const CopySide& to,
+                                                         bool same_allocation);
+
+/// The stretches of `bytes` within one row of `layout`, as offsets from that row's start. More than a few hundred are
+/// merged into one.
+[[nodiscard]] std::vector<std::pair<Int64, Int64>> stretches_in_row(const Layout& bytes, const Layout& layout,
+                                                                    Int64 row);
+
+}  // namespace bufscope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/analysis/compare.hpp"
+#include "core/recording/recording.hpp"
+
+namespace bufscope {
+
+/// What a scene's elements are held against: a file, or a buffer of a recording as it was at the scene's step.
+struct SceneReference {
+  std::string subject;  ///< The buffer or view that is compared.
+  Path file;
+  SharedRecording recording;
+  std::string buffer;
+  Tolerance tolerance;
+
+  bool operator==(const SceneReference&) const = default;
+};
+
+/// Which cells of an allocation differ from a reference.
+class SceneComparison {
+ public:
+  /// Reads both sides whole. If they cannot be compared, summary() says why. Throws Cancelled.
+  SceneComparison(const Recording& recording, StepNumber step, SceneReference reference, const std::stop_token& stop);
+
+  [[nodiscard]] const std::string& summary() const { return summary_; }
+  [[nodiscard]] const std::optional<Index<2>>& first_difference() const { return first_; }
+  [[nodiscard]] bool differs(Index<2> cell) const {
+    return region_.contains(cell) && differing_.at(cell - region_.origin);
+  }
+  /// The reference's element for a cell, with its type. Nothing for a cell that was not compared.
+  [[nodiscard]] std::optional<std::pair<ElementType, Bytes>> expected(Index<2> cell) const;
+
+ private:
+  [[nodiscard]] std::unique_ptr<ArrayFile> open() const;
+
+  SceneReference reference_;
+  StepNumber step_;
+  Region region_;
+  PredicateBitmap differing_;
+  std::optional<Index<2>> first_;
+  std::string summary_;
+};
+
+}  // namespace bufscope

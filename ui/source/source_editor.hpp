@@ -1,0 +1,45 @@
+#pragma once
+
+#include <Qsci/qsciscintilla.h>
+
+#include "core/support/file.hpp"
+
+namespace bufscope::ui {
+
+/// One file's text. Its bytes, line ends and byte-order mark are saved as they were loaded.
+class SourceEditor : public QsciScintilla {
+ public:
+  struct Remark {
+    int line = 0;  ///< From 1.
+    QString text;
+    bool is_error = true;
+
+    bool operator==(const Remark&) const = default;
+  };
+
+  SourceEditor(Path path, const std::string& text);
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] std::string bytes() const;
+  /// Takes the file's new text and keeps the view. Unsaved edits stay instead, and saving them then asks first.
+  void follow_disk(const std::string& text);
+  /// Returns false if the user would rather not overwrite another program's change. Throws InputError.
+  bool save();
+
+  /// Written under their lines.
+  void set_remarks(const std::vector<Remark>& remarks);
+  void go_to_line(int line);
+
+ protected:
+  bool event(QEvent* event) override;
+
+ private:
+  void load(const std::string& text);
+  void apply_colours();
+
+  Path path_;
+  std::string on_disk_;  ///< What the edits started from.
+  std::vector<Remark> remarks_;
+};
+
+}  // namespace bufscope::ui

@@ -1,0 +1,128 @@
+#include "ui/source/source_panel.hpp"
+
+#include <QTabWidget>
+
+#include "core/analysis/diagnostics.hpp"
+#include "core/experiment/kernel_names.hpp"
+#include "ui/session/session.hpp"
+#include "ui/source/source_editor.hpp"
+
+namespace bufscope::ui {
+
+SourcePanel::SourcePanel(Session& session)
+    : session_(session),
+      watcher_(session, this),
+      tabs_(new QTabWidget),
+      save_(tool_button("Save", "Save the edited files, which runs them again (Ctrl+S).")) {
+  tabs_->setDocumentMode(true);
+  tabs_->setCornerWidget(save_);
+  panel_layout(content())->addWidget(tabs_);
+  setFocusProxy(tabs_);
+  connect(save_, &QToolButton::clicked, this, [this] {
+    if (save_edits()) session_.reload_sources();
+  });
+  connect(&watcher_, &SourceWatcher::read, this, &SourcePanel::follow_files);
+  connect(&session, &Session::opened, this, [this] {
+    qDeleteAll(editors());
+    shown_kernel_.clear();
+    last_problem_.clear();
+  });
+  connect(&session, &Session::about_to_run, this, &SourcePanel::save_edits);
+  connect(&session, &Session::state_changed, this, &SourcePanel::show_remarks);
+  connect(&session.selection(), &Selection::changed, this, &SourcePanel::show_selected_file);
+  follow_files();
+}
+
+QList<SourceEditor*> SourcePanel::editors() const {
+  QList<SourceEditor*> all;
+  for (int i = 0; i < tabs_->count(); ++i) all << static_cast<SourceEditor*>(tabs_->widget(i));
+  return all;
+}
+
+QStringList SourcePanel::unsaved() const {
+  QStringList names;
+  for (const SourceEditor* editor : editors()) {
+    if (editor->isModified()) names << qstr(editor->path().filename().string());
+  }
+  return names;
+}
+
+bool SourcePanel::save_edits() {
+  try {
+    for (SourceEditor* editor : editors()) {
+      if (!editor->isModified()) continue;
+      if (!editor->save()) return false;
+      watcher_.note_saved(editor->path(), editor->bytes());
+      // A file that came out of a recording or an example lasts only if the experiment is saved too.
+      const auto& folder = session_.document().unpacked;
+      if (folder && editor->path().string().starts_with(folder->path().string())) session_.history().resetClean();
+    }
+    return true;
+  } catch (const InputError& error) {
+    session_.report({error.what()});
+    return false;
+  }
+}
+
+void SourcePanel::follow_files() {
+  QList<SourceEditor*> unused = editors();
+  for (const auto& [path, text] : watcher_.texts()) {
+    if (const auto open = std::ranges::find(unused, path, &SourceEditor::path); open != unused.end()) {
+      (*open)->follow_disk(text);
+      unused.erase(open);
+      continue;
+    }
+    auto* editor = new SourceEditor(path, text);
+    tabs_->setTabToolTip(tabs_->addTab(editor, {}), tooltip(qstr(path.string())));
+    connect(editor, &SourceEditor::modificationChanged, this, &SourcePanel::update_titles);
+  }
+  for (const SourceEditor* editor : unused) {
+    if (!editor->isModified()) delete editor;
+  }
+  update_titles();
+  show_selected_file();
+  show_remarks();
+  set_empty_text(tabs_->count() == 0 ? "Open or drop a .cl or .cu file to edit its kernels here." : "");
+}
+
+void SourcePanel::update_titles() {
+  for (SourceEditor* editor : editors())
+    tabs_->setTabText(tabs_->indexOf(editor),
+                      qstr(editor->path().filename().string()).replace('&', "&&") + (editor->isModified() ? " •" : ""));
+  save_->setEnabled(!unsaved().empty());
+}
+
+void SourcePanel::show_selected_file() {
+  const auto* launch = std::get_if<LaunchStep>(session_.selected_step());
+  if (launch == nullptr || launch->source.empty()) return;
+  const Path path = std::filesystem::absolute(session_.inputs().resolve(launch->source)).lexically_normal();
+  for (SourceEditor* editor : editors()) {
+    if (editor->path() != path ||
+        std::exchange(shown_kernel_, launch->source + launch->kernel) == launch->source + launch->kernel)
+      continue;
+    tabs_->setCurrentWidget(editor);
+    const std::string text = editor->bytes();
+    editor->setFirstVisibleLine(
+        static_cast<int>(std::count(text.data(), text.data() + definition_of(text, launch->kernel), '\n')) - 1);
+  }
+}
+
+void SourcePanel::show_remarks() {
+  const QString problem = session_.problem() ? session_.problem()->message : "";
+  std::vector<std::string> names;
+  for (const SourceEditor* editor : editors()) names.push_back(editor->path().filename());
+  const std::vector<Diagnostic> errors = diagnostics_in(problem.toStdString(), names);
+  const bool is_news = !names.empty() && std::exchange(last_problem_, problem) != problem;
+  for (SourceEditor* editor : editors()) {
+    std::vector<SourceEditor::Remark> remarks;
+    for (const Diagnostic& error : errors) {
+      if (error.file == editor->path().filename()) remarks.push_back({error.line, qstr(error.message)});
+    }
+    editor->set_remarks(remarks);
+    if (!is_news || errors.empty() || errors.front().file != editor->path().filename()) continue;
+    tabs_->setCurrentWidget(editor);
+    editor->go_to_line(errors.front().line);
+  }
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ui/common/widgets.hpp"
+#include "ui/source/source_watcher.hpp"
+
+class QTabWidget;
+
+namespace bufscope::ui {
+
+class SourceEditor;
+
+/// An editor for each of the experiment's kernel files and headers, with the compiler's errors on their lines.
+class SourcePanel : public OrEmpty {
+ public:
+  explicit SourcePanel(Session& session);
+
+  /// The names of the files with unsaved edits.
+  [[nodiscard]] QStringList unsaved() const;
+  /// Saves those. Returns false if one was not saved; a failure becomes the session's problem.
+  bool save_edits();
+
+ private:
+  [[nodiscard]] QList<SourceEditor*> editors() const;
+  void follow_files();
+  void update_titles();
+  void show_remarks();
+  void show_selected_file();
+
+  Session& session_;
+  SourceWatcher watcher_;
+  QTabWidget* tabs_;
+  QToolButton* save_;
+  QString last_problem_;
+  std::string shown_kernel_;  ///< The editor scrolls to a kernel only when another is selected.
+};
+
+}  // namespace bufscope::ui

@@ -185,7 +185,7 @@ int dispatch(int argc, char** argv, Options& options) {
       ->allow_extra_args(false);
   CLI::App* run_command = command("run", "Run an experiment and print its report", run);
   run_command->add_option("EXPERIMENT", options.file, "The experiment's JSON file")->required();
-  run_command->add_option("--device", options.device, "opencl:N or cuda:N; by default the first listed")
+  run_command->add_option("--device", options.device, "opencl:N, cuda:N or sim; by default the first listed that suits")
       ->type_name("ID");
   CLI::Option* output =
       run_command->add_option("-o,--output", options.output, "Save the recording")->type_name("OUT.bufscope");

@@ -22,6 +22,10 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB backend_sources CONFIGURE_DEPENDS device/*/*.cpp worker/backends.cpp worker/server.cpp)
 list(REMOVE_ITEM core_sources ${backend_sources})
 
+# The simulator rounds where the PTX says so, and nowhere else.
+file(GLOB instruction_sources simulator/instructions/*.cpp)
+set_source_files_properties(${instruction_sources} PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-fno-math-errno")
+
 # Everything but the drivers. The window links this alone.
 add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_library(bufscope::core ALIAS bufscope_core)

@@ -1,5 +1,7 @@
 #include "core/analysis/memory_checks.hpp"
 
+#include <algorithm>
+
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -33,6 +35,18 @@ constexpr auto checks = std::to_array<Check>({
      [](const LaunchEffects& e, const Regions& r) { return e.changed_with_poison & e.written & r.elements; }},
 });
 
+/// Without its hint.
+std::optional<MarkedFinding> apply(const Check& check, const LaunchEffects& effects, const Regions& regions) {
+  ByteMask bytes = check.bytes(effects, regions);
+  const Int64 count = bytes.count();
+  if (count == 0) return std::nullopt;
+  const RowByte first = effects.layout.locate(bytes.find(true, 0, bytes.size()) - effects.footprint.front_bytes);
+  const std::string message = describe_bytes(effects.name, count, check.what, rows_touched(bytes, effects), first);
+  return MarkedFinding{{.kind = check.kind, .message = message, .bytes = count, .first = first}, std::move(bytes)};
+}
+
+}  // namespace
+
 Int64 rows_touched(const ByteMask& bytes, const LaunchEffects& effects) {
   const Int64 front = effects.footprint.front_bytes;
   Int64 rows = 0;
@@ -42,7 +56,11 @@ Int64 rows_touched(const ByteMask& bytes, const LaunchEffects& effects) {
   return rows;
 }
 
-}  // namespace
+std::string describe_bytes(const std::string& name, Int64 count, std::string_view what, std::optional<Int64> rows,
+                           RowByte first) {
+  return fmt::format("{}: {} B {}, {}first at row {}, byte {}", name, count, what,
+                     rows ? fmt::format("in {}, ", counted(*rows, "row")) : "", first.row, first.byte);
+}
 
 ByteMask elements_of_all(const Footprint& footprint, const std::vector<Layout>& layouts) {
   ByteMask all(footprint.total_bytes());
@@ -71,22 +89,20 @@ std::vector<MarkedFinding> check_memory(const LaunchEffects& effects, const Caus
   std::vector<MarkedFinding> found;
   std::optional<std::string> cause;
   for (const Check& check : checks) {
-    ByteMask bytes = check.bytes(effects, regions);
-    const Int64 count = bytes.count();
-    if (count == 0) continue;
-    const RowByte first = effects.layout.locate(bytes.find(true, 0, bytes.size()) - footprint.front_bytes);
-    const std::string message =
-        fmt::format("{}: {} B {}, in {}, first at row {}, byte {}", effects.name, count, check.what,
-                    counted(rows_touched(bytes, effects), "row"), first.row, first.byte);
+    std::optional<MarkedFinding> marked = apply(check, effects, regions);
+    if (!marked) continue;
     if (!cause) cause = find_cause ? find_cause(effects) : "";
-    found.push_back({{.kind = check.kind,
-                      .message = message,
-                      .hint = check.hint != nullptr ? check.hint : *cause,
-                      .bytes = count,
-                      .first = first},
-                     std::move(bytes)});
+    marked->finding.hint = check.hint != nullptr ? check.hint : *cause;
+    found.push_back(std::move(*marked));
   }
   return found;
+}
+
+std::optional<MarkedFinding> check_unwritten(const LaunchEffects& effects, const CauseFinder& find_cause) {
+  std::optional<MarkedFinding> marked =
+      apply(*std::ranges::find(checks, FindingKind::unwritten, &Check::kind), effects, {});
+  if (marked) marked->finding.hint = find_cause(effects);
+  return marked;
 }
 
 }  // namespace bufscope

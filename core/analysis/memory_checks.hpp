@@ -28,9 +28,16 @@ struct MarkedFinding {
 /// Names the likely cause of stray and missing writes, or nothing.
 using CauseFinder = std::function<std::string(const LaunchEffects&)>;
 
+/// "dst: 8 B written into row padding, in 2 rows, first at row 0, byte 40". Without `rows`, those are left out.
+[[nodiscard]] std::string describe_bytes(const std::string& name, Int64 count, std::string_view what,
+                                         std::optional<Int64> rows, RowByte first);
+[[nodiscard]] Int64 rows_touched(const ByteMask& bytes, const LaunchEffects& effects);
+
 /// At most one finding of each kind.
 [[nodiscard]] std::vector<MarkedFinding> check_memory(const LaunchEffects& effects, const CauseFinder& find_cause = {});
 
+/// Only that one of them.
+[[nodiscard]] std::optional<MarkedFinding> check_unwritten(const LaunchEffects& effects, const CauseFinder& find_cause);
 /// An index-overflow, without the step and the ids, if `passed` reaches past 2³¹ bytes into `allocation`.
 [[nodiscard]] std::optional<Finding> check_offsets(const std::string& name, const Layout& allocation,
                                                    const Layout& passed);

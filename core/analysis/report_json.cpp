@@ -1,6 +1,7 @@
 #include "core/analysis/lifetimes.hpp"
 #include "core/analysis/report.hpp"
 #include "core/analysis/timing.hpp"
+#include "core/analysis/trace_text.hpp"
 #include "core/recording/event_json.hpp"
 
 namespace bufscope {
@@ -32,10 +33,60 @@ Ordered buffer_json(const Recording& recording, const RecordedObject& buffer) {
   return json;
 }
 
-Ordered launch_json(const Launch& launch) {
+Ordered traffic_json(const Traffic& traffic, bool shared) {
+  Ordered json;
+  for (const AccessKind kind : all_access_kinds) {
+    const Counts& counts = traffic[kind];
+    json[std::string(name_of(kind))] = shared ? Ordered{{"requests", counts.requests},
+                                                        {"wavefronts", counts.cost},
+                                                        {"ideal_wavefronts", counts.ideal},
+                                                        {"bank_conflicts", counts.cost - counts.ideal}}
+                                              : Ordered{{"requests", counts.requests},
+                                                        {"sectors", counts.cost},
+                                                        {"ideal_sectors", counts.ideal},
+                                                        {"cache_lines", counts.cache_lines},
+                                                        {"bytes", counts.bytes}};
+  }
+  return json;
+}
+
+Ordered trace_json(const Recording& recording, const Trace& trace) {
+  Ordered json{{"counts", counts_notice},
+               {"global", traffic_json(trace.global, false)},
+               {"shared", traffic_json(trace.shared, true)},
+               {"printed", trace.printed}};
+  for (const char* list : {"buffers", "lines", "branches"}) json[list] = Ordered::array();
+  for (const TracedBuffer& buffer : trace.buffers) {
+    if (buffer.allocation == ObjectId{}) {
+      json["bitmap"] = traffic_json(buffer.global, false);
+    } else {
+      json["buffers"].push_back(
+          {{"name", recording.object(buffer.allocation).name}, {"global", traffic_json(buffer.global, false)}});
+    }
+  }
+  for (const LineTraffic& line : trace.lines) {
+    Ordered entry{
+        {"file", line.at.file}, {"line", line.at.line}, {"instructions", line.instructions}, {"lanes", line.lanes}};
+    if (line.global.total().requests > 0) entry["global"] = traffic_json(line.global, false);
+    if (line.shared.total().requests > 0) entry["shared"] = traffic_json(line.shared, true);
+    json["lines"].push_back(entry);
+  }
+  for (const Branch& branch : trace.branches) {
+    json["branches"].push_back({{"file", branch.at.file},
+                                {"line", branch.at.line},
+                                {"visits", branch.visits},
+                                {"divergent", branch.divergent},
+                                {"lanes", branch.lanes},
+                                {"lanes_on", branch.lanes_on}});
+  }
+  return json;
+}
+
+Ordered launch_json(const Recording& recording, const Launch& launch) {
   Ordered json{{"step", launch.step},    {"kernel", launch.kernel}, {"variant", launch.variant},
                {"block", launch.block},  {"grid", launch.grid},     {"elements", launch.extent.size()},
                {"active", launch.active}};
+  if (const Trace* trace = recording.trace_at(launch.step)) json.update(trace_json(recording, *trace));
   if (launch.samples_ms.empty()) return json;
   const MedianInterval time = median_interval(launch.samples_ms);
   json["time_ms"] = {
@@ -53,10 +104,10 @@ Ordered finding_json(const Recording& recording, const Finding& finding) {
                {"severity", is_error(finding.kind) ? "error" : "warning"},
                {"step", finding.step}};
   if (finding.allocation != ObjectId{}) json["buffer"] = recording.object(finding.allocation).name;
-  if (finding.first) {
-    json["bytes"] = finding.bytes;
-    json["first"] = {{"row", finding.first->row}, {"byte", finding.first->byte}};
-  }
+  if (finding.first || finding.bytes > 0) json["bytes"] = finding.bytes;
+  if (finding.first) json["first"] = {{"row", finding.first->row}, {"byte", finding.first->byte}};
+  if (finding.at.line > 0) json.update({{"file", finding.at.file}, {"line", finding.at.line}});
+  if (finding.block && finding.thread) json.update({{"block", *finding.block}, {"thread", *finding.thread}});
   if (finding.kind == FindingKind::leak && finding.allocation != ObjectId{}) {
     json["count"] = finding.count;
     json["object"] = recording.object(finding.allocation).type;
@@ -75,7 +126,7 @@ std::string report_json(const Recording& recording) {
     if (object.layout)
       json[object.allocation == object.object ? "buffers" : "views"].push_back(buffer_json(recording, object));
   }
-  for (const Launch& launch : recording.launches()) json["launches"].push_back(launch_json(launch));
+  for (const Launch& launch : recording.launches()) json["launches"].push_back(launch_json(recording, launch));
   for (const Finding& finding : recording.findings()) json["findings"].push_back(finding_json(recording, finding));
   for (const Comparison& comparison : recording.comparisons()) {
     json["comparisons"].push_back(

@@ -1,5 +1,6 @@
 #include "core/analysis/report.hpp"
 #include "core/analysis/timing.hpp"
+#include "core/analysis/trace_text.hpp"
 #include "core/analysis/warps.hpp"
 #include "core/support/text.hpp"
 
@@ -18,6 +19,28 @@ std::string buffer_lines(const Recording& recording, const RecordedObject& buffe
   }
   return fmt::format("  {}: {}\n    {}\n    references: {}\n", buffer.name, describe(layout), place,
                      join(counts, " → "));
+}
+
+std::string trace_lines(const Recording& recording, const Trace& trace) {
+  std::string text = fmt::format("    {}\n", counts_notice);
+  const auto add = [&](const std::string& title, const Traffic& traffic, bool shared) {
+    for (const AccessKind kind : all_access_kinds) {
+      if (traffic[kind].requests > 0)
+        text += fmt::format("    {} {}s: {}\n", title, name_of(kind), describe(traffic[kind], shared));
+    }
+  };
+  add("global", trace.global, false);
+  for (const TracedBuffer& buffer : trace.buffers)
+    add(buffer.allocation == ObjectId{} ? "apart from those, bitmap" : "  " + recording.object(buffer.allocation).name,
+        buffer.global, false);
+  add("shared", trace.shared, true);
+  for (const LineTraffic& line : trace.lines) {
+    add(describe(line.at) + " global", line.global, false);
+    add(describe(line.at) + " shared", line.shared, true);
+  }
+  if (!trace.printed.empty())
+    text += fmt::format("    It printed:\n{}{}", trace.printed, trace.printed.ends_with('\n') ? "" : "\n");
+  return text;
 }
 
 std::string launch_lines(const Launch& launch) {
@@ -46,10 +69,11 @@ std::string describe(const Comparison& comparison) {
 std::string not_checked(const Recording& recording) {
   const bool compared =
       std::ranges::any_of(recording.comparisons(), [](const Comparison& one) { return one.compared > 0; });
-  return fmt::format(
-      "Not checked: {}, stray reads that change no output, writes beyond the guards, races, and unwritten outputs "
-      "without must_write.",
-      compared ? "values that no step compares" : "whether values are right");
+  return fmt::format("Not checked: {}, {}, and unwritten outputs without must_write.",
+                     compared ? "values that no step compares" : "whether values are right",
+                     recording.device().is_simulator()
+                         ? "speed, what other inputs would do"
+                         : "stray reads that change no output, writes beyond the guards, races");
 }
 
 std::string report_text(const Recording& recording) {
@@ -58,7 +82,10 @@ std::string report_text(const Recording& recording) {
     if (object.layout) buffers += buffer_lines(recording, object);
   }
   std::string launches;
-  for (const Launch& launch : recording.launches()) launches += launch_lines(launch);
+  for (const Launch& launch : recording.launches()) {
+    launches += launch_lines(launch);
+    if (const Trace* trace = recording.trace_at(launch.step)) launches += trace_lines(recording, *trace);
+  }
   std::string comparisons;
   for (const Comparison& comparison : recording.comparisons())
     comparisons += fmt::format("  step {}: {}: {}\n", comparison.step, recording.object(comparison.object).name,

@@ -5,8 +5,6 @@
 namespace bufscope {
 namespace {
 
-constexpr Int64 warp_lanes = 32;
-
 /// How many of the up to 32 predicates from (y, x) on are true.
 Int64 count_on(const PredicateBitmap& bitmap, Int64 y, Int64 x, Int64 count) {
   count = std::min(count, bitmap.extent()[1] - x);
@@ -47,7 +45,7 @@ Int64 count_on_within(const PredicateBitmap& bitmap, Extent<2> covered) {
   Int64 on = 0;
   for (Int64 y = 0; y < covered[0]; ++y) {
     for (Int64 x = 0; x < covered[1]; x += warp_lanes)
-      on += count_on(bitmap, y, x, std::min(warp_lanes, covered[1] - x));
+      on += count_on(bitmap, y, x, std::min<Int64>(warp_lanes, covered[1] - x));
   }
   return on;
 }

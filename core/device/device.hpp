@@ -10,6 +10,7 @@
 #include "core/device/signature.hpp"
 #include "core/geometry/layout.hpp"
 #include "core/recording/device_info.hpp"
+#include "core/recording/trace.hpp"
 #include "core/support/file.hpp"
 
 namespace bufscope {
@@ -21,6 +22,11 @@ struct PitchedRows {
   Int64 row_bytes = 0;
   Int64 rows = 0;
 };
+
+namespace sim {
+struct Buffer;
+struct Job;
+}  // namespace sim
 
 /// One reference to a guarded allocation. Offsets count from the allocation's start, and may reach into the guards.
 /// Copies are done when they return.
@@ -35,6 +41,8 @@ class Memory {
   virtual void read(Int64 offset, ByteSpan into) const = 0;
   virtual void write_rows(const PitchedRows& rows, const std::byte* from) const = 0;
   virtual void read_rows(const PitchedRows& rows, std::byte* into) const = 0;
+  /// On the simulator, sets where its bytes lie. Other devices leave `buffer` alone.
+  virtual void map_into(sim::Buffer& /*buffer*/) const {}
 };
 
 /// An address in an allocation, or null. OpenCL needs an offset on the base alignment, and no tail.
@@ -51,15 +59,6 @@ struct LocalMemory {
 
 using KernelArgument = std::variant<Pointer, Bytes, LocalMemory>;
 
-struct LaunchShape {
-  Dim3 grid{1, 1, 1};  ///< In blocks.
-  Dim3 block{1, 1, 1};
-  Int64 shared_bytes = 0;  ///< CUDA's dynamic shared memory. The rest is for OpenCL.
-  Dim3 offset{};
-  int dimensions = 3;
-  bool driver_chooses_block = false;  ///< Then `block` is all ones.
-};
-
 class Kernel {
  public:
   virtual ~Kernel() = default;
@@ -70,6 +69,11 @@ class Kernel {
   /// Runs it to its end and returns its time in milliseconds by the device's events. Throws KernelFault when the
   /// device cannot be used afterwards. On a CPU device a bad kernel ends the process instead.
   virtual double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) = 0;
+  /// On the simulator, describes the launch so that the caller can run it with checks. Other devices return false.
+  virtual bool describe_job(const LaunchShape& /*shape*/, const std::vector<KernelArgument>& /*arguments*/,
+                            sim::Job& /*job*/) const {
+    return false;
+  }
 };
 
 struct SourceFile {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,12 @@ struct Signature {
   std::string name;
   std::vector<Parameter> parameters;
 };
+
+/// OpenCL C's scalar types by name.
+inline const std::map<std::string, Scalar> opencl_scalars{
+    {"uchar", Scalar::u8}, {"char", Scalar::i8},   {"ushort", Scalar::u16}, {"short", Scalar::i16},
+    {"uint", Scalar::u32}, {"int", Scalar::i32},   {"ulong", Scalar::u64},  {"long", Scalar::i64},
+    {"half", Scalar::f16}, {"float", Scalar::f32}, {"double", Scalar::f64}};
 
 /// Each as "int width".
 [[nodiscard]] std::vector<std::string> describe_parameters(const Signature& signature);

@@ -78,8 +78,9 @@ class OwnPlanner {
     const auto grid = sizes("grid", step.grid, 1);
     const auto global = sizes("global", step.global, 1);
     LaunchShape shape{.offset = sizes("offset", step.offset, 0).value_or(Dim3{}),
-                      .driver_chooses_block = global && !block};
-    if (!shape.driver_chooses_block) shape.block = block.value_or(first[0] == 1 ? Dim3{64, 1, 1} : Dim3{32, 8, 1});
+                      .driver_chooses_block = global && !block && !device_.is_simulator()};
+    if (!shape.driver_chooses_block)
+      shape.block = block.value_or(global ? block_dividing(*global) : first[0] == 1 ? Dim3{64, 1, 1} : Dim3{32, 8, 1});
     in_field("block", [&] { check_block(shape.block); });
     const Extent<2> tiles = first.tile(shape.block[1], shape.block[0]).tiles();
     shape.grid = grid.value_or(Dim3{tiles[1], tiles[0], 1});
@@ -101,6 +102,16 @@ class OwnPlanner {
       refuse("{} × {} × {} passes the limit of {} threads on {}", block[0], block[1], block[2],
              device_.max_block_threads, device_.id);
     }
+  }
+
+  /// The simulator's choice: up to 256 threads, in rows of up to a warp if there are several.
+  static Dim3 block_dividing(const Dim3& global) {
+    const auto divisor = [](Int64 size, Int64 most) {
+      while (size % most != 0) --most;
+      return most;
+    };
+    const Int64 x = divisor(global[0], global[1] > 1 ? warp_lanes : 256);
+    return {x, divisor(global[1], 256 / x), 1};
   }
 
   static Dim3 grid_of(Dim3 global, const Dim3& block, bool has_grid) {
@@ -137,9 +148,9 @@ PlannedOwnLaunch plan_own_launch(const LaunchStep& step, const Inputs& inputs, c
                                  const std::function<bool(const std::string&)>& is_buffer,
                                  const LayoutLookup& layout_of) {
   const std::string backend = backend_for(step.source);
-  if (!device.backend.empty() && device.backend != backend) {
+  if (!device.backend.empty() && device.backend != backend && !device.is_simulator()) {
     in_field("source",
-             [&] { refuse("{} needs a device such as {}:0, and {} is none", step.source, backend, device.id); });
+             [&] { refuse("{} needs a device such as {}:0 or sim, and {} is none", step.source, backend, device.id); });
   }
   check_fields(step, backend);
   in_field("source", [&] { return File::open(inputs.resolve(step.source)); });

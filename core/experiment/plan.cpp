@@ -10,7 +10,8 @@
 namespace bufscope {
 namespace {
 
-constexpr Int64 long_guard_budget_bytes = Int64{128} << 20;
+/// The simulator sees stray accesses anywhere. Its long guards only let small cases be looked at.
+Int64 long_guard_budget_bytes(const DeviceInfo& device) { return Int64{device.is_simulator() ? 4 : 128} << 20; }
 
 class Planner {
  public:
@@ -311,7 +312,7 @@ Plan make_plan(const Experiment& experiment, const Inputs& inputs, const DeviceI
                const NativePitch& native_pitch) {
   Plan plan;
   Planner planner(inputs, device, native_pitch, plan,
-                  first_own_source(experiment) == nullptr ? 0 : long_guard_budget_bytes);
+                  first_own_source(experiment) == nullptr ? 0 : long_guard_budget_bytes(device));
   try {
     StepNumber number = 0;
     for (const Step& step : experiment.steps) {

@@ -20,6 +20,13 @@ class ByteMask {
   void add(Int64 begin, Int64 end);
   /// Adds `begin` + i wherever a[i] differs from b[i]. `begin` is a multiple of 64.
   void add_differences(Int64 begin, ByteView a, ByteView b);
+  /// Positions 64 × `index` and up, lowest bit first.
+  [[nodiscard]] std::uint64_t word(Int64 index) const { return words_.empty() ? 0 : words_[index]; }
+  void add_word(Int64 index, std::uint64_t bits) {
+    if (bits == 0) return;
+    if (words_.empty()) allocate();
+    words_[index] |= bits;
+  }
 
   ByteMask& operator|=(const ByteMask& other);
   ByteMask& operator&=(const ByteMask& other);

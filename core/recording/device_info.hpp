@@ -13,7 +13,7 @@ using Dim3 = std::array<Int64, 3>;
 /// What a device says of itself. A figure of 0 means that it does not say.
 struct DeviceInfo {
   std::string id;       ///< "opencl:0"
-  std::string backend;  ///< "opencl" or "cuda"
+  std::string backend;  ///< "opencl", "cuda" or "sim"
   std::string name;
   std::string driver;
   std::string kind;  ///< "cpu", "gpu" or "other"
@@ -31,6 +31,8 @@ struct DeviceInfo {
   Dim3 max_block{};
   Dim3 max_grid{};
   bool has_f64 = false;
+
+  [[nodiscard]] bool is_simulator() const { return backend == "sim"; }
 };
 
 struct UnavailableBackend {

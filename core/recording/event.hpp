@@ -115,6 +115,6 @@ struct Comparison {
 };
 
 using Event = std::variant<RunStarted, EmbeddedFile, ObjectCreated, LayoutSet, CountChanged, Snapshot, Launch, Finding,
-                           Copy, Comparison>;
+                           Copy, Comparison, Trace>;
 
 }  // namespace bufscope

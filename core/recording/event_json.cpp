@@ -68,7 +68,17 @@ BUFSCOPE_JSON(CountChanged, step, object, taken, holder, count, driver_count)
 BUFSCOPE_JSON(Snapshot, step, allocation, contents, uninitialised)
 BUFSCOPE_JSON_WITH((parameters), Launch, step, kernel, variant, operands, extent, tile, lanes, covered, block, grid,
                    predicate, bitmap, active, moved_bytes, samples_ms, bitmap_ms, compile_ms, upload_ms, download_ms)
-BUFSCOPE_JSON(Finding, step, kind, allocation, object, message, hint, bytes, first, mask, count)
+BUFSCOPE_JSON(SourceLine, file, line)
+BUFSCOPE_JSON(LaunchShape, grid, block, shared_bytes, offset, dimensions)
+BUFSCOPE_JSON(Counts, requests, cost, ideal, bytes, cache_lines)
+BUFSCOPE_JSON(Traffic, load, store, atomic)
+BUFSCOPE_JSON(LineTraffic, at, instructions, lanes, global, shared)
+BUFSCOPE_JSON(Branch, id, at, on, off, visits, divergent, lanes, lanes_on)
+BUFSCOPE_JSON(TracedBuffer, allocation, address, global, reach)
+BUFSCOPE_JSON(Trace, step, global, shared, buffers, lines, branches, printed, ptx, ptx_name, entry, shape, parameters,
+              local_bytes, blocks_per_group, independent)
+BUFSCOPE_JSON_WITH((at, block, thread), Finding, step, kind, allocation, object, message, hint, bytes, first, mask,
+                   count)
 BUFSCOPE_JSON(Copy, step, source, source_bytes, destination, destination_bytes)
 BUFSCOPE_JSON(Comparison, step, object, reference, compared, differing, largest_error)
 
@@ -76,7 +86,7 @@ namespace {
 
 // In the order of Event's alternatives.
 constexpr std::array<std::string_view, std::variant_size_v<Event>> event_names{
-    "started", "file", "created", "layout", "count", "snapshot", "launch", "finding", "copy", "comparison"};
+    "started", "file", "created", "layout", "count", "snapshot", "launch", "finding", "copy", "comparison", "trace"};
 
 template <std::size_t I = 0>
 Event event_named(const std::string& name, const Json& json) {

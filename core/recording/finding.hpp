@@ -6,6 +6,7 @@
 
 #include "core/geometry/layout.hpp"
 #include "core/recording/ids.hpp"
+#include "core/recording/trace.hpp"
 #include "core/support/error.hpp"
 
 namespace bufscope {
@@ -52,6 +53,9 @@ struct Finding {
   std::optional<RowByte> first;  ///< The lowest of them.
   ContentsId mask{};             ///< Those bytes, as a ByteMask over the allocation's footprint.
   Int64 count = 0;               ///< For a leak: references left.
+  SourceLine at;                 ///< This and the rest come from the simulator.
+  std::optional<Dim3> block;
+  std::optional<Dim3> thread;  ///< The one that touched the first byte.
 };
 
 }  // namespace bufscope

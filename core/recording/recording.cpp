@@ -54,6 +54,7 @@ void Recording::take(const Event& event) {
                  [&](const Snapshot& snapshot) { known(snapshot.allocation).snapshots.push_back(snapshot); },
                  [&](const Launch& launch) { take_launch(launch); },
                  [&](const Copy& copy) { take_copy(copy); },
+                 [&](const Trace& trace) { take_trace(trace); },
                  [&](const Comparison& comparison) {
                    known(comparison.object);
                    comparisons_.push_back(comparison);
@@ -111,6 +112,16 @@ void Recording::take_copy(const Copy& copy) {
   copies_.push_back(copy);
 }
 
+void Recording::take_trace(const Trace& trace) {
+  bool possible = !launches_.empty() && launches_.back().step == trace.step &&
+                  within(trace.blocks_per_group, 1, max_allocation_bytes) &&
+                  volume_within(trace.shape.grid, max_simulated_blocks) && volume_within(trace.shape.block, 1024);
+  for (const TracedBuffer& buffer : trace.buffers)
+    possible = possible && (buffer.allocation == ObjectId{} || known(buffer.allocation).layout);
+  if (!possible) refuse("the trace of step {} is impossible", trace.step);
+  traces_.push_back(trace);
+}
+
 RecordedObject& Recording::known(ObjectId id) {
   const auto number = static_cast<Int64>(id);
   if (!within(number, 1, std::ssize(objects_))) refuse("object {} is used before it is created", number);
@@ -126,6 +137,11 @@ const RecordedObject* Recording::find_buffer(std::string_view name) const {
 }
 
 const Launch* Recording::launch_up_to(StepNumber step) const { return last_up_to(launches_, step); }
+
+const Trace* Recording::trace_at(StepNumber step) const {
+  const Trace* trace = last_up_to(traces_, step);
+  return trace != nullptr && trace->step == step ? trace : nullptr;
+}
 
 const Copy* Recording::copy_at(StepNumber step) const {
   const Copy* copy = last_up_to(copies_, step);

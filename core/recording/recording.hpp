@@ -42,6 +42,8 @@ class Recording {
   [[nodiscard]] const RecordedObject* find_buffer(std::string_view name) const;
   /// The last launch at or before `step`, or null.
   [[nodiscard]] const Launch* launch_up_to(StepNumber step) const;
+  /// Of the launch that `step` is; null unless the simulator ran it.
+  [[nodiscard]] const Trace* trace_at(StepNumber step) const;
   /// The copy that `step` is, or null.
   [[nodiscard]] const Copy* copy_at(StepNumber step) const;
   [[nodiscard]] bool has_errors() const;
@@ -56,6 +58,7 @@ class Recording {
   void take_layout(const LayoutSet& set);
   void take_launch(const Launch& launch);
   void take_copy(const Copy& copy);
+  void take_trace(const Trace& trace);
   RecordedObject& known(ObjectId id);
 
   std::unique_ptr<const RecordingFile> file_;
@@ -65,6 +68,7 @@ class Recording {
   std::vector<Launch> launches_;
   std::vector<Finding> findings_;
   std::vector<Copy> copies_;
+  std::vector<Trace> traces_;
   std::vector<Comparison> comparisons_;
 };
 

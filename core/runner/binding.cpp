@@ -51,7 +51,7 @@ std::vector<std::string> legal_origins(const Usable& view, Int64 alignment_bytes
 KernelArgument pointer_to(const OwnArgument& argument, const Usable& buffer, const Device& device) {
   const Int64 offset = argument.kind == Given::base ? 0 : buffer.layout.offset_bytes;
   const Int64 alignment = device.info().base_alignment_bytes;
-  if (device.traits().language == Language::opencl_c) {
+  if (device.traits().language == Language::opencl_c && !device.info().is_simulator()) {
     if (argument.kind == Given::pointer_struct)
       refuse("OpenCL cannot pass a pointer inside a struct. Pass {0} and {0}.pitch", argument.buffer);
     if (offset % alignment != 0) {

@@ -12,6 +12,7 @@ namespace bufscope {
 struct RunOptions {
   bool timed = true;
   bool same_sources = false;  ///< No kernel file has changed since the last run, so its programs still serve.
+  bool poisoned = true;       ///< Without this and `timed`, a real device runs each launch once.
 };
 
 struct Progress {

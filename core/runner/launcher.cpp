@@ -6,8 +6,10 @@
 #include "core/analysis/warps.hpp"
 #include "core/experiment/masks.hpp"
 #include "core/runner/binding.hpp"
+#include "core/runner/simulated_launch.hpp"
 #include "core/runner/transfers.hpp"
 #include "core/runner/trial.hpp"
+#include "core/simulator/simulation.hpp"
 #include "core/support/stopwatch.hpp"
 
 namespace bufscope {
@@ -68,7 +70,8 @@ void Launcher::launch(const LaunchStep& step, const PlannedLaunch& planned) {
       builtin_arguments(builtin, *in.memory, in.layout, *out.memory, out.layout, bitmap.get(), planned.value);
 
   record.moved_bytes = builtin.moved_bytes(in.layout, out.layout, reached);
-  hold_trial(kernel, shape, arguments, *passed, *must_write, builtin.reads_output || in_place, step, record);
+  hold_trial(kernel, shape, arguments, *passed, *must_write, bitmap.get(), builtin.reads_output || in_place, step,
+             record);
 }
 
 void Launcher::launch(const LaunchStep& step, const PlannedOwnLaunch& planned) {
@@ -103,9 +106,10 @@ void Launcher::launch(const LaunchStep& step, const PlannedOwnLaunch& planned) {
   record.compile_ms = watch.elapsed_ms();
   const auto arguments =
       in_field("args", [&] { return bind_arguments(planned.arguments, own.signature, by_name, programs_.device()); });
-  const std::unique_ptr<Kernel> kernel =
-      take_kernel(*own.program, own.entry, step.kernel, fmt::format("step {}", journal_.step()));
-  hold_trial(*kernel, shape, arguments, *passed, *must_write, true, step, record);
+  const std::unique_ptr<Kernel> kernel = in_field("source", [&] {
+    return take_kernel(*own.program, own.entry, step.kernel, fmt::format("step {}", journal_.step()));
+  });
+  hold_trial(*kernel, shape, arguments, *passed, *must_write, nullptr, true, step, record);
 }
 
 void Launcher::warn_of_large_offsets(const Usable& buffer, const LaunchStep& step) {
@@ -116,12 +120,19 @@ void Launcher::warn_of_large_offsets(const Usable& buffer, const LaunchStep& ste
 }
 
 void Launcher::hold_trial(Kernel& kernel, const LaunchShape& shape, const std::vector<KernelArgument>& arguments,
-                          const std::vector<Usable>& passed, const std::vector<Usable>& must_write, bool reads_output,
-                          const LaunchStep& step, Launch& record) {
+                          const std::vector<Usable>& passed, const std::vector<Usable>& must_write,
+                          const Memory* bitmap, bool reads_output, const LaunchStep& step, Launch& record) {
   const Int64 threads = shape.block[0] * shape.block[1] * shape.block[2];
   if (const Int64 limit = kernel.max_block_threads(); threads > limit) {
     in_field("block", [&] { refuse("it has {} threads; the limit for this kernel is {}", threads, limit); });
   }
+  const CauseFinder cause = [&](const LaunchEffects& effects) {
+    return step.predicate.kind == Predicate::Kind::none ? hint_from_shape(effects, shape) : "";
+  };
+  if (sim::Job job; kernel.describe_job(shape, arguments, job))
+    return SimulatedLaunch{job, ledger_.live_allocations(), passed, must_write, bitmap}.run(record, step.allow, cause,
+                                                                                            store_, journal_);
+
   std::set<const LiveAllocation*> allocations;
   for (const Usable& buffer : passed) {
     if (allocations.insert(buffer.allocation).second) record.upload_ms += buffer.allocation->upload_ms;
@@ -132,13 +143,11 @@ void Launcher::hold_trial(Kernel& kernel, const LaunchShape& shape, const std::v
   trial.run_ordinary();
   const Usable& output = must_write.empty() ? passed.back() : must_write.front();
   record.download_ms = time_download(*output.memory, output.layout);
-  trial.run_under_poisons();
+  if (options_.poisoned) trial.run_under_poisons();
   if (options_.timed) record.samples_ms = trial.run_for_timing(reads_output);
   journal_.report("recording");
   journal_.add(record);
-  trial.finish(journal_, step.allow, [&](const LaunchEffects& effects) {
-    return step.predicate.kind == Predicate::Kind::none ? hint_from_shape(effects, shape) : "";
-  });
+  trial.finish(journal_, step.allow, cause);
 }
 
 std::unique_ptr<Kernel> Launcher::take_kernel(const Program& program, const std::string& entry, const std::string& name,

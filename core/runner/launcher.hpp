@@ -27,8 +27,8 @@ class Launcher {
   void warn_of_large_offsets(const Usable& buffer, const LaunchStep& step);
   /// Runs the kernel for its result, its findings and its times, and records all three.
   void hold_trial(Kernel& kernel, const LaunchShape& shape, const std::vector<KernelArgument>& arguments,
-                  const std::vector<Usable>& passed, const std::vector<Usable>& must_write, bool reads_output,
-                  const LaunchStep& step, Launch& record);
+                  const std::vector<Usable>& passed, const std::vector<Usable>& must_write, const Memory* bitmap,
+                  bool reads_output, const LaunchStep& step, Launch& record);
   /// Null without a predicate. With one, `reached` becomes the number of active elements that the grid covers.
   [[nodiscard]] std::unique_ptr<Memory> make_bitmap(const Predicate& predicate, const Usable& over, Launch& record,
                                                     Int64& reached);

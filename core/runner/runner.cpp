@@ -5,6 +5,7 @@
 #include "core/experiment/experiment_file.hpp"
 #include "core/runner/buffer_steps.hpp"
 #include "core/runner/launcher.hpp"
+#include "core/runner/simulated_launch.hpp"
 #include "core/runner/transfers.hpp"
 
 namespace bufscope {
@@ -101,7 +102,11 @@ void run_experiment(const Experiment& experiment, const Inputs& inputs, ProgramC
   Runner runner(plan, inputs, programs, journal, options);
   for (const Step& step : experiment.steps) {
     journal.begin_step(journal.step() + 1);
-    in_step(journal.step(), title_of(step), [&] { std::visit(runner, step); });
+    try {
+      in_step(journal.step(), title_of(step), [&] { std::visit(runner, step); });
+    } catch (const RunEnded&) {
+      return;
+    }
   }
   // The end of the experiment counts as one step more.
   journal.begin_step(journal.step() + 1);

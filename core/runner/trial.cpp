@@ -22,18 +22,25 @@ std::vector<Layout> layouts_in(const LiveAllocation* allocation, const std::vect
 
 }  // namespace
 
+LaunchEffects no_effects_on(const LiveAllocation& allocation, const std::vector<Usable>& passed,
+                            const std::vector<Usable>& must_write) {
+  const ByteMask none(allocation.footprint.total_bytes());
+  return {allocation.name,
+          allocation.footprint,
+          allocation.layout,
+          layouts_in(&allocation, passed),
+          layouts_in(&allocation, must_write),
+          none,
+          none};
+}
+
 Trial::Trial(CopyStore& store, const std::vector<Usable>& live, const std::vector<Usable>& passed,
              const std::vector<Usable>& must_write, std::function<double()> run)
     : store_(store), run_(std::move(run)) {
   for (const Usable& buffer : live) {
     const LiveAllocation& allocation = *buffer.allocation;
-    const ByteMask none(allocation.footprint.total_bytes());
-    subjects_.push_back({buffer.allocation,
-                         buffer.memory,
-                         {allocation.name, allocation.footprint, allocation.layout, layouts_in(&allocation, passed),
-                          layouts_in(&allocation, must_write), none, none},
-                         allocation.contents,
-                         allocation.contents});
+    subjects_.push_back({buffer.allocation, buffer.memory, no_effects_on(allocation, passed, must_write),
+                         allocation.contents, allocation.contents});
   }
   const auto others = std::stable_partition(subjects_.begin(), subjects_.end(),
                                             [](const Subject& subject) { return !subject.effects.passed.empty(); });

@@ -5,6 +5,10 @@
 
 namespace bufscope {
 
+/// What a launch is given of an allocation, before it has done anything.
+[[nodiscard]] LaunchEffects no_effects_on(const LiveAllocation& allocation, const std::vector<Usable>& passed,
+                                          const std::vector<Usable>& must_write);
+
 /// The runs that make up one launch: the ordinary one, whose result is kept, then those under each poison and those
 /// for timing, which all start from the same inputs. It knows nothing of what the kernel is.
 class Trial {

@@ -114,6 +114,15 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size());
 }
 
+ZeroPages::ZeroPages(Int64 size_bytes) {
+  void* start = ::mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) throw DeviceError(fmt::format("there is no memory for {} B", size_bytes));
+  ::madvise(start, size_bytes, MADV_HUGEPAGE);
+  bytes_ = {static_cast<std::byte*>(start), static_cast<std::size_t>(size_bytes)};
+}
+
+ZeroPages::~ZeroPages() { ::munmap(bytes_.data(), bytes_.size()); }
+
 TemporaryFolder::TemporaryFolder(const std::string& stem) {
   std::string name = fs::temp_directory_path() / (stem + "XXXXXX");
   if (::mkdtemp(name.data()) == nullptr) fail("make the folder", name);

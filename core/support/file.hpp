@@ -56,6 +56,21 @@ class MappedFile {
   ByteSpan bytes_;
 };
 
+/// Zeros that take memory only where they are touched.
+class ZeroPages {
+ public:
+  /// Throws DeviceError when the system has no room for them.
+  explicit ZeroPages(Int64 size_bytes);
+  ZeroPages(const ZeroPages&) = delete;
+  ZeroPages& operator=(const ZeroPages&) = delete;
+  ~ZeroPages();
+
+  [[nodiscard]] ByteSpan bytes() const { return bytes_; }
+
+ private:
+  ByteSpan bytes_;
+};
+
 /// A new folder in the temporary folder, which goes with this object.
 class TemporaryFolder {
  public:

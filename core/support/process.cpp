@@ -18,6 +18,7 @@
 #include <thread>
 
 #include "core/support/error.hpp"
+#include "core/support/text.hpp"
 
 namespace bufscope {
 
@@ -53,6 +54,15 @@ int wait_for(int id) {
 }  // namespace
 
 Path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+Int64 host_memory_bytes() { return ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE); }
+
+Path find_program(const std::string& name) {
+  for (const std::string& folder : split(environment("PATH"), ":")) {
+    if (::access((Path(folder) / name).c_str(), X_OK) == 0) return std::filesystem::absolute(Path(folder) / name);
+  }
+  return {};
+}
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);

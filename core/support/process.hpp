@@ -11,9 +11,12 @@
 namespace bufscope {
 
 [[nodiscard]] Path this_program();
+/// The first program of that name on the PATH; empty when there is none.
+[[nodiscard]] Path find_program(const std::string& name);
 /// Empty when the variable is not set.
 [[nodiscard]] std::string environment(const char* name);
 
+[[nodiscard]] Int64 host_memory_bytes();
 /// Makes the C library give large freed blocks back at once. Otherwise each thread keeps its largest for good.
 void return_freed_memory();
 

@@ -4,6 +4,7 @@
 
 #include "core/device/cuda/cuda.hpp"
 #include "core/device/opencl/opencl.hpp"
+#include "core/device/sim/sim.hpp"
 #include "core/support/error.hpp"
 #include "core/support/text.hpp"
 
@@ -19,15 +20,8 @@ struct Backend {
 constexpr auto backends = std::to_array<Backend>({
     {"cuda", list_cuda_devices, open_cuda_device},
     {"opencl", list_opencl_devices, open_opencl_device},
+    {"sim", list_sim_devices, [](int) { return open_sim_device(); }},
 });
-
-std::string first_device() {
-  const DeviceList list = list_devices();
-  if (!list.devices.empty()) return list.devices.front().id;
-  std::vector<std::string> reasons;
-  for (const UnavailableBackend& missing : list.unavailable) reasons.push_back(missing.backend + ": " + missing.reason);
-  throw DeviceError("there is no device. " + join(reasons, "; "));
-}
 
 }  // namespace
 
@@ -43,12 +37,25 @@ DeviceList list_devices() {
   return list;
 }
 
+std::string default_device(std::string_view for_backend) {
+  for (const Backend& backend : backends) {
+    try {
+      if (for_backend.empty() || backend.name == for_backend) return backend.list().at(0).id;
+    } catch (const DeviceError&) {
+      continue;  // `devices` says why.
+    }
+  }
+  return "sim";
+}
+
 std::unique_ptr<Device> open_device(const std::string& id) {
-  const std::vector<std::string> parts = split(lower_case(id.empty() ? first_device() : id), ":");
+  std::vector<std::string> parts = split(lower_case(id.empty() ? default_device({}) : id), ":");
+  if (parts == std::vector<std::string>{"sim", "cuda"}) return open_sim_device(Language::cuda);
+  if (parts == std::vector<std::string>{"sim"}) parts.emplace_back("0");
   const auto* backend = parts.empty() ? backends.end() : std::ranges::find(backends, parts[0], &Backend::name);
   const auto number = parts.size() == 2 ? parse_number(parts[1]) : std::nullopt;
   if (backend == backends.end() || !number)
-    refuse("\"{}\" is not a device id. Use opencl:N or cuda:N; `bufscope-cli devices` lists them", id);
+    refuse("\"{}\" is not a device id. Use opencl:N, cuda:N or sim; `bufscope-cli devices` lists them", id);
   const Int64 index = in_field("device", [&] { return whole_number(*number, 0, max_side); });
   try {
     const Int64 count = std::ssize(backend->list());

@@ -8,6 +8,8 @@ namespace bufscope {
 /// The best default comes first.
 [[nodiscard]] DeviceList list_devices();
 
+/// The first device of that back end, or of any if none is named; failing that, the simulator.
+[[nodiscard]] std::string default_device(std::string_view for_backend);
 /// An empty id means the first device. Throws InputError for a malformed id and DeviceError for a missing device.
 [[nodiscard]] std::unique_ptr<Device> open_device(const std::string& id);
 

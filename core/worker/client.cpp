@@ -46,7 +46,9 @@ Json message_of(const RunRequest& request) {
           {"unpacked", request.inputs.unpacked},
           {"timed", request.options.timed},
           {"same_sources", request.options.same_sources},
-          {"device", request.device.empty() && source != nullptr ? backend_for(*source) + ":0" : request.device}};
+          {"poisoned", request.options.poisoned},
+          {"device", request.device},
+          {"backend", source == nullptr ? "" : backend_for(*source)}};
 }
 
 }  // namespace

@@ -43,11 +43,12 @@ class Server {
   void answer(const Json& request) {
     try {
       if (request.at("is") == "devices") return send_message(channel_, "done", list_devices());
-      use_device(request.at("device"));
+      const std::string device = request.at("device");
+      use_device(device.empty() ? default_device(request.at("backend").get<std::string>()) : device);
       const Experiment experiment = parse_experiment(request.at("experiment").get<std::string>());
       const Inputs inputs{request.at("folder").get<Path>(), request.at("unpacked").get<std::map<std::string, Path>>()};
       if (request.at("is") == "propose") return propose(std::get<LaunchStep>(experiment.steps.at(0)), inputs);
-      run(experiment, inputs, {request.at("timed"), request.at("same_sources")});
+      run(experiment, inputs, {request.at("timed"), request.at("same_sources"), request.at("poisoned")});
     } catch (const InputError& error) {
       send_message(channel_, "bad input", {{"message", error.what()}, {"step", error.step}, {"field", error.field}});
     } catch (const KernelFault& error) {

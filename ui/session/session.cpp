@@ -124,7 +124,7 @@ void Session::suit_device() {
   if (device_is_chosen_) return;
   const std::string* source = first_own_source(experiment());
   const auto suits = [&](const DeviceInfo& device) {
-    return source == nullptr || device.backend == backend_for(*source);
+    return source == nullptr || device.backend == backend_for(*source) || device.is_simulator();
   };
   const auto found = std::ranges::find_if(devices_.devices, suits);
   device_ = found == devices_.devices.end() ? "" : found->id;

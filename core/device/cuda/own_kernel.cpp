@@ -13,18 +13,6 @@ namespace fs = std::filesystem;
 constexpr std::string_view marker = "bufscope_wanted_kernel";
 constexpr Int64 max_image_bytes = Int64{1} << 30;
 
-/// The folder with the Toolkit's bin and include; empty when there is none.
-Path toolkit() {
-  std::vector<Path> candidates{environment("CUDA_HOME")};
-  for (const std::string& folder : split(environment("PATH"), ":")) candidates.push_back(Path(folder).parent_path());
-  candidates.emplace_back("/usr/local/cuda");
-  std::error_code unreadable;
-  for (const Path& folder : candidates) {
-    if (!folder.empty() && fs::exists(folder / "bin/nvcc", unreadable)) return folder;
-  }
-  return {};
-}
-
 /// Naming the kernel instantiates it if it is a template, and leaves its mangled name in the PTX.
 std::string with_marker(const OwnSource& source) {
   return fmt::format("{}\n#line 1 \"the kernel's name\"\n__device__ void* {} = (void*)&{};\n", source.numbered_text(),
@@ -97,6 +85,17 @@ Signature signature_in_ptx(const std::string& ptx, const std::string& entry) {
 }
 
 }  // namespace
+
+Path toolkit() {
+  std::vector<Path> candidates{environment("CUDA_HOME")};
+  for (const std::string& folder : split(environment("PATH"), ":")) candidates.push_back(Path(folder).parent_path());
+  candidates.emplace_back("/usr/local/cuda");
+  std::error_code unreadable;
+  for (const Path& folder : candidates) {
+    if (!folder.empty() && fs::exists(folder / "bin/nvcc", unreadable)) return folder;
+  }
+  return {};
+}
 
 OwnImage build_own(const OwnSource& source, int target, Code code) {
   if (lower_case(source.path.extension().string()) == ".ptx")

@@ -5,6 +5,9 @@
 
 namespace bufscope::cuda {
 
+/// The folder with the Toolkit's bin and include; empty when there is none.
+[[nodiscard]] Path toolkit();
+
 struct OwnImage {
   std::string image;  ///< A CUBIN or PTX.
   std::string entry;  ///< The kernel's name in it.

@@ -10,11 +10,6 @@
 namespace bufscope {
 namespace {
 
-const std::map<std::string, Scalar> scalar_types{
-    {"uchar", Scalar::u8}, {"char", Scalar::i8},   {"ushort", Scalar::u16}, {"short", Scalar::i16},
-    {"uint", Scalar::u32}, {"int", Scalar::i32},   {"ulong", Scalar::u64},  {"long", Scalar::i64},
-    {"half", Scalar::f16}, {"float", Scalar::f32}, {"double", Scalar::f64}};
-
 template <class T>
 T argument_figure(cl_kernel kernel, cl_uint index, cl_kernel_arg_info query) {
   T value = 0;
@@ -39,7 +34,7 @@ Parameter read_parameter(cl_kernel kernel, cl_uint index) {
                              : is_const                                ? "global const "
                                                                        : "global ");
     parameter.size_bytes = sizeof(cl_mem);
-  } else if (const auto known = scalar_types.find(parameter.type); known != scalar_types.end()) {
+  } else if (const auto known = opencl_scalars.find(parameter.type); known != opencl_scalars.end()) {
     parameter.kind = Parameter::Kind::number;
     parameter.scalar = known->second;
     parameter.size_bytes = size_bytes(known->second);
@@ -61,7 +56,7 @@ void resolve_types(std::vector<Parameter>& parameters, const ProbeRunner& run_pr
   // A device without half or double cannot even name them, so a macro guards each.
   std::string probe = "#define BUFSCOPE_half(code)\n#define BUFSCOPE_double(code)\n";
   std::string cases;
-  for (const auto& [type, scalar] : scalar_types) {
+  for (const auto& [type, scalar] : opencl_scalars) {
     const int code = static_cast<int>(scalar);
     if (scalar != Scalar::f16 && scalar != Scalar::f64) {
       cases += fmt::format("{}: {}, ", type, code);

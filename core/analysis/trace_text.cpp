@@ -1,0 +1,45 @@
+#include "core/analysis/trace_text.hpp"
+
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+double mean(Int64 sum, Int64 count) { return count == 0 ? 0 : static_cast<double>(sum) / static_cast<double>(count); }
+
+}  // namespace
+
+std::string_view name_of(AccessKind kind) {
+  return kind == AccessKind::load ? "load" : kind == AccessKind::store ? "store" : "atomic";
+}
+
+std::string describe(const SourceLine& at) { return at.line == 0 ? at.file : fmt::format("{}:{}", at.file, at.line); }
+
+std::string describe_position(const Dim3& at, const Dim3& size) {
+  if (size[2] > 1) return fmt::format("({}, {}, {})", at[0], at[1], at[2]);
+  return size[1] > 1 ? fmt::format("({}, {})", at[0], at[1]) : std::to_string(at[0]);
+}
+
+std::string describe_thread(Int64 block, Int64 thread, const LaunchShape& shape) {
+  return fmt::format("thread {} of block {}", describe_position(unflatten(thread, shape.block), shape.block),
+                     describe_position(unflatten(block, shape.grid), shape.grid));
+}
+
+std::string describe(const Counts& counts, bool shared) {
+  return fmt::format("{}, {} ({:.1f} each; ideal {}){}", counted(counts.requests, "request"),
+                     counted(counts.cost, shared ? "wavefront" : "sector"), mean(counts.cost, counts.requests),
+                     counts.ideal,
+                     shared ? ", " + counted(counts.cost - counts.ideal, "bank conflict")
+                            : ", " + counted(counts.cache_lines, "cache line"));
+}
+
+std::string describe(const LineTraffic& line) {
+  std::string text = fmt::format("{:.3g} lanes", mean(line.lanes, line.instructions));
+  for (const auto& [counts, unit] :
+       {std::pair(line.global.total(), "sectors"), std::pair(line.shared.total(), "wavefronts")}) {
+    if (counts.requests > 0) text += fmt::format(" · {:.3g} {}", mean(counts.cost, counts.requests), unit);
+  }
+  return text;
+}
+
+}  // namespace bufscope

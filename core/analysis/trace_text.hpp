@@ -1,0 +1,22 @@
+// The simulator's results in words.
+#pragma once
+
+#include "core/recording/trace.hpp"
+
+namespace bufscope {
+
+inline constexpr std::string_view counts_notice =
+    "Counted from PTX under NVIDIA's documented rules; not measured on a GPU.";
+
+[[nodiscard]] std::string_view name_of(AccessKind kind);
+[[nodiscard]] std::string describe(const SourceLine& at);  ///< "scale.cu:7"
+/// "(3, 1)", with as many axes as `size` uses.
+[[nodiscard]] std::string describe_position(const Dim3& at, const Dim3& size);
+/// "thread (3, 1) of block (0, 2)"
+[[nodiscard]] std::string describe_thread(Int64 block, Int64 thread, const LaunchShape& shape);
+/// "128 requests, 640 sectors (5.0 each; ideal 512)"
+[[nodiscard]] std::string describe(const Counts& counts, bool shared);
+/// "32 lanes · 4.0 sectors": the means for an instruction and for a request.
+[[nodiscard]] std::string describe(const LineTraffic& line);
+
+}  // namespace bufscope

@@ -1,0 +1,124 @@
+#include "core/device/sim/clang.hpp"
+
+#include <algorithm>
+
+#include "core/kernels/embedded.hpp"
+#include "core/support/process.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope::sim {
+namespace {
+
+constexpr Int64 max_output_bytes = Int64{1} << 28;
+
+Path clang() {
+  const std::string chosen = environment("BUFSCOPE_CLANG");
+  return chosen.empty() ? find_program("clang-15") : std::filesystem::absolute(chosen);
+}
+
+Path libclc() {
+  const std::string chosen = environment("BUFSCOPE_LIBCLC");
+  return chosen.empty() ? Path("/usr/lib/clc/nvptx64--nvidiacl.bc") : std::filesystem::absolute(chosen);
+}
+
+std::string compile(const std::string& text, const std::vector<std::string>& options,
+                    const std::vector<std::string>& goal) {
+  if (!has_clang())
+    throw DeviceError(
+        "OpenCL C on the simulator needs clang-15 and libclc-15. Install them, or set BUFSCOPE_CLANG and "
+        "BUFSCOPE_LIBCLC");
+  std::vector<std::string> arguments = split(
+      "-x cl -cl-std=CL1.2 -target nvptx64-unknown-nvidiacl -march=sm_80 -nocudalib -w -S -o output kernel.cl "
+      "-fno-crash-diagnostics -fno-caret-diagnostics -Xclang -finclude-default-header -Xclang "
+      "-fdeclare-opencl-builtins "
+      "-Xclang -cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics -D__OPENCL_VERSION__=120",
+      " ");
+  arguments.insert(arguments.end(), goal.begin(), goal.end());
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  const TemporaryFolder folder;
+  save_text(folder.path() / "kernel.cl",
+            fmt::format("#line 1 \"{}\"\n{}{}", prelude_name, embedded_text(prelude_name), text));
+  const ProgramResult result = run_program(clang(), arguments, folder.path());
+  if (!result.succeeded) refuse("{}", trimmed(result.output.substr(0, result.output.find("PLEASE submit"))));
+  return read_text(folder.path() / "output", max_output_bytes);
+}
+
+/// The items of the list that `definition` refers to as `!key !N`. Strings lose their quotes, and numbers their type.
+std::vector<std::string> metadata(std::string_view ir, std::string_view definition, const std::string& key) {
+  const auto named = definition.find("!" + key + " ");
+  if (named == std::string_view::npos) return {};
+  definition.remove_prefix(named + key.size() + 2);
+  const std::string start = fmt::format("\n{} = !{{", definition.substr(0, definition.find(' ')));
+  std::string_view list = ir.substr(std::min(ir.find(start), ir.size() - start.size()) + start.size());
+  list = list.substr(0, list.find("}\n"));
+  std::vector<std::string> items;
+  while (list.size() > 2) {
+    const bool is_string = list.starts_with("!\"");
+    list.remove_prefix(is_string ? 2 : 4);
+    const std::size_t length = std::min(list.find(is_string ? '"' : ','), list.size());
+    items.emplace_back(list.substr(0, length));
+    list.remove_prefix(std::min(length + (is_string ? 3 : 2), list.size()));
+  }
+  return items;
+}
+
+}  // namespace
+
+bool has_clang() { return std::filesystem::exists(clang()) && std::filesystem::exists(libclc()); }
+
+std::string opencl_to_ptx(const std::string& text, const std::vector<std::string>& options) {
+  return compile(text, options,
+                 {"-O2", "-gline-tables-only", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc()});
+}
+
+std::string opencl_to_ir(const std::string& text, const std::vector<std::string>& options) {
+  return compile(text, options, {"-O0", "-cl-kernel-arg-info", "-emit-llvm"});
+}
+
+Signature signature_in_ir(const std::string& ir, const Module& ptx, const std::string& kernel) {
+  std::vector<std::string> names;
+  for (const auto& function : ptx.functions) {
+    if (function.second.is_entry) names.push_back(function.first);
+  }
+  if (std::ranges::count(names, kernel) == 0)
+    refuse("it has no kernel \"{}\". It has {}", kernel, names.empty() ? "none" : join(names));
+  std::string definition;
+  for (const std::string& line : split(ir, "\n")) {
+    if (line.starts_with("define") && line.find(" @" + kernel + "(") != std::string::npos) definition = line;
+  }
+  const Function& entry = ptx.functions.at(kernel);
+  const auto facts = [&](const char* key) {
+    std::vector<std::string> items = metadata(ir, definition, std::string("kernel_arg_") + key);
+    items.resize(entry.parameters.size());
+    return items;
+  };
+  const auto name = facts("name");
+  const auto type = facts("type");
+  const auto base_type = facts("base_type");
+  const auto space = facts("addr_space");
+  const auto access = facts("access_qual");
+  const auto qualifiers = facts("type_qual");
+
+  Signature signature{kernel};
+  for (std::size_t i = 0; i < entry.parameters.size(); ++i) {
+    using Kind = Parameter::Kind;
+    Parameter parameter{name[i], type[i], Kind::aggregate, std::nullopt,
+                        entry.scopes[0].variables.at(entry.parameters[i]).size_bytes()};
+    if (access[i] != "none" || base_type[i] == "sampler_t") {
+      parameter.kind = Kind::image;
+    } else if (space[i] != "0") {
+      parameter.kind = space[i] == "3" ? Kind::local_pointer : Kind::pointer;
+      parameter.type.insert(0, space[i] == "3"                                    ? "local "
+                               : space[i] == "2"                                  ? "constant "
+                               : qualifiers[i].find("const") != std::string::npos ? "global const "
+                                                                                  : "global ");
+    } else if (opencl_scalars.contains(base_type[i])) {
+      parameter.kind = Kind::number;
+      parameter.scalar = opencl_scalars.at(base_type[i]);
+    }
+    signature.parameters.push_back(parameter);
+  }
+  return signature;
+}
+
+}  // namespace bufscope::sim

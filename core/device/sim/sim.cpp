@@ -1,0 +1,256 @@
+#include "core/device/sim/sim.hpp"
+
+#include <bufscope/handle.hpp>
+#include <future>
+#include <sstream>
+#include <thread>
+
+#include "core/device/cuda/own_kernel.hpp"
+#include "core/device/sim/clang.hpp"
+#include "core/simulator/ptx/parser.hpp"
+#include "core/simulator/ptx/tokens.hpp"
+#include "core/simulator/simulation.hpp"
+#include "core/support/process.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+constexpr int ptx_target = 80;
+
+bool has_nvrtc() {
+  try {
+    return !cuda::nvrtc_version().empty();
+  } catch (const DeviceError&) {
+    return false;
+  }
+}
+
+DeviceInfo describe_device() {
+  const Int64 memory = host_memory_bytes() / 2;
+  return {.id = "sim",
+          .backend = "sim",
+          .name = "Simulator",
+          .driver = fmt::format("PTX for sm_{}, run on the CPU", ptx_target),
+          .kind = "other",
+          .compute_units = std::thread::hardware_concurrency(),
+          .memory_bytes = memory,
+          .max_allocation_bytes = std::min(memory, max_allocation_bytes),
+          .base_alignment_bytes = 256,
+          .pitch_alignment_bytes = 512,
+          .max_pitch_bytes = max_side,
+          .warp_size = warp_lanes,
+          .cache_line_bytes = cache_line_bytes,
+          .local_memory_bytes = sim::max_shared_bytes,
+          .max_block_threads = sim::max_threads,
+          .max_block = {sim::max_threads, sim::max_threads, 64},
+          .max_grid = {max_side, max_side, max_side},
+          .has_f64 = true};
+}
+
+/// Leaves only the name in each `.file`, marked if it is a library's.
+std::string with_plain_file_names(const std::string& ptx) {
+  const std::string toolkit = cuda::toolkit();
+  std::istringstream lines(ptx);
+  std::string text;
+  for (std::string line; std::getline(lines, line); text += line + '\n') {
+    if (!trimmed(line).starts_with(".file")) continue;
+    sim::Tokens tokens(line, "the PTX");
+    tokens.take();
+    const std::string_view number = tokens.take().text;
+    Path path = tokens.string();
+    if (tokens.at(sim::Token::Kind::string)) path /= tokens.string();
+    std::string name = path.filename();
+    const bool is_library = name == sim::prelude_name || name.starts_with("__nv") ||
+                            path.string().starts_with("/usr/include/") ||
+                            (!toolkit.empty() && path.string().starts_with(toolkit) &&
+                             path.string().find("/include/") != std::string::npos);
+    std::erase_if(name, [](char c) { return c == '"' || c == '\\'; });
+    line =
+        fmt::format(".file {} \"{}{}\"", number, is_library ? fmt::format("{}library>/", sim::library_mark) : "", name);
+  }
+  return text;
+}
+
+struct Allocation;
+using Regions = std::map<Int64, Allocation*>;
+
+struct Allocation : HostCounted {
+  Allocation(Regions& all, const Footprint& sizes) : regions(all), footprint(sizes), pages(sizes.total_bytes()) {
+    while (regions.contains(region)) ++region;
+    if (region >= sim::first_buffer_region + sim::buffer_regions)
+      throw DeviceError(fmt::format("the simulator holds at most {} allocations", sim::buffer_regions));
+    regions[region] = this;
+  }
+  ~Allocation() override { regions.erase(region); }
+
+  void map_into(sim::Buffer& buffer) const {
+    buffer.address = sim::base_of_region(region);
+    buffer.bytes = pages.bytes();
+    buffer.footprint = footprint;
+  }
+
+  Regions& regions;
+  Int64 region = sim::first_buffer_region;
+  Footprint footprint;
+  ZeroPages pages;
+};
+
+class SimMemory : public Memory {
+ public:
+  explicit SimMemory(Handle<Allocation*> allocation) : allocation_(std::move(allocation)) {}
+
+  [[nodiscard]] std::unique_ptr<Memory> share(std::string holder) const override {
+    return std::make_unique<SimMemory>(allocation_.share(std::move(holder)));
+  }
+  void write(Int64 offset, ByteView from) const override { std::ranges::copy(from, at(offset)); }
+  void read(Int64 offset, ByteSpan into) const override { std::copy_n(at(offset), into.size(), into.data()); }
+  void write_rows(const PitchedRows& rows, const std::byte* from) const override {
+    for (Int64 y = 0; y < rows.rows; ++y)
+      std::copy_n(from + y * rows.row_bytes, rows.row_bytes, at(rows.offset_bytes + y * rows.pitch_bytes));
+  }
+  void read_rows(const PitchedRows& rows, std::byte* into) const override {
+    for (Int64 y = 0; y < rows.rows; ++y)
+      std::copy_n(at(rows.offset_bytes + y * rows.pitch_bytes), rows.row_bytes, into + y * rows.row_bytes);
+  }
+  void map_into(sim::Buffer& buffer) const override { allocation_.get()->map_into(buffer); }
+
+ private:
+  [[nodiscard]] std::byte* at(Int64 offset) const {
+    return allocation_.get()->pages.bytes().data() + allocation_.get()->footprint.front_bytes + offset;
+  }
+
+  Handle<Allocation*> allocation_;
+};
+
+struct Function : HostCounted {
+  explicit Function(std::shared_ptr<const sim::Executable> decoded) : code(std::move(decoded)) {}
+  std::shared_ptr<const sim::Executable> code;
+};
+
+class SimKernel : public Kernel {
+ public:
+  SimKernel(Handle<Function*> function, const Regions& regions) : function_(std::move(function)), regions_(regions) {}
+
+  [[nodiscard]] Int64 max_block_threads() const override { return function_.get()->code->max_block_threads; }
+
+  /// Unchecked, and of no time.
+  double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) override {
+    sim::Job job;
+    describe_job(shape, arguments, job);
+    std::vector<sim::Buffer> buffers;
+    for (const auto& region : regions_) region.second->map_into(buffers.emplace_back());
+    const sim::Outcome outcome = sim::simulate(job, buffers, {.checked = false});
+    if (const sim::Fault* crash = outcome.crash()) throw KernelFault(crash->text);
+    return 0;
+  }
+
+  bool describe_job(const LaunchShape& shape, const std::vector<KernelArgument>& arguments,
+                    sim::Job& job) const override {
+    job = {function_.get()->code, shape, Bytes(function_.get()->code->parameter_bytes)};
+    const std::vector<sim::FramePart>& parameters = job.kernel->routines[0].parameters;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      const Bytes value = value_of(arguments.at(i), job);
+      if (std::ssize(value) != parameters[i].size)
+        refuse("parameter {} has {} B in the PTX, not {} B", i + 1, parameters[i].size, value.size());
+      std::ranges::copy(value, job.parameters.begin() + parameters[i].offset);
+    }
+    return true;
+  }
+
+ private:
+  static Bytes value_of(const KernelArgument& argument, sim::Job& job) {
+    if (const auto* value = std::get_if<Bytes>(&argument)) return *value;
+    if (const auto* local = std::get_if<LocalMemory>(&argument)) {
+      job.local_bytes.push_back(local->size_bytes);
+      const std::vector<sim::SharedVariable> layout = job.shared_layout();
+      return bytes_of(sim::shared_address(std::ssize(layout) - 1, layout.back().offset));
+    }
+    const auto& pointer = std::get<Pointer>(argument);
+    sim::Buffer buffer;
+    if (pointer.memory != nullptr) pointer.memory->map_into(buffer);
+    Bytes bytes = bytes_of(buffer.address + pointer.offset_bytes);
+    bytes.insert(bytes.end(), pointer.tail.begin(), pointer.tail.end());
+    return bytes;
+  }
+
+  Handle<Function*> function_;
+  const Regions& regions_;
+};
+
+class SimProgram : public Program {
+ public:
+  SimProgram(const std::string& name, const std::string& text, const Regions& regions)
+      : source_(std::make_shared<sim::Ptx>(sim::Ptx{name, with_plain_file_names(text)})),
+        module_(sim::parse_ptx(source_->text, name)),
+        regions_(regions) {}
+
+  [[nodiscard]] const sim::Module& module() const { return module_; }
+  [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name, std::string holder,
+                                               HandleObserver* observer) const override {
+    auto* function = new Function(sim::decode_kernel(source_, module_, name));
+    return std::make_unique<SimKernel>(Handle<Function*>::adopt(function, std::move(holder), observer), regions_);
+  }
+
+ private:
+  std::shared_ptr<const sim::Ptx> source_;
+  sim::Module module_;
+  const Regions& regions_;
+};
+
+class SimDevice : public Device {
+ public:
+  explicit SimDevice(Language builtins) : builtins_(builtins) {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] BackendTraits traits() const override { return {builtins_, "sim_buffer", "sim_kernel", false}; }
+  [[nodiscard]] Int64 native_pitch(Int64 row_bytes, Int64 /*rows*/) override {
+    return round_up(row_bytes, info_.pitch_alignment_bytes);
+  }
+
+  [[nodiscard]] std::unique_ptr<Memory> allocate(const Footprint& footprint, std::string holder,
+                                                 HandleObserver* observer) override {
+    return std::make_unique<SimMemory>(
+        Handle<Allocation*>::adopt(new Allocation(regions_, footprint), std::move(holder), observer));
+  }
+
+  [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {
+    return std::make_unique<SimProgram>(source.main.name,
+                                        builtins_ == Language::cuda
+                                            ? cuda::nvrtc_compile(source, ptx_target, cuda::Code::ptx)
+                                            : sim::opencl_to_ptx(source.main.text),
+                                        regions_);
+  }
+
+  [[nodiscard]] OwnProgram compile_own(const OwnSource& source) override {
+    const std::string name = source.path.filename();
+    if (lower_case(name).ends_with(".cl")) {
+      std::future<std::string> ir =
+          std::async(std::launch::async, [&] { return sim::opencl_to_ir(source.numbered_text(), source.options); });
+      auto program =
+          std::make_unique<SimProgram>(name, sim::opencl_to_ptx(source.numbered_text(), source.options), regions_);
+      Signature signature = sim::signature_in_ir(ir.get(), program->module(), source.kernel);
+      return {std::move(program), source.kernel, std::move(signature)};
+    }
+    cuda::OwnImage built = cuda::build_own(source, ptx_target, cuda::Code::ptx);
+    return {std::make_unique<SimProgram>(name, built.image, regions_), std::move(built.entry),
+            std::move(built.signature)};
+  }
+
+ private:
+  DeviceInfo info_ = describe_device();
+  Language builtins_;
+  Regions regions_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_sim_devices() { return {describe_device()}; }
+
+std::unique_ptr<Device> open_sim_device(std::optional<Language> builtins) {
+  return std::make_unique<SimDevice>(builtins                           ? *builtins
+                                     : !sim::has_clang() && has_nvrtc() ? Language::cuda
+                                                                        : Language::opencl_c);
+}
+
+}  // namespace bufscope

@@ -1,0 +1,63 @@
+// The simulator's address space. It has nothing to do with the host's, and an address is the same in its own state
+// space and in the generic one.
+#pragma once
+
+#include <bufscope/portable.hpp>
+#include <cstdint>
+
+namespace bufscope::sim {
+
+using Address = std::uint64_t;
+
+enum class Space : std::uint8_t { generic, global, constant, shared, local, parameter, reg };
+
+/// Each buffer lies in the middle of a region of its own, so that a stray address still tells whose it is.
+inline constexpr int region_bits = 40;
+inline constexpr Int64 first_buffer_region = 1;
+inline constexpr Int64 buffer_regions = 4000;
+/// `__device__` and `__constant__` variables follow from here.
+inline constexpr Int64 first_variable_region = Int64{1} << 20;
+
+[[nodiscard]] constexpr Int64 region_of(Address address) { return static_cast<Int64>(address >> region_bits); }
+[[nodiscard]] constexpr Address base_of_region(Int64 region) {
+  return static_cast<Address>(2 * region + 1) << (region_bits - 1);
+}
+
+/// The other spaces are windows in region 0, low enough for 32-bit registers.
+inline constexpr int window_bits = 28;
+inline constexpr Address shared_window = 0x4000'0000;
+inline constexpr Address local_window = 0x5000'0000;
+inline constexpr Address parameter_window = 0x6000'0000;
+inline constexpr Address function_window = 0x7000'0000;
+
+[[nodiscard]] constexpr Address window_of(Address address) { return address >> window_bits << window_bits; }
+
+[[nodiscard]] constexpr Space space_of(Address address) {
+  const Address window = window_of(address);
+  return window == shared_window      ? Space::shared
+         : window == local_window     ? Space::local
+         : window == parameter_window ? Space::parameter
+                                      : Space::global;
+}
+
+/// Where each thread's own stack starts.
+inline constexpr Address stack_address = local_window + (1 << 20);
+
+/// Shared variables lie far apart too. Each keeps its place within the banks.
+inline constexpr int shared_slot_bits = 19;
+inline constexpr Int64 max_shared_variables = Int64{1} << (window_bits - shared_slot_bits);
+[[nodiscard]] constexpr Address shared_address(Int64 slot, Int64 offset) {
+  return shared_window + (static_cast<Address>(2 * slot + 1) << (shared_slot_bits - 1)) +
+         static_cast<Address>(offset % 1024);
+}
+
+[[nodiscard]] constexpr Int64 shared_slot_of(Address address) {
+  return static_cast<Int64>((address - shared_window) >> shared_slot_bits);
+}
+
+inline constexpr int max_access_bytes = 32;
+inline constexpr Int64 max_shared_bytes = Int64{160} << 10;
+inline constexpr Int64 max_stack_bytes = Int64{128} << 10;
+inline constexpr Int64 max_threads = 1024;
+
+}  // namespace bufscope::sim

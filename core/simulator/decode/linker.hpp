@@ -1,0 +1,48 @@
+#pragma once
+
+#include <tuple>
+
+#include "core/simulator/executable.hpp"
+
+namespace bufscope::sim {
+
+/// Gives places to what the routines of one kernel share: registers, constants, variables and the routines
+/// themselves. Only what the kernel uses gets one. Passing a limit throws InputError.
+class Linker {
+ public:
+  Linker(const Module& module, std::string name);
+
+  [[nodiscard]] const Module& module() const { return module_; }
+  [[nodiscard]] Executable& executable() { return executable_; }
+
+  [[nodiscard]] Register new_register(bool wide);
+  [[nodiscard]] Register preset(Preset::Kind kind, std::uint64_t value, Type type);
+  /// Of a variable in global, constant or shared memory.
+  [[nodiscard]] Address address_of(const Variable& variable);
+  /// Null for one without a body.
+  [[nodiscard]] Address address_of(const Function& function);
+  /// The instruction's entry in Executable::lines.
+  [[nodiscard]] int line_of(const Instruction& instruction);
+
+  /// Decodes the kernel and all that it reaches.
+  [[nodiscard]] Executable link(const Function& kernel) &&;
+
+ private:
+  [[nodiscard]] Bytes contents_of(const Variable& variable);
+  [[nodiscard]] std::uint64_t bits_of(const Operand& initialiser, Type type);
+
+  const Module& module_;
+  std::string name_;
+  Executable executable_;
+  std::vector<const Function*> functions_;
+  std::vector<const Variable*> variables_;
+  Int64 variable_bytes_ = 0;
+  std::map<const void*, Address> addresses_;
+  std::map<std::tuple<Preset::Kind, std::uint64_t, Type::Kind, int>, Register> presets_;
+  std::map<std::pair<std::string, int>, int> lines_;
+};
+
+/// A number as an operand of that type holds it.
+[[nodiscard]] std::uint64_t literal_bits(const Operand& number, Type type);
+
+}  // namespace bufscope::sim

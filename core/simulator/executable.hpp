@@ -1,0 +1,198 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <memory>
+
+#include "core/simulator/addresses.hpp"
+#include "core/simulator/ptx/syntax.hpp"
+#include "core/support/bytes.hpp"
+
+namespace bufscope::sim {
+
+class Warp;
+struct Op;
+
+/// Bit i stands for lane i.
+using Lanes = std::uint32_t;
+inline constexpr Lanes all_lanes = ~Lanes{0};
+
+template <class Visit>
+inline void for_each_lane(Lanes lanes, Visit visit) {
+  if (lanes == all_lanes) {
+    for (int lane = 0; lane < warp_lanes; ++lane) visit(lane);
+  } else {
+    for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
+  }
+}
+
+/// A register's place in a warp's file, in bytes. It holds one cell for each lane: 64 bits if the register is wide,
+/// or else 32, whose upper bits mean nothing in a 16-bit register. A predicate's cells are 0 or 1.
+/// Constants and special registers have negative slots.
+using Slot = std::int32_t;
+
+struct Register {
+  Slot slot = 0;
+  bool wide = false;
+  [[nodiscard]] int bytes() const { return warp_lanes * (wide ? 8 : 4); }
+};
+
+/// It writes registers only in the lanes that it is given.
+using Handler = void (*)(const Op&, Warp&, Lanes);
+
+/// One step of an instruction.
+struct Op {
+  Handler run = nullptr;
+  Slot result = 0;
+  std::array<Slot, 4> sources{};
+  int extra = 0;
+  bool guarded = false;     ///< By `fixed::guard`.
+  Handler inner = nullptr;  ///< What `run` wraps, if it does.
+};
+
+/// Registers that every kernel has. Lanes that wait for others leave their operands in the staged ones, since they may
+/// wait at different instructions.
+namespace fixed {
+inline constexpr Register guard{0};
+inline constexpr Register carry{128};
+inline constexpr Register members{256};
+inline constexpr Register staged_index{384};
+inline constexpr Register staged_limit{512};
+inline constexpr Register staged_flag{640};
+inline constexpr Register staged_result{768};
+inline constexpr Register staged_value{896, true};
+inline constexpr Slot end = 1152;
+}  // namespace fixed
+
+/// An instruction that accesses memory.
+struct Site {
+  AccessKind kind = AccessKind::load;
+  Space space = Space::generic;
+  int size = 4;   ///< Bytes for each lane.
+  int count = 1;  ///< Elements in those.
+  Slot address = 0;
+  Address offset = 0;
+  std::array<Slot, 8> elements{};  ///< The first element of a load goes to Op::result instead.
+  bool is_volatile = false;
+  bool strong = false;  ///< Atomic, or with a memory order.
+  bool releases = false;
+  bool ignores_old = false;  ///< An atomic whose new value does not depend on the old.
+  int line = 0;              ///< In Executable::lines.
+};
+
+/// A part of a routine's frame in local memory.
+struct FramePart {
+  Int64 offset = 0;
+  Int64 size = 0;
+};
+
+struct Call {
+  Slot target = 0;  ///< Holds function_window plus the routine's number.
+  Slot frame = 0;   ///< The caller's.
+  std::vector<FramePart> arguments;
+  std::vector<FramePart> results;
+  int line = 0;
+};
+
+/// Ops that always run together, and how they end.
+struct BasicBlock {
+  enum class End { jump, branch, call, barrier, collective, leave, exit, trap };
+  std::vector<Op> ops;
+  End end = End::jump;
+  int next = -1;
+  int taken = -1;   ///< Where a branch goes when `condition` holds.
+  int rejoin = -1;  ///< The immediate post-dominator; -1 for the routine's end.
+  Slot condition = 0;
+  Op action;  ///< A collective's handler. `extra` is a call's number or a barrier's kind.
+  int line = 0;
+  std::vector<int> instruction_lines;
+
+  /// Whether a branch is taken by the threads that do the work: those that stay in a loop or enter a body.
+  [[nodiscard]] bool taken_is_on() const { return next == rejoin; }
+};
+
+/// Flags of a barrier's kind.
+namespace barrier {
+inline constexpr int aligned = 1;  ///< All threads must wait at the same instruction.
+inline constexpr int counts_true = 2;
+inline constexpr int all_true = 4;
+inline constexpr int any_true = 8;
+}  // namespace barrier
+
+struct Routine {
+  int first_block = 0;
+  Register frame;  ///< The address of its frame.
+  Int64 frame_bytes = 0;
+  std::vector<FramePart> parameters;
+  std::vector<FramePart> results;
+  std::vector<Register> registers;
+};
+
+/// A register that no instruction writes.
+struct Preset {
+  enum class Kind {
+    constant,
+    parameter,
+    thread,
+    block,
+    block_size,
+    grid_size,
+    lane,
+    lane_mask,
+    warp,
+    warp_count,
+    dynamic_shared_bytes,
+    environment
+  };
+  Register place;
+  Kind kind = Kind::constant;
+  std::uint64_t value = 0;  ///< The constant, the parameter's offset, the axis, or which of several.
+  Type type;
+};
+
+struct SharedVariable {
+  std::string name;
+  Int64 offset = 0;
+  Int64 size = 0;
+};
+
+struct ModuleVariable {
+  std::string name;
+  Bytes contents;
+};
+
+struct Ptx {
+  std::string name;  ///< The file that lines count in where the text names no other.
+  std::string text;
+};
+
+/// A kernel, decoded once, with everything that it can call. It never changes, so threads can share it.
+struct Executable {
+  std::shared_ptr<const Ptx> source;
+  std::string entry;
+  std::vector<BasicBlock> blocks;
+  std::vector<Routine> routines;  ///< The kernel comes first. Its parameters lie in the parameter window.
+  std::vector<Site> sites;
+  std::vector<Call> calls;
+  std::vector<Preset> presets;
+  std::vector<Register> cleared;  ///< Those that might be read before they are written.
+  Slot preset_bytes = 0;
+  Slot register_bytes = fixed::end;
+  std::vector<SharedVariable> shared;  ///< The first is the dynamic one, which a launch places and sizes.
+  Int64 shared_bytes = 0;
+  std::vector<ModuleVariable> variables;
+  std::vector<SourceLine> lines;
+  Int64 parameter_bytes = 0;
+  Int64 max_block_threads = max_threads;
+  bool has_fences = false;
+};
+
+/// Source files whose names start with this are libraries'. Their inlined code counts for the line that called it.
+inline constexpr char library_mark = '<';
+
+/// Throws InputError, naming the instruction and its source line, for anything that the simulator cannot run.
+/// `module` is `source`, parsed.
+[[nodiscard]] std::shared_ptr<const Executable> decode_kernel(std::shared_ptr<const Ptx> source, const Module& module,
+                                                              const std::string& entry);
+
+}  // namespace bufscope::sim

@@ -1,0 +1,18 @@
+#include "core/simulator/instructions/instructions.hpp"
+
+namespace bufscope::sim {
+
+Describer describer_of(std::string_view opcode) {
+  static const InstructionSet all = [] {
+    InstructionSet merged;
+    for (const auto set : {arithmetic_instructions, bit_instructions, comparison_instructions, conversion_instructions,
+                           memory_instructions, control_instructions, warp_instructions})
+      merged.merge(set());
+    return merged;
+  }();
+  const auto found = all.find(opcode);
+  if (found == all.end()) throw Unsupported();
+  return found->second;
+}
+
+}  // namespace bufscope::sim

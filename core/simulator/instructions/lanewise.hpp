@@ -1,0 +1,119 @@
+// Handlers made from functions of one lane.
+#pragma once
+
+#include <bit>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+#include "core/simulator/decode/decoder.hpp"
+#include "core/simulator/machine/warp.hpp"
+
+namespace bufscope::sim {
+
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using s8 = std::int8_t;
+using s16 = std::int16_t;
+using s32 = std::int32_t;
+using s64 = std::int64_t;
+using Identity = std::identity;
+
+template <class T>
+inline constexpr u32 bits_in = 8 * sizeof(T);
+
+/// What holds a T in a register. Arithmetic in it wraps.
+template <class T>
+using Cell = std::conditional_t<sizeof(T) == 8, u64, u32>;
+
+/// A signed value is extended to fill its cell.
+template <class T>
+[[nodiscard]] Cell<T> to_cell(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::bit_cast<Cell<T>>(value);
+  } else {
+    return static_cast<Cell<T>>(value);  // NOLINT(bugprone-signed-char-misuse)
+  }
+}
+
+template <class T>
+[[nodiscard]] T from_cell(Cell<T> cell) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::bit_cast<T>(cell);
+  } else {
+    return static_cast<T>(cell);
+  }
+}
+
+template <class T>
+inline constexpr Type type_of = std::is_same_v<T, bool> ? pred
+                                                        : Type{std::is_floating_point_v<T> ? Type::Kind::floating
+                                                               : std::is_signed_v<T>       ? Type::Kind::signed_integer
+                                                                                     : Type::Kind::unsigned_integer,
+                                                               bits_in<T>};
+
+template <class Function, class Result, class... Sources, std::size_t... i>
+[[gnu::flatten]] inline void run_lanes(const Op& op, Warp& warp, Lanes lanes,
+                                       std::index_sequence<i...> /*each source*/) {
+  const std::tuple sources{warp.cells<Cell<Sources>>(op.sources[i])...};
+  auto* results = warp.cells<Cell<Result>>(op.result);
+  const auto at = [&](int lane) {
+    return to_cell(static_cast<Result>(Function()(from_cell<Sources>(std::get<i>(sources)[lane])...)));
+  };
+  if (lanes != all_lanes) return for_each_lane(lanes, [&](int lane) { results[lane] = at(lane); });
+    // The result may be a source too, but lanes never meet. Knowing that, the compiler vectorises the loop.
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+  for (int lane = 0; lane < warp_lanes; ++lane) results[lane] = at(lane);
+}
+
+/// `function` has no state, and must be defined for every value.
+template <class Result, class... Sources, class Function>
+[[nodiscard]] Lanewise lanewise(Function /*function*/) {
+  return {[](const Op& op, Warp& warp, Lanes lanes) {
+            run_lanes<Function, Result, Sources...>(op, warp, lanes, std::index_sequence_for<Sources...>());
+          },
+          type_of<Result>,
+          {type_of<Sources>...},
+          sizeof...(Sources)};
+}
+
+/// Stands for the instruction's own type in the families below.
+struct Same;
+template <class Given, class T>
+using Resolved = std::conditional_t<std::is_same_v<Given, Same>, T, Given>;
+
+template <class... Choices>
+struct Family {
+  /// For the choice that `type` is, where untyped bits count as unsigned.
+  template <class Result, class... Sources, class Function>
+  [[nodiscard]] static Lanewise of(Type type, Function function) {
+    return with(type, [&]<class T>(T) { return lanewise<Resolved<Result, T>, Resolved<Sources, T>...>(function); });
+  }
+
+  template <class Make>
+  [[nodiscard]] static auto with(Type type, Make make) {
+    if (type.kind == Type::Kind::untyped) type.kind = Type::Kind::unsigned_integer;
+    std::common_type_t<decltype(make(Choices{}))...> made{};
+    if (!((type == type_of<Choices> && (made = make(Choices{}), true)) || ...)) throw Unsupported();
+    return made;
+  }
+};
+
+using Integers = Family<u16, u32, u64, s16, s32, s64>;
+using AllIntegers = Family<u8, u16, u32, u64, s8, s16, s32, s64>;
+using Words = Family<u32, u64, s32, s64>;
+using Floats = Family<float, double>;
+
+/// For what is done alike to every type of one size.
+struct Bits : Family<u16, u32, u64> {
+  template <class Result, class... Sources, class Function>
+  [[nodiscard]] static Lanewise of(Type type, Function function) {
+    return Family::of<Result, Sources...>({Type::Kind::untyped, type.bits}, function);
+  }
+};
+
+}  // namespace bufscope::sim

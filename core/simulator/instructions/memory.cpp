@@ -1,0 +1,216 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/simulator/instructions/instructions.hpp"
+#include "core/simulator/instructions/lanewise.hpp"
+#include "core/simulator/instructions/rounding.hpp"
+#include "core/simulator/machine/block.hpp"
+
+namespace bufscope::sim {
+namespace {
+
+template <class T>
+void run_load(const Op& op, Warp& warp, Lanes lanes) {
+  warp.block().memory().access(op.extra, warp, lanes, [&](const Site& site, const Targets& targets) {
+    for (int i = 0; i < site.count; ++i) {
+      auto* cells = warp.cells<Cell<T>>(i == 0 ? op.result : site.elements[i]);
+      for_each_lane(lanes, [&](int lane) { cells[lane] = to_cell(load<T>(targets[lane] + i * sizeof(T))); });
+    }
+  });
+}
+
+template <class T>
+void run_store(const Op& op, Warp& warp, Lanes lanes) {
+  warp.block().memory().access(op.extra, warp, lanes, [&](const Site& site, const Targets& targets) {
+    for (int i = 0; i < site.count; ++i) {
+      const auto* cells = warp.cells<Cell<T>>(site.elements[i]);
+      for_each_lane(lanes, [&](int lane) { store(targets[lane] + i * sizeof(T), from_cell<T>(cells[lane])); });
+    }
+  });
+}
+
+/// Lanes take their turns from the lowest.
+template <class T, class Function>
+void run_atomic(const Op& op, Warp& warp, Lanes lanes) {
+  warp.block().memory().access(op.extra, warp, lanes, [&](const Site&, const Targets& targets) {
+    for_each_lane(lanes, [&](int lane) {
+      const T old = load<T>(targets[lane]);
+      const auto source = [&](int i) { return from_cell<T>(warp.cells<Cell<T>>(op.sources[i])[lane]); };
+      store(targets[lane], static_cast<T>(Function()(old, source(0), source(1))));
+      warp.cells<Cell<T>>(op.result)[lane] = to_cell(old);
+    });
+  });
+}
+
+Space take_space(Decoder& decoder) {
+  constexpr std::array spaces{Space::generic, Space::global,    Space::constant,  Space::local,    Space::shared,
+                              Space::shared,  Space::parameter, Space::parameter, Space::parameter};
+  return spaces[decoder.take_any(
+                    {"global", "const", "local", "shared", "shared::cta", "param", "param::entry", "param::func"}) +
+                1];
+}
+
+/// Takes the modifiers that all accesses share. Those for caches change nothing here.
+Site take_site(Decoder& decoder, AccessKind kind, Type type) {
+  if (type == pred) throw Unsupported();
+  Site site{.kind = kind, .space = take_space(decoder), .line = decoder.line()};
+  site.count = 1 << (decoder.take_any({"v2", "v4", "v8"}) + 1);
+  site.size = site.count * type.bytes();
+  site.is_volatile = decoder.take("volatile");
+  const int order = decoder.take_any({"relaxed", "acquire", "release", "acq_rel"});
+  site.strong = order >= 0 || kind == AccessKind::atomic;
+  site.releases = order >= 2;
+  if (order >= 1) decoder.linker().executable().has_fences = true;
+  decoder.take_any({"cta", "gpu", "sys", "weak"});
+  decoder.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+  decoder.take("nc");
+  if (decoder.take("L2::cache_hint")) static_cast<void>(decoder.operand(decoder.operand_count() - 1));
+  decoder.take_all_starting("L1::");
+  decoder.take_all_starting("L2::");
+  if (site.size > max_access_bytes) throw Unsupported();
+  return site;
+}
+
+int add_site(Decoder& decoder, Site site, const Decoder::Place& place) {
+  site.address = place.base.slot;
+  site.offset = place.offset;
+  std::vector<Site>& sites = decoder.linker().executable().sites;
+  sites.push_back(site);
+  return static_cast<int>(sites.size()) - 1;
+}
+
+Type as_integer(Type type) { return type.is_signed() ? type : Type{Type::Kind::untyped, type.bits}; }
+
+void describe_load(Decoder& decoder) {
+  const Type type = decoder.take_type();
+  Site site = take_site(decoder, AccessKind::load, type);
+  const std::span<const Operand> destinations = decoder.elements(0);
+  if (std::ssize(destinations) != site.count) throw Unsupported();
+  const Decoder::Place place = decoder.place(1);
+  const Int64 offset = place.kernel_parameter.value_or(-1);
+  const bool is_preset = offset >= 0 && offset <= decoder.linker().executable().parameter_bytes - site.size;
+  std::vector<Register> values;
+  for (int i = 0; i < site.count; ++i) {
+    values.push_back(is_preset
+                         ? decoder.linker().preset(Preset::Kind::parameter, offset + i * type.bytes(), as_integer(type))
+                         : decoder.temporary(type.bits == 64));
+    site.elements[i] = values.back().slot;
+  }
+  if (!is_preset) {
+    decoder.emit({.run = AllIntegers::with(as_integer(type), []<class T>(T) { return Handler{run_load<T>}; }),
+                  .result = values[0].slot,
+                  .extra = add_site(decoder, site, place)});
+  }
+  for (int i = 0; i < site.count; ++i) decoder.assign(destinations[i], type, values[i]);
+}
+
+void describe_store(Decoder& decoder) {
+  const Type type = decoder.take_type();
+  Site site = take_site(decoder, AccessKind::store, type);
+  const std::span<const Operand> sources = decoder.elements(1);
+  if (std::ssize(sources) != site.count) throw Unsupported();
+  for (int i = 0; i < site.count; ++i) site.elements[i] = decoder.read(sources[i], type).slot;
+  const Handler run = Family<u8, u16, u32, u64>::with({Type::Kind::untyped, type.bits},
+                                                      []<class T>(T) { return Handler{run_store<T>}; });
+  decoder.emit({.run = run, .extra = add_site(decoder, site, decoder.place(0))});
+}
+
+template <class Types, class Function>
+Handler atomic(Type type, Function /*function*/) {
+  return Types::with(type, []<class T>(T) { return Handler{run_atomic<T, Function>}; });
+}
+
+template <bool brain>
+Handler short_float_sum(Type type) {
+  return atomic<Family<u16, u32>>({Type::Kind::untyped, type.bits}, []<class T>(T old, T a, T) {
+    u32 sums = 0;
+    for (u32 shift = 0; shift < bits_in<T>; shift += 16) {
+      const auto part = [&](T bits) { return short_float_value(static_cast<u16>(bits >> shift), brain); };
+      sums |= u32{short_float_bits(part(old) + part(a), brain)} << shift;
+    }
+    return sums;
+  });
+}
+
+Handler atomic_sum(Decoder& decoder, Type type, Space space) {
+  if (type.is_integer()) return atomic<Words>(type, [](auto old, auto a, auto) { return to_cell(old) + to_cell(a); });
+  if (type.is_short_float() && decoder.take("noftz"))
+    return type.kind == Type::Kind::brain ? short_float_sum<true>(type) : short_float_sum<false>(type);
+  if (type != f32 || space == Space::shared)
+    return atomic<Floats>(type, [](auto old, auto a, auto) { return old + a; });
+  return atomic<Family<float>>(type, [](float old, float a, float) {
+    const auto flush = [](float x) { return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x; };
+    return flush(flush(old) + flush(a));
+  });
+}
+
+Handler atomic_for(Decoder& decoder, Type type, const Site& site) {
+  using Unsigned = Family<u16, u32, u64>;
+  if (decoder.take("add")) return atomic_sum(decoder, type, site.space);
+  if (decoder.take("and")) return atomic<Unsigned>(type, [](auto old, auto a, auto) { return old & a; });
+  if (decoder.take("or")) return atomic<Unsigned>(type, [](auto old, auto a, auto) { return old | a; });
+  if (decoder.take("xor")) return atomic<Unsigned>(type, [](auto old, auto a, auto) { return old ^ a; });
+  if (site.ignores_old) return atomic<Unsigned>(type, [](auto, auto a, auto) { return a; });
+  if (decoder.take("min")) return atomic<Words>(type, [](auto old, auto a, auto) { return std::min(old, a); });
+  if (decoder.take("max")) return atomic<Words>(type, [](auto old, auto a, auto) { return std::max(old, a); });
+  if (decoder.take("inc")) return atomic<Family<u32>>(type, [](u32 old, u32 a, u32) { return old >= a ? 0 : old + 1; });
+  if (decoder.take("dec"))
+    return atomic<Family<u32>>(type, [](u32 old, u32 a, u32) { return old == 0 || old > a ? a : old - 1; });
+  throw Unsupported();
+}
+
+/// `red` is `atom` without a result.
+void describe_atomic(Decoder& decoder) {
+  const int address = decoder.opcode() == "atom" ? 1 : 0;
+  const Type type = decoder.take_type();
+  Site site = take_site(decoder, AccessKind::atomic, type);
+  site.ignores_old = decoder.take("exch");
+  if (site.count != 1) throw Unsupported();
+  const bool swaps = decoder.take("cas");
+  const Handler run = swaps ? atomic<Family<u16, u32, u64>>(
+                                  type, [](auto old, auto expected, auto a) { return old == expected ? a : old; })
+                            : atomic_for(decoder, type, site);
+  const Register first = decoder.read(address + 1, type);
+  const Register second = swaps ? decoder.read(address + 2, type) : first;
+  const Register old = decoder.temporary(type.bits == 64);
+  decoder.emit({run, old.slot, {first.slot, second.slot}, add_site(decoder, site, decoder.place(address))});
+  if (address == 1) decoder.assign(0, type, old);
+}
+
+void convert_address(Decoder& decoder) {
+  decoder.take("to");
+  if (take_space(decoder) == Space::generic) throw Unsupported();
+  const Type type = decoder.take_type();
+  decoder.assign(0, type, decoder.read(1, type));
+}
+
+void test_space(Decoder& decoder) {
+  const auto lies_in = [](u64 address, u32 space) { return space_of(address) == static_cast<Space>(space); };
+  decoder.assign(0, pred,
+                 decoder.apply(lanewise<bool, u64, u32>(lies_in),
+                               {decoder.read(1, b64), decoder.constant(static_cast<u64>(take_space(decoder)))}));
+}
+
+void fence(Decoder& decoder) {
+  decoder.take_any({"sc", "acq_rel", "acquire", "release"});
+  decoder.take_one({"cta", "gl", "gpu", "sys"});
+  decoder.linker().executable().has_fences = true;
+  decoder.emit({[](const Op&, Warp& warp, Lanes) { warp.block().races().fence(warp.index()); }});
+}
+
+/// There are no caches to fill.
+void prefetch(Decoder& decoder) {
+  take_space(decoder);
+  decoder.take_all_starting("L");
+  static_cast<void>(decoder.place(0));
+}
+
+}  // namespace
+
+InstructionSet memory_instructions() {
+  return {{"ld", describe_load},    {"ldu", describe_load},    {"st", describe_store},   {"atom", describe_atomic},
+          {"red", describe_atomic}, {"cvta", convert_address}, {"isspacep", test_space}, {"membar", fence},
+          {"fence", fence},         {"prefetch", prefetch},    {"prefetchu", prefetch}};
+}
+
+}  // namespace bufscope::sim

@@ -1,0 +1,165 @@
+#include "core/simulator/machine/block.hpp"
+
+#include <algorithm>
+
+namespace bufscope::sim {
+
+Block::Block(Grid& grid)
+    : grid_(grid),
+      races_(grid),
+      memory_(grid, races_),
+      counts_(grid.kernel.blocks.size()),
+      thread_count_(static_cast<int>(volume(grid.job.shape.block))) {
+  for (int thread = 0; thread < thread_count_; ++thread) {
+    const Dim3 at = unflatten(thread, grid.job.shape.block);
+    for (int axis = 0; axis < 3; ++axis) thread_positions_[axis][thread] = static_cast<std::uint32_t>(at[axis]);
+  }
+}
+
+void Block::run(Int64 index) {
+  index_ = index;
+  position_ = unflatten(index, grid_.job.shape.grid);
+  clock_ = 0;
+  arrived_ = {};
+  races_.start_block();
+  memory_.start_block();
+  try {
+    run_warps();
+  } catch (Crash& crash) {
+    grid_.require_order();
+    grid_.report(FindingKind::crash, crash.witness, std::move(crash.text));
+    grid_.crashed = true;
+  }
+  races_.end_block();
+}
+
+void Block::retire_ended() {
+  std::erase_if(active_, [&](Warp* warp) {
+    if (warp->live() == 0) idle_.push_back(warp);
+    return warp->live() == 0;
+  });
+}
+
+void Block::run_warps() {
+  for (int number = 0; number * warp_lanes < thread_count_; ++number) {
+    if (idle_.empty()) idle_.push_back(&warps_.emplace_back(*this));
+    Warp& warp = *active_.emplace_back(idle_.back());
+    idle_.pop_back();
+    warp.start(number);
+    warp.run();
+    retire_ended();
+  }
+  for (std::uint64_t round = 1; grid_.check(std::exchange(steps_, 0) + 1), !active_.empty(); ++round) {
+    // A block that has read too early what another writes might never end.
+    if (grid_.independent && round >= 64 && std::has_single_bit(round)) races_.check_independence();
+    bool moved = pass_full_barrier();
+    bool spun = false;
+    for (Warp* warp : active_) {
+      if (warp->can_run()) (warp->run() ? moved : spun) = true;
+    }
+    retire_ended();
+    if (moved) continue;
+    for (Warp* warp : active_) moved = warp->open_joins() || moved;
+    if (!moved && !spun) break_deadlock();
+  }
+}
+
+Block::Waiters Block::waiters() const {
+  Waiters all;
+  for (Warp* warp : active_) {
+    for (const Warp::Waiting& waiting : warp->at_barriers()) all.emplace_back(warp, waiting);
+  }
+  return all;
+}
+
+void Block::arrive(Warp& warp, Lanes lanes) {
+  const Int64 expected = warp.cells<std::uint32_t>(fixed::staged_limit.slot)[std::countr_zero(lanes)];
+  if (expected == 0) return;
+  const unsigned number = barrier_of(warp, lanes);
+  arrived_[number] += lanes == warp.live() ? warp_lanes : std::popcount(lanes);
+  if (arrived_[number] >= expected) pass(number);
+}
+
+bool Block::pass_full_barrier() {
+  const Waiters waiting = waiters();
+  if (waiting.empty()) return false;
+  const Warp::Waiting& first = waiting.front().second;
+  int absent = 0;
+  for (const Warp* warp : active_) absent += std::popcount(warp->live());
+  int together = 0;
+  for (const auto& [warp, one] : waiting) {
+    if (one.barrier == first.barrier) absent -= std::popcount(one.lanes);
+    if (one.at == first.at) together += std::popcount(one.lanes);
+  }
+  if (absent > 0) return false;
+  const bool is_counted = arrived_[first.barrier] > 0;
+  if (together < thread_count_ && (is_counted || (first.at->action.extra & barrier::aligned) != 0))
+    report_divergence(waiting);
+  pass(first.barrier);
+  return true;
+}
+
+void Block::pass(unsigned number) {
+  Waiters reducing = waiters();
+  std::erase_if(reducing, [&](const auto& one) {
+    return one.second.barrier != number || one.second.at->action.extra <= barrier::aligned;
+  });
+  int threads = 0;
+  int ayes = 0;
+  for (const auto& [warp, one] : reducing) {
+    threads += std::popcount(one.lanes);
+    ayes += std::popcount(one.lanes & warp->lanes_where(fixed::staged_flag.slot));
+  }
+  for (const auto& [warp, one] : reducing) {
+    const int kind = one.at->action.extra;
+    const int result = (kind & barrier::counts_true) != 0
+                           ? ayes
+                           : static_cast<int>((kind & barrier::all_true) != 0 ? ayes == threads : ayes > 0);
+    auto* results = warp->cells<std::uint32_t>(fixed::staged_result.slot);
+    for_each_lane(one.lanes, [&](int lane) { results[lane] = result; });
+  }
+  for (Warp* warp : active_) warp->pass_barrier(number);
+  arrived_[number] = 0;
+  races_.order_block();
+}
+
+void Block::report_divergence(const Waiters& waiting) {
+  const auto& [warp, first] = waiting.front();
+  int together = 0;
+  std::string others = "the others had ended";
+  for (const auto& one : waiting) {
+    if (one.second.at == first.at) {
+      together += std::popcount(one.second.lanes);
+    } else {
+      others = fmt::format("others waited at line {}", grid_.kernel.lines[one.second.at->line].line);
+    }
+  }
+  grid_.report(FindingKind::barrier_divergence, warp->witness(first.lanes, first.at->line),
+               fmt::format("{} of {} threads reached a barrier, and {}", together, thread_count_, others));
+}
+
+// A GPU would hang here. Going on lets the rest of the launch be seen.
+void Block::break_deadlock() {
+  for (Warp* warp : active_) {
+    const std::optional<Witness> witness = warp->force_collective();
+    if (witness)
+      return grid_.report(FindingKind::barrier_divergence, *witness,
+                          "a warp operation's mask names lanes that wait elsewhere");
+  }
+  const Waiters waiting = waiters();
+  if (waiting.empty()) return;
+  report_divergence(waiting);
+  pass(waiting.front().second.barrier);
+}
+
+void Block::hand_in() {
+  memory_.hand_in();
+  const std::scoped_lock lock(grid_.mutex);
+  for (std::size_t i = 0; i < counts_.size(); ++i) {
+    BlockCounts& total = grid_.result.blocks[i];
+    total = {total.visits + counts_[i].visits, total.lanes + counts_[i].lanes, total.divergent + counts_[i].divergent,
+             total.lanes_taken + counts_[i].lanes_taken};
+  }
+}
+
+}  // namespace bufscope::sim

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/simulator/machine/memory.hpp"
+
+namespace bufscope::sim {
+
+inline constexpr unsigned barrier_count = 16;
+
+/// Which barrier these lanes have named.
+[[nodiscard]] inline unsigned barrier_of(const Warp& warp, Lanes lanes) {
+  return warp.cells<std::uint32_t>(fixed::staged_index.slot)[std::countr_zero(lanes)] % barrier_count;
+}
+
+/// One worker, which runs a block at a time: it gives the warps their turns and keeps their barriers.
+class Block {
+ public:
+  explicit Block(Grid& grid);
+
+  void run(Int64 index);
+  /// Adds the counts to the grid's.
+  void hand_in();
+
+  [[nodiscard]] Grid& grid() const { return grid_; }
+  [[nodiscard]] Memory& memory() { return memory_; }
+  [[nodiscard]] Races& races() { return races_; }
+  [[nodiscard]] BlockCounts& counts(int basic_block) { return counts_[basic_block]; }
+  [[nodiscard]] Int64 index() const { return index_; }
+  [[nodiscard]] const Dim3& position() const { return position_; }
+  [[nodiscard]] int thread_count() const { return thread_count_; }
+  [[nodiscard]] const std::array<std::array<std::uint32_t, max_threads>, 3>& thread_positions() const {
+    return thread_positions_;
+  }
+
+  [[nodiscard]] std::uint64_t tick() { return clock_ += 100; }
+  void note_steps(Int64 steps) { steps_ += steps; }
+  /// Counts lanes toward a barrier that names its number of threads.
+  void arrive(Warp& warp, Lanes lanes);
+
+ private:
+  using Waiters = std::vector<std::pair<Warp*, Warp::Waiting>>;
+
+  void run_warps();
+  void retire_ended();
+  [[nodiscard]] Waiters waiters() const;
+  bool pass_full_barrier();
+  void pass(unsigned number);
+  void break_deadlock();
+  void report_divergence(const Waiters& waiting);
+
+  Grid& grid_;
+  Races races_;
+  Memory memory_;
+  std::vector<BlockCounts> counts_;
+  int thread_count_;
+  std::array<std::array<std::uint32_t, max_threads>, 3> thread_positions_{};
+  std::deque<Warp> warps_;
+  std::vector<Warp*> idle_;  ///< Without barriers one serves all in turn, and stays in the cache.
+  std::vector<Warp*> active_;
+
+  Int64 index_ = 0;
+  Dim3 position_{};
+  std::uint64_t clock_ = 0;
+  Int64 steps_ = 0;
+  std::array<Int64, barrier_count> arrived_{};
+};
+
+}  // namespace bufscope::sim

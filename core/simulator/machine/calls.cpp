@@ -1,0 +1,82 @@
+// A warp's calls and returns. Each routine has one set of registers, which only a recursive call has to save.
+#include "core/simulator/machine/block.hpp"
+
+namespace bufscope::sim {
+namespace {
+
+constexpr int max_depth = 1024;
+constexpr Int64 max_saved_bytes = Int64{8} << 20;
+
+/// An indirect call's prototype may differ from its callee's, so only what both have is copied.
+void copy_parts(Bytes& stack, Int64 to_frame, const std::vector<FramePart>& to, Int64 from_frame,
+                const std::vector<FramePart>& from) {
+  for (std::size_t i = 0; i < std::min(to.size(), from.size()); ++i)
+    std::copy_n(stack.begin() + from_frame + from[i].offset, std::min(to[i].size, from[i].size),
+                stack.begin() + to_frame + to[i].offset);
+}
+
+}  // namespace
+
+void Warp::call(Path path, const BasicBlock& from) {
+  const Address* targets = cells<Address>(kernel_.calls[from.action.extra].target);
+  for (Lanes left = path.lanes; left != 0;) {
+    const Address target = targets[std::countr_zero(left)];
+    Lanes same = 0;
+    for_each_lane(left, [&](int lane) { same |= Lanes{targets[lane] == target} << lane; });
+    if (left == path.lanes && same != left) path.join = open_join({from.next, path.join, path.lanes});
+    enter({same, path.block, path.join}, from, target);
+    left &= ~same;
+  }
+}
+
+void Warp::enter(const Path& path, const BasicBlock& from, Address target) {
+  const Address number = target - function_window;
+  if (number == 0 || number >= kernel_.routines.size())
+    throw Crash{witness(path.lanes, from.line), "it called an address that is no function"};
+  const Routine& callee = kernel_.routines[number];
+  const Call& call = kernel_.calls[from.action.extra];
+  const int lane = std::countr_zero(path.lanes);
+  Join join{.block = from.next,
+            .parent = path.join,
+            .expected = path.lanes,
+            .call = &call,
+            .callee = &callee,
+            .caller_frame = static_cast<Int64>(cells<Address>(call.frame)[lane] - stack_address),
+            .frame = std::ssize(stacks_[lane])};
+  bool recursive = false;
+  for (int outer = path.join; outer >= 0 && !recursive; outer = joins_[outer].parent) {
+    join.depth = std::max(join.depth, joins_[outer].depth + 1);
+    recursive = joins_[outer].callee == &callee;
+  }
+  for (const Register& kept : recursive ? std::span(callee.registers) : std::span<const Register>())
+    join.saved.insert(join.saved.end(), registers_ + kept.slot, registers_ + kept.slot + kept.bytes());
+  saved_bytes_ += std::ssize(join.saved);
+  if (join.depth > max_depth || saved_bytes_ > max_saved_bytes || join.frame + callee.frame_bytes > max_stack_bytes)
+    throw Crash{witness(path.lanes, from.line), fmt::format("its stack overflowed, {} calls deep", join.depth)};
+
+  for_each_lane(path.lanes, [&](int caller) {
+    stacks_[caller].resize(join.frame + callee.frame_bytes);
+    copy_parts(stacks_[caller], join.frame, callee.parameters, join.caller_frame, call.arguments);
+    cells<Address>(callee.frame.slot)[caller] = stack_address + join.frame;
+  });
+  paths_.push_back({path.lanes, callee.first_block, open_join(std::move(join))});
+}
+
+void Warp::leave(const Path& path) {
+  const int number = withdraw(path.join, path.lanes, true);
+  const Join& join = joins_[number];
+  for_each_lane(path.lanes, [&](int lane) {
+    copy_parts(stacks_[lane], join.caller_frame, join.call->results, join.frame, join.callee->results);
+    stacks_[lane].resize(join.frame);
+  });
+  const std::byte* saved = join.saved.data();
+  for (const Register& kept : join.saved.empty() ? std::span<const Register>() : std::span(join.callee->registers)) {
+    const int size = kept.bytes() / warp_lanes;
+    for_each_lane(path.lanes,
+                  [&](int lane) { std::memcpy(registers_ + kept.slot + lane * size, saved + lane * size, size); });
+    saved += kept.bytes();
+  }
+  arrive(number, path.lanes);
+}
+
+}  // namespace bufscope::sim

@@ -1,0 +1,174 @@
+#include "core/simulator/machine/races.hpp"
+
+#include <algorithm>
+
+namespace bufscope::sim {
+namespace {
+
+// A byte's state since the last barrier.
+constexpr unsigned thread_bits = 0x3FF;    // Who touched it.
+constexpr unsigned many_lanes = 1U << 10;  // So did other lanes of that warp, since its last warp barrier.
+constexpr unsigned many_warps = 1U << 11;
+constexpr unsigned recent_shift = 12;  // How it was touched since that warp barrier.
+constexpr unsigned all_shift = 14;     // How it was touched at all.
+constexpr unsigned recent_bits = 3U << recent_shift;
+
+constexpr unsigned state_of(unsigned thread, unsigned how) { return thread | how << recent_shift | how << all_shift; }
+constexpr bool conflict(unsigned earlier, unsigned how) { return earlier != 0 && (earlier | how) == Races::write; }
+
+std::uint64_t conflicts(const Marks& marks, Int64 index, Races::Touch how) {
+  return marks.written.word(index) | (how != Races::read ? marks.read.word(index) : 0) |
+         (how != Races::atomic ? marks.atomic.word(index) : 0);
+}
+
+template <int size>
+void set_states(Races::Span& span, const Piece& piece, const Addresses& addresses, unsigned state) {
+  for_each_lane(piece.lanes, [&](int lane) {
+    std::fill_n(&span.states[addresses[lane] - piece.span], size, static_cast<std::uint16_t>(state + lane));
+  });
+}
+
+}  // namespace
+
+void Races::start_block() {
+  // From the last, so that each search still finds its way.
+  for (; used_ > 0; --used_) table_[entry_for(spans_[used_ - 1].address)] = 0;
+  last_warp_barrier_ = {};
+  barriers_ = warp_barriers_ = fenced_ = released_ = acquired_ = 0;
+  block_released_ = block_acquired_ = false;
+}
+
+void Races::order_block() {
+  ++barriers_;
+  released_ = acquired_ = 0;
+}
+
+void Races::synchronise(const Site& site, int warp) {
+  if (site.kind != AccessKind::store) {
+    acquired_ |= 1U << warp;
+    block_acquired_ = true;
+  }
+  if (site.kind == AccessKind::load) return;
+  if (site.releases || (fenced_ >> warp & 1) != 0) released_ |= 1U << warp;
+  block_released_ = block_released_ || site.releases || fenced_ != 0;
+}
+
+std::size_t Races::entry_for(Address address) const {
+  const std::size_t mask = table_.size() - 1;
+  std::size_t entry = (address * 0x9E37'79B9'7F4A'7C15 >> 32) & mask;
+  while (table_[entry] != 0 && spans_[table_[entry] - 1].address != address) entry = (entry + 1) & mask;
+  return entry;
+}
+
+void Races::grow() {
+  if (grid_.workers > 1 && used_ > grid_.max_spans_a_block) grid_.require_order();
+  table_.assign(2 * table_.size(), 0);
+  for (std::uint32_t i = 0; i < used_; ++i) table_[entry_for(spans_[i].address)] = i + 1;
+}
+
+Races::Span& Races::span_at(Address address) {
+  if (used_ >= table_.size() / 2) grow();
+  std::uint32_t& place = table_[entry_for(address)];
+  if (place != 0) return spans_[place - 1];
+  Span& span = used_ < spans_.size() ? spans_[used_] : spans_.emplace_back();
+  place = ++used_;
+  span.address = address;
+  span.read = span.written = span.atomic = span.since_barrier = 0;
+  return span;
+}
+
+void Races::catch_up(Span& span) const {
+  if (std::exchange(span.barriers, barriers_) != barriers_) span.since_barrier = 0;
+  const std::uint32_t then = std::exchange(span.warp_barriers, warp_barriers_);
+  for (std::uint64_t left = then == warp_barriers_ ? 0 : span.since_barrier; left != 0; left &= left - 1) {
+    std::uint16_t& state = span.states[std::countr_zero(left)];
+    if (last_warp_barrier_[(state & thread_bits) / warp_lanes] > then)
+      state &= static_cast<std::uint16_t>(~(recent_bits | many_lanes));
+  }
+}
+
+bool Races::races(unsigned& state, unsigned thread, Touch how) const {
+  const unsigned earlier = state & thread_bits;
+  const unsigned recent = (state & recent_bits) >> recent_shift;
+  const std::uint32_t others = (state & many_warps) != 0 ? ~0U : 1U << (earlier / warp_lanes);
+  bool clash = false;
+  if ((state & many_warps) != 0 || earlier / warp_lanes != thread / warp_lanes) {
+    clash = conflict(state >> all_shift, how);
+    state |= many_warps;
+  } else if (recent == 0) {
+    state = (state & ~thread_bits) | thread;
+  } else if (earlier != thread || (state & many_lanes) != 0) {
+    clash = conflict(recent, how);
+    state |= many_lanes;
+  }
+  state |= state_of(0, how);
+  return clash && ((released_ & others) == 0 || (acquired_ >> (thread / warp_lanes) & 1) == 0);
+}
+
+Races::Clash Races::touch(Span& span, const Piece& piece, const Addresses& addresses, int size, int warp, Touch how) {
+  catch_up(span);
+  (how == read ? span.read : how == write ? span.written : span.atomic) |= piece.bytes;
+  const auto first_thread = static_cast<unsigned>(warp * warp_lanes);
+  // The usual piece: bytes that nobody has touched, a different part for each lane.
+  if ((span.since_barrier & piece.bytes) == 0 && size <= 4 &&
+      std::popcount(piece.bytes) == size * std::popcount(piece.lanes)) {
+    (size == 4   ? set_states<4>
+     : size == 2 ? set_states<2>
+                 : set_states<1>)(span, piece, addresses, state_of(first_thread, how));
+    span.since_barrier |= piece.bytes;
+    return {};
+  }
+  Clash clash;
+  for_each_lane(piece.lanes, [&](int lane) {
+    const auto start = static_cast<Int64>(addresses[lane] - piece.span);
+    const unsigned thread = first_thread + lane;
+    unsigned before = ~0U;
+    unsigned after = 0;
+    bool raced = false;
+    for (Int64 byte = std::max<Int64>(start, 0); byte < std::min(start + size, span_bytes); ++byte) {
+      const unsigned state = (span.since_barrier >> byte & 1) != 0 ? span.states[byte] : 0;
+      if (state != before) {
+        after = state == 0 ? state_of(thread, how) : state;
+        raced = state != 0 && races(after, thread, how);
+        before = state;
+      }
+      span.states[byte] = static_cast<std::uint16_t>(after);
+      if (!raced) continue;
+      const auto other = static_cast<int>(state & thread_bits);
+      if (byte < std::countr_zero(clash.bytes))
+        clash = {clash.bytes, lane, (state & thread_bits) == thread ? -1 : other};
+      clash.bytes |= std::uint64_t{1} << byte;
+    }
+    span.since_barrier |= bits_between(start, start + size);
+  });
+  return clash;
+}
+
+std::uint64_t Races::against_other_blocks(const Area& area, Int64 index, Touch how) const {
+  return conflicts(area.unordered, index, how) | (block_acquired_ ? 0 : conflicts(area.released, index, how));
+}
+
+void Races::merge(bool keep) {
+  const std::scoped_lock lock(grid_.mutex);
+  for (std::uint32_t i = 0; i < used_; ++i) {
+    const Span& span = spans_[i];
+    Area* area = grid_.area_at(span.address);
+    if (area == nullptr) continue;
+    const auto index = static_cast<Int64>((span.address - area->first) / span_bytes);
+    if (grid_.independent && ((span.read & against_other_blocks(*area, index, read)) |
+                              (span.written & conflicts(area->unordered, index, write))) != 0)
+      throw StartOver();
+    if (!keep) continue;
+    // Blocks that run at once use no atomics on global memory, so they have published nothing to each other.
+    Marks& marks = block_released_ && !grid_.independent ? area->released : area->unordered;
+    const std::uint64_t inside = bits_between(0, marks.read.size() - index * span_bytes);
+    marks.read.add_word(index, span.read & inside);
+    marks.written.add_word(index, span.written & inside);
+    marks.atomic.add_word(index, span.atomic & inside);
+  }
+}
+
+void Races::check_independence() { merge(false); }
+void Races::end_block() { merge(true); }
+
+}  // namespace bufscope::sim

@@ -1,0 +1,85 @@
+#include "core/simulator/requests.hpp"
+
+#include <algorithm>
+
+#include "core/geometry/layout.hpp"
+
+namespace bufscope::sim {
+
+Piece& Pieces::piece_at(Address span) {
+  for (int i = span <= highest_ ? count_ - 1 : -1; i >= 0; --i) {
+    if (pieces_[i].span == span) return pieces_[i];
+  }
+  highest_ = std::max(highest_, span);
+  return pieces_[count_++] = {span, 0, 0};
+}
+
+Pieces::Pieces(const Addresses& addresses, Lanes lanes, int size) {
+  const Address first = addresses[0];
+  Address irregular = ~lanes | first % size | (first >> 63);
+  for (unsigned lane = 0, offset = 0; lane < warp_lanes; ++lane, offset += size)
+    irregular |= addresses[lane] ^ (first + offset);
+  if (irregular == 0) {
+    // The usual request: all lanes side by side.
+    const int shift = std::countr_zero(static_cast<unsigned>(size));
+    for (Int64 begin = static_cast<Int64>(first % span_bytes); begin + warp_lanes * size > 0; begin -= span_bytes) {
+      pieces_[count_++] = {first - begin, bits_between(begin, begin + warp_lanes * size),
+                           static_cast<Lanes>(bits_between(-begin >> shift, (span_bytes - begin) >> shift))};
+    }
+    return;
+  }
+  const std::uint64_t bytes = bits_between(0, size);
+  Piece* piece = nullptr;
+  for_each_lane(lanes, [&](int lane) {
+    const Address within = addresses[lane] % span_bytes;
+    const Address span = addresses[lane] - within;
+    if (piece == nullptr || piece->span != span) piece = &piece_at(span);
+    piece->bytes |= bytes << within;
+    piece->lanes |= 1U << lane;
+    if (within + size <= span_bytes) return;
+    piece = &piece_at(span + span_bytes);
+    piece->bytes |= bytes >> (span_bytes - within);
+    piece->lanes |= 1U << lane;
+  });
+}
+
+Counts Pieces::sectors() const {
+  Counts counts{.requests = 1};
+  Address highest = 0;
+  for (const Piece& piece : *this) {
+    counts.cost += (piece.bytes >> sector_bytes != 0 ? 1 : 0) + (piece.bytes << sector_bytes != 0 ? 1 : 0);
+    counts.bytes += piece.bytes == ~std::uint64_t{0} ? span_bytes : std::popcount(piece.bytes);
+    const Address other_half = piece.span ^ span_bytes;
+    const bool line_seen = other_half <= highest && std::any_of(begin(), &piece, [&](const Piece& earlier) {
+                             return earlier.span == other_half;
+                           });
+    counts.cache_lines += line_seen ? 0 : 1;
+    highest = std::max(highest, piece.span);
+  }
+  counts.ideal = ceil_div(counts.bytes, sector_bytes);
+  return counts;
+}
+
+Counts wavefronts(const Addresses& addresses, Lanes lanes, int size) {
+  Counts counts{.requests = 1};
+  const int together = std::min<int>(warp_lanes, shared_banks * bank_bytes / size);
+  for (int first = 0; first < warp_lanes; first += together) {
+    const auto group = static_cast<Lanes>(lanes & bits_between(first, first + together));
+    if (group == 0) continue;
+    std::array<std::array<Address, warp_lanes>, shared_banks> words;
+    std::array<std::uint8_t, shared_banks> turns{};
+    for_each_lane(group, [&](int lane) {
+      const Address start = addresses[lane] / bank_bytes;
+      for (Address word = start; word <= start + (addresses[lane] % bank_bytes + size - 1) / bank_bytes; ++word) {
+        auto& queue = words[word % shared_banks];
+        std::uint8_t& length = turns[word % shared_banks];
+        if (std::find(queue.begin(), queue.begin() + length, word) == queue.begin() + length) queue[length++] = word;
+      }
+    });
+    counts.cost += std::ranges::max(turns);
+    ++counts.ideal;
+  }
+  return counts;
+}
+
+}  // namespace bufscope::sim

@@ -12,6 +12,7 @@
 #include "core/recording/event_json.hpp"
 #include "core/support/text.hpp"
 #include "core/worker/client.hpp"
+#include "core/worker/nsight.hpp"
 #include "core/worker/server.hpp"
 #include "core/worker/varied_runs.hpp"
 
@@ -32,6 +33,7 @@ struct Options {
   std::string timeout_s = format_number(default_timeout_s);
   StepNumber step = last_step;
   bool json = false;
+  bool once = false;
 };
 
 ExitStatus print_report(const Recording& recording, const Options& options) {
@@ -82,9 +84,23 @@ SharedRecording previous_run(const Experiment& experiment, const Options& option
   return previous;
 }
 
-ExitStatus run(const Options& options) {
+double timeout_of(const Options& options) {
   const Number timeout_s = parse_number(options.timeout_s).value_or(0);
   if (!(timeout_s > 0)) refuse("--timeout {} is not a number of seconds above 0, such as 2.5", options.timeout_s);
+  return static_cast<double>(timeout_s);
+}
+
+ExitStatus nsight(const Options& options) {
+  const LoadedExperiment loaded = load_experiment(options.file);
+  const std::vector<ComparedCount> counts = compare_with_nsight(
+      this_program(), options.file,
+      {loaded.experiment, loaded.inputs, options.device.empty() ? "cuda:0" : options.device, timeout_of(options)});
+  std::cout << (options.json ? nsight_json(counts) : nsight_text(counts));
+  return nothing_wrong;
+}
+
+ExitStatus run(const Options& options) {
+  const double timeout_s = timeout_of(options);
   const LoadedExperiment loaded = load_experiment(options.file);
   std::vector<Path> inputs{options.file};
   for (const Step& step : loaded.experiment.steps) {
@@ -93,8 +109,12 @@ ExitStatus run(const Options& options) {
   if (!options.output.empty()) check_output(options.output, inputs);
   if (is_array_file(options.output))
     refuse("run -o saves a recording, not {}. `export` then writes a buffer from it", options.output);
-  const RunRequest request{loaded.experiment, loaded.inputs, options.device, static_cast<double>(timeout_s),
-                           previous_run(loaded.experiment, options)};
+  const RunRequest request{loaded.experiment,
+                           loaded.inputs,
+                           options.device,
+                           timeout_s,
+                           previous_run(loaded.experiment, options),
+                           {.timed = !options.once, .poisoned = !options.once}};
   if (!options.vary.empty()) return run_each_value(request, options);
   StepNumber announced = 0;
   const auto announce = [&](const Progress& progress) {
@@ -197,6 +217,12 @@ int dispatch(int argc, char** argv, Options& options) {
   run_command->add_option("--timeout", options.timeout_s, "The longest that one kernel may run")
       ->type_name("SECONDS")
       ->capture_default_str();
+  run_command->add_flag("--once", options.once, "Run each launch once, for a profiler: no second poison and no timing");
+  CLI::App* nsight_command = command("nsight", "Compare the simulator's counts with Nsight Compute's", nsight);
+  nsight_command->add_option("EXPERIMENT", options.file, "The experiment's JSON file")->required();
+  nsight_command->add_option("--device", options.device, "cuda:N; by default cuda:0")->type_name("ID");
+  nsight_command->add_option("--timeout", options.timeout_s, "The longest that one kernel may run")
+      ->type_name("SECONDS");
   command("report", "Print a recording's report", report)
       ->add_option("FILE", options.file, "A .bufscope recording")
       ->required();

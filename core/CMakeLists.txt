@@ -30,6 +30,8 @@ set_source_files_properties(${instruction_sources} PROPERTIES COMPILE_OPTIONS "-
 add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_library(bufscope::core ALIAS bufscope_core)
 target_compile_features(bufscope_core PUBLIC cxx_std_20)
+# The tests' stand-in CUDA driver is a shared library that runs kernels with the simulator.
+target_compile_options(bufscope_core PRIVATE -fPIC -fno-semantic-interposition)
 target_include_directories(bufscope_core PUBLIC include)
 target_link_libraries(bufscope_core
   PUBLIC fmt::fmt

@@ -16,7 +16,7 @@ add_library(cuda_toolkit INTERFACE)
 if(CUDAToolkit_FOUND)
   add_library(stand_in_driver MODULE cuda/stand_in_driver.cpp)
   target_include_directories(stand_in_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  target_link_libraries(stand_in_driver PRIVATE bufscope_options)
+  target_link_libraries(stand_in_driver PRIVATE bufscope_options bufscope_core)
   add_dependencies(cuda_toolkit stand_in_driver)
   target_compile_definitions(cuda_toolkit INTERFACE BUFSCOPE_CUDA_BIN="${CUDAToolkit_BIN_DIR}"
                              BUFSCOPE_STAND_IN="$<TARGET_FILE:stand_in_driver>")
@@ -31,7 +31,7 @@ function(bufscope_tests name)
   target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
   add_dependencies(${name} bufscope-cli)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 600)
+                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 180)
 endfunction()
 
 file(GLOB core_tests CONFIGURE_DEPENDS core/*.cpp)
@@ -42,9 +42,11 @@ target_link_libraries(device_suite PUBLIC test_support)
 bufscope_tests(device_tests SOURCES device/real_devices.cpp LIBRARIES device_suite GTest::gmock_main)
 bufscope_packable(device_tests)
 
-bufscope_tests(cuda_tests SOURCES cuda/backend_test.cpp cuda/compile_test.cpp cuda/host_device.cpp cuda/own_kernel_test.cpp
+bufscope_tests(cuda_tests SOURCES cuda/backend_test.cpp cuda/compile_test.cpp cuda/own_kernel_test.cpp cuda/stand_in_device.cpp
                LIBRARIES device_suite cuda_toolkit GTest::gmock_main)
-target_compile_definitions(cuda_tests PRIVATE BUFSCOPE_CXX="${CMAKE_CXX_COMPILER}")
+
+file(GLOB simulator_tests CONFIGURE_DEPENDS simulator/*.cpp)
+bufscope_tests(simulator_tests SOURCES ${simulator_tests} LIBRARIES cuda_toolkit GTest::gmock_main)
 
 bufscope_tests(cli_tests SOURCES cli/cli_test.cpp cli/worker_test.cpp
                LIBRARIES cuda_toolkit nlohmann_json::nlohmann_json GTest::gmock_main)
@@ -57,8 +59,12 @@ if(BUFSCOPE_WINDOW)
   target_compile_definitions(window_tests PRIVATE BUFSCOPE_WINDOW="$<TARGET_FILE:bufscope>")
   add_dependencies(window_tests bufscope)
 
-  add_executable(benchmarks bench/benchmarks.cpp)
+  add_executable(benchmarks bench/benchmarks.cpp bench/simulator.cpp)
   target_link_libraries(benchmarks PRIVATE bufscope_options bufscope_ui Qt6::Test benchmark::benchmark)
   target_compile_definitions(benchmarks PRIVATE BUFSCOPE_CLI="$<TARGET_FILE:bufscope-cli>")
-  add_dependencies(benchmarks bufscope-cli)
+  add_executable(plain_launch bench/plain_launch.cpp)
+  target_link_libraries(plain_launch PRIVATE bufscope_options bufscope_backends)
+  target_compile_definitions(benchmarks PRIVATE BUFSCOPE_PLAIN_LAUNCH="$<TARGET_FILE:plain_launch>"
+    BUFSCOPE_BENCH_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/bench/kernels.cl")
+  add_dependencies(benchmarks bufscope-cli plain_launch)
 endif()

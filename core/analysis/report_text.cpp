@@ -21,28 +21,6 @@ std::string buffer_lines(const Recording& recording, const RecordedObject& buffe
                      join(counts, " → "));
 }
 
-std::string trace_lines(const Recording& recording, const Trace& trace) {
-  std::string text = fmt::format("    {}\n", counts_notice);
-  const auto add = [&](const std::string& title, const Traffic& traffic, bool shared) {
-    for (const AccessKind kind : all_access_kinds) {
-      if (traffic[kind].requests > 0)
-        text += fmt::format("    {} {}s: {}\n", title, name_of(kind), describe(traffic[kind], shared));
-    }
-  };
-  add("global", trace.global, false);
-  for (const TracedBuffer& buffer : trace.buffers)
-    add(buffer.allocation == ObjectId{} ? "apart from those, bitmap" : "  " + recording.object(buffer.allocation).name,
-        buffer.global, false);
-  add("shared", trace.shared, true);
-  for (const LineTraffic& line : trace.lines) {
-    add(describe(line.at) + " global", line.global, false);
-    add(describe(line.at) + " shared", line.shared, true);
-  }
-  if (!trace.printed.empty())
-    text += fmt::format("    It printed:\n{}{}", trace.printed, trace.printed.ends_with('\n') ? "" : "\n");
-  return text;
-}
-
 std::string launch_lines(const Launch& launch) {
   std::string text = fmt::format("  step {}: {}", launch.step, launch.kernel);
   if (launch.built_in()) {
@@ -84,7 +62,13 @@ std::string report_text(const Recording& recording) {
   std::string launches;
   for (const Launch& launch : recording.launches()) {
     launches += launch_lines(launch);
-    if (const Trace* trace = recording.trace_at(launch.step)) launches += trace_lines(recording, *trace);
+    const Trace* trace = recording.trace_at(launch.step);
+    if (trace == nullptr) continue;
+    launches += fmt::format("    {}\n", counts_notice);
+    for (const CountsRow& row : counts_of(recording, *trace))
+      launches += fmt::format("    {}: {}\n", row.subject, row.figures);
+    if (!trace->printed.empty())
+      launches += fmt::format("    It printed:\n{}{}", trace->printed, trace->printed.ends_with('\n') ? "" : "\n");
   }
   std::string comparisons;
   for (const Comparison& comparison : recording.comparisons())

@@ -33,6 +33,26 @@ std::string describe(const Counts& counts, bool shared) {
                             : ", " + counted(counts.cache_lines, "cache line"));
 }
 
+std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace) {
+  std::vector<CountsRow> rows;
+  const auto add = [&](const std::string& subject, const Traffic& traffic, bool shared) {
+    for (const AccessKind kind : all_access_kinds) {
+      if (traffic[kind].requests > 0)
+        rows.push_back({fmt::format("{} {}s", subject, name_of(kind)), describe(traffic[kind], shared)});
+    }
+  };
+  add("all global", trace.global, false);
+  add("all shared", trace.shared, true);
+  for (const TracedBuffer& buffer : trace.buffers)
+    add(buffer.allocation == ObjectId{} ? "apart from those, bitmap" : recording.object(buffer.allocation).name,
+        buffer.global, false);
+  for (const LineTraffic& line : trace.lines) {
+    add(describe(line.at) + " global", line.global, false);
+    add(describe(line.at) + " shared", line.shared, true);
+  }
+  return rows;
+}
+
 std::string describe(const LineTraffic& line) {
   std::string text = fmt::format("{:.3g} lanes", mean(line.lanes, line.instructions));
   for (const auto& [counts, unit] :

@@ -1,7 +1,7 @@
 // The simulator's results in words.
 #pragma once
 
-#include "core/recording/trace.hpp"
+#include "core/recording/recording.hpp"
 
 namespace bufscope {
 
@@ -16,6 +16,12 @@ inline constexpr std::string_view counts_notice =
 [[nodiscard]] std::string describe_thread(Int64 block, Int64 thread, const LaunchShape& shape);
 /// "128 requests, 640 sectors (5.0 each; ideal 512)"
 [[nodiscard]] std::string describe(const Counts& counts, bool shared);
+struct CountsRow {
+  std::string subject;  ///< "src loads"
+  std::string figures;
+};
+/// For the launch, then each buffer, then each source line.
+[[nodiscard]] std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace);
 /// "32 lanes · 4.0 sectors": the means for an instruction and for a request.
 [[nodiscard]] std::string describe(const LineTraffic& line);
 

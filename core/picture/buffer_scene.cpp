@@ -66,6 +66,7 @@ class BufferScene::Reader {
     const bool has_elements = first[0] >= 0 && first[0] < layout_.height() && first[1] < layout_.width();
     if (has_elements) read_elements(first, into.first(std::min(std::ssize(into), layout_.width() - first[1])));
 
+    if (scene_.accesses_) scene_.accesses_->paint(first, into);
     // At the footprint's ends the loaded bytes may start or stop within a cell.
     const Int64 element_bytes = layout_.type.size_bytes();
     const Int64 lead = row_.offset - layout_.offset_of(first);
@@ -112,7 +113,7 @@ class BufferScene::Reader {
     const ElementType type = layout_.type;
     const Int64 element_bytes = type.size_bytes();
     const bool in_colour = scene_.in_colour();
-    const Int64 first_byte = in_colour ? 0 : scene_.key_.channel * type.scalar_bytes();
+    const Int64 first_byte = std::max(scene_.key_.channel, 0) * type.scalar_bytes();
     for (int c = 0; c < (in_colour ? 3 : 1); ++c) {
       values_[c].resize(into.size());
       read_as_floats(type.scalar, &row_.now[first_byte + c * type.scalar_bytes()], element_bytes, values_[c]);
@@ -177,6 +178,8 @@ BufferScene::BufferScene(SceneKey key, const std::stop_token& stop)
   if (key_.before) return;
   const Recording& recording = *key_.recording;
   if (key_.reference) comparison_.emplace(recording, key_.step, *key_.reference, stop);
+  if (key_.access != AccessView::none && recording.trace_at(key_.step) != nullptr)
+    accesses_.emplace(key_.recording, key_.step, key_.allocation, key_.access, stop);
   if (snapshot_->step == key_.step) previous_ = allocation_.snapshot_after(key_.step - 1);
   for (const Finding& finding : recording.findings()) {
     if (finding.step != key_.step || finding.allocation != key_.allocation || finding.mask == ContentsId{}) continue;

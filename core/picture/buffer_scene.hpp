@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/picture/access_map.hpp"
 #include "core/picture/cells.hpp"
 #include "core/picture/placement.hpp"
 #include "core/picture/scene_comparison.hpp"
@@ -22,6 +23,7 @@ struct SceneKey {
   int channel = 0;
   bool before = false;  ///< The state before the step, with nothing of what the step did.
   std::optional<SceneReference> reference;
+  AccessView access = AccessView::none;  ///< Shown in place of the values, if the step has a trace.
 
   bool operator==(const SceneKey&) const = default;
 };
@@ -52,13 +54,14 @@ class BufferScene : public CellSource {
   [[nodiscard]] std::optional<bool> predicate_at(Index<2> cell) const;
 
   [[nodiscard]] const std::optional<SceneComparison>& comparison() const { return comparison_; }
+  [[nodiscard]] const std::optional<AccessMap>& accesses() const { return accesses_; }
   /// The step's 2D copy, or null.
   [[nodiscard]] const Copy* copy() const { return key_.recording->copy_at(key_.step); }
   /// The views that are alive at the step, with their names.
   [[nodiscard]] std::vector<std::pair<std::string, Region>> views() const;
 
   [[nodiscard]] Region bounds() const override { return cell_bounds(layout(), footprint()); }
-  [[nodiscard]] bool in_colour() const override { return key_.channel == colour_channels; }
+  [[nodiscard]] bool in_colour() const override { return key_.channel == colour_channels && !accesses_; }
   [[nodiscard]] RowReader row_reader() const override;
 
   /// One entry for each row of `cells`, cut to the row and to the footprint.
@@ -77,6 +80,7 @@ class BufferScene : public CellSource {
   Placement placement_;
   PredicateBitmap bitmap_;
   std::optional<SceneComparison> comparison_;
+  std::optional<AccessMap> accesses_;
 };
 
 }  // namespace bufscope

@@ -22,6 +22,8 @@ struct Cell {
     predicate_on = 1U << 6U,
     predicate_off = 1U << 7U,
     differs = 1U << 8U,
+    plain = 1U << 9U,    ///< An element of which an access view has nothing to say.
+    marked = 1U << 10U,  ///< By an access view.
   };
 
   /// Over the finite values: mean, least and greatest; or from a colour source the means of red, green and blue.

@@ -39,6 +39,12 @@ struct LaunchShape {
   return (at[2] * size[1] + at[1]) * size[0] + at[0];
 }
 
+struct ThreadId {
+  Int64 block = 0;
+  int thread = 0;  ///< Within the block.
+  bool operator==(const ThreadId&) const = default;
+};
+
 struct SourceLine {
   std::string file;  ///< Without its folder.
   int line = 0;      ///< From 1; 0 when it is not known.

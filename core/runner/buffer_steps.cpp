@@ -25,10 +25,9 @@ std::string copy_hint(const PlannedCopy& planned, const Usable& from, const Usab
 }
 
 std::unique_ptr<ArrayFile> elements_of(const Usable& buffer, const CopyStore& store) {
-  return std::make_unique<ElementReader>(
-      buffer.layout, [&store, allocation = buffer.allocation](Int64 offset, ByteSpan into) {
-        store.read(allocation->contents, allocation->footprint.front_bytes + offset, into);
-      });
+  return std::make_unique<ElementReader>(buffer.layout, [&store, buffer](Int64 offset, ByteSpan into) {
+    buffer.read(store, buffer.allocation->footprint.front_bytes + offset, into);
+  });
 }
 
 }  // namespace

@@ -19,7 +19,11 @@ HostCopy CopyStore::download(const Memory& memory, const Footprint& footprint,
     memory.read(i * piece_bytes - footprint.front_bytes, now);
     const auto same = std::ranges::find_if(
         similar, [&](const HostCopy* other) { return equal(now, get((*other)[i], std::ssize(now), second_)); });
-    copy[i] = same != similar.end() ? (**same)[i] : put(now);
+    // A buffer of one value is the same piece all through.
+    const bool repeats = same == similar.end() && i > 0 &&
+                         std::memcmp(now.data(), now.data() + 8, std::max<Int64>(std::ssize(now) - 8, 0)) == 0 &&
+                         equal(now, get(copy[i - 1], std::ssize(now), second_));
+    copy[i] = same != similar.end() ? (**same)[i] : repeats ? copy[i - 1] : put(now);
   }
   return copy;
 }

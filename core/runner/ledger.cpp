@@ -10,12 +10,21 @@ ByteMask LiveAllocation::poisoned_bytes() const {
   return mask;
 }
 
-void record_snapshot(const LiveAllocation& allocation, const CopyStore& store, Journal& journal) {
-  const ContentsId contents =
-      journal.contents().add(allocation.footprint.total_bytes(),
-                             [&](Int64 position, ByteSpan into) { store.read(allocation.contents, position, into); });
-  journal.add(Snapshot{
-      .allocation = allocation.id, .contents = contents, .uninitialised = journal.add_mask(allocation.uninitialised)});
+void Usable::read(const CopyStore& store, Int64 position, ByteSpan into) const {
+  if (allocation->contents.empty()) return memory->read(position - allocation->footprint.front_bytes, into);
+  store.read(allocation->contents, position, into);
+}
+
+void Usable::keep_copy(CopyStore& store) const {
+  if (allocation->contents.empty()) allocation->contents = store.download(*memory, allocation->footprint, {});
+}
+
+void Usable::record_snapshot(const CopyStore& store, Journal& journal) const {
+  const ContentsId contents = journal.contents().add(
+      allocation->footprint.total_bytes(), [&](Int64 position, ByteSpan into) { read(store, position, into); });
+  journal.add(Snapshot{.allocation = allocation->id,
+                       .contents = contents,
+                       .uninitialised = journal.add_mask(allocation->uninitialised)});
 }
 
 Usable Ledger::Entry::usable() const {

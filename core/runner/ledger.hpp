@@ -15,7 +15,7 @@ struct LiveAllocation {
   std::string name;
   Layout layout;
   Footprint footprint;
-  HostCopy contents;  ///< Between steps, what the device holds.
+  HostCopy contents;  ///< Between steps, what the device holds. The simulator leaves it empty until it is needed.
   ByteMask uninitialised;
   double upload_ms = 0;
 
@@ -24,14 +24,18 @@ struct LiveAllocation {
   [[nodiscard]] ByteMask poisoned_bytes() const;
 };
 
-void record_snapshot(const LiveAllocation& allocation, const CopyStore& store, Journal& journal);
-
 /// A buffer or view that may be used now.
 struct Usable {
   ObjectId id{};
   Layout layout;
   const Memory* memory = nullptr;
   LiveAllocation* allocation = nullptr;
+
+  /// From a position in the allocation's footprint.
+  void read(const CopyStore& store, Int64 position, ByteSpan into) const;
+  /// Makes sure that the allocation has its `contents`.
+  void keep_copy(CopyStore& store) const;
+  void record_snapshot(const CopyStore& store, Journal& journal) const;
 };
 
 /// The references that an experiment's steps hold, by name. Each is a real Handle. A step that misuses one becomes

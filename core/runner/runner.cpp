@@ -17,6 +17,7 @@ class Runner {
       : plan_(plan),
         inputs_(inputs),
         journal_(journal),
+        simulated_(programs.device().info().is_simulator()),
         ledger_(programs.device(), journal),
         launcher_(programs, ledger_, store_, journal, inputs, options) {}
 
@@ -26,12 +27,15 @@ class Runner {
     LiveAllocation& allocation = *buffer.allocation;
     if (step.fill.kind == Fill::Kind::none)
       allocation.uninitialised = ByteMask::elements_of(allocation.footprint, buffer.layout);
-    upload_poison(*buffer.memory, allocation.footprint, allocation.poisoned_bytes(),
-                  allocation.poison(Poison::Side::high));
+    // The simulator sees every access, so any poison will do, and one that repeats takes no room in the recording.
+    const Poison poison = allocation.poison(Poison::Side::high);
+    (simulated_ ? upload_repeated_poison : upload_poison)(*buffer.memory, allocation.footprint,
+                                                          allocation.poisoned_bytes(), poison);
     allocation.upload_ms = in_field("fill", [&] { return upload_fill(*buffer.memory, buffer.layout, step, inputs_); });
-    allocation.contents = store_.download(*buffer.memory, allocation.footprint, {});
-    record_snapshot(allocation, store_, journal_);
+    if (!simulated_) buffer.keep_copy(store_);
+    buffer.record_snapshot(store_, journal_);
   }
+
   void operator()(const ViewStep& step) { ledger_.make_view(plan_.buffers.at(step.name), step.of); }
   void operator()(const LaunchStep& step) {
     if (step.source.empty()) return launcher_.launch(step, plan_.launches.at(journal_.step()));
@@ -52,6 +56,7 @@ class Runner {
   const Plan& plan_;
   const Inputs& inputs_;
   Journal& journal_;
+  bool simulated_;
   CopyStore store_;
   Ledger ledger_;
   Launcher launcher_;

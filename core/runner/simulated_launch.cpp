@@ -16,6 +16,7 @@ sim::Buffer buffer_for(const Usable& usable, const LaunchEffects& effects, CopyS
                      .undefined = elements_of_all(effects.footprint, effects.must_write)};
   buffer.undefined |= allocation.uninitialised;
   usable.memory->map_into(buffer);
+  buffer.keep = [&store, usable] { usable.keep_copy(store); };
   buffer.reload = [&store, &allocation, bytes = buffer.bytes] { store.read(allocation.contents, 0, bytes); };
   return buffer;
 }
@@ -74,9 +75,9 @@ void SimulatedLaunch::run(const Launch& record, const std::vector<FindingKind>& 
     LiveAllocation& allocation = *live[i].allocation;
     effects[i].written = std::move(outcome.written[i]);
     if (!effects[i].written.empty()) {
-      allocation.contents = store.download(*live[i].memory, allocation.footprint, {&allocation.contents});
+      allocation.contents.clear();
       allocation.uninitialised -= effects[i].written;
-      record_snapshot(allocation, store, journal);
+      live[i].record_snapshot(store, journal);
     }
     if (auto unwritten = crashed ? std::nullopt : check_unwritten(effects[i], cause)) add(std::move(*unwritten), i);
     if (auto warning = check_coalescing(*job.kernel, outcome, i, allocation.name)) add({*warning}, i);

@@ -5,6 +5,7 @@
 
 #include "core/files/array_file.hpp"
 #include "core/geometry/scalar_value.hpp"
+#include "core/recording/sink.hpp"
 #include "core/support/stopwatch.hpp"
 
 namespace bufscope {
@@ -120,6 +121,18 @@ void upload_poison(const Memory& memory, const Footprint& footprint, const ByteM
       poison.fill(begin - footprint.front_bytes, band.subspan(begin - start, end - begin));
     });
     memory.write(start - footprint.front_bytes, band);
+  }
+}
+
+void upload_repeated_poison(const Memory& memory, const Footprint& footprint, const ByteMask& mask,
+                            const Poison& poison) {
+  Bytes scalar(poison.layout.type.scalar_bytes());
+  poison.fill(0, scalar);
+  Bytes band(chunk_bytes);
+  constant(scalar)(0, band);
+  for (Int64 start = 0; (start = mask.find(true, start, mask.size())) < mask.size(); start += chunk_bytes) {
+    start -= start % std::ssize(scalar);
+    memory.write(start - footprint.front_bytes, ByteView(band).first(std::min(chunk_bytes, mask.size() - start)));
   }
 }
 

@@ -11,6 +11,9 @@ namespace bufscope {
 /// Writes poison wherever `mask` is set. Other bytes of the footprint may be overwritten too.
 void upload_poison(const Memory& memory, const Footprint& footprint, const ByteMask& mask, const Poison& poison);
 
+/// The same with one scalar of it, again and again.
+void upload_repeated_poison(const Memory& memory, const Footprint& footprint, const ByteMask& mask,
+                            const Poison& poison);
 /// Copies the step's fill into the elements. Returns the milliseconds spent in the copies alone.
 [[nodiscard]] double upload_fill(const Memory& memory, const Layout& layout, const AllocateStep& step,
                                  const Inputs& inputs);

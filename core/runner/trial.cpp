@@ -38,6 +38,7 @@ Trial::Trial(CopyStore& store, const std::vector<Usable>& live, const std::vecto
              const std::vector<Usable>& must_write, std::function<double()> run)
     : store_(store), run_(std::move(run)) {
   for (const Usable& buffer : live) {
+    buffer.keep_copy(store);
     const LiveAllocation& allocation = *buffer.allocation;
     subjects_.push_back({buffer.allocation, buffer.memory, no_effects_on(allocation, passed, must_write),
                          allocation.contents, allocation.contents});
@@ -167,7 +168,7 @@ void Trial::finish(Journal& journal, const std::vector<FindingKind>& allowed, co
     if (!subject.effects.written.empty()) {
       allocation.contents = subject.after;
       allocation.uninitialised -= subject.effects.written;
-      record_snapshot(allocation, store_, journal);
+      Usable{.memory = subject.memory, .allocation = &allocation}.record_snapshot(store_, journal);
     }
     for (MarkedFinding& marked : check_memory(subject.effects, cause)) {
       if (std::ranges::find(allowed, marked.finding.kind) != allowed.end()) continue;

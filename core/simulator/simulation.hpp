@@ -33,7 +33,8 @@ struct Buffer {
   ByteMask given;      ///< What the kernel may write.
   ByteMask undefined;  ///< Elements that it may not read before it writes them.
   bool counted_apart = false;
-  std::function<void()> reload;  ///< Brings back what `bytes` held at the start.
+  std::function<void()> keep;    ///< Called before the first write, on one thread at a time.
+  std::function<void()> reload;  ///< Brings back what `bytes` held then.
 };
 
 /// Each lane's bytes on the host. A lane whose address is nowhere has zeros of its own.
@@ -48,11 +49,10 @@ struct Request {
   const Targets& targets;  ///< They hold the values as they are after the request.
 };
 
-class Observer {
- public:
-  virtual ~Observer() = default;
-  virtual void request(const Request& /*request*/) {}
-  virtual void branch(int /*id*/, Int64 /*block*/, int /*warp*/, Lanes /*lanes*/, Lanes /*on*/) {}
+/// Either may be empty.
+struct Observer {
+  std::function<void(const Request&)> request;
+  std::function<void(int id, Int64 block, int warp, Lanes lanes, Lanes on)> branch;
 };
 
 /// From the first block's number up to one past the last.
@@ -63,8 +63,8 @@ struct Settings {
   bool checked = true;
   int workers = 0;  ///< 0 for one on each core.
   std::stop_token stop;
-  Int64 max_steps = 0;           ///< The launch is cancelled after about so many basic blocks; 0 for no limit.
-  Observer* observer = nullptr;  ///< For a run without checks, and so is the next.
+  Int64 max_steps = 0;  ///< The launch is cancelled after about so many basic blocks; 0 for no limit.
+  Observer observer;    ///< For a run without checks, and so is the next.
   std::optional<std::vector<BlockRange>> only;  ///< The blocks to run.
 };
 

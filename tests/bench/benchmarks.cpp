@@ -6,11 +6,10 @@
 #include <QSettings>
 #include <QTemporaryDir>
 #include <QTest>
-#include <fstream>
-#include <thread>
 
 #include "core/analysis/timing.hpp"
 #include "core/support/stopwatch.hpp"
+#include "tests/bench/peak_memory.hpp"
 #include "ui/memory/memory_view.hpp"
 #include "ui/session/session.hpp"
 #include "ui/window/main_window.hpp"
@@ -37,36 +36,10 @@ Experiment copies(Int64 side, int launches) {
   return parse_experiment("{\"steps\": [" + steps + "]}");
 }
 
-/// Memory that no file backs, in this process and its children.
-Int64 private_bytes(const Path& process = "/proc/self") {
-  Int64 total = 0;
-  std::ifstream status(process / "status");
-  for (std::string word; status >> word;) {
-    if (Int64 kibibytes = 0; (word == "RssAnon:" || word == "RssShmem:" || word == "VmSwap:") && status >> kibibytes)
-      total += kibibytes * 1024;
-  }
-  std::error_code gone;
-  for (std::filesystem::directory_iterator task(process / "task", gone), end; !gone && task != end;
-       task.increment(gone)) {
-    std::ifstream children(task->path() / "children");
-    for (std::string child; children >> child;) {
-      // Until a child has started its own program, the memory that it shows is its parent's.
-      std::error_code ended;
-      if (!std::filesystem::equivalent(process / "exe", "/proc/" + child + "/exe", ended))
-        total += private_bytes("/proc/" + child);
-    }
-  }
-  return total;
-}
-
 /// Runs an experiment in a real window and looks at every step, while a thread watches the memory.
 void memory(benchmark::State& state) {
   const Int64 side = state.range(0);
-  std::atomic<Int64> peak = 0;
-  const std::jthread watcher([&](const std::stop_token& stop) {
-    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(5)))
-      peak = std::max(peak.load(), private_bytes());
-  });
+  const PeakMemory peak;
   ui::MainWindow window(BUFSCOPE_CLI);
   window.resize(1920, 1080);
   window.show();
@@ -83,8 +56,8 @@ void memory(benchmark::State& state) {
   if (!window.session().recording_is_current()) return state.SkipWithError("the experiment did not run");
   const auto buffers = static_cast<double>(2 * side * (side * 4 + 64));
   state.counters = {{"buffers_MB", buffers / 1e6},
-                    {"peak_MB", static_cast<double>(peak) / 1e6},
-                    {"peak/allowed", static_cast<double>(peak) / (4 * buffers + 300e6)}};
+                    {"peak_MB", peak.bytes() / 1e6},
+                    {"peak/allowed", peak.bytes() / (4 * buffers + 300e6)}};
 }
 
 /// A Memory view of a random f32 square after a predicated launch, with every overlay on.

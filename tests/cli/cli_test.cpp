@@ -113,12 +113,29 @@ TEST_F(Cli, AMissingDeviceGivesStatus3AndItsReason) {
     return run_command(words);
   };
   const Json listed = Json::parse(without_drivers({"devices", "--json"}).out);
-  EXPECT_EQ(listed["devices"], Json::array());
+  ASSERT_EQ(listed["devices"].size(), 1U);
+  EXPECT_EQ(listed["devices"][0]["id"], "sim");
   EXPECT_THAT(listed["unavailable"].dump(), says("no NVIDIA driver", "no OpenCL platform"));
-  const Finished run = without_drivers({"run", experiment(copy_steps)});
+  EXPECT_THAT(without_drivers({"run", experiment(copy_steps)}).out, says("Device sim"));
+  const Finished run = without_drivers({"run", experiment(copy_steps), "--device", "opencl:0"});
   EXPECT_EQ(run.status, 3);
   EXPECT_THAT(run.err, says("no OpenCL platform", "pocl-opencl-icd"));
   EXPECT_EQ(run_command({cli, "run", experiment(copy_steps), "--device", "opencl:99"}).status, 3);
+}
+
+TEST_F(Cli, TheSimulatorReportsCountsAndNoTime) {
+  const std::string file = experiment(copy_steps);
+  const Finished run = run_command(
+      {"BUFSCOPE_NVRTC=/absent", cli, "run", file, "--device", "sim", "--json", "-o", scratch / "run.bufscope"});
+  const Json launch = Json::parse(run.out)["launches"][0];
+  EXPECT_GT(launch["global"]["store"]["sectors"], 0);
+  EXPECT_EQ(launch["shared"]["load"]["wavefronts"], 0);
+  EXPECT_FALSE(launch.contains("time_ms"));
+  EXPECT_EQ(run_command({cli, "report", scratch / "run.bufscope", "--json"}).out, run.out);
+  const Finished bare =
+      run_command({"BUFSCOPE_NVRTC=/absent", "BUFSCOPE_CLANG=/absent", cli, "run", file, "--device", "sim"});
+  EXPECT_EQ(bare.status, 3);
+  EXPECT_THAT(bare.err, says("clang-15", "libclc-15"));
 }
 
 TEST_F(Cli, AProposedExperimentFindsAKernelsFault) {

@@ -91,6 +91,7 @@ TEST(Worker, EndsWithinAKernelWhenItsParentIsGone) {
                 {"unpacked", Json::object()},
                 {"timed", true},
                 {"same_sources", false},
+                {"poisoned", true},
                 {"device", "opencl:0"}});
   while (!Json::parse(child.channel().receive(std::chrono::minutes(1)).value()).value("in_kernel", false)) {
   }

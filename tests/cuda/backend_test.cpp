@@ -3,6 +3,7 @@
 #include "tests/cuda/toolkit.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace bufscope::test {
 namespace {
@@ -58,11 +59,23 @@ TEST_F(StandIn, RunsAnExperimentWithinTheDriversRules) {
   const SharedRecording recording = run(steps);
   EXPECT_EQ(recording->find_buffer("dst")->layout->pitch_bytes, 1024) << "the pitch that cuMemAllocPitch gave";
   EXPECT_THAT(values_of(*recording, "src"), ElementsAre(0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5));
+  EXPECT_THAT(values_of(*recording, "dst"), ElementsAre(5, 5, 5, 1, 1, 1, 2, 2, 2, 5, 5, 5, 4, 4, 4, 5, 5, 5));
   EXPECT_THAT(counts_of(*recording, "dst"), ElementsAre(1, 2, 3, 2, 1, 0));
   EXPECT_FALSE(recording->find_buffer("dst")->counts.front().driver_count);
   EXPECT_THAT(recording->launches().at(0).samples_ms,
               testing::AllOf(testing::SizeIs(testing::Ge(6)), testing::Each(0.25)));
   EXPECT_THAT(findings_of(*recording), testing::IsEmpty());
+}
+
+TEST_F(StandIn, FindsTheFaultOfAUsersKernel) {
+  const Scratch scratch;
+  const Path source =
+      scratch.write("k.cu", "__global__ void k(float* p, int stride) { p[threadIdx.y * stride + threadIdx.x] = 1; }");
+  const SharedRecording recording = run(fmt::format(R"({{"allocate": "a", "width": 7, "height": 3, "type": "f32"}},
+    {{"launch": "k", "source": "{}", "args": ["a", "a.stride"], "block": [8, 3], "must_write": ["a"]}})",
+                                                    source.string()));
+  ASSERT_THAT(findings_of(*recording), ElementsAre("padding-write a"));
+  EXPECT_EQ(recording->findings()[0].bytes, 12);
 }
 
 TEST_F(StandIn, KeepsLaunchesWithinTheLimits) {

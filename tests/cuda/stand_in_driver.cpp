@@ -1,11 +1,14 @@
 // A stand-in for libcuda.so.1, compiled against the real cuda.h. It keeps memory on the host, refuses arguments that
-// the driver API's documentation forbids, and runs no kernel. It is stricter than a driver wherever that finds bugs.
+// the driver API's documentation forbids, and runs kernels with the simulator. It is stricter than a driver wherever
+// that finds bugs.
 //
 // STAND_IN_FAIL=cuMemAlloc:2 makes that function return that error; with the code 0 it hangs instead.
 // STAND_IN_CAPABILITY=75 sets the device's compute capability, which is 90 otherwise.
 #include <cuda.h>
+#include <elf.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -13,15 +16,21 @@
 #include <string>
 #include <vector>
 
+#include "core/simulator/ptx/parser.hpp"
+#include "core/simulator/simulation.hpp"
+
 // Ours asks for the name that drivers before 12.8 have too.
 #undef cuEventElapsedTime
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): NVIDIA's names
 struct CUctx_st {};
-struct CUfunc_st {};
+struct CUfunc_st {
+  std::shared_ptr<const bufscope::sim::Executable> code;
+};
 struct CUmod_st {
-  std::string image;
-  CUfunc_st function;
+  std::shared_ptr<const bufscope::sim::Ptx> ptx;
+  bufscope::sim::Module parsed;
+  std::map<std::string, CUfunc_st> functions;
 };
 struct CUevent_st {
   int recorded_after_launches = -1;
@@ -29,9 +38,10 @@ struct CUevent_st {
 
 namespace {
 
+namespace sim = bufscope::sim;
+
 constexpr std::size_t memory_bytes = std::size_t{1} << 28;
 constexpr std::size_t max_pitch = 2147483647;
-constexpr CUdeviceptr first_address = 0x7F00'0000'0000;
 
 bool initialised = false;
 CUresult ruined = CUDA_SUCCESS;
@@ -39,7 +49,7 @@ CUctx_st primary;
 int context_references = 0;
 thread_local CUcontext current = nullptr;
 std::map<CUdeviceptr, std::vector<char>> allocations;
-CUdeviceptr next_address = first_address;
+
 std::set<CUmodule> modules;
 std::set<CUevent> events;
 int launches = 0;
@@ -87,9 +97,9 @@ CUresult allocate(CUdeviceptr* address, std::size_t size) {
   std::size_t used = 0;
   for (const auto& allocation : allocations) used += allocation.second.size();
   if (size > memory_bytes - used) return CUDA_ERROR_OUT_OF_MEMORY;
-  *address = next_address;
-  allocations[next_address].assign(size, '\xCD');
-  next_address += (size + 511) / 256 * 256;
+  *address = sim::base_of_region(sim::first_buffer_region);
+  while (allocations.contains(*address)) *address = sim::base_of_region(sim::region_of(*address) + 1);
+  allocations[*address].assign(size, '\xCD');
   return CUDA_SUCCESS;
 }
 
@@ -109,6 +119,44 @@ T field_at(const void* image, std::size_t offset) {
   T value;
   std::memcpy(&value, static_cast<const char*>(image) + offset, sizeof value);
   return value;
+}
+
+/// A CUBIN that was built with -lineinfo carries its PTX, with a zero for each line's end.
+std::string ptx_in_cubin(const char* image) {
+  const auto header = field_at<Elf64_Ehdr>(image, 0);
+  const auto section = [&](std::size_t index) {
+    return field_at<Elf64_Shdr>(image, header.e_shoff + index * header.e_shentsize);
+  };
+  for (std::size_t i = 0; i < header.e_shnum; ++i) {
+    if (!std::string_view(image + section(header.e_shstrndx).sh_offset + section(i).sh_name)
+             .ends_with("nv_debug_ptx_txt"))
+      continue;
+    std::string text(image + section(i).sh_offset, section(i).sh_size);
+    std::ranges::replace(text, '\0', '\n');
+    return text;
+  }
+  return {};
+}
+
+/// What a GPU would report afterwards.
+CUresult execute(const sim::Job& job) {
+  std::vector<sim::Buffer> buffers;
+  buffers.reserve(allocations.size());
+  for (auto& [address, bytes] : allocations)
+    buffers.push_back({address, std::as_writable_bytes(std::span(bytes)), {0, std::ssize(bytes), 0}});
+  CUresult result = CUDA_SUCCESS;
+  const auto check = [&](const sim::Request& request) {
+    sim::for_each_lane(request.lanes, [&](int lane) {
+      const sim::Address address = request.addresses[lane];
+      if (address % request.site.size != 0) result = CUDA_ERROR_MISALIGNED_ADDRESS;
+      const bool is_ours =
+          sim::space_of(address) != sim::Space::global || sim::region_of(address) >= sim::first_variable_region;
+      if (!is_ours && host_bytes(address, request.site.size) == nullptr) result = CUDA_ERROR_ILLEGAL_ADDRESS;
+    });
+  };
+  return sim::simulate(job, buffers, {.checked = false, .observer = {check}}).crash() != nullptr
+             ? CUDA_ERROR_LAUNCH_FAILED
+             : result;
 }
 
 }  // namespace
@@ -266,7 +314,7 @@ CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy) {
   return CUDA_SUCCESS;
 }
 
-// A CUBIN is an ELF file, whose section headers come after its sections. PTX must not be for a later GPU.
+// A CUBIN is an ELF file. PTX must not be for a later GPU.
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   ENTER(context);
   const char* text = static_cast<const char*>(image);
@@ -274,7 +322,8 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   const char* target = cubin ? nullptr : std::strstr(text, ".target sm_");
   REQUIRE(cubin || target != nullptr, INVALID_IMAGE);
   REQUIRE(cubin || std::stoi(target + 11) <= capability(), NO_BINARY_FOR_GPU);
-  *module = new CUmod_st{{text, cubin ? field_at<std::size_t>(image, 40) : std::strlen(text)}, {}};
+  const auto ptx = std::make_shared<const sim::Ptx>(sim::Ptx{"the module", cubin ? ptx_in_cubin(text) : text});
+  *module = new CUmod_st{ptx, sim::parse_ptx(ptx->text, ptx->name)};
   modules.insert(*module);
   return CUDA_SUCCESS;
 }
@@ -289,9 +338,9 @@ CUresult cuModuleUnload(CUmodule module) {
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   ENTER(context);
   REQUIRE(modules.contains(module), INVALID_VALUE);
-  const auto has = [&](const std::string& text) { return module->image.find(text) != std::string::npos; };
-  REQUIRE(has(std::string(".text.") + name + '\0') || has(std::string(".entry ") + name + '('), NOT_FOUND);
-  *function = &module->function;
+  REQUIRE(module->parsed.functions.contains(name), NOT_FOUND);
+  *function = &module->functions[name];
+  (*function)->code = sim::decode_kernel(module->ptx, module->parsed, name);
   return CUDA_SUCCESS;
 }
 
@@ -307,7 +356,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                         void** extra) {
   ENTER(context);
   bool loaded = false;
-  for (CUmodule module : modules) loaded = loaded || function == &module->function;
+  for (CUmodule module : modules) {
+    for (auto& entry : module->functions) loaded = loaded || function == &entry.second;
+  }
   REQUIRE(loaded && stream == nullptr, INVALID_HANDLE);
   REQUIRE(grid_x > 0 && grid_y > 0 && grid_z > 0 && grid_x <= 2147483647 && grid_y <= 65535 && grid_z <= 65534,
           INVALID_VALUE);
@@ -316,6 +367,12 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   // Every kernel of ours starts with an allocation's base, which the guard must have left aligned.
   const auto base = field_at<CUdeviceptr>(parameters[0], 0);
   REQUIRE(host_bytes(base, 1) != nullptr && base % 256 == 0, INVALID_VALUE);
+  sim::Job job{function->code,
+               {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes},
+               bufscope::Bytes(function->code->parameter_bytes)};
+  for (const sim::FramePart& parameter : job.kernel->routines[0].parameters)
+    std::memcpy(&job.parameters[parameter.offset], *parameters++, parameter.size);
+  ruined = execute(job);
   ++launches;
   return CUDA_SUCCESS;
 }

@@ -102,7 +102,8 @@ TEST_P(Experiments, CheckingAndTimingLeaveOneLaunchsResult) {
   EXPECT_THAT(values_of(*recording, "a", 2), ElementsAre(0, 3, 6, 9, 12, 15, 18, 21));
   EXPECT_THAT(values_of(*recording, "a", 3), ElementsAre(0, 6, 12, 18, 24, 30, 36, 42));
   const Launch& launch = recording->launches().at(0);
-  EXPECT_THAT(launch.samples_ms, testing::AllOf(testing::SizeIs(testing::Ge(6)), testing::Each(testing::Gt(0))));
+  EXPECT_TRUE(device().info().is_simulator() ? launch.samples_ms.empty() : launch.samples_ms.size() >= 6);
+  EXPECT_THAT(launch.samples_ms, testing::Each(testing::Gt(0)));
   EXPECT_EQ(launch.moved_bytes, 48);
 }
 
@@ -124,19 +125,22 @@ TEST_P(Experiments, UnwrittenAndUninitialisedBytesAreCountedExactly) {
     {"launch": "copy", "args": ["a", "b"], "predicate": "x < 255 || y < 30", "must_write": ["b"]},
     {"launch": "copy", "args": ["b", "c"])";
   const SharedRecording recording = run(steps + "}");
-  ASSERT_THAT(findings_of(*recording), ElementsAre("unwritten b", "poison-reaches-output c"));
+  const bool sees_reads = device().info().is_simulator();
+  ASSERT_THAT(errors_of(*recording),
+              ElementsAre("unwritten b", sees_reads ? "uninitialized-read b" : "poison-reaches-output c"));
   for (const Finding& finding : recording->findings()) {
     EXPECT_EQ(finding.bytes, 10);
     EXPECT_EQ(finding.first, (RowByte{30, 255}));
   }
-  EXPECT_THAT(findings_of(*run(steps + R"(, "allow": ["poison-reaches-output"]})")), ElementsAre("unwritten b"));
+  EXPECT_THAT(errors_of(*run(steps + R"(, "allow": ["poison-reaches-output", "uninitialized-read"]})")),
+              ElementsAre("unwritten b"));
 }
 
 TEST_P(Experiments, AViewKeepsItsAllocationAlive) {
   const SharedRecording recording =
       run(small + R"(, {"view": "v", "of": "a", "x": 1}, {"view": "w", "of": "v", "x": 1, "y": 1},
     {"retain": "w"}, {"release": "a"}, {"release": "v"}, {"release": "w"}, {"launch": "fill", "args": ["w", 9]})");
-  EXPECT_THAT(findings_of(*recording), testing::IsEmpty());
+  EXPECT_THAT(errors_of(*recording), testing::IsEmpty());
   EXPECT_THAT(values_of(*recording, "a"), ElementsAre(0, 1, 2, 3, 4, 5, 9, 9));
   EXPECT_THAT(counts_of(*recording, "a"), ElementsAre(1, 2, 3, 2, 1, 0));
   EXPECT_THAT(counts_of(*recording, "w"), ElementsAre(1, 2, 1, 0));
@@ -147,7 +151,7 @@ TEST_P(Experiments, AViewKeepsItsAllocationAlive) {
 }
 
 TEST_P(Experiments, MisusedReferencesAreFindings) {
-  const auto findings = [&](const std::string& steps) { return findings_of(*run(small + ", " + steps)); };
+  const auto findings = [&](const std::string& steps) { return errors_of(*run(small + ", " + steps)); };
   EXPECT_THAT(findings(R"({"retain": "a"}, {"release": "a"}, {"release": "a"})"), testing::IsEmpty());
   EXPECT_THAT(findings(R"({"release": "a"}, {"release": "a"})"), ElementsAre("double-release a"));
   EXPECT_THAT(findings(R"({"view": "v", "of": "a"}, {"release": "a"}, {"release": "a"})"),
@@ -159,7 +163,7 @@ TEST_P(Experiments, MisusedReferencesAreFindings) {
               ElementsAre("use-after-release a", "use-after-release a"));
 
   const SharedRecording leaked = run(small + R"(, {"view": "v", "of": "a"}, {"retain": "v"}, {"retain": "v"})");
-  ASSERT_THAT(findings_of(*leaked), ElementsAre("leak a"));
+  ASSERT_THAT(errors_of(*leaked), ElementsAre("leak a"));
   EXPECT_EQ(leaked->findings()[0].count, 2);
   EXPECT_THAT(leaked->findings()[0].hint, says("3, 4"));
   EXPECT_EQ(tally_objects(*leaked).at(device().traits().memory_type).live, 1);

@@ -85,7 +85,7 @@ class Kernels : public OnEachDevice {
     const auto difference = std::ranges::mismatch(expected.bytes, got.bytes).in1 - expected.bytes.begin();
     EXPECT_EQ(difference, std::ssize(expected.bytes)) << "first difference at offset " << difference - got.front_bytes;
     EXPECT_TRUE(src.bytes == Copy(*recording, "src", 5).bytes);
-    EXPECT_THAT(findings_of(*recording), testing::IsEmpty());
+    EXPECT_THAT(errors_of(*recording), testing::IsEmpty());
   }
 
   void check_all(const Setting& setting) {

@@ -21,6 +21,11 @@ ProgramCache& opencl() {
   return *programs;
 }
 
+ProgramCache& simulator() {
+  static auto* programs = new ProgramCache(*open_device("sim").release());
+  return *programs;
+}
+
 Bytes elements_of(const Recording& recording, std::string_view name, StepNumber after) {
   ElementReader reader(recording, name, after);
   Bytes bytes(reader.layout().row_bytes() * reader.layout().height());
@@ -49,6 +54,13 @@ std::vector<std::string> findings_of(const Recording& recording) {
     found.emplace_back(name_of(finding.kind));
     if (finding.allocation != ObjectId{}) found.back() += " " + recording.object(finding.allocation).name;
   }
+  return found;
+}
+
+std::vector<std::string> errors_of(const Recording& recording) {
+  std::vector<std::string> found = findings_of(recording);
+  std::erase_if(found,
+                [](const std::string& one) { return !is_error(parse_finding_kind(one.substr(0, one.find(' ')))); });
   return found;
 }
 

@@ -14,6 +14,7 @@ namespace bufscope::test {
 
 /// The first OpenCL device. `./dev test` installs PoCL, so there is one.
 [[nodiscard]] ProgramCache& opencl();
+[[nodiscard]] ProgramCache& simulator();
 
 [[nodiscard]] Bytes elements_of(const Recording& recording, std::string_view name, StepNumber after = last_step);
 /// Every channel of every element, row by row.
@@ -22,6 +23,8 @@ namespace bufscope::test {
 [[nodiscard]] std::vector<Int64> counts_of(const Recording& recording, std::string_view name);
 /// "leak dst", in order.
 [[nodiscard]] std::vector<std::string> findings_of(const Recording& recording);
+/// The same without warnings.
+[[nodiscard]] std::vector<std::string> errors_of(const Recording& recording);
 
 template <class T>
 void write_npy(const Path& path, Extent<2> extent, ElementType type, const std::vector<T>& scalars) {

@@ -3,6 +3,7 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QScrollArea>
+#include <QSpinBox>
 #include <QStyleOptionToolButton>
 #include <QStylePainter>
 
@@ -57,6 +58,17 @@ QToolButton* toggle_button(const QString& text, const QString& tip) {
   QToolButton* button = named(new ToggleButton, text, tip);
   button->setCheckable(true);
   return button;
+}
+
+QSpinBox* number_box(const QString& name, const QString& tip, int least, int most, int value) {
+  auto* box = new QSpinBox;
+  box->setObjectName(name);
+  box->setAccessibleName(name);
+  box->setPrefix(name + " ");
+  box->setToolTip(tooltip(tip));
+  box->setRange(least, most);
+  box->setValue(value);
+  return box;
 }
 
 QComboBox* choice_box(const QString& name, const QString& tip) {

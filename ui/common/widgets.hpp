@@ -7,6 +7,7 @@
 #include <string_view>
 
 class QComboBox;
+class QSpinBox;
 
 namespace bufscope::ui {
 
@@ -25,6 +26,8 @@ namespace bufscope::ui {
 /// A button that stays down, and shows it by its colour.
 [[nodiscard]] QToolButton* toggle_button(const QString& text, const QString& tip);
 
+/// Its name stands before the number.
+[[nodiscard]] QSpinBox* number_box(const QString& name, const QString& tip, int least, int most, int value);
 [[nodiscard]] QComboBox* choice_box(const QString& name, const QString& tip);
 /// The path of an array or a picture; empty if the user cancels.
 [[nodiscard]] QString ask_for_array(QWidget& parent, const QString& title);

@@ -10,10 +10,13 @@ namespace {
 Card card_of(const DeviceInfo& device, bool chosen) {
   std::vector<std::string> facts{device.name};
   for (const auto& [label, value] : device_facts(device)) facts.push_back(fmt::format("{}: {}", label, value));
-  return {qstr(fmt::format("{} {} ({})", chosen ? "●" : "○", device.id, device.kind)),
-          qstr(fmt::format("{}\n{} · {} · aligns to {} B", device.name, counted(device.compute_units, "unit"),
-                           format_size(device.memory_bytes), device.base_alignment_bytes)),
-          qstr(join(facts, "\n"))};
+  return {
+      qstr(fmt::format("{} {} ({})", chosen ? "●" : "○", device.id, device.is_simulator() ? "simulator" : device.kind)),
+      device.is_simulator()
+          ? "Sees every access; has no times"
+          : qstr(fmt::format("{}\n{} · {} · aligns to {} B", device.name, counted(device.compute_units, "unit"),
+                             format_size(device.memory_bytes), device.base_alignment_bytes)),
+      qstr(join(facts, "\n"))};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "ui/findings/findings_panel.hpp"
 
 #include "core/analysis/report.hpp"
+#include "core/picture/buffer_scene.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
@@ -42,13 +43,22 @@ void FindingsPanel::show_finding(int row) {
   if (row >= std::ssize(recording->findings())) return;
   const Finding& finding = recording->findings()[row];
   const StepNumber step = std::min(finding.step, session_.step_count());
-  if (finding.allocation == ObjectId{}) return session_.select_step(step);
-  const RecordedObject& allocation = recording->object(finding.allocation);
-  session_.selection().look_at(step, allocation.name);
-  if (finding.first && allocation.layout) {
-    session_.selection().reveal(
-        Index<2>(finding.first->row, finding.first->byte / allocation.layout->type.size_bytes()), true);
+  Selection& selection = session_.selection();
+  if (finding.allocation == ObjectId{}) {
+    session_.select_step(step);
+  } else {
+    const RecordedObject& allocation = recording->object(finding.allocation);
+    selection.look_at(step, allocation.name);
+    if (finding.first && allocation.layout) {
+      // The simulator also finds what lies beyond the guards.
+      const Index<2> cell(finding.first->row, finding.first->byte / allocation.layout->type.size_bytes());
+      if (cell_bounds(*allocation.layout, allocation.footprint).contains(cell)) selection.reveal(cell, true);
+    }
   }
+  selection.show_line(finding.at);
+  if (const Trace* trace = recording->trace_at(finding.step); trace != nullptr && finding.block && finding.thread)
+    selection.pick_thread(ThreadId{flatten(*finding.block, trace->shape.grid),
+                                   static_cast<int>(flatten(*finding.thread, trace->shape.block))});
 }
 
 }  // namespace bufscope::ui

@@ -143,6 +143,34 @@ void draw_frames(QPainter& painter, const Viewport& viewport, const Pyramid& pyr
   for (const QRectF& edge : edges) painter.fillRect(edge, colour);
 }
 
+QPen footstep_pen(bool written) {
+  return written ? QPen(QColor(0xFF, 0x5C, 0xF4), 2) : QPen(Qt::white, 2, Qt::DotLine);
+}
+
+void draw_footprint(QPainter& painter, const Viewport& viewport, const Layout& layout,
+                    const std::vector<Footstep>& footprint) {
+  constexpr double least_side = 9;
+  std::array<QList<QRectF>, 2> frames;
+  for (const Footstep& step : footprint) {
+    const Index<2> first = layout.cell_at(step.offset);
+    const Index<2> last = layout.cell_at(step.offset + step.size - 1);
+    const Region cells{first, Extent<2>(1, last[0] == first[0] ? last[1] - first[1] + 1 : 1)};
+    if (cells.intersected(viewport.visible()).empty()) continue;
+    const QRectF exact = viewport.rect_of(cells).marginsRemoved(QMarginsF() + (step.written ? 5 : 2));
+    QRectF frame({}, exact.size().expandedTo({least_side, least_side}));
+    frame.moveCenter(exact.center());
+    QList<QRectF>& alike = frames[step.written ? 1 : 0];
+    if (alike.empty() || (alike.back().center() - frame.center()).manhattanLength() >= least_side) alike << frame;
+  }
+  painter.setBrush(Qt::NoBrush);
+  for (const bool written : {false, true}) {
+    for (const QPen& pen : {QPen(Qt::black, 4), footstep_pen(written)}) {
+      painter.setPen(pen);
+      painter.drawRects(frames[written ? 1 : 0]);
+    }
+  }
+}
+
 void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const Copy& copy, ObjectId allocation,
                const Colours& colours) {
   painter.setFont(small_font());

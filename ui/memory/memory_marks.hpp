@@ -1,6 +1,9 @@
 // The rulers around the Memory view, and the overlays that are lines.
 #pragma once
 
+#include <QPen>
+
+#include "core/analysis/accesses.hpp"
 #include "core/picture/buffer_scene.hpp"
 #include "ui/canvas/viewport.hpp"
 #include "ui/common/theme.hpp"
@@ -24,6 +27,11 @@ void draw_frames(QPainter& painter, const Viewport& viewport, const Pyramid& pyr
                  const QColor& colour);
 
 void draw_views(QPainter& painter, const Viewport& viewport, const BufferScene& scene, const Colours& colours);
+
+[[nodiscard]] QPen footstep_pen(bool written);
+/// Frames the cells that a thread touched, large enough to be seen at any zoom.
+void draw_footprint(QPainter& painter, const Viewport& viewport, const Layout& layout,
+                    const std::vector<Footstep>& footprint);
 
 /// The rectangles of `copy` that lie in `allocation`. Where the copy's pitch is not the layout's, they are sheared.
 void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const Copy& copy, ObjectId allocation,

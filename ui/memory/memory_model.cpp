@@ -82,9 +82,10 @@ void MemoryModel::follow_selection() {
   if (shape_ && cell && !cell_bounds(shape_->layout, shape_->footprint).contains(*cell))
     session_.selection().pick(std::nullopt);
 
+  style_.access = has_trace() ? wanted_access_ : AccessView::none;
   const SceneKey key =
       recorded == nullptr ? SceneKey{} : SceneKey{recording, recorded->allocation, selection.step(), channel(),
-                                                  false,     scene_reference()};
+                                                  false,     scene_reference(),    style_.access};
   if (key != key_) {
     patience_.start();
     key_ = key;
@@ -116,6 +117,10 @@ void MemoryModel::fit_range() {
   if (!automatic_range_ || !after_.scene) return;
   const bool is_photograph = after_.scene->in_colour() && after_.scene->layout().type.scalar == Scalar::u8;
   style_.range = is_photograph ? ValueRange{0, 255} : after_.histogram.range;
+  const AccessView view = after_.scene->key().access;
+  if (view == AccessView::none) return;
+  const bool counts = view == AccessView::reads || view == AccessView::writes;
+  style_.range = {0, counts ? std::max(style_.range.high, 1.0) : view == AccessView::efficiency ? 100 : 1};
 }
 
 void MemoryModel::show_before(bool before) {
@@ -131,6 +136,16 @@ void MemoryModel::set_channel(int channel) {
 
 void MemoryModel::set_overlay(Overlay overlay, bool on) {
   style_.show(overlay, on);
+  follow_selection();
+}
+
+bool MemoryModel::has_trace() const {
+  return session_.recording() && session_.recording()->trace_at(session_.selection().step()) != nullptr;
+}
+
+void MemoryModel::set_access_view(AccessView view) {
+  wanted_access_ = view;
+  automatic_range_ = true;
   follow_selection();
 }
 

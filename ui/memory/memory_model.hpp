@@ -46,6 +46,9 @@ class MemoryModel : public QObject {
   void set_channel(int channel);
   void set_overlay(Overlay overlay, bool on);
   void set_radix(Radix radix);
+  /// It shows only at a step that has a trace, and is kept for the next such.
+  void set_access_view(AccessView view);
+  [[nodiscard]] bool has_trace() const;
   /// Nothing fits the range to the values, now and for each later scene.
   void set_range(std::optional<ValueRange> range);
 
@@ -67,6 +70,7 @@ class MemoryModel : public QObject {
   int channel_ = colour_channels;
   MemoryStyle style_ = MemoryStyle().show(Overlay::values).show(Overlay::findings);
   CompareStep chosen_{.with = {Reference::Kind::previous_run}};
+  AccessView wanted_access_ = AccessView::none;
   bool automatic_range_ = true;
   QTimer patience_;
   LatestJob after_job_{this};

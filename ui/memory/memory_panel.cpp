@@ -9,9 +9,11 @@
 #include "ui/common/widgets.hpp"
 #include "ui/memory/compare_bar.hpp"
 #include "ui/memory/linear_strip.hpp"
+#include "ui/memory/memory_marks.hpp"
 #include "ui/memory/memory_view.hpp"
 #include "ui/memory/range_bar.hpp"
 #include "ui/session/session.hpp"
+#include "ui/trace/trace_model.hpp"
 
 namespace bufscope::ui {
 namespace {
@@ -20,13 +22,15 @@ QString channel_name(int channel) { return channel == colour_channels ? "Colour"
 
 }  // namespace
 
-MemoryPanel::MemoryPanel(Session& session, MemoryModel& model)
+MemoryPanel::MemoryPanel(Session& session, MemoryModel& model, TraceModel& traces)
     : session_(session),
       model_(model),
+      traces_(traces),
       buffer_(choice_box("Buffer", "The allocation to show.")),
       moment_(text_label("moment", "Hold Shift to see the state before the step.")),
       view_(new MemoryView),
       strip_(new LinearStrip),
+      access_(choice_box("Accesses", "Colour the cells by their contents, or by what this launch did to them.")),
       channel_(choice_box("Channel", "Show the channels together as a picture, or one alone.")),
       radix_(choice_box("Radix", "How values are written. Hex and binary show the bits as stored.")),
       range_(new RangeBar),
@@ -56,13 +60,17 @@ void MemoryPanel::build() {
   connect(fit, &QToolButton::clicked, view_, &MemoryView::fit);
   connect(actual, &QToolButton::clicked, view_, &MemoryView::one_to_one);
   radix_->addItems({"Decimal", "Hex", "Binary"});
+  for (const AccessEntry& entry : access_views) {
+    access_->addItem(entry.name);
+    access_->setItemData(access_->count() - 1, entry.meaning, Qt::ToolTipRole);
+  }
 
   QVBoxLayout* layout = panel_layout(this);
   layout->addLayout(header);
   layout->addWidget(new CompareBar(session_, model_));
   layout->addWidget(view_, 1);
   layout->addWidget(strip_);
-  QHBoxLayout* footer = row_of({channel_, radix_, range_, automatic_, nullptr, fit, actual});
+  QHBoxLayout* footer = row_of({access_, channel_, radix_, range_, automatic_, nullptr, fit, actual});
   footer->setStretchFactor(range_, 100);
   layout->addLayout(footer);
   layout->addWidget(legend_);
@@ -77,6 +85,9 @@ void MemoryPanel::connect_controls() {
   connect(channel_, &QComboBox::activated, this, [this](int index) {
     model_.set_channel(channel_->itemText(0) == channel_name(colour_channels) ? index - 1 : index);
   });
+  connect(access_, &QComboBox::activated, this,
+          [this](int index) { model_.set_access_view(static_cast<AccessView>(index)); });
+  connect(&traces_, &TraceModel::warp_changed, this, &MemoryPanel::refresh);
   connect(radix_, &QComboBox::activated, this, [this](int index) { model_.set_radix(static_cast<Radix>(index)); });
   connect(range_, &RangeBar::range_dragged, this, [this](ValueRange range) { model_.set_range(range); });
   connect(automatic_, &QToolButton::clicked, this,
@@ -119,11 +130,19 @@ void MemoryPanel::refresh() {
   refresh_choices();
   view_->display(model_.shape(), shown, model_.style(), notice());
   refresh_strip();
-  range_->display(model_.histogram(), model_.style().range, model_.channel() == colour_channels);
+  range_->display(model_.histogram(), model_.style().range, shown.scene && shown.scene->in_colour());
   automatic_->setChecked(model_.range_is_automatic());
   const Int64 cache_line_bytes = session_.recording() ? session_.recording()->device().cache_line_bytes : 0;
-  legend_->set_items(memory_legend(model_.style(), Colours(palette()), shown.flags(), cache_line_bytes,
-                                   shown.scene && !shown.scene->views().empty()));
+  const Colours colours(palette());
+  std::vector<LegendItem> legend = memory_legend(model_.style(), colours, shown.flags(), cache_line_bytes,
+                                                 shown.scene && !shown.scene->views().empty());
+  std::vector<Footstep> footprint = model_.has_trace() ? traces_.footprint() : std::vector<Footstep>();
+  if (!footprint.empty()) {
+    legend.push_back({"thread read", "The picked thread read this.", Qt::black, footstep_pen(false)});
+    legend.push_back({"thread wrote", "The picked thread wrote this.", Qt::black, footstep_pen(true)});
+  }
+  view_->set_footprint(std::move(footprint));
+  legend_->set_items(std::move(legend));
 }
 
 void MemoryPanel::refresh_choices() {
@@ -141,6 +160,7 @@ void MemoryPanel::refresh_choices() {
     channels << channel_name(channel);
   set_choices(*channel_, channels, channel_name(model_.channel()));
   channel_->setVisible(type.channels > 1);
+  access_->setVisible(model_.has_trace());
 }
 
 void MemoryPanel::refresh_strip() {

@@ -13,10 +13,11 @@ namespace bufscope::ui {
 class LinearStrip;
 class MemoryView;
 class RangeBar;
+class TraceModel;
 
 class MemoryPanel : public QWidget {
  public:
-  MemoryPanel(Session& session, MemoryModel& model);
+  MemoryPanel(Session& session, MemoryModel& model, TraceModel& traces);
 
   [[nodiscard]] MemoryView& view() const { return *view_; }
   /// Asks for a cell or an offset, and goes there.
@@ -37,10 +38,12 @@ class MemoryPanel : public QWidget {
 
   Session& session_;
   MemoryModel& model_;
+  TraceModel& traces_;
   QComboBox* buffer_;
   QLabel* moment_;
   MemoryView* view_;
   LinearStrip* strip_;
+  QComboBox* access_;
   QComboBox* channel_;
   QComboBox* radix_;
   RangeBar* range_;

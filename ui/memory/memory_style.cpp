@@ -25,6 +25,7 @@ class Painter {
         on_(colours.predicate_on.rgb()),
         finding_(colours.finding.rgb()),
         differs_(colours.differs.rgb()),
+        marked_(colours.guess.rgb()),
         nan_(colours.not_a_number.rgb()),
         infinite_(colours.infinite.rgb()),
         uninitialised_(colours.uninitialised.rgb()) {}
@@ -52,6 +53,8 @@ class Painter {
   [[nodiscard]] QRgb colour_of(const Cell& cell) const {
     if (cell.has(Cell::finding) && style_.shows(Overlay::findings)) return finding_;
     if (cell.has(Cell::differs)) return differs_;
+    if (cell.has(Cell::marked)) return marked_;
+    if (cell.has(Cell::plain) && !cell.has(Cell::has_value)) return neutral_;
     const bool changed = cell.has(Cell::changed) && style_.shows(Overlay::changed);
     if (!cell.has(Cell::has_value | Cell::not_a_number | Cell::infinite | Cell::uninitialised))
       return changed ? accent_ : 0;
@@ -67,7 +70,7 @@ class Painter {
   MemoryStyle style_;
   bool in_colour_;
   double scale_;
-  QRgb ground_, neutral_, accent_, on_, finding_, differs_, nan_, infinite_, uninitialised_;
+  QRgb ground_, neutral_, accent_, on_, finding_, differs_, marked_, nan_, infinite_, uninitialised_;
   const std::array<QRgb, 256>& map_ = value_colours();
 };
 
@@ -121,6 +124,13 @@ std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& c
   add(has(Cell::differs),
       {"differs !", "Elements that are not within the tolerance of the reference. Framed when zoomed out.",
        colours.differs});
+  if (style.access != AccessView::none) {
+    const AccessEntry& view = access_views[static_cast<int>(style.access)];
+    const bool marks = style.access == AccessView::never_written || style.access == AccessView::written_twice;
+    add(true, {QString(view.name).toLower(), view.meaning, marks ? colours.guess : QColor(value_colours()[160])});
+    add(has(Cell::plain),
+        {marks ? "other elements" : "not touched", "This view has nothing to say of these.", colours.neutral});
+  }
   if (style.shows(Overlay::changed)) {
     add(values,
         {"faded: unchanged", "This step left these bytes as they were. Close up, changed cells have a marked corner.",

@@ -4,6 +4,7 @@
 #include <bitset>
 
 #include "core/geometry/scalar_value.hpp"
+#include "core/picture/access_map.hpp"
 #include "core/picture/histogram.hpp"
 #include "ui/canvas/cell_picture.hpp"
 #include "ui/common/legend.hpp"
@@ -30,10 +31,28 @@ inline constexpr auto overlays = std::to_array<OverlayEntry>({
      "Mark the elements that differ from a reference: the run before, another buffer or a file."},
 });
 
+struct AccessEntry {
+  const char* name;
+  const char* meaning;
+};
+
+/// In the order of AccessView.
+inline constexpr auto access_views = std::to_array<AccessEntry>({
+    {"Contents", ""},
+    {"Read count", "How often this launch read each byte."},
+    {"Write count", "How often this launch wrote each byte."},
+    {"Never written", "Elements with a byte that this launch did not write."},
+    {"Written twice", "Cells with a byte that this launch wrote more than once."},
+    {"Writing block", "The block that wrote each cell last. Neighbours differ in colour."},
+    {"Writing warp", "The warp that wrote each cell last. Neighbours differ in colour."},
+    {"Sector efficiency", "In percent: how much of its 32 B sector the requests for each cell used."},
+});
+
 struct MemoryStyle {
   std::bitset<overlays.size()> shown;
   ValueRange range;
   Radix radix = Radix::decimal;
+  AccessView access = AccessView::none;
 
   [[nodiscard]] bool shows(Overlay overlay) const { return shown[static_cast<int>(overlay)]; }
   MemoryStyle& show(Overlay overlay, bool on = true) {

@@ -141,6 +141,8 @@ void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
   if (style_.shows(Overlay::findings) && scene_is_exact())
     draw_frames(painter, view, *loaded_.pyramid, Cell::finding, colours.finding);
   if (scene_is_exact()) draw_frames(painter, view, *loaded_.pyramid, Cell::differs, colours.differs);
+  if (scene_is_exact()) draw_frames(painter, view, *loaded_.pyramid, Cell::marked, colours.guess);
+  if (scene_is_exact()) draw_footprint(painter, view, shape_->layout, footprint_);
   draw_views(painter, view, scene, colours);
   if (const Copy* copy = scene.copy(); copy != nullptr && scene_is_exact())
     draw_copy(painter, view, shape_->layout, *copy, scene.key().allocation, colours);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/accesses.hpp"
 #include "ui/canvas/cell_canvas.hpp"
 #include "ui/memory/cell_labels.hpp"
 #include "ui/memory/memory_model.hpp"
@@ -14,6 +15,10 @@ class MemoryView : public CellCanvas {
   /// Without a scene only the shape is drawn. `notice` is written over the middle.
   void display(const std::optional<Shape>& shape, const LoadedScene& loaded, const MemoryStyle& style,
                const QString& notice = {});
+  void set_footprint(std::vector<Footstep> footprint) {
+    footprint_ = std::move(footprint);
+    update();
+  }
   /// Close enough to read the values.
   void zoom_in_on(Index<2> cell) { reveal(cell, labels_.value_zoom()); }
 
@@ -35,6 +40,7 @@ class MemoryView : public CellCanvas {
   LoadedScene loaded_;
   MemoryStyle style_;
   QString notice_;
+  std::vector<Footstep> footprint_;
   CellLabels labels_;
   BytePatch bytes_;
   Region requested_bytes_;

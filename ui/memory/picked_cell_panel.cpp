@@ -1,11 +1,12 @@
 #include "ui/memory/picked_cell_panel.hpp"
 
 #include "core/picture/cell_text.hpp"
+#include "ui/memory/cell_history.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
 
-PickedCellPanel::PickedCellPanel(Session& session, const MemoryModel& model)
+PickedCellPanel::PickedCellPanel(Session& session, const MemoryModel& model, TraceModel& traces)
     : session_(session),
       model_(model),
       text_(text_label(
@@ -20,7 +21,12 @@ PickedCellPanel::PickedCellPanel(Session& session, const MemoryModel& model)
   text_->setAlignment(Qt::AlignTop);
   QVBoxLayout* layout = panel_layout(content());
   layout->addWidget(heading_);
-  layout->addWidget(scrolling(text_));
+  auto* details = new QWidget;
+  QVBoxLayout* column = panel_layout(details);
+  column->setContentsMargins({});
+  column->addWidget(new CellHistoryLabel(session, traces));
+  column->addWidget(text_, 1);
+  layout->addWidget(scrolling(details));
   connect(&model, &MemoryModel::changed, this, &PickedCellPanel::refresh);
   connect(&session.selection(), &Selection::cell_changed, this, &PickedCellPanel::refresh);
   refresh();
@@ -34,13 +40,18 @@ void PickedCellPanel::refresh() {
     if (!model_.loading()) set_empty_text("Click a cell in Memory, or press Ctrl+G, to see its address worked out.");
     return;
   }
-  job_.start([scene, cell = *cell,
-              radix = model_.style().radix](const std::stop_token&) { return describe_cell(*scene, cell, radix); },
-             [this](const CellText& text) {
-               heading_->setText(qstr(text.heading) + (text.in_finding ? " · ✖ finding" : ""));
-               text_->setText(qstr(join(text.lines, "\n")));
-               set_empty_text({});
-             });
+  job_.start(
+      [scene, cell = *cell, radix = model_.style().radix](const std::stop_token&) {
+        CellText text = describe_cell(*scene, cell, radix);
+        if (const std::string figure = scene->accesses() ? scene->accesses()->describe(cell) : ""; !figure.empty())
+          text.lines.insert(text.lines.begin(), figure);
+        return text;
+      },
+      [this](const CellText& text) {
+        heading_->setText(qstr(text.heading) + (text.in_finding ? " · ✖ finding" : ""));
+        text_->setText(qstr(join(text.lines, "\n")));
+        set_empty_text({});
+      });
 }
 
 }  // namespace bufscope::ui

@@ -5,10 +5,12 @@
 
 namespace bufscope::ui {
 
+class TraceModel;
+
 /// The picked cell, with its address worked out.
 class PickedCellPanel : public OrEmpty {
  public:
-  PickedCellPanel(Session& session, const MemoryModel& model);
+  PickedCellPanel(Session& session, const MemoryModel& model, TraceModel& traces);
 
  private:
   void refresh();

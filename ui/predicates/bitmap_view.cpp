@@ -47,7 +47,10 @@ void BitmapView::update_colours() {
     // A square with one exception must not look like one with none.
     for (const Cell& cell : cells) {
       const bool mixed = cell.values[1] != cell.values[2];
-      *out++ = shares[mixed ? 4 + static_cast<int>(cell.values[0] * 8.9F) : static_cast<int>(cell.values[1]) * 16];
+      *out++ =
+          !cell.has(Cell::has_value)
+              ? 0
+              : shares[mixed ? 4 + static_cast<int>(cell.values[0] * 8.9F) : static_cast<int>(cell.values[1]) * 16];
     }
   });
 }

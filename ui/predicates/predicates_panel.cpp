@@ -5,6 +5,7 @@
 
 #include "ui/common/theme.hpp"
 #include "ui/predicates/bitmap_view.hpp"
+#include "ui/predicates/branch_page.hpp"
 #include "ui/predicates/word_view.hpp"
 #include "ui/session/session.hpp"
 #include "ui/steps/form_fields.hpp"
@@ -18,21 +19,11 @@ struct LoadedBitmap {
   WarpShares warps;
 };
 
-QSpinBox* packing_box(const QString& name, const QString& tip, int least, int most, int value) {
-  auto* box = new QSpinBox;
-  box->setObjectName(name);
-  box->setAccessibleName(name);
-  box->setPrefix(name + " ");
-  box->setToolTip(tooltip(tip));
-  box->setRange(least, most);
-  box->setValue(value);
-  return box;
-}
-
 }  // namespace
 
-PredicatesPanel::PredicatesPanel(Session& session)
+PredicatesPanel::PredicatesPanel(Session& session, TraceModel& traces)
     : session_(session),
+      branch_page_(new BranchPage(session, traces)),
       editor_(new FieldEditor(session, predicate_field())),
       view_(new BitmapView),
       legend_(new Legend),
@@ -40,10 +31,10 @@ PredicatesPanel::PredicatesPanel(Session& session)
           "predicate summary",
           "A warp is 32 consecutive threads of a block. In a full warp every lane is on, in an idle one none, "
           "and a divergent one has both kinds. Lanes past the edge count as off.")),
-      per_byte_(packing_box("per byte",
-                            "How many predicates each byte holds. The device uses 8; other packings are for display.",
-                            1, 8, 8)),
-      start_(packing_box(
+      per_byte_(number_box("per byte",
+                           "How many predicates each byte holds. The device uses 8; other packings are for display.", 1,
+                           8, 8)),
+      start_(number_box(
           "start", "The lowest bit of each byte that holds a predicate. Start plus per byte is at most 8.", 0, 7, 0)),
       iterator_(text_label("iterator",
                            "Where the iterator is, what it reads there, and the word of its row that holds the bit.")),
@@ -89,7 +80,11 @@ void PredicatesPanel::build() {
   auto* middle = new QHBoxLayout;
   middle->addWidget(view_, 3);
   middle->addLayout(beside, 2);
-  QVBoxLayout* layout = panel_layout(content());
+  QVBoxLayout* pages = panel_layout(content());
+  pages->addWidget(builtin_page_);
+  pages->addWidget(branch_page_);
+  QVBoxLayout* layout = panel_layout(builtin_page_);
+  layout->setContentsMargins({});
   layout->addWidget(editor_);
   layout->addLayout(middle, 1);
   layout->addLayout(row_of({back, forward, nullptr, per_byte_, start_}));
@@ -105,14 +100,18 @@ void PredicatesPanel::follow_selection() {
   const SharedRecording& recording = session_.recording();
   const Launch* launch = recording ? recording->launch_up_to(session_.selection().step()) : nullptr;
   const bool own_kernel = launch != nullptr && !launch->built_in();
-  if (own_kernel) launch = nullptr;
+  const Trace* trace = own_kernel ? recording->trace_at(launch->step) : nullptr;
+  const bool has_branches = trace != nullptr && !trace->branches.empty();
   setWindowTitle(launch == nullptr ? "Predicates" : QString("Predicates: step %1").arg(launch->step));
-  set_empty_text(
-      launch != nullptr ? ""
-      : own_kernel
-          ? "A kernel from a file tests its own conditions, so it has no bitmap. Select a built-in launch to see one."
-      : recording ? "Select a launch to see which elements it worked on, or add one with + Launch."
-                  : "After a run, each launch's predicate bitmap is shown here.");
+  if (own_kernel) launch = nullptr;
+  builtin_page_->setVisible(!has_branches);
+  branch_page_->setVisible(has_branches);
+  set_empty_text(launch != nullptr || has_branches ? ""
+                 : trace != nullptr                ? "No thread of this kernel came to a branch."
+                 : own_kernel
+                     ? "A kernel from a file tests its own conditions. Run it on the device sim to see its branches."
+                 : recording ? "Select a launch to see which elements it worked on, or add one with + Launch."
+                             : "After a run, each launch's predicate bitmap is shown here.");
   // Until an edit has run, the recording's step numbers can be off.
   const bool editable = launch != nullptr && launch->step >= 1 && launch->step <= session_.step_count() &&
                         std::holds_alternative<LaunchStep>(session_.experiment().steps[launch->step - 1]);

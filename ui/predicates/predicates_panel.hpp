@@ -11,15 +11,18 @@ class QSpinBox;
 namespace bufscope::ui {
 
 class BitmapView;
+class BranchPage;
+class TraceModel;
 class FieldEditor;
 class Legend;
 class Session;
 class WordView;
 
-/// The bitmap of the selected launch, or of the last one before the selected step, and how it is packed.
+/// The bitmap of the selected launch, or of the last one before the selected step, and how it is packed. A
+/// user's kernel has its branches instead.
 class PredicatesPanel : public OrEmpty {
  public:
-  explicit PredicatesPanel(Session& session);
+  PredicatesPanel(Session& session, TraceModel& traces);
 
  protected:
   void changeEvent(QEvent* event) override;
@@ -41,6 +44,8 @@ class PredicatesPanel : public OrEmpty {
   const Launch* launch_ = nullptr;
   std::shared_ptr<const BitmapCells> bitmap_;
   Index<2> position_;
+  QWidget* builtin_page_ = new QWidget;
+  BranchPage* branch_page_;
   FieldEditor* editor_;
   BitmapView* view_;
   Legend* legend_;

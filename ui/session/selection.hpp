@@ -3,8 +3,10 @@
 #include <QObject>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "core/geometry/layout.hpp"
+#include "core/recording/trace.hpp"
 #include "core/support/error.hpp"
 
 namespace bufscope::ui {
@@ -21,9 +23,12 @@ class Selection : public QObject {
   [[nodiscard]] const std::string& buffer() const { return buffer_; }
   [[nodiscard]] const std::optional<Index<2>>& cell() const { return cell_; }
 
+  /// Of the selected launch, on the simulator.
+  [[nodiscard]] const std::optional<ThreadId>& thread() const { return thread_; }
+
   void look_at(StepNumber step, const std::string& buffer) {
     if (step == step_ && buffer == buffer_) return;
-    step_ = step;
+    if (std::exchange(step_, step) != step) thread_.reset();
     buffer_ = buffer;
     emit changed();
   }
@@ -40,15 +45,24 @@ class Selection : public QObject {
     emit reveal_requested(close);
   }
 
+  void pick_thread(std::optional<ThreadId> thread) {
+    if (std::exchange(thread_, thread) != thread) emit thread_changed();
+  }
+
+  void show_line(const SourceLine& at) { emit line_requested(QString::fromStdString(at.file), at.line); }
+
  signals:
   void changed();
   void cell_changed();
   void reveal_requested(bool close);
+  void thread_changed();
+  void line_requested(const QString& file, int line);
 
  private:
   StepNumber step_ = 0;
   std::string buffer_;
   std::optional<Index<2>> cell_;
+  std::optional<ThreadId> thread_;
 };
 
 }  // namespace bufscope::ui

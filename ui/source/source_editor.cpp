@@ -19,6 +19,8 @@ constexpr int remark_marker = 1;
 // Past the lexer's own styles.
 constexpr int error_style = 200;
 constexpr int warning_style = 201;
+constexpr int note_margin = 2;
+constexpr int note_style = 202;
 
 class KernelLexer : public QsciLexerCPP {
  public:
@@ -46,6 +48,7 @@ SourceEditor::SourceEditor(Path path, const std::string& text) : path_(std::move
   SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
   setMarginLineNumbers(0, true);
   setMarginWidth(1, 12);
+  setMarginType(note_margin, TextMargin);
   markerDefine(Circle, remark_marker);
   setAnnotationDisplay(AnnotationBoxed);
   setAutoIndent(true);
@@ -81,6 +84,10 @@ void SourceEditor::apply_colours() {
     SendScintilla(SCI_STYLESETBACK, style, mix(colours.background, tone, 0.25));
     SendScintilla(SCI_STYLESETSIZE, style, mono_font().pointSize());
   }
+  SendScintilla(SCI_STYLESETFORE, note_style, colours.faint_text);
+  SendScintilla(SCI_STYLESETBACK, note_style, colours.padding);
+  SendScintilla(SCI_STYLESETFONT, note_style, small_font().family().toUtf8().constData());
+  SendScintilla(SCI_STYLESETSIZE, note_style, small_font().pointSize());
   setMarginsFont(mono_font());
   setMarginsBackgroundColor(colours.padding);
   setMarginsForegroundColor(colours.faint_text);
@@ -151,6 +158,16 @@ void SourceEditor::set_remarks(const std::vector<Remark>& remarks) {
     annotate(line, remark.text, remark.is_error ? error_style : warning_style);
     if (remark.is_error) markerAdd(line, remark_marker);
   }
+}
+
+void SourceEditor::set_margin_notes(const std::map<int, QString>& notes) {
+  clearMarginText();
+  int width = 0;
+  for (const auto& [line, note] : notes) {
+    setMarginText(line - 1, note, note_style);
+    width = std::max(width, static_cast<int>(SendScintilla(SCI_TEXTWIDTH, note_style, note.toUtf8().constData())) + 10);
+  }
+  setMarginWidth(note_margin, width);
 }
 
 void SourceEditor::go_to_line(int line) {

@@ -2,6 +2,8 @@
 
 #include <Qsci/qsciscintilla.h>
 
+#include <map>
+
 #include "core/support/file.hpp"
 
 namespace bufscope::ui {
@@ -29,6 +31,8 @@ class SourceEditor : public QsciScintilla {
   /// Written under their lines.
   void set_remarks(const std::vector<Remark>& remarks);
   void go_to_line(int line);
+  /// Short texts beside their lines, which count from 1. Without any the margin takes no room.
+  void set_margin_notes(const std::map<int, QString>& notes);
 
  protected:
   bool event(QEvent* event) override;

@@ -3,11 +3,29 @@
 #include <QTabWidget>
 
 #include "core/analysis/diagnostics.hpp"
+#include "core/analysis/trace_text.hpp"
 #include "core/experiment/kernel_names.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/source_editor.hpp"
 
 namespace bufscope::ui {
+
+namespace {
+
+void annotate(const std::string& file, const Recording& recording, const Trace& trace,
+              std::vector<SourceEditor::Remark>& remarks, std::map<int, QString>& notes) {
+  for (const LineTraffic& line : trace.lines) {
+    if (line.at.file == file && line.at.line > 0) notes[line.at.line] = qstr(describe(line));
+  }
+  for (const Finding& finding : recording.findings()) {
+    if (finding.step != trace.step || finding.at.file != file || finding.at.line == 0) continue;
+    const std::string buffer =
+        finding.allocation == ObjectId{} ? "" : " in " + recording.object(finding.allocation).name;
+    remarks.push_back({finding.at.line, qstr(std::string(name_of(finding.kind)) + buffer), is_error(finding.kind)});
+  }
+}
+
+}  // namespace
 
 SourcePanel::SourcePanel(Session& session)
     : session_(session),
@@ -30,6 +48,8 @@ SourcePanel::SourcePanel(Session& session)
   connect(&session, &Session::about_to_run, this, &SourcePanel::save_edits);
   connect(&session, &Session::state_changed, this, &SourcePanel::show_remarks);
   connect(&session.selection(), &Selection::changed, this, &SourcePanel::show_selected_file);
+  connect(&session.selection(), &Selection::changed, this, &SourcePanel::show_remarks);
+  connect(&session.selection(), &Selection::line_requested, this, &SourcePanel::show_line);
   follow_files();
 }
 
@@ -107,18 +127,33 @@ void SourcePanel::show_selected_file() {
   }
 }
 
+void SourcePanel::show_line(const QString& file, int line) {
+  for (SourceEditor* editor : editors()) {
+    if (editor->path().filename() != file.toStdString() || line < 1) continue;
+    tabs_->setCurrentWidget(editor);
+    editor->go_to_line(line);
+  }
+}
+
 void SourcePanel::show_remarks() {
   const QString problem = session_.problem() ? session_.problem()->message : "";
   std::vector<std::string> names;
   for (const SourceEditor* editor : editors()) names.push_back(editor->path().filename());
   const std::vector<Diagnostic> errors = diagnostics_in(problem.toStdString(), names);
+  const Launch* launch = session_.recording_is_current() && problem.isEmpty()
+                             ? session_.recording()->launch_up_to(session_.selection().step())
+                             : nullptr;
+  const Trace* trace = launch == nullptr ? nullptr : session_.recording()->trace_at(launch->step);
   const bool is_news = !names.empty() && std::exchange(last_problem_, problem) != problem;
   for (SourceEditor* editor : editors()) {
     std::vector<SourceEditor::Remark> remarks;
     for (const Diagnostic& error : errors) {
       if (error.file == editor->path().filename()) remarks.push_back({error.line, qstr(error.message)});
     }
+    std::map<int, QString> notes;
+    if (trace != nullptr) annotate(editor->path().filename(), *session_.recording(), *trace, remarks, notes);
     editor->set_remarks(remarks);
+    if (!editor->isModified()) editor->set_margin_notes(notes);
     if (!is_news || errors.empty() || errors.front().file != editor->path().filename()) continue;
     tabs_->setCurrentWidget(editor);
     editor->go_to_line(errors.front().line);

@@ -9,7 +9,8 @@ namespace bufscope::ui {
 
 class SourceEditor;
 
-/// An editor for each of the experiment's kernel files and headers, with the compiler's errors on their lines.
+/// An editor for each of the experiment's kernel files and headers, with the compiler's errors, and the
+/// simulator's findings and counts, on their lines.
 class SourcePanel : public OrEmpty {
  public:
   explicit SourcePanel(Session& session);
@@ -25,6 +26,7 @@ class SourcePanel : public OrEmpty {
   void update_titles();
   void show_remarks();
   void show_selected_file();
+  void show_line(const QString& file, int line);
 
   Session& session_;
   SourceWatcher watcher_;

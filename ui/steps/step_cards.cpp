@@ -86,17 +86,17 @@ std::vector<Card> step_cards(const Session& session) {
     if (const auto* guesses = guesses_in(step); guesses != nullptr && !guesses->empty())
       cards.back().title += qstr(fmt::format("  ({}\u00A0guessed)", guesses->size()));
   }
-  const auto flag = [&](StepNumber number, const QString& what, const QString& tip) {
+  const auto flag = [&](StepNumber number, const QString& what, const QString& tip, bool error) {
     if (number < 1 || number > std::ssize(cards)) return;
     Card& card = cards[number - 1];
-    card.title += "  ✖\u00A0" + what;
+    if (!card.title.contains(what)) card.title += (error ? "  ✖\u00A0" : "  ▲\u00A0") + what;
     card.tip += (card.tip.isEmpty() ? "" : "\n") + tip;
-    card.alarming = true;
+    card.alarming = card.alarming || error;
   };
-  if (session.problem()) flag(session.problem()->step, "cannot run", session.problem()->message);
+  if (session.problem()) flag(session.problem()->step, "cannot run", session.problem()->message, true);
   if (session.recording_is_current()) {
     for (const Finding& finding : session.recording()->findings())
-      flag(finding.step, qstr(name_of(finding.kind)), qstr(finding.message));
+      flag(finding.step, qstr(name_of(finding.kind)), qstr(finding.message), is_error(finding.kind));
   }
   return cards;
 }

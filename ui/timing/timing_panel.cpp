@@ -1,6 +1,9 @@
 #include "ui/timing/timing_panel.hpp"
 
+#include <QTextBrowser>
+
 #include "core/analysis/timing.hpp"
+#include "core/analysis/trace_text.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/plot.hpp"
 #include "ui/session/session.hpp"
@@ -18,12 +21,26 @@ void use_whole_ticks(QCPAxis& axis, int count) {
   axis.setTicker(ticker);
 }
 
+QString counts_page(const Recording& recording, const Trace& trace) {
+  constexpr std::size_t most_printed = 20'000;
+  QString page = qstr(counts_notice) + " The simulator has no times.";
+  if (!trace.printed.empty()) {
+    page += "<br><b>It printed" + QString(trace.printed.size() > most_printed ? ", at first" : "") + "</b><pre>" +
+            qstr(trace.printed.substr(0, most_printed)).toHtmlEscaped() + "</pre>";
+  }
+  page += "<table cellspacing=3>";
+  for (const CountsRow& row : counts_of(recording, trace))
+    page += "<tr><td><b>" + qstr(row.subject).toHtmlEscaped() + "</b><td>" + qstr(row.figures);
+  return page + "</table>";
+}
+
 QColor band_colour(const Colours& colours) { return mix(colours.background, colours.accent, 0.3); }
 
 }  // namespace
 
 TimingPanel::TimingPanel(Session& session)
     : session_(session),
+      counts_(new QTextBrowser),
       headline_(text_label("time",
                            "The kernel alone, by the device's own clock, with warm caches. The true median lies in the "
                            "interval with 95% confidence. "
@@ -52,7 +69,14 @@ TimingPanel::TimingPanel(Session& session)
   spread_->axis(QCPAxis::atLeft)->setTicks(false);
   overheads_->setFont(small_font());
 
-  QVBoxLayout* layout = panel_layout(content());
+  counts_->setObjectName("Counts");
+  counts_->setAccessibleName("Counts");
+  counts_->setFont(small_font());
+  QVBoxLayout* pages = panel_layout(content());
+  pages->addWidget(times_);
+  pages->addWidget(counts_);
+  QVBoxLayout* layout = panel_layout(times_);
+  layout->setContentsMargins({});
   layout->addWidget(headline_);
   layout->addWidget(plot_, 1);
   layout->addWidget(legend_);
@@ -65,6 +89,14 @@ TimingPanel::TimingPanel(Session& session)
 void TimingPanel::refresh() {
   const SharedRecording& recording = session_.recording();
   const Launch* launch = recording ? recording->launch_up_to(session_.selection().step()) : nullptr;
+  const Trace* trace = launch == nullptr ? nullptr : recording->trace_at(launch->step);
+  times_->setVisible(trace == nullptr);
+  counts_->setVisible(trace != nullptr);
+  if (trace != nullptr) {
+    setWindowTitle(QString("Counts: step %1").arg(launch->step));
+    counts_->setHtml(counts_page(*recording, *trace));
+    return set_empty_text({});
+  }
   if (launch == nullptr || launch->samples_ms.empty()) {
     setWindowTitle("Timing");
     return set_empty_text(recording ? "Select a launch to see how long it took."

@@ -9,6 +9,8 @@ namespace bufscope {
 struct Launch;
 }
 
+class QTextBrowser;
+
 namespace bufscope::ui {
 
 class Legend;
@@ -27,6 +29,8 @@ class TimingPanel : public OrEmpty {
   void draw(const Launch& launch);
 
   Session& session_;
+  QWidget* times_ = new QWidget;
+  QTextBrowser* counts_;  ///< In place of times, for the simulator.
   QLabel* headline_;
   QCustomPlot* plot_;
   QCPAxisRect* spread_;

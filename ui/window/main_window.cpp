@@ -17,6 +17,7 @@
 #include "ui/steps/step_form.hpp"
 #include "ui/steps/steps_panel.hpp"
 #include "ui/timing/timing_panel.hpp"
+#include "ui/trace/trace_panel.hpp"
 #include "ui/window/menus.hpp"
 #include "ui/window/status_widgets.hpp"
 
@@ -32,7 +33,8 @@ QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLoca
 MainWindow::MainWindow(Path worker_program)
     : session_(new Session(std::move(worker_program), this)),
       model_(new MemoryModel(*session_, this)),
-      memory_(new MemoryPanel(*session_, *model_)),
+      traces_(new TraceModel(*session_, this)),
+      memory_(new MemoryPanel(*session_, *model_, *traces_)),
       sources_(new SourcePanel(*session_)),
       files_(*session_, *sources_, *this) {
   return_freed_memory();
@@ -46,12 +48,13 @@ MainWindow::MainWindow(Path worker_program)
   add_panel("devices", "Devices", new DevicesPanel(*session_));
   add_panel("steps", "Steps", new StepsPanel(*session_));
   add_panel("step", "Step", new StepForm(*session_, *model_));
-  add_panel("cell", "Picked cell", new PickedCellPanel(*session_, *model_));
+  add_panel("cell", "Picked cell", new PickedCellPanel(*session_, *model_, *traces_));
   add_panel("findings", "Findings", new FindingsPanel(*session_));
-  add_panel("predicates", "Predicates", new PredicatesPanel(*session_));
+  add_panel("predicates", "Predicates", new PredicatesPanel(*session_, *traces_));
   add_panel("lifetimes", "Lifetimes", new LifetimesPanel(*session_));
   add_panel("timing", "Timing", new TimingPanel(*session_));
   add_panel("source", "Source", sources_);
+  add_panel("trace", "Trace", new TracePanel(*session_, *traces_));
   setStatusBar(new StatusBar(*session_, *model_));
   add_menus(*this);
   connect(session_, &Session::experiment_changed, this, &MainWindow::suit_layout);
@@ -128,12 +131,12 @@ void MainWindow::reset_layout() {
     place(Qt::LeftDockWidgetArea, {{{"devices"}, 26}, {{"steps"}, 38}, {{"cell"}, 36}});
     place(Qt::RightDockWidgetArea, {{{"step"}, 100}});
     place(Qt::BottomDockWidgetArea,
-          {{{"findings"}, 22}, {{"source"}, 47}, {{"timing", "predicates", "lifetimes"}, 31}});
+          {{{"findings"}, 22}, {{"source"}, 47}, {{"timing", "trace", "predicates", "lifetimes"}, 31}});
   } else {
     place(Qt::LeftDockWidgetArea, {{{"devices"}, 27}, {{"steps"}, 73}});
     place(Qt::RightDockWidgetArea, {{{"step"}, 60}, {{"cell"}, 40}});
     place(Qt::BottomDockWidgetArea,
-          {{{"findings"}, 19}, {{"predicates"}, 31}, {{"lifetimes"}, 25}, {{"timing", "source"}, 25}});
+          {{{"findings"}, 19}, {{"predicates"}, 31}, {{"lifetimes"}, 25}, {{"timing", "trace", "source"}, 25}});
   }
   resizeDocks({dock("steps"), dock("step")}, {width() * 18 / 100, width() * 23 / 100}, Qt::Horizontal);
   resizeDocks({dock("findings")}, {height() * 31 / 100}, Qt::Vertical);

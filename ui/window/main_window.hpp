@@ -9,6 +9,7 @@ namespace bufscope::ui {
 class MemoryModel;
 class MemoryPanel;
 class SourcePanel;
+class TraceModel;
 
 /// Wires the panels to one session, and remembers where they were.
 class MainWindow : public QMainWindow {
@@ -44,6 +45,7 @@ class MainWindow : public QMainWindow {
 
   Session* session_;
   MemoryModel* model_;
+  TraceModel* traces_;
   MemoryPanel* memory_;
   SourcePanel* sources_;
   FileActions files_;

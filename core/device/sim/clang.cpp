@@ -39,7 +39,9 @@ std::string compile(const std::string& text, const std::vector<std::string>& opt
   save_text(folder.path() / "kernel.cl",
             fmt::format("#line 1 \"{}\"\n{}{}", prelude_name, embedded_text(prelude_name), text));
   const ProgramResult result = run_program(clang(), arguments, folder.path());
-  if (!result.succeeded) refuse("{}", trimmed(result.output.substr(0, result.output.find("PLEASE submit"))));
+  if (const auto crash = result.output.find("PLEASE submit"); !result.succeeded)
+    refuse("{}{}", trimmed(result.output.substr(0, crash)),
+           crash == std::string::npos ? "" : " clang crashed while making PTX of it.");
   return read_text(folder.path() / "output", max_output_bytes);
 }
 
@@ -67,8 +69,10 @@ std::vector<std::string> metadata(std::string_view ir, std::string_view definiti
 bool has_clang() { return std::filesystem::exists(clang()) && std::filesystem::exists(libclc()); }
 
 std::string opencl_to_ptx(const std::string& text, const std::vector<std::string>& options) {
-  return compile(text, options,
-                 {"-O2", "-gline-tables-only", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc()});
+  // With line tables, or a later DWARF, clang 15 crashes on some calls.
+  return compile(
+      text, options,
+      {"-O2", "-gline-directives-only", "-gdwarf-3", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc()});
 }
 
 std::string opencl_to_ir(const std::string& text, const std::vector<std::string>& options) {

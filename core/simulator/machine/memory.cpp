@@ -62,8 +62,8 @@ void Memory::resolve(const Site& site, Warp& warp, Lanes lanes) {
 }
 
 void Memory::look_back(const Site& site, Warp& warp, Lanes lanes) {
-  if (Observer* observer = grid_.settings.observer)
-    observer->request({site, warp.block().index(), warp.index(), lanes, addresses_, targets_});
+  if (const auto& observe = grid_.settings.observer.request)
+    observe({site, warp.block().index(), warp.index(), lanes, addresses_, targets_});
   if (site.kind == AccessKind::store || !(site.strong || site.is_volatile)) return;
   const int lane = std::countr_zero(lanes);
   std::uint64_t value = 0;
@@ -144,7 +144,11 @@ bool Memory::is_tracked(Area& area, bool writes) const {
   const Area::Use wanted = writes ? Area::Use::tracked : Area::Use::read_only;
   if (use == Area::Use::untouched && area.use.compare_exchange_strong(use, wanted)) use = wanted;
   if (writes && use == Area::Use::read_only) throw StartOver{false, area.index};
-  if (writes && !area.changed.load(std::memory_order_relaxed)) area.changed = true;
+  if (writes && !area.changed) {
+    const std::scoped_lock lock(grid_.mutex);
+    if (!area.changed && area.buffer->keep) area.buffer->keep();
+    area.changed = true;
+  }
   return use == Area::Use::tracked;
 }
 

@@ -17,7 +17,7 @@ class Memory {
     const Site& site = grid_.kernel.sites[site_number];
     resolve(site, warp, lanes);
     move(site, targets_);
-    if (grid_.settings.observer != nullptr || site.strong || site.is_volatile) look_back(site, warp, lanes);
+    if (grid_.settings.observer.request || site.strong || site.is_volatile) look_back(site, warp, lanes);
   }
   /// Unchecked and uncounted, for printf. Null where there is no memory.
   [[nodiscard]] const std::byte* peek(Warp& warp, int lane, Address address, Int64 size);

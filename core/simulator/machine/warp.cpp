@@ -180,8 +180,8 @@ void Warp::branch(Path& path, const BasicBlock& from) {
   const Lanes taken = path.lanes & lanes_where(from.condition);
   BlockCounts& counts = block_.counts(path.block);
   counts.lanes_taken += taken == 0 ? 0 : std::popcount(taken);
-  if (Observer* observer = block_.grid().settings.observer)
-    observer->branch(path.block, block_.index(), index_, path.lanes, from.taken_is_on() ? taken : path.lanes & ~taken);
+  if (const auto& observe = block_.grid().settings.observer.branch)
+    observe(path.block, block_.index(), index_, path.lanes, from.taken_is_on() ? taken : path.lanes & ~taken);
   if (taken == 0 || taken == path.lanes) {
     path.block = taken == 0 ? from.next : from.taken;
     return;

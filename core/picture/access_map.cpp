@@ -1,0 +1,124 @@
+#include "core/picture/access_map.hpp"
+
+#include <algorithm>
+
+#include "core/picture/buffer_scene.hpp"
+#include "core/simulator/replay.hpp"
+
+namespace bufscope {
+namespace {
+
+// For efficiency a cell holds its requests in the upper bits, and in the lower the bytes that they used of its sector.
+constexpr unsigned requests_shift = 19;
+constexpr std::uint32_t most_count = 0xFFFF'0000;
+
+}  // namespace
+
+template <class Visit>
+void AccessMap::for_each_cell(Int64 offset, Int64 size, Visit visit) {
+  while (size > 0) {
+    const Index<2> cell = layout_.cell_at(offset);
+    const Int64 end =
+        std::min(layout_.offset_of(Index<2>(cell[0], cell[1] + 1)), layout_.offset_of(Index<2>(cell[0] + 1, 0)));
+    const Int64 bytes = std::min(size, end - offset);
+    visit(cells_[index_of(cell)], static_cast<std::uint32_t>(bytes));
+    offset += bytes;
+    size -= bytes;
+  }
+}
+
+AccessMap::AccessMap(const SharedRecording& recording, StepNumber step, ObjectId allocation, AccessView view,
+                     const std::stop_token& stop)
+    : view_(view),
+      layout_(*recording->object(allocation).layout),
+      footprint_(recording->object(allocation).footprint),
+      bounds_(cell_bounds(layout_, footprint_)),
+      written_(footprint_.total_bytes()),
+      twice_(footprint_.total_bytes()) {
+  const bool by_byte = view == AccessView::never_written || view == AccessView::written_twice;
+  if (!by_byte) cells_.resize(bounds_.extent.size());
+  const sim::Replay replay(recording, step);
+  const TracedBuffer* buffer = replay.buffer_of(allocation);
+  if (buffer == nullptr) return;
+  const Int64 warps_a_block = ceil_div(volume(replay.trace().shape.block), warp_lanes);
+
+  const auto note = [&](const sim::Request& request) {
+    const AccessKind kind = request.site.kind;
+    if (view != AccessView::efficiency && kind == (view == AccessView::reads ? AccessKind::store : AccessKind::load))
+      return;
+    const Int64 size = request.site.size;
+    std::optional<sim::Pieces> pieces;
+    sim::for_each_lane(request.lanes, [&](int lane) {
+      const sim::Address address = request.addresses[lane];
+      const auto offset = static_cast<Int64>(address - buffer->address);
+      if (offset < -footprint_.front_bytes || offset > footprint_.size_bytes + footprint_.rear_bytes - size) return;
+      if (by_byte) {
+        for (Int64 at = footprint_.front_bytes + offset; at < footprint_.front_bytes + offset + size; ++at) {
+          const std::uint64_t bit = std::uint64_t{1} << (at % 64);
+          twice_.add_word(at / 64, written_.word(at / 64) & bit);
+          written_.add_word(at / 64, bit);
+        }
+      } else if (view == AccessView::efficiency) {
+        if (!pieces) pieces.emplace(request.addresses, request.lanes, request.site.size);
+        const sim::Piece& piece = *std::ranges::find(*pieces, address - address % sim::span_bytes, &sim::Piece::span);
+        const auto used = static_cast<std::uint32_t>(
+            std::popcount(static_cast<std::uint32_t>(piece.bytes >> (address & sector_bytes))));
+        for_each_cell(offset, size, [&](std::uint32_t& cell, std::uint32_t) {
+          cell += cell < most_count / 2 ? (1U << requests_shift) + used : 0;
+        });
+      } else if (view == AccessView::block || view == AccessView::warp) {
+        const Int64 writer = view == AccessView::block ? request.block : request.block * warps_a_block + request.warp;
+        for_each_cell(offset, size, [&](std::uint32_t& cell, std::uint32_t) {
+          cell = static_cast<std::uint32_t>(writer % most_count) + 1;
+        });
+      } else {
+        for_each_cell(offset, size,
+                      [&](std::uint32_t& cell, std::uint32_t bytes) { cell = std::min(cell + bytes, most_count); });
+      }
+    });
+  };
+  replay.run(replay.blocks_touching(*buffer, {-footprint_.front_bytes, footprint_.total_bytes()}), {note}, stop);
+}
+
+std::optional<float> AccessMap::value_at(Index<2> cell) const {
+  const Int64 begin = layout_.offset_of(cell);
+  const Int64 size = std::min(layout_.type.size_bytes(), layout_.offset_of(Index<2>(cell[0] + 1, 0)) - begin);
+  if (cells_.empty()) {
+    const Int64 from = std::clamp<Int64>(footprint_.front_bytes + begin, 0, written_.size());
+    const Int64 to = std::clamp<Int64>(footprint_.front_bytes + begin + size, 0, written_.size());
+    const bool marked = view_ == AccessView::written_twice
+                            ? twice_.find(true, from, to) < to
+                            : layout_.extent.contains(cell) && written_.find(false, from, to) < to;
+    return marked ? std::optional(1.0F) : std::nullopt;
+  }
+  const std::uint32_t held = cells_[index_of(cell)];
+  if (held == 0) return std::nullopt;
+  // Steps of the golden ratio keep neighbours apart.
+  if (view_ == AccessView::block || view_ == AccessView::warp)
+    return static_cast<float>((held * 0x9E37'79B9U) >> 16) / 65536;
+  if (view_ != AccessView::efficiency) return static_cast<float>(held) / static_cast<float>(size);
+  const std::uint32_t requests = held >> requests_shift;
+  return 100 * static_cast<float>(held % (1U << requests_shift)) / static_cast<float>(requests * sector_bytes);
+}
+
+void AccessMap::paint(Index<2> first, std::span<Cell> cells) const {
+  for (Cell& cell : cells) {
+    const std::optional<float> value = value_at(first);
+    cell.flags &= ~(Cell::has_value | Cell::not_a_number | Cell::infinite | Cell::uninitialised);
+    cell.flags |= !value           ? (layout_.extent.contains(first) ? Cell::plain : 0U)
+                  : cells_.empty() ? Cell::marked
+                                   : Cell::has_value;
+    cell.values.fill(value.value_or(0));
+    ++first[1];
+  }
+}
+
+std::string AccessMap::describe(Index<2> cell) const {
+  const float value = value_at(cell).value_or(0);
+  if (view_ == AccessView::reads || view_ == AccessView::writes)
+    return fmt::format("{} of each byte: {:.4g}", view_ == AccessView::reads ? "reads" : "writes", value);
+  return view_ == AccessView::efficiency && value > 0 ? fmt::format("its requests used {:.0f}% of its sector", value)
+                                                      : "";
+}
+
+}  // namespace bufscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QLabel>
+
+#include "ui/trace/trace_model.hpp"
+
+namespace bufscope::ui {
+
+/// Who read and wrote the picked cell in the selected launch. Each thread is a link that picks it.
+class CellHistoryLabel : public QLabel {
+ public:
+  CellHistoryLabel(Session& session, TraceModel& model);
+
+ private:
+  void refresh();
+  void display(CellHistory history);
+
+  Session& session_;
+  TraceModel& model_;
+  std::vector<Touch> touches_;
+  LatestJob job_{this};
+};
+
+}  // namespace bufscope::ui

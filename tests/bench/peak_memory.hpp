@@ -8,6 +8,12 @@
 
 namespace bufscope {
 
+inline std::string command_line_of(const Path& process) {
+  std::string line;
+  std::getline(std::ifstream(process / "cmdline"), line);
+  return line;
+}
+
 /// Memory that no file backs, in this process and its children.
 inline Int64 private_bytes(const Path& process = "/proc/self") {
   Int64 total = 0;
@@ -22,9 +28,7 @@ inline Int64 private_bytes(const Path& process = "/proc/self") {
     std::ifstream children(task->path() / "children");
     for (std::string child; children >> child;) {
       // Until a child has started its own program, the memory that it shows is its parent's.
-      std::error_code ended;
-      if (!std::filesystem::equivalent(process / "exe", "/proc/" + child + "/exe", ended))
-        total += private_bytes("/proc/" + child);
+      if (command_line_of("/proc/" + child) != command_line_of(process)) total += private_bytes("/proc/" + child);
     }
   }
   return total;

@@ -30,7 +30,7 @@ endfunction()
 
 add_subdirectory(core)
 if(BUFSCOPE_WINDOW)
-  find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)
   add_subdirectory(ui)
 endif()
 add_subdirectory(app)

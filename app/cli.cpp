@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "app/cli_options.hpp"
 #include "app/exit_status.hpp"
 #include "core/analysis/export.hpp"
 #include "core/analysis/report.hpp"
@@ -20,34 +21,9 @@ namespace {
 
 using namespace bufscope;
 
-struct Options {
-  std::string file;
-  std::string output;
-  std::string device;
-  std::string buffer;
-  std::string kernel;
-  std::string vary;
-  std::string previous;
-  std::vector<std::string> definitions;
-  std::vector<std::string> include_folders;
-  std::string timeout_s = format_number(default_timeout_s);
-  StepNumber step = last_step;
-  bool json = false;
-  bool once = false;
-};
-
 ExitStatus print_report(const Recording& recording, const Options& options) {
   std::cout << (options.json ? report_json(recording) : report_text(recording));
   return recording.has_errors() ? found_errors : nothing_wrong;
-}
-
-void check_output(const Path& output, const std::vector<Path>& inputs) {
-  check_writable(output);
-  std::error_code absent;
-  for (const Path& input : inputs) {
-    if (std::filesystem::equivalent(input, output, absent))
-      refuse("-o would overwrite {}, which is an input", output.string());
-  }
 }
 
 ExitStatus devices(const Options& options) {
@@ -84,12 +60,6 @@ SharedRecording previous_run(const Experiment& experiment, const Options& option
   return previous;
 }
 
-double timeout_of(const Options& options) {
-  const Number timeout_s = parse_number(options.timeout_s).value_or(0);
-  if (!(timeout_s > 0)) refuse("--timeout {} is not a number of seconds above 0, such as 2.5", options.timeout_s);
-  return static_cast<double>(timeout_s);
-}
-
 ExitStatus nsight(const Options& options) {
   const LoadedExperiment loaded = load_experiment(options.file);
   const std::vector<ComparedCount> counts = compare_with_nsight(
@@ -102,19 +72,13 @@ ExitStatus nsight(const Options& options) {
 ExitStatus run(const Options& options) {
   const double timeout_s = timeout_of(options);
   const LoadedExperiment loaded = load_experiment(options.file);
-  std::vector<Path> inputs{options.file};
-  for (const Step& step : loaded.experiment.steps) {
-    if (const std::string* name = file_read_by(step)) inputs.push_back(loaded.inputs.resolve(*name));
-  }
-  if (!options.output.empty()) check_output(options.output, inputs);
-  if (is_array_file(options.output))
-    refuse("run -o saves a recording, not {}. `export` then writes a buffer from it", options.output);
+  check_recording_output(options, loaded);
   const RunRequest request{loaded.experiment,
                            loaded.inputs,
                            options.device,
                            timeout_s,
                            previous_run(loaded.experiment, options),
-                           {.timed = !options.once, .poisoned = !options.once}};
+                           options.once ? RunOptions{.samples = 0, .poisoned = false} : RunOptions{}};
   if (!options.vary.empty()) return run_each_value(request, options);
   StepNumber announced = 0;
   const auto announce = [&](const Progress& progress) {
@@ -180,6 +144,30 @@ ExitStatus fail(const std::exception& error, ExitStatus status, const Options& o
   return status;
 }
 
+void add_sweep_options(CLI::App& sweep, Options& options) {
+  const auto add = [&](const char* name, auto& value, const char* type, const char* meaning) {
+    return sweep.add_option(name, value, meaning)->type_name(type)->allow_extra_args(false);
+  };
+  add("EXPERIMENT", options.file, "FILE", "The experiment's JSON file")->required();
+  add("--pitch", options.pitch, "LIST", "The pitches to compare; by default the presets");
+  add("--buffer", options.choice.buffers, "NAME", "Change only these buffers' pitches")->delimiter(',');
+  add("--over", options.choice.over, "KEY=LIST", "Sweep this instead; --pitch then gives the series");
+  add("--series", options.choice.series, "KEY=LIST", "Repeat the sweep for each of these");
+  add("--launch", options.choice.launches, "STEP", "Time only these launches; by default all together")->delimiter(',');
+  add("--device", options.device, "ID", "opencl:N, cuda:N, or sim to compare sectors");
+  sweep.add_flag("--cold", options.sweep.cold, "Empty the cache before each timed launch");
+  sweep.add_flag("--counts", options.sweep.counts, "Add the simulator's sectors");
+  add("--budget", options.budget_s, "SECONDS", "How long to sample while verdicts are open")->capture_default_str();
+  add("--least", options.least_percent, "PERCENT", "The least difference that matters")->capture_default_str();
+  add("--tolerance", options.tolerance, "SHARE", "How far floating-point outputs may differ")->capture_default_str();
+  add("--timeout", options.timeout_s, "SECONDS", "The longest that one kernel may run")->capture_default_str();
+  add("--csv", options.csv, "OUT.csv", "Write the points for a spreadsheet");
+  add("-o,--output", options.output, "OUT.bufscope", "Save a recording with the sweep in it");
+  std::string keys = "Keys, and what their lists take, with commas between:";
+  for (const SweepKey& key : sweep_keys()) keys += fmt::format("\n  {:<9}{}", key.name, key.meaning);
+  sweep.footer(keys + "\nNAME.pitch, NAME.width and NAME.origin change one buffer or view alone.");
+}
+
 int dispatch(int argc, char** argv, Options& options) {
   CLI::App app("Runs bufscope experiments and reads their recordings.", "bufscope-cli");
   app.footer("Exit status: 0 nothing wrong, 1 an error was found, 2 bad input, 3 the device is missing or failed.");
@@ -218,6 +206,8 @@ int dispatch(int argc, char** argv, Options& options) {
       ->type_name("SECONDS")
       ->capture_default_str();
   run_command->add_flag("--once", options.once, "Run each launch once, for a profiler: no second poison and no timing");
+  add_sweep_options(*command("sweep", "Compare pitches, or other settings, and recommend one", sweep_command), options);
+
   CLI::App* nsight_command = command("nsight", "Compare the simulator's counts with Nsight Compute's", nsight);
   nsight_command->add_option("EXPERIMENT", options.file, "The experiment's JSON file")->required();
   nsight_command->add_option("--device", options.device, "cuda:N; by default cuda:0")->type_name("ID");

@@ -10,6 +10,7 @@
 #include "app/exit_status.hpp"
 #include "core/files/array_file.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/pitches/sweep_form.hpp"
 #include "ui/session/session.hpp"
 #include "ui/window/main_window.hpp"
 #include "ui/window/menus.hpp"
@@ -24,8 +25,9 @@ void parse_options(QCommandLineParser& options) {
                                 "[FILE]");
   options.addOptions({
       {"device", "Run on this device, such as opencl:0.", "ID"},
-      {"run", "Run the experiment at once."},
-      {"panel", "Bring a panel to the front: memory, findings, predicates, lifetimes, timing, trace or source.",
+      {"run", "Run the experiment at once; with --panel pitches, sweep it."},
+      {"panel",
+       "Bring a panel to the front: memory, findings, predicates, lifetimes, timing, trace, source or pitches.",
        "NAME"},
       {"screenshot", "When the work is done, save a picture of the window and exit.", "OUT.png"},
       {"size", "The window's size, such as 1366x768.", "WxH"},
@@ -93,9 +95,9 @@ int run_window() {
   const QString file = options.positionalArguments().value(0);
   if (file.isEmpty() || is_array_file(file.toStdString())) window.files().open_example(ui::example_names().front());
   const bool opened = file.isEmpty() || window.files().open(file);
-  window.show_panel(panel);
+  if (options.isSet("panel")) window.show_panel(panel);
   window.session().history().setClean();
-  if (opened && options.isSet("run")) window.session().run();
+  if (opened && options.isSet("run")) panel == "pitches" ? window.sweep_form().start() : window.session().run();
   return options.isSet("screenshot") ? take_screenshot(window, options.value("screenshot")) : QApplication::exec();
 }
 

@@ -48,7 +48,7 @@ bufscope_tests(cuda_tests SOURCES cuda/backend_test.cpp cuda/compile_test.cpp cu
 file(GLOB simulator_tests CONFIGURE_DEPENDS simulator/*.cpp)
 bufscope_tests(simulator_tests SOURCES ${simulator_tests} LIBRARIES cuda_toolkit GTest::gmock_main)
 
-bufscope_tests(cli_tests SOURCES cli/cli_test.cpp cli/worker_test.cpp
+bufscope_tests(cli_tests SOURCES cli/cli_test.cpp cli/sweep_test.cpp cli/worker_test.cpp
                LIBRARIES cuda_toolkit nlohmann_json::nlohmann_json GTest::gmock_main)
 
 if(BUFSCOPE_WINDOW)
@@ -59,8 +59,11 @@ if(BUFSCOPE_WINDOW)
   target_compile_definitions(window_tests PRIVATE BUFSCOPE_WINDOW="$<TARGET_FILE:bufscope>")
   add_dependencies(window_tests bufscope)
 
-  add_executable(benchmarks bench/benchmarks.cpp bench/simulator.cpp)
-  target_link_libraries(benchmarks PRIVATE bufscope_options bufscope_ui Qt6::Test benchmark::benchmark)
+  add_executable(benchmarks bench/benchmarks.cpp bench/pitches.cpp bench/simulator.cpp)
+  find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
+  find_library(OPENCV_CORE opencv_core REQUIRED)
+  target_include_directories(benchmarks SYSTEM PRIVATE ${OPENCV_HEADERS})
+  target_link_libraries(benchmarks PRIVATE bufscope_options bufscope_ui Qt6::Test benchmark::benchmark ${OPENCV_CORE})
   target_compile_definitions(benchmarks PRIVATE BUFSCOPE_CLI="$<TARGET_FILE:bufscope-cli>")
   add_executable(plain_launch bench/plain_launch.cpp)
   target_link_libraries(plain_launch PRIVATE bufscope_options bufscope_backends)

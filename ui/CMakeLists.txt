@@ -6,7 +6,7 @@ add_library(bufscope_ui STATIC ${ui_sources})
 set_target_properties(bufscope_ui PROPERTIES AUTOMOC ON)
 target_compile_definitions(bufscope_ui PRIVATE QCUSTOMPLOT_USE_LIBRARY)
 target_link_libraries(bufscope_ui PUBLIC bufscope_core Qt6::Widgets ${QSCINTILLA}
-                      PRIVATE bufscope_options QCustomPlotQt6::QCustomPlotQt6)
+                      PRIVATE bufscope_options Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB bundled CONFIGURE_DEPENDS ${resources}/examples/* ${resources}/icon.png)

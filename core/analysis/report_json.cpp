@@ -1,5 +1,6 @@
 #include "core/analysis/lifetimes.hpp"
 #include "core/analysis/report.hpp"
+#include "core/analysis/sweep_report.hpp"
 #include "core/analysis/timing.hpp"
 #include "core/analysis/trace_text.hpp"
 #include "core/recording/event_json.hpp"
@@ -137,6 +138,7 @@ std::string report_json(const Recording& recording) {
          {"differing", comparison.differing},
          {"largest_error", comparison.largest_error ? Ordered(*comparison.largest_error) : Ordered()}});
   }
+  if (recording.sweep()) json["sweep"] = Ordered::parse(sweep_json(*recording.sweep()));
   json["objects"] = Ordered::object();
   for (const auto& [type, tally] : tally_objects(recording))
     json["objects"][type] = {{"created", tally.created}, {"live", tally.live}};

@@ -1,4 +1,5 @@
 #include "core/analysis/report.hpp"
+#include "core/analysis/sweep_report.hpp"
 #include "core/analysis/timing.hpp"
 #include "core/analysis/trace_text.hpp"
 #include "core/analysis/warps.hpp"
@@ -86,7 +87,8 @@ std::string report_text(const Recording& recording) {
   return fmt::format("Device {}: {}\n", recording.device().id, recording.device().name) + section("Buffers", buffers) +
          section("Launches", launches) + (comparisons.empty() ? "" : section("Comparisons", comparisons)) +
          section("Findings", findings) +
-         (findings.empty() && !recording.launches().empty() ? not_checked(recording) + "\n" : "");
+         (findings.empty() && !recording.launches().empty() ? not_checked(recording) + "\n" : "") +
+         (recording.sweep() ? section("Sweep", sweep_text(*recording.sweep())) : "");
 }
 
 std::vector<std::pair<std::string, std::string>> device_facts(const DeviceInfo& device) {

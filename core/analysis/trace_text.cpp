@@ -55,10 +55,10 @@ std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace)
 
 std::string describe(const LineTraffic& line) {
   std::string text = fmt::format("{:.3g} lanes", mean(line.lanes, line.instructions));
-  for (const auto& [counts, unit] :
-       {std::pair(line.global.total(), "sectors"), std::pair(line.shared.total(), "wavefronts")}) {
-    if (counts.requests > 0) text += fmt::format(" · {:.3g} {}", mean(counts.cost, counts.requests), unit);
-  }
+  if (const Counts global = line.global.total(); global.requests > 0)
+    text += fmt::format(" · {:.3g} sect.", mean(global.cost, global.requests));
+  if (const Counts shared = line.shared.total(); shared.requests > 0)
+    text += fmt::format(" · {:.3g}-way", mean(shared.cost, shared.requests));
   return text;
 }
 

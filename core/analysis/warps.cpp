@@ -15,16 +15,15 @@ Int64 count_on(const PredicateBitmap& bitmap, Int64 y, Int64 x, Int64 count) {
   return std::popcount((bits >> (x % 32)) & ((std::uint64_t{1} << count) - 1));
 }
 
-void count_block(const PredicateBitmap& bitmap, Index<2> origin, Extent<2> lanes, WarpShares& shares) {
-  const Int64 threads = lanes.size();
-  for (Int64 first = 0; first < threads; first += warp_lanes) {
-    const Int64 end = std::min(first + warp_lanes, threads);
+void count_block(const PredicateBitmap& bitmap, Index<2> origin, Extent<2> lanes, Int64 per_warp, WarpShares& shares) {
+  for (Int64 first = 0; first < lanes.size(); first += per_warp) {
+    const Int64 end = std::min(first + per_warp, lanes.size());
     Int64 on = 0;
-    for (Int64 lane = first; lane < end;) {
-      const Int64 x = lane % lanes[1];
-      const Int64 count = std::min(end - lane, lanes[1] - x);
-      on += count_on(bitmap, origin[0] + lane / lanes[1], origin[1] + x, count);
-      lane += count;
+    for (Int64 at = first; at < end;) {
+      const Int64 x = at % lanes[1];
+      const Int64 count = std::min({end - at, lanes[1] - x, Int64{32}});
+      on += count_on(bitmap, origin[0] + at / lanes[1], origin[1] + x, count);
+      at += count;
     }
     ++(on == 0 ? shares.idle : on == end - first ? shares.full : shares.divergent);
   }
@@ -32,11 +31,13 @@ void count_block(const PredicateBitmap& bitmap, Index<2> origin, Extent<2> lanes
 
 }  // namespace
 
-WarpShares count_warps(const PredicateBitmap& bitmap, Extent<2> covered, Extent<2> lanes, const std::stop_token& stop) {
+WarpShares count_warps(const PredicateBitmap& bitmap, Extent<2> covered, Extent<2> lanes, Int64 per_lane,
+                       const std::stop_token& stop) {
   WarpShares shares;
   for (Int64 y = 0; y < covered[0]; y += lanes[0]) {
     if (stop.stop_requested()) throw Cancelled();
-    for (Int64 x = 0; x < covered[1]; x += lanes[1]) count_block(bitmap, Index<2>(y, x), lanes, shares);
+    for (Int64 x = 0; x < covered[1]; x += lanes[1])
+      count_block(bitmap, Index<2>(y, x), lanes, warp_lanes * per_lane, shares);
   }
   return shares;
 }

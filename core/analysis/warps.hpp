@@ -17,9 +17,9 @@ struct WarpShares {
   bool operator==(const WarpShares&) const = default;
 };
 
-/// `bitmap` has the default packing; `covered` and `lanes` are a Launch's. Throws Cancelled.
+/// `bitmap` has the default packing; `covered`, `lanes` and `per_lane` are a Launch's. Throws Cancelled.
 [[nodiscard]] WarpShares count_warps(const PredicateBitmap& bitmap, Extent<2> covered, Extent<2> lanes,
-                                     const std::stop_token& stop = {});
+                                     Int64 per_lane = 1, const std::stop_token& stop = {});
 
 [[nodiscard]] Int64 count_on_within(const PredicateBitmap& bitmap, Extent<2> covered);
 

@@ -41,6 +41,8 @@ class Memory {
   virtual void read(Int64 offset, ByteSpan into) const = 0;
   virtual void write_rows(const PitchedRows& rows, const std::byte* from) const = 0;
   virtual void read_rows(const PitchedRows& rows, std::byte* into) const = 0;
+  /// Copies the first bytes to another allocation with the driver's plain copy. Returns its time as a launch does.
+  [[nodiscard]] virtual double copy_to(const Memory& other, Int64 size_bytes) const = 0;
   /// On the simulator, sets where its bytes lie. Other devices leave `buffer` alone.
   virtual void map_into(sim::Buffer& /*buffer*/) const {}
 };

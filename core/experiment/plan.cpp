@@ -228,12 +228,14 @@ class Planner {
     }
     PlannedLaunch launch;
     launch.builtin = in_field("launch", [&] { return &find_builtin(step.kernel); });
-    launch.variant = in_field("variant", [&] { return &launch.builtin->variant(step.variant); });
+    launch.variant = step.variant.empty() || lower_case(step.variant) == "tuned"
+                         ? &launch.builtin->tuned(device_.kind == "cpu", !step.block.empty() || !step.grid.empty())
+                         : in_field("variant", [&] { return &launch.builtin->variant(step.variant); });
     in_field("args", [&] { bind_arguments(step, launch); });
-    const Extent<2> extent = buffer(launch.buffers.front()).layout.extent;
-    in_field("predicate", [&] { check_mask(step.predicate, inputs_, extent); });
+    const Layout input = buffer(launch.buffers.front()).layout;
+    in_field("predicate", [&] { check_mask(step.predicate, inputs_, input.extent); });
     launch.coverage =
-        cover(*launch.builtin, *launch.variant, extent, sizes("block", step.block), sizes("grid", step.grid), device_);
+        cover(*launch.builtin, *launch.variant, input, sizes("block", step.block), sizes("grid", step.grid), device_);
     check_outputs(step.must_write, launch.buffers.back());
     plan_.outputs[step_] = launch.buffers.back();
     plan_.launches[step_] = std::move(launch);

@@ -13,6 +13,12 @@ bool can_hold_sum(Scalar in, Scalar out) {
                         : out == in || (!is_integer(out) && size_bytes(out) > size_bytes(in));
 }
 
+std::vector<Variant> elementwise(const std::string& name) {
+  return {{"simple", name},
+          {"wide", name + "_wide", false, Variant::Reach::sixteen_bytes},
+          {"words", name + "_words", false, Variant::Reach::word}};
+}
+
 std::vector<KernelArgument> rows_arguments(const Memory& memory, Int64 offset_bytes, Int64 pitch_bytes) {
   return {Pointer{&memory}, bytes_of(offset_bytes), bytes_of(pitch_bytes)};
 }
@@ -33,19 +39,19 @@ const std::vector<Builtin>& builtins() {
        .summary = "dst = value",
        .buffers = {"dst"},
        .number = "value",
-       .variants = {{"simple", "fill"}}},
-      {.name = "copy", .summary = "dst = src", .buffers = {"src", "dst"}, .variants = {{"simple", "copy"}}},
+       .variants = elementwise("fill")},
+      {.name = "copy", .summary = "dst = src", .buffers = {"src", "dst"}, .variants = elementwise("copy")},
       {.name = "axpy",
        .summary = "y = a × x + y",
        .buffers = {"x", "y"},
        .number = "a",
        .reads_output = true,
-       .variants = {{"simple", "axpy"}}},
+       .variants = elementwise("axpy")},
       {.name = "threshold",
        .summary = "dst = 1 (for integers, the largest value) where src > level, else 0",
        .buffers = {"src", "dst"},
        .number = "level",
-       .variants = {{"simple", "threshold"}}},
+       .variants = elementwise("threshold")},
       {.name = "transpose",
        .summary = "dst(x, y) = src(y, x)",
        .buffers = {"src", "dst"},
@@ -53,7 +59,8 @@ const std::vector<Builtin>& builtins() {
        .reads_neighbours = true,
        .variants = {{"simple", "transpose_simple"},
                     {"tiled", "transpose_tiled", true},
-                    {"padded", "transpose_padded", true}}},
+                    {"padded", "transpose_padded", true},
+                    {"blocked", "transpose_blocked", false, Variant::Reach::square}}},
       {.name = "blur",
        .summary = "dst = the mean of 3 × 3 elements of src, with the edges repeated",
        .buffers = {"src", "dst"},
@@ -91,13 +98,30 @@ std::string Builtin::signature() const {
 
 const Variant& Builtin::variant(std::string_view wanted) const {
   const std::string lower = lower_case(wanted);
-  if (lower.empty() || lower == "tuned") return variants.back();
+
   std::vector<std::string> names;
   for (const Variant& candidate : variants) {
     if (candidate.name == lower) return candidate;
     names.push_back(candidate.name);
   }
   refuse("{} has no variant \"{}\". It has {} and tuned", name, wanted, join(names));
+}
+
+const Variant& Builtin::tuned(bool on_cpu, bool own_shape) const {
+  return *std::find_if(variants.rbegin(), variants.rend(), [&](const Variant& candidate) {
+    return candidate.reach == Variant::Reach::one ||
+           (!own_shape && on_cpu != (candidate.reach == Variant::Reach::sixteen_bytes));
+  });
+}
+
+Extent<2> Variant::per_thread(ElementType type) const {
+  switch (reach) {
+    case Reach::word: return Extent<2>(1, 32);
+    case Reach::sixteen_bytes: return Extent<2>(1, 16 % type.size_bytes() == 0 ? 16 / type.size_bytes() : 1);
+    case Reach::square: return Extent<2>(16, 16);
+    case Reach::one: break;
+  }
+  return Extent<2>(1, 1);
 }
 
 Extent<2> Builtin::output_extent(Extent<2> input) const {

@@ -14,9 +14,19 @@ namespace bufscope {
 enum class OutputShape { same, transposed, one_per_row, one_per_column };
 
 struct Variant {
+  /// How many elements a thread takes, side by side.
+  enum class Reach {
+    one,
+    word,           ///< The 32 of one predicate word.
+    sixteen_bytes,  ///< One where the element's size does not divide 16.
+    square,         ///< 16 × 16.
+  };
   std::string name;
   std::string entry;   ///< The kernel's name in the source.
   bool tiled = false;  ///< A block of 32 × 8 covers 32 × 32 elements.
+  Reach reach = Reach::one;
+
+  [[nodiscard]] Extent<2> per_thread(ElementType type) const;
 };
 
 struct Builtin {
@@ -27,14 +37,17 @@ struct Builtin {
   OutputShape output = OutputShape::same;
   bool reads_output = false;
   bool reads_neighbours = false;  ///< Whether a thread reads what another thread's position would write.
-  std::vector<Variant> variants;  ///< The last one is what `tuned` means.
+  std::vector<Variant> variants;  ///< Each is faster than those before it, on the devices that it suits.
 
   [[nodiscard]] std::string signature() const;  ///< "axpy(x, y, a)"
   [[nodiscard]] bool sums() const {
     return output == OutputShape::one_per_row || output == OutputShape::one_per_column;
   }
-  /// An empty name means `tuned`. Throws InputError.
+  /// Throws InputError.
   [[nodiscard]] const Variant& variant(std::string_view wanted) const;
+  /// The fastest on a CPU, or on other devices. With `own_shape`, a block or a grid that the user gave for one
+  /// element a thread keeps its meaning.
+  [[nodiscard]] const Variant& tuned(bool on_cpu, bool own_shape) const;
   [[nodiscard]] Extent<2> output_extent(Extent<2> input) const;
   /// Throws InputError unless the kernel can write `out` from `in`. The names are for the message.
   void check_buffers(std::string_view in_name, const Layout& in, std::string_view out_name, const Layout& out) const;

@@ -1,6 +1,7 @@
 #include "core/kernels/coverage.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/support/error.hpp"
 
@@ -21,16 +22,23 @@ void check_axes(const Builtin& builtin, const Dim3& sizes, const Dim3& limits, c
   }
 }
 
-Dim3 usual_block(const Builtin& builtin, const DeviceInfo& device) {
+Dim3 usual_block(const Builtin& builtin, const Variant& variant, Extent<2> threads, const DeviceInfo& device) {
+  if (variant.tiled) return tile_block;
+  // A CPU runs a block's threads one after another, so one row of them reads memory in order.
+  if (variant.reach == Variant::Reach::word || variant.reach == Variant::Reach::square) {
+    const Int64 most = std::min<Int64>(variant.reach == Variant::Reach::word ? 128 : 16, device.max_block_threads);
+    return {std::min(most, static_cast<Int64>(std::bit_ceil(static_cast<std::uint64_t>(threads[1])))), 1, 1};
+  }
   const Int64 x = std::min<Int64>(builtin.sums() ? 64 : 32, device.max_block_threads);
   return {x, builtin.sums() ? 1 : std::min<Int64>(8, device.max_block_threads / x), 1};
 }
 
-Extent<2> tile_of(const Builtin& builtin, const Variant& variant, Extent<2> extent, const Dim3& block) {
+Extent<2> tile_of(const Builtin& builtin, const Variant& variant, Extent<2> extent, const Dim3& block,
+                  Extent<2> per_thread) {
   if (variant.tiled) return Extent<2>(32, 32);
   if (builtin.output == OutputShape::one_per_row) return Extent<2>(block[0], extent[1]);
   if (builtin.output == OutputShape::one_per_column) return Extent<2>(extent[0], block[0]);
-  return Extent<2>(block[1], block[0]);
+  return Extent<2>(block[1] * per_thread[0], block[0] * per_thread[1]);
 }
 
 }  // namespace
@@ -40,11 +48,13 @@ void check_axis_limit(int axis, const Dim3& sizes, const Dim3& limits, const Dev
     refuse("{} is {}; the limit on {} is {}", "xyz"[axis], sizes[axis], device.id, limits[axis]);
 }
 
-Coverage cover(const Builtin& builtin, const Variant& variant, Extent<2> extent, const std::optional<Dim3>& block,
+Coverage cover(const Builtin& builtin, const Variant& variant, const Layout& input, const std::optional<Dim3>& block,
                const std::optional<Dim3>& grid, const DeviceInfo& device) {
+  const Extent<2> extent = input.extent;
+  const Extent<2> per_thread = variant.per_thread(input.type);
   Coverage coverage;
   LaunchShape& shape = coverage.shape;
-  shape.block = block.value_or(variant.tiled ? tile_block : usual_block(builtin, device));
+  shape.block = block.value_or(usual_block(builtin, variant, extent.tile(per_thread).tiles(), device));
   const Int64 threads = shape.block[0] * shape.block[1];
   in_field("block", [&] {
     if (variant.tiled && shape.block != tile_block) {
@@ -58,9 +68,11 @@ Coverage cover(const Builtin& builtin, const Variant& variant, Extent<2> extent,
     }
   });
 
-  coverage.tile = tile_of(builtin, variant, extent, shape.block);
-  coverage.lanes =
-      builtin.output == OutputShape::one_per_row ? Extent<2>(threads, 1) : Extent<2>(shape.block[1], shape.block[0]);
+  coverage.tile = tile_of(builtin, variant, extent, shape.block, per_thread);
+  coverage.per_lane = per_thread[1];
+  coverage.lanes = builtin.output == OutputShape::one_per_row
+                       ? Extent<2>(threads, 1)
+                       : Extent<2>(shape.block[1], shape.block[0] * coverage.per_lane);
   const Extent<2> tiles = extent.tile(coverage.tile).tiles();
   if (grid) {
     shape.grid = *grid;

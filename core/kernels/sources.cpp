@@ -51,7 +51,7 @@ ProgramSource assemble(const Specialisation& wanted, const std::string& middle, 
 }  // namespace
 
 ProgramSource builtin_source(const Specialisation& wanted) {
-  return assemble(wanted, part("arithmetic.h"), "builtins");
+  return assemble(wanted, part("arithmetic.h") + part("spans.h"), "builtins");
 }
 
 void check_predicate(std::string_view expression) {

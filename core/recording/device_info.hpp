@@ -31,6 +31,8 @@ struct DeviceInfo {
   Dim3 max_block{};
   Dim3 max_grid{};
   bool has_f64 = false;
+  Int64 l1_bytes = 0;  ///< One core's data cache, on a CPU.
+  Int64 l1_ways = 0;
 
   [[nodiscard]] bool is_simulator() const { return backend == "sim"; }
 };

@@ -8,6 +8,7 @@
 
 #include "core/recording/device_info.hpp"
 #include "core/recording/finding.hpp"
+#include "core/recording/sweep.hpp"
 
 namespace bufscope {
 
@@ -92,6 +93,7 @@ struct Launch {
   double upload_ms = 0;
   double download_ms = 0;
   std::vector<std::string> parameters;  ///< Of a user's kernel, each with its type.
+  Int64 per_lane = 1;                   ///< The elements of `lanes` that each thread takes.
 
   [[nodiscard]] bool built_in() const { return !variant.empty(); }
 };
@@ -115,6 +117,6 @@ struct Comparison {
 };
 
 using Event = std::variant<RunStarted, EmbeddedFile, ObjectCreated, LayoutSet, CountChanged, Snapshot, Launch, Finding,
-                           Copy, Comparison, Trace>;
+                           Copy, Comparison, Trace, Sweep>;
 
 }  // namespace bufscope

@@ -50,9 +50,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Operand::Mapping, {{Operand::Mapping::none, "none"}
                                                 {Operand::Mapping::same, "same"},
                                                 {Operand::Mapping::transposed, "transposed"}})
 
-BUFSCOPE_JSON(DeviceInfo, id, backend, name, driver, kind, compute_units, memory_bytes, max_allocation_bytes,
-              base_alignment_bytes, pitch_alignment_bytes, max_pitch_bytes, warp_size, cache_line_bytes, cache_bytes,
-              local_memory_bytes, max_block_threads, max_block, max_grid, has_f64)
+BUFSCOPE_JSON_WITH((l1_bytes, l1_ways), DeviceInfo, id, backend, name, driver, kind, compute_units, memory_bytes,
+                   max_allocation_bytes, base_alignment_bytes, pitch_alignment_bytes, max_pitch_bytes, warp_size,
+                   cache_line_bytes, cache_bytes, local_memory_bytes, max_block_threads, max_block, max_grid, has_f64)
 BUFSCOPE_JSON(UnavailableBackend, backend, reason)
 BUFSCOPE_JSON(DeviceList, devices, unavailable)
 BUFSCOPE_JSON(Contents, id, size_bytes, chunks, outside_file, outside_offset)
@@ -66,8 +66,9 @@ BUFSCOPE_JSON(ObjectCreated, step, object, role, name, type, footprint)
 BUFSCOPE_JSON(LayoutSet, step, object, allocation, layout)
 BUFSCOPE_JSON(CountChanged, step, object, taken, holder, count, driver_count)
 BUFSCOPE_JSON(Snapshot, step, allocation, contents, uninitialised)
-BUFSCOPE_JSON_WITH((parameters), Launch, step, kernel, variant, operands, extent, tile, lanes, covered, block, grid,
-                   predicate, bitmap, active, moved_bytes, samples_ms, bitmap_ms, compile_ms, upload_ms, download_ms)
+BUFSCOPE_JSON_WITH((parameters, per_lane), Launch, step, kernel, variant, operands, extent, tile, lanes, covered, block,
+                   grid, predicate, bitmap, active, moved_bytes, samples_ms, bitmap_ms, compile_ms, upload_ms,
+                   download_ms)
 BUFSCOPE_JSON(SourceLine, file, line)
 BUFSCOPE_JSON(LaunchShape, grid, block, shared_bytes, offset, dimensions)
 BUFSCOPE_JSON(Counts, requests, cost, ideal, bytes, cache_lines)
@@ -81,12 +82,22 @@ BUFSCOPE_JSON_WITH((at, block, thread), Finding, step, kind, allocation, object,
                    count)
 BUFSCOPE_JSON(Copy, step, source, source_bytes, destination, destination_bytes)
 BUFSCOPE_JSON(Comparison, step, object, reference, compared, differing, largest_error)
+NLOHMANN_JSON_SERIALIZE_ENUM(Sweep::State, {{Sweep::State::cancelled, "cancelled"},
+                                            {Sweep::State::settled, "settled"},
+                                            {Sweep::State::out_of_time, "out of time"}})
+BUFSCOPE_JSON(SweepAxis, name, values)
+BUFSCOPE_JSON(SweptBuffer, name, layout)
+BUFSCOPE_JSON(SweepPoint, refusal, fault, device, kernels, buffers, pitch_bytes, memory_bytes, padding_bytes, elements,
+              moved_bytes, first_ms, rounds_ms, counts)
+BUFSCOPE_JSON(SweptDevice, info, copied_bytes, copy_ms)
+BUFSCOPE_JSON(Sweep, step, over, series, cold, least_difference, state, devices, points, warnings, buffers, launches)
 
 namespace {
 
 // In the order of Event's alternatives.
 constexpr std::array<std::string_view, std::variant_size_v<Event>> event_names{
-    "started", "file", "created", "layout", "count", "snapshot", "launch", "finding", "copy", "comparison", "trace"};
+    "started", "file",    "created", "layout",     "count", "snapshot",
+    "launch",  "finding", "copy",    "comparison", "trace", "sweep"};
 
 template <std::size_t I = 0>
 Event event_named(const std::string& name, const Json& json) {

@@ -55,6 +55,7 @@ void Recording::take(const Event& event) {
                  [&](const Launch& launch) { take_launch(launch); },
                  [&](const Copy& copy) { take_copy(copy); },
                  [&](const Trace& trace) { take_trace(trace); },
+                 [&](const Sweep& sweep) { take_sweep(sweep); },
                  [&](const Comparison& comparison) {
                    known(comparison.object);
                    comparisons_.push_back(comparison);
@@ -91,8 +92,8 @@ void Recording::take_layout(const LayoutSet& set) {
 void Recording::take_launch(const Launch& launch) {
   bool possible = !launch.operands.empty();
   for (const Operand& operand : launch.operands) possible = possible && known(operand.object).layout;
-  for (const Int64 side :
-       {launch.extent[0], launch.extent[1], launch.tile[0], launch.tile[1], launch.lanes[0], launch.lanes[1]}) {
+  for (const Int64 side : {launch.extent[0], launch.extent[1], launch.tile[0], launch.tile[1], launch.lanes[0],
+                           launch.lanes[1], launch.per_lane}) {
     possible = possible && within(side, 1, max_side);
   }
   possible = possible && Region{{}, launch.extent.tile(launch.tile).pad()}.contains(Region{{}, launch.covered});
@@ -120,6 +121,26 @@ void Recording::take_trace(const Trace& trace) {
     possible = possible && (buffer.allocation == ObjectId{} || known(buffer.allocation).layout);
   if (!possible) refuse("the trace of step {} is impossible", trace.step);
   traces_.push_back(trace);
+}
+
+void Recording::take_sweep(const Sweep& sweep) {
+  const auto are_times = [](const std::vector<double>& times) {
+    return std::ranges::all_of(times, [](double time) { return time > 0; });
+  };
+  bool possible = within(std::ssize(sweep.points), 1, max_sweep_points) &&
+                  sweep.points.size() == sweep.over.values.size() * sweep.series.values.size() &&
+                  sweep.least_difference >= 0;
+  for (const SweptDevice& device : sweep.devices)
+    possible = possible && are_times(device.copy_ms) && within(device.copied_bytes, 0, max_allocation_bytes);
+  for (const SweepPoint& point : sweep.points) {
+    for (const SweptBuffer& buffer : point.buffers) check_layout(buffer.layout);
+    possible = possible && are_times(point.rounds_ms) &&
+               (point.has_run() ? within(point.device, 0, std::ssize(sweep.devices) - 1) && point.elements > 0 &&
+                                      point.memory_bytes > 0
+                                : point.rounds_ms.empty() && !point.counts && point.first_ms == 0);
+  }
+  if (!possible) refuse("its sweep is impossible");
+  sweep_ = sweep;
 }
 
 RecordedObject& Recording::known(ObjectId id) {

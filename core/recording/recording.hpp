@@ -36,6 +36,8 @@ class Recording {
   [[nodiscard]] const std::vector<Launch>& launches() const { return launches_; }
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
   [[nodiscard]] const std::vector<Comparison>& comparisons() const { return comparisons_; }
+  /// The last one that was saved with it.
+  [[nodiscard]] const std::optional<Sweep>& sweep() const { return sweep_; }
 
   [[nodiscard]] const RecordedObject& object(ObjectId id) const;
   /// The allocation or view of that name, or null.
@@ -59,6 +61,7 @@ class Recording {
   void take_launch(const Launch& launch);
   void take_copy(const Copy& copy);
   void take_trace(const Trace& trace);
+  void take_sweep(const Sweep& sweep);
   RecordedObject& known(ObjectId id);
 
   std::unique_ptr<const RecordingFile> file_;
@@ -70,6 +73,7 @@ class Recording {
   std::vector<Copy> copies_;
   std::vector<Trace> traces_;
   std::vector<Comparison> comparisons_;
+  std::optional<Sweep> sweep_;
 };
 
 using SharedRecording = std::shared_ptr<const Recording>;

@@ -21,6 +21,12 @@ constexpr const char* schema = R"(
   CREATE TABLE chunks (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
 )";
 
+void insert_event(SQLite::Database& database, const Event& event) {
+  SQLite::Statement insert(database, "INSERT INTO events (json) VALUES (?)");
+  insert.bind(1, json_text(event_to_json(event)));
+  insert.exec();
+}
+
 Int64 pragma(SQLite::Database& database, std::string_view name) {
   return database.execAndGet(fmt::format("PRAGMA {}", name)).getInt64();
 }
@@ -94,11 +100,7 @@ void RecordingFile::add_contents(const Contents& contents) {
 }
 
 void RecordingFile::add_event(const Event& event) {
-  use([&] {
-    SQLite::Statement insert(*database_, "INSERT INTO events (json) VALUES (?)");
-    insert.bind(1, json_text(event_to_json(event)));
-    insert.exec();
-  });
+  use([&] { insert_event(*database_, event); });
 }
 
 std::vector<Event> RecordingFile::events(Int64 first, Int64 count) const {
@@ -136,7 +138,7 @@ Bytes RecordingFile::packed_chunk(ChunkId id) const {
   });
 }
 
-void RecordingFile::save(const Path& path) const {
+void RecordingFile::save(const Path& path, const std::vector<Event>& more) const {
   save_atomically(path, [&](const Path& temporary) {
     try {
       SQLite::Database copy(temporary.string(), SQLite::OPEN_READWRITE);
@@ -147,6 +149,7 @@ void RecordingFile::save(const Path& path) const {
         const std::scoped_lock lock(mutex_);
         done = backup.executeStep(256) == SQLITE_DONE;
       }
+      for (const Event& event : more) insert_event(copy, event);
     } catch (const SQLite::Exception& error) {
       refuse("cannot write {}: {}", path.string(), error.what());
     }

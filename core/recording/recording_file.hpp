@@ -35,8 +35,8 @@ class RecordingFile : public RecordingSink {
   [[nodiscard]] Contents contents(ContentsId id) const;
   [[nodiscard]] Bytes packed_chunk(ChunkId id) const;
 
-  /// Writes a copy, atomically.
-  void save(const Path& path) const;
+  /// Writes a copy, atomically, with `more` after its own events.
+  void save(const Path& path, const std::vector<Event>& more = {}) const;
 
   [[noreturn]] void damaged(std::string_view how) const;
 

@@ -10,9 +10,9 @@
 namespace bufscope {
 
 struct RunOptions {
-  bool timed = true;
+  int samples = 30;           ///< The most times that a launch is timed.
   bool same_sources = false;  ///< No kernel file has changed since the last run, so its programs still serve.
-  bool poisoned = true;       ///< Without this and `timed`, a real device runs each launch once.
+  bool poisoned = true;       ///< Without this and `samples`, a real device runs each launch once.
 };
 
 struct Progress {

@@ -4,8 +4,8 @@
 
 #include "core/analysis/hints.hpp"
 #include "core/analysis/warps.hpp"
-#include "core/experiment/masks.hpp"
 #include "core/runner/binding.hpp"
+#include "core/runner/builtin_launch.hpp"
 #include "core/runner/simulated_launch.hpp"
 #include "core/runner/transfers.hpp"
 #include "core/runner/trial.hpp"
@@ -27,16 +27,6 @@ std::vector<Operand> operands_of(const Builtin& builtin, const std::vector<Usabl
                       : transposed   ? Mapping::transposed
                                      : Mapping::same});
   return operands;
-}
-
-/// The compiler's first complaint, without its place, which counts in text that the user never saw.
-std::string first_error(const std::string& log) {
-  for (const std::string& line : split(log, "\n")) {
-    if (line.find("predicate") == std::string::npos || line.find("error") == std::string::npos) continue;
-    const auto after_place = line.find(": ", line.find("predicate"));
-    return after_place == std::string::npos ? line : line.substr(after_place + 2);
-  }
-  return log;
 }
 
 }  // namespace
@@ -61,11 +51,12 @@ void Launcher::launch(const LaunchStep& step, const PlannedLaunch& planned) {
                 .block = shape.block,
                 .grid = shape.grid,
                 .predicate = describe(step.predicate),
-                .active = in.layout.extent.size()};
+                .active = in.layout.extent.size(),
+                .per_lane = planned.coverage.per_lane};
   Int64 reached = Region{{}, record.extent}.intersected({{}, record.covered}).extent.size();
   const std::unique_ptr<Memory> bitmap =
-      in_field("predicate", [&] { return make_bitmap(step.predicate, in, record, reached); });
-  Kernel& kernel = kernel_for(planned, specialise(in.layout, out.layout), record);
+      in_field("predicate", [&] { return record_bitmap(step.predicate, in, record, reached); });
+  Kernel& kernel = kernel_for(planned, specialise(programs_.device(), in.layout, out.layout), record);
   const auto arguments =
       builtin_arguments(builtin, *in.memory, in.layout, *out.memory, out.layout, bitmap.get(), planned.value);
 
@@ -144,7 +135,7 @@ void Launcher::hold_trial(Kernel& kernel, const LaunchShape& shape, const std::v
   const Usable& output = must_write.empty() ? passed.back() : must_write.front();
   record.download_ms = time_download(*output.memory, output.layout);
   if (options_.poisoned) trial.run_under_poisons();
-  if (options_.timed) record.samples_ms = trial.run_for_timing(reads_output);
+  if (options_.samples > 0) record.samples_ms = trial.run_for_timing(reads_output, options_.samples);
   journal_.report("recording");
   journal_.add(record);
   trial.finish(journal_, step.allow, cause);
@@ -156,12 +147,6 @@ std::unique_ptr<Kernel> Launcher::take_kernel(const Program& program, const std:
   const Journal::Object object = journal_.add_object(
       {.role = ObjectCreated::Role::kernel, .name = name, .type = traits.kernel_type}, traits.driver_counts);
   return program.kernel(entry, std::move(holder), object.observer);
-}
-
-Specialisation Launcher::specialise(const Layout& in, const Layout& out) const {
-  const Device& device = programs_.device();
-  return {device.traits().language, device.info().has_f64, in.type, out.type.scalar,
-          in.scalars_aligned() && out.scalars_aligned()};
 }
 
 Kernel& Launcher::kernel_for(const PlannedLaunch& planned, const Specialisation& wanted, Launch& record) {
@@ -183,40 +168,21 @@ Kernel& Launcher::kernel_for(const PlannedLaunch& planned, const Specialisation&
   return *kernel;
 }
 
-std::unique_ptr<Memory> Launcher::make_bitmap(const Predicate& predicate, const Usable& over, Launch& record,
-                                              Int64& reached) {
+std::unique_ptr<Memory> Launcher::record_bitmap(const Predicate& predicate, const Usable& over, Launch& record,
+                                                Int64& reached) {
   if (predicate.kind == Predicate::Kind::none) return nullptr;
-  const bool on_device = predicate.kind == Predicate::Kind::expression;
-  PredicateBitmap bitmap =
-      on_device ? PredicateBitmap(over.layout.extent) : load_mask(predicate, inputs_, over.layout.extent);
-  const ByteSpan bytes = std::as_writable_bytes(bitmap.words());
-  std::unique_ptr<Memory> memory = programs_.device().allocate({0, std::ssize(bytes), 0}, {}, nullptr);
-  if (on_device) {
-    evaluate_predicate(predicate.text, over, *memory, std::ssize(bitmap.words()), record);
-    memory->read(0, bytes);
-  } else {
-    memory->write(0, bytes);
-  }
-  record.active = bitmap.count();
-  reached = count_on_within(bitmap, record.covered);
-  record.bitmap = journal_.contents().add(bytes);
-  return memory;
-}
-
-void Launcher::evaluate_predicate(const std::string& expression, const Usable& over, const Memory& bitmap, Int64 words,
-                                  Launch& record) {
-  journal_.report("compiling the predicate");
+  journal_.report("making the predicate's bitmap");
   const Stopwatch watch;
-  std::unique_ptr<Kernel> kernel;
-  try {
-    kernel = programs_.get(bitmap_source(specialise(over.layout, over.layout), expression))
-                 .kernel(bitmap_entry, {}, nullptr);
-  } catch (const InputError& error) {
-    refuse("\"{}\" does not compile: {}. It may use x, y, width, height and v", expression, first_error(error.what()));
-  }
-  record.compile_ms += watch.elapsed_ms();
-  record.bitmap_ms = run_kernel(*kernel, cover_words(words, kernel->max_block_threads()),
-                                bitmap_arguments(*over.memory, over.layout, bitmap), &record);
+  DeviceBitmap made =
+      make_bitmap(predicate, over, inputs_, programs_,
+                  [&](Kernel& kernel, const LaunchShape& shape, const std::vector<KernelArgument>& arguments) {
+                    record.compile_ms += watch.elapsed_ms();
+                    record.bitmap_ms = run_kernel(kernel, shape, arguments, &record);
+                  });
+  record.active = made.bits.count();
+  reached = count_on_within(made.bits, record.covered);
+  record.bitmap = journal_.contents().add(std::as_bytes(made.bits.words()));
+  return std::move(made.memory);
 }
 
 double Launcher::run_kernel(Kernel& kernel, const LaunchShape& shape, const std::vector<KernelArgument>& arguments,

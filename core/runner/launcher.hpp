@@ -19,7 +19,6 @@ class Launcher {
   void finish() { kernels_.clear(); }
 
  private:
-  [[nodiscard]] Specialisation specialise(const Layout& in, const Layout& out) const;
   [[nodiscard]] Kernel& kernel_for(const PlannedLaunch& planned, const Specialisation& wanted, Launch& record);
   /// Records the kernel as an object of the run.
   [[nodiscard]] std::unique_ptr<Kernel> take_kernel(const Program& program, const std::string& entry,
@@ -30,10 +29,8 @@ class Launcher {
                   const std::vector<Usable>& passed, const std::vector<Usable>& must_write, const Memory* bitmap,
                   bool reads_output, const LaunchStep& step, Launch& record);
   /// Null without a predicate. With one, `reached` becomes the number of active elements that the grid covers.
-  [[nodiscard]] std::unique_ptr<Memory> make_bitmap(const Predicate& predicate, const Usable& over, Launch& record,
-                                                    Int64& reached);
-  void evaluate_predicate(const std::string& expression, const Usable& over, const Memory& bitmap, Int64 words,
-                          Launch& record);
+  [[nodiscard]] std::unique_ptr<Memory> record_bitmap(const Predicate& predicate, const Usable& over, Launch& record,
+                                                      Int64& reached);
   /// Returns the device's time. What the first launch takes beyond that is compiling that the driver had put off.
   double run_kernel(Kernel& kernel, const LaunchShape& shape, const std::vector<KernelArgument>& arguments,
                     Launch* first);

@@ -149,6 +149,20 @@ double upload_fill(const Memory& memory, const Layout& layout, const AllocateSte
   return milliseconds;
 }
 
+void save_elements(const Memory& memory, const Layout& layout, const File& file) {
+  for_each_band(layout, [&](Int64 first, const PitchedRows& band, ByteSpan buffer) {
+    memory.read_rows(band, buffer.data());
+    file.write_at(first * layout.type.size_bytes(), buffer);
+  });
+}
+
+void restore_elements(const Memory& memory, const Layout& layout, const File& file) {
+  for_each_band(layout, [&](Int64 first, const PitchedRows& band, ByteSpan buffer) {
+    file.read_at(first * layout.type.size_bytes(), buffer);
+    memory.write_rows(band, buffer.data());
+  });
+}
+
 void copy_rows(const Memory& source, const Layout& from, const Memory& destination, const Layout& to) {
   for_each_band(from, [&](Int64 first, const PitchedRows& band, ByteSpan buffer) {
     source.read_rows(band, buffer.data());

@@ -18,6 +18,10 @@ void upload_repeated_poison(const Memory& memory, const Footprint& footprint, co
 [[nodiscard]] double upload_fill(const Memory& memory, const Layout& layout, const AllocateStep& step,
                                  const Inputs& inputs);
 
+/// The elements, without padding, to the start of a file and back.
+void save_elements(const Memory& memory, const Layout& layout, const File& file);
+void restore_elements(const Memory& memory, const Layout& layout, const File& file);
+
 /// How many milliseconds a program would take to copy the elements to the host.
 [[nodiscard]] double time_download(const Memory& memory, const Layout& layout);
 

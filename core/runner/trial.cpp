@@ -9,7 +9,7 @@ namespace bufscope {
 namespace {
 
 constexpr int repeats_of_each_poison = 3;
-constexpr int max_samples = 30;
+
 constexpr double timing_budget_ms = 300;
 
 std::vector<Layout> layouts_in(const LiveAllocation* allocation, const std::vector<Usable>& buffers) {
@@ -142,7 +142,7 @@ void Trial::find_writes_beside_views() {
   }
 }
 
-std::vector<double> Trial::run_for_timing(bool restore) {
+std::vector<double> Trial::run_for_timing(bool restore, int max_samples) {
   std::vector<double> samples;
   const Stopwatch watch;
   // The first run only warms the caches after the uploads.

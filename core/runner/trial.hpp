@@ -21,7 +21,7 @@ class Trial {
   /// A write can equal one poison by chance, but not both; and an output that follows the poison has read it.
   void run_under_poisons();
   /// `restore` is for a kernel that reads what it writes.
-  [[nodiscard]] std::vector<double> run_for_timing(bool restore);
+  [[nodiscard]] std::vector<double> run_for_timing(bool restore, int max_samples);
 
   /// Leaves the ordinary run's result on the device, and records snapshots and findings other than `allowed`.
   void finish(Journal& journal, const std::vector<FindingKind>& allowed, const CauseFinder& cause = {});

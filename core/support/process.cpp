@@ -57,6 +57,10 @@ Path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 Int64 host_memory_bytes() { return ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE); }
 
+std::pair<Int64, Int64> host_l1_cache() {
+  return {std::max(::sysconf(_SC_LEVEL1_DCACHE_SIZE), 0L), std::max(::sysconf(_SC_LEVEL1_DCACHE_ASSOC), 0L)};
+}
+
 Path find_program(const std::string& name) {
   for (const std::string& folder : split(environment("PATH"), ":")) {
     if (::access((Path(folder) / name).c_str(), X_OK) == 0) return std::filesystem::absolute(Path(folder) / name);

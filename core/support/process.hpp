@@ -17,6 +17,8 @@ namespace bufscope {
 [[nodiscard]] std::string environment(const char* name);
 
 [[nodiscard]] Int64 host_memory_bytes();
+/// The size and the ways of one core's first data cache; 0 where the system does not say.
+[[nodiscard]] std::pair<Int64, Int64> host_l1_cache();
 /// Makes the C library give large freed blocks back at once. Otherwise each thread keeps its largest for good.
 void return_freed_memory();
 

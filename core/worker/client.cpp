@@ -44,7 +44,7 @@ Json message_of(const RunRequest& request) {
   return {{"experiment", experiment_text(request.experiment)},
           {"folder", request.inputs.folder},
           {"unpacked", request.inputs.unpacked},
-          {"timed", request.options.timed},
+          {"samples", request.options.samples},
           {"same_sources", request.options.same_sources},
           {"poisoned", request.options.poisoned},
           {"device", request.device},
@@ -126,6 +126,20 @@ WorkerClient::Proposal WorkerClient::propose(const LaunchStep& launch, const Inp
   request.experiment.steps.emplace_back(launch);
   const Json answer = Conversation(*this, "propose", message_of(request), stop).next(answer_timeout_s);
   return {parse_experiment(answer.at("experiment").get<std::string>()), answer.at("parameters"), answer.at("kernels")};
+}
+
+void WorkerClient::set_up_rig(const RunRequest& request, const RigSetup& setup, const std::stop_token& stop) {
+  Json message = message_of(request);
+  message.update(
+      {{"timed", setup.timed}, {"outputs", setup.outputs}, {"cold", setup.cold}, {"copied_bytes", setup.copied_bytes}});
+  for (const Experiment& setting : setup.settings) message["settings"].push_back(experiment_text(setting));
+  Conversation(*this, "rig", std::move(message), stop).next(std::nullopt);
+}
+
+double WorkerClient::visit(std::optional<std::size_t> setting, double timeout_s, const std::stop_token& stop) {
+  return Conversation(*this, "visit", setting ? Json{{"setting", *setting}} : Json::object(), stop)
+      .next(timeout_s)
+      .at("ms");
 }
 
 SharedRecording WorkerClient::run(const RunRequest& request, const std::stop_token& stop,

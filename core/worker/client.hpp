@@ -5,6 +5,7 @@
 #include "core/experiment/experiment.hpp"
 #include "core/recording/recording.hpp"
 #include "core/runner/journal.hpp"
+#include "core/runner/rig.hpp"
 #include "core/support/process.hpp"
 
 namespace bufscope {
@@ -42,6 +43,11 @@ class WorkerClient {
   /// Compiles the launch's source, without running its kernel, and proposes an experiment for it.
   [[nodiscard]] Proposal propose(const LaunchStep& launch, const Inputs& inputs, const std::string& device = {},
                                  const std::stop_token& stop = {});
+
+  /// Makes the child hold a Rig on the request's device, until its next request of another kind.
+  void set_up_rig(const RunRequest& request, const RigSetup& setup, const std::stop_token& stop = {});
+  /// A visit to one of the rig's settings, or without one to the driver's copy. After a DeviceError the rig is gone.
+  [[nodiscard]] double visit(std::optional<std::size_t> setting, double timeout_s, const std::stop_token& stop = {});
 
   /// 0 when there is no child.
   [[nodiscard]] int child_id() const { return child_ ? child_->id() : 0; }

@@ -1,8 +1,9 @@
 // What crosses between a worker and its parent. Both come from one build, so none of this is a public format.
 //
-// Each message is one line of JSON with its kind under "is". The parent sends "devices", "propose" or "run". The worker
-// answers with any number of "progress", "chunk", "contents" and "event", and then one of "done", "bad input", "device
-// error" or "kernel fault". A chunk's bytes cross through the shared file; its message says where they are.
+// Each message is one line of JSON with its kind under "is". The parent sends "devices", "propose", "run", "rig" or
+// "visit". The worker answers with any number of "progress", "chunk", "contents" and "event", and then one of "done",
+// "bad input", "device error" or "kernel fault". A chunk's bytes cross through the shared file; its message says where
+// they are.
 #pragma once
 
 #include "core/recording/event_json.hpp"

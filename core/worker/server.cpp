@@ -4,6 +4,7 @@
 #include "core/experiment/kernel_names.hpp"
 #include "core/experiment/proposal.hpp"
 #include "core/runner/binding.hpp"
+#include "core/runner/rig.hpp"
 #include "core/runner/runner.hpp"
 #include "core/worker/backends.hpp"
 #include "core/worker/protocol.hpp"
@@ -42,13 +43,16 @@ class Server {
  private:
   void answer(const Json& request) {
     try {
+      if (request.at("is") == "visit") return visit(request);
+      rig_.reset();
       if (request.at("is") == "devices") return send_message(channel_, "done", list_devices());
       const std::string device = request.at("device");
       use_device(device.empty() ? default_device(request.at("backend").get<std::string>()) : device);
       const Experiment experiment = parse_experiment(request.at("experiment").get<std::string>());
       const Inputs inputs{request.at("folder").get<Path>(), request.at("unpacked").get<std::map<std::string, Path>>()};
+      if (request.at("is") == "rig") return set_up_rig(request, inputs);
       if (request.at("is") == "propose") return propose(std::get<LaunchStep>(experiment.steps.at(0)), inputs);
-      run(experiment, inputs, {request.at("timed"), request.at("same_sources"), request.at("poisoned")});
+      run(experiment, inputs, {request.at("samples"), request.at("same_sources"), request.at("poisoned")});
     } catch (const InputError& error) {
       send_message(channel_, "bad input", {{"message", error.what()}, {"step", error.step}, {"field", error.field}});
     } catch (const KernelFault& error) {
@@ -77,6 +81,19 @@ class Server {
                   {"kernels", kernel_names_in(text)}});
   }
 
+  void set_up_rig(const Json& request, const Inputs& inputs) {
+    RigSetup setup{{}, request.at("timed"), request.at("outputs"), request.at("cold"), request.at("copied_bytes")};
+    for (const Json& text : request.at("settings")) setup.settings.push_back(parse_experiment(text.get<std::string>()));
+    rig_.emplace(std::move(setup), inputs, *programs_);
+    send_message(channel_, "done");
+  }
+
+  void visit(const Json& request) {
+    if (!rig_) throw DeviceError("the worker process ended between two measurements");
+    send_message(channel_, "done",
+                 {{"ms", request.contains("setting") ? rig_->visit(request.at("setting")) : rig_->visit_copy()}});
+  }
+
   void run(const Experiment& experiment, const Inputs& inputs, const RunOptions& options) {
     ChannelSink sink(channel_, shared_);
     run_experiment(
@@ -94,6 +111,7 @@ class Server {
   std::string device_id_;
   std::unique_ptr<Device> device_;
   std::optional<ProgramCache> programs_;
+  std::optional<Rig> rig_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace bufscope {
 std::vector<VariedRun> run_varied(WorkerClient& worker, RunRequest request, const Variation& variation,
                                   const std::function<void(const VariedRun&)>& done) {
   std::vector<VariedRun> runs;
-  request.options.timed = false;
+  request.options.samples = 0;
   for (const Int64 value : variation.values()) {
     VariedRun& run = runs.emplace_back(VariedRun{value});
     try {

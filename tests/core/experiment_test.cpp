@@ -105,10 +105,11 @@ TEST(Plan, KeepsToTheDevicesLimits) {
 TEST(Plan, CoversATallBufferWithinTheGridsLimit) {
   DeviceInfo device = any_device();
   device.max_grid = {max_side, 65535, 65535};
-  const Plan plan =
-      plan_of(R"({"allocate": "a", "width": 33, "height": 600000, "type": "u8"}, {"launch": "fill", "args": [1, "a"]})",
-              device);
+  const Plan plan = plan_of(R"({"allocate": "a", "width": 33, "height": 600000, "type": "u8"},
+                 {"launch": "fill", "args": [1, "a"], "variant": "simple"}, {"launch": "fill", "args": [1, "a"]})",
+                            device);
   EXPECT_EQ(plan.launches.at(2).coverage.shape.grid, (Dim3{2, 37500, 2}));
+  EXPECT_EQ(plan.launches.at(3).coverage.shape.grid, (Dim3{1, 37500, 2}));
 }
 
 TEST(Arithmetic, ComputesWithLayouts) {

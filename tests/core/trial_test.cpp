@@ -56,7 +56,7 @@ class Stray : public testing::Test {
     });
     trial.run_ordinary();
     trial.run_under_poisons();
-    EXPECT_GE(trial.run_for_timing(true).size(), 6U);
+    EXPECT_GE(trial.run_for_timing(true, 30).size(), 6U);
     trial.finish(journal, {});
 
     const HostCopy left = store.download(*buffer.memory, allocation.footprint, {&allocation.contents});

@@ -79,10 +79,17 @@ TEST_F(Compiling, SumsAssembleForEveryWiderOutput) {
 }
 
 TEST_F(Compiling, MisalignedKernelsTouchTheirBuffersAByteAtATime) {
-  const std::string ptx = assemble(builtin_source({Language::cuda, true, {Scalar::f64, 2}, Scalar::f64, false}));
+  // The wide variants test each address before they move 16 bytes, which they never do for elements of 24.
+  const std::string ptx = assemble(builtin_source({Language::cuda, true, {Scalar::f64, 3}, Scalar::f64, false}));
   EXPECT_THAT(ptx, says("ld.global.u8", "st.global.u8"));
   // Only the bitmap's words are wider, and they are only read.
   EXPECT_FALSE(std::regex_search(ptx, std::regex(R"(st\.global\.(v\d|.16|.32|.64)|ld\.global\.(v\d|.16|f32|.64))")));
+}
+
+TEST_F(Compiling, WideKernelsMoveSixteenBytesAtOnce) {
+  const std::string ptx = assemble(builtin_source({Language::cuda, true, {Scalar::f32}, Scalar::f32, true}));
+  const auto start = ptx.find(".entry copy_wide");
+  EXPECT_THAT(ptx.substr(start, ptx.find(".entry", start + 1) - start), says("ld.global.v4.", "st.global.v4."));
 }
 
 TEST_F(Compiling, AnErrorNamesThePredicate) {

@@ -301,6 +301,14 @@ CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, std::size_t size) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t size, CUstream stream) {
+  ENTER(context);
+  REQUIRE(host_bytes(from, size) != nullptr && host_bytes(to, size) != nullptr && stream == nullptr, INVALID_VALUE);
+  std::memcpy(host_bytes(to, size), host_bytes(from, size), size);
+  ++launches;  // It takes as long as one.
+  return CUDA_SUCCESS;
+}
+
 CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy) {
   ENTER(context);
   REQUIRE(copy->WidthInBytes > 0 && copy->Height > 0, INVALID_VALUE);

@@ -19,8 +19,9 @@ struct Setting {
 };
 
 // Row 2 and column 3 are off throughout, so that the sums must leave their outputs alone.
-constexpr const char* predicate = "(x * 7 + y * 3) % 5 < 3 && y != 2 && x != 3";
-bool host_predicate(Int64 y, Int64 x) { return (x * 7 + y * 3) % 5 < 3 && y != 2 && x != 3; }
+// From row 48 on, long stretches are on, which the tuned kernels take in one piece.
+constexpr const char* predicate = "(y >= 48 ? x != 300 + y : (x * 7 + y * 3) % 5 < 3) && y != 2 && x != 3";
+bool host_predicate(Int64 y, Int64 x) { return (y >= 48 ? x != 300 + y : (x * 7 + y * 3) % 5 < 3) && y != 2 && x != 3; }
 
 /// Two steps: the buffer `name`, as a view of all or of the inside of an allocation.
 std::string buffer_steps(const char* name, Extent<2> extent, ElementType type, const Setting& setting) {
@@ -114,13 +115,22 @@ TEST_P(Kernels, MatchAtAwkwardSizes) {
   }
 }
 
+TEST_P(Kernels, MatchWhereThreadsTakeWholeSpans) {
+  for (const char* type : {"f32", "u8x3"})
+    check_all({.type = parse_element_type(type), .extent = Extent<2>(70, 650), .pitch = "pad:8"});
+  const Builtin& axpy = find_builtin("axpy");
+  for (const char* type : {"u8", "f16", "i32x2", "f32x4"})
+    check(axpy, axpy.variant("wide"),
+          {.type = parse_element_type(type), .extent = Extent<2>(52, 1100), .extra_fields = R"(, "block": [40, 3])"});
+}
+
 TEST_P(Kernels, SumIntoWiderTypes) {
   for (const auto& [in, out] : {std::pair(Scalar::u8, Scalar::u32),
                                 {Scalar::i8, Scalar::i64},
                                 {Scalar::i16, Scalar::f32},
                                 {Scalar::f16, Scalar::f32}}) {
     for (const char* name : {"row_sum", "column_sum"})
-      check(find_builtin(name), find_builtin(name).variant(""), {.type = {in, 2}, .sum_scalar = out});
+      check(find_builtin(name), find_builtin(name).variant("simple"), {.type = {in, 2}, .sum_scalar = out});
   }
 }
 

@@ -37,6 +37,13 @@ class Replayed : public testing::Test {
 
 const std::string stencil = "if (x < 50 && y < 3)\n a[y * 128 + x] = b[y * 128 + x] + b[y * 128 + x + 1];";
 
+TEST_F(Replayed, TheSampleOfFormat1StillReplays) {
+  recording = Recording::open(Path(BUFSCOPE_SOURCE_DIR) / "tests/data/format-1/simulated.bufscope");
+  EXPECT_EQ(recording->trace_at(3)->global.total().cost, 1024);
+  EXPECT_EQ(cell("dst", AccessView::writes, 63, 63).values[0], 1);
+  EXPECT_EQ(cell("src", AccessView::reads, 5, 9).values[0], 1);
+}
+
 TEST_F(Replayed, ACellTellsWhoTouchedItAndWithWhat) {
   record(stencil);
   const CellHistory read = history_of(*replay, id("b"), Index<2>(2, 32));

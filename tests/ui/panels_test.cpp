@@ -15,7 +15,7 @@ using testing::ElementsAre;
 
 const std::string masked = R"(
   {"allocate": "a", "width": 40, "height": 8, "type": "u8", "fill": 0},
-  {"launch": "fill", "args": ["a", 1], "predicate": "x % 3 == 0 && y < 6"})";
+  {"variant": "simple", "launch": "fill", "args": ["a", 1], "predicate": "x % 3 == 0 && y < 6"})";
 
 std::vector<std::string> titles(const Experiment& experiment) {
   std::vector<std::string> all;
@@ -170,7 +170,7 @@ TEST_F(Window, AnOwnKernelsFaultIsShownAndMendedInItsForm) {
 TEST_F(Window, TimingFollowsTheSelectedLaunch) {
   open_example();
   click_card("Steps", 4);
-  EXPECT_EQ(find("timing").windowTitle(), "Timing: threshold, step 5");
+  EXPECT_EQ(find<QDockWidget>("timing").widget()->windowTitle(), "Timing: threshold, step 5");
   EXPECT_THAT(text_of("time"), says("Median", "GB/s", "95% interval", "samples"));
   EXPECT_THAT(text_of("overheads"), says("compile", "upload", "download"));
   click_card("Steps", 0);

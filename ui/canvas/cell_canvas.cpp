@@ -98,6 +98,14 @@ void CellCanvas::reveal(Index<2> cell, double least_zoom) {
   settle();
 }
 
+void CellCanvas::follow(const CellCanvas& other) {
+  const QSignalBlocker quiet(this);
+  fitted_ = other.fitted_;
+  set_zoom(other.zoom_);
+  viewport_.corner = other.viewport_.corner;
+  settle();
+}
+
 /// Keeps the grid from being panned out of sight, and asks for what is now in view.
 void CellCanvas::settle() {
   const QRectF bounds = places_of(grid_.bounds);

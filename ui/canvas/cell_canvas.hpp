@@ -27,6 +27,9 @@ class CellCanvas : public QWidget {
   /// Pans as little as brings the cell into view. With a `least_zoom` above the current one, it zooms in on it.
   void reveal(Index<2> cell, double least_zoom = 0);
 
+  /// Takes over another canvas's zoom and place.
+  void follow(const CellCanvas& other);
+
  signals:
   void picked(bufscope::Index<2> cell);
   void viewport_changed();

@@ -1,6 +1,7 @@
 #include "ui/common/theme.hpp"
 
 #include <QApplication>
+#include <QDockWidget>
 #include <QFontDatabase>
 #include <QPainter>
 #include <QProxyStyle>
@@ -44,8 +45,11 @@ class Style : public QProxyStyle {
     painter->setFont(bold);
     painter->setPen(dock->palette.color(QPalette::WindowText));
     const QRect room = subElementRect(SE_DockWidgetTitleBarText, option, widget);
-    painter->drawText(room, Qt::AlignVCenter,
-                      painter->fontMetrics().elidedText(dock->title, Qt::ElideRight, room.width()));
+    const auto* frame = qobject_cast<const QDockWidget*>(widget);
+    const QString whole = frame == nullptr || frame->widget() == nullptr ? "" : frame->widget()->windowTitle();
+    painter->drawText(
+        room, Qt::AlignVCenter,
+        painter->fontMetrics().elidedText(whole.isEmpty() ? dock->title : whole, Qt::ElideRight, room.width()));
     painter->restore();
   }
 };

@@ -18,7 +18,7 @@ double floor_of(ObjectId object) { return 0.12 - static_cast<double>(object); }
 
 }  // namespace
 
-LifetimesPlot::LifetimesPlot() : plot_(new QCustomPlot), scroll_(new QScrollBar(Qt::Vertical)) {
+LifetimesPlot::LifetimesPlot() : plot_(new Plot), scroll_(new QScrollBar(Qt::Vertical)) {
   setObjectName("Lifetimes plot");
   setAccessibleName("Lifetimes plot");
   setToolTip(tooltip("Each object's reference count over the steps. Click to go to a step and choose an object."));

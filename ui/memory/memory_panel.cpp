@@ -132,6 +132,11 @@ void MemoryPanel::refresh() {
   refresh_strip();
   range_->display(model_.histogram(), model_.style().range, shown.scene && shown.scene->in_colour());
   automatic_->setChecked(model_.range_is_automatic());
+  const AccessView access = model_.style().access;
+  const bool has_scale = access == AccessView::none || access == AccessView::reads || access == AccessView::writes ||
+                         access == AccessView::efficiency;
+  range_->setVisible(has_scale);
+  automatic_->setVisible(has_scale);
   const Int64 cache_line_bytes = session_.recording() ? session_.recording()->device().cache_line_bytes : 0;
   const Colours colours(palette());
   std::vector<LegendItem> legend = memory_legend(model_.style(), colours, shown.flags(), cache_line_bytes,

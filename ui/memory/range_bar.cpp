@@ -1,5 +1,6 @@
 #include "ui/memory/range_bar.hpp"
 
+#include <QGuiApplication>
 #include <QMouseEvent>
 #include <QPainter>
 #include <algorithm>
@@ -32,6 +33,9 @@ RangeBar::RangeBar() {
 void RangeBar::display(const Histogram& histogram, ValueRange range, bool in_colour) {
   histogram_ = histogram;
   range_ = range;
+  // The track spans the histogram, and any more that the colours do. While a handle is held it stays as it is.
+  if (QGuiApplication::mouseButtons() == Qt::NoButton || !underMouse())
+    all_ = {std::min(histogram.range.low, range.low), std::max(histogram.range.high, range.high)};
   in_colour_ = in_colour;
   setToolTip(tooltip(QString("How often each value occurs%1, from %2 to %3, on a square-root scale. Drag a handle to "
                              "choose which values the colours span.")
@@ -46,8 +50,7 @@ QRectF RangeBar::track() const {
 }
 
 double RangeBar::x_of(double value) const {
-  const ValueRange& all = histogram_.range;
-  return track().left() + std::clamp((value - all.low) / (all.high - all.low), 0.0, 1.0) * track().width();
+  return track().left() + std::clamp((value - all_.low) / (all_.high - all_.low), 0.0, 1.0) * track().width();
 }
 
 void RangeBar::paintEvent(QPaintEvent* /*event*/) {
@@ -57,16 +60,17 @@ void RangeBar::paintEvent(QPaintEvent* /*event*/) {
   const QRectF box = track();
   const double base = box.bottom() - scale_height;
   const double tallest = std::sqrt(static_cast<double>(std::max<Int64>(std::ranges::max(histogram_.bins), 1)));
-  const double bin_width = box.width() / static_cast<double>(histogram_.bins.size());
-  double left = box.left();
+  const double bin_width = std::max(x_of(histogram_.range.high) - x_of(histogram_.range.low), 2.0) /
+                           static_cast<double>(histogram_.bins.size());
+  double left = x_of(histogram_.range.low);
   for (const Int64 count : histogram_.bins) {
     const double height = std::ceil((base - box.top()) * std::sqrt(static_cast<double>(count)) / tallest);
-    painter.fillRect(QRectF(left, base - height, bin_width, height), colours.faint_text);
+    painter.fillRect(QRectF(left, base - height, std::max(bin_width, 1.0), height), colours.faint_text);
     left += bin_width;
   }
-  const ValueRange& all = histogram_.range;
+
   for (int x = 0; x < box.width(); ++x) {
-    const double value = all.low + (all.high - all.low) * (x + 0.5) / box.width();
+    const double value = all_.low + (all_.high - all_.low) * (x + 0.5) / box.width();
     const int shade = static_cast<int>(std::clamp(256 * (value - range_.low) / (range_.high - range_.low), 0.0, 255.0));
     painter.fillRect(QRectF(box.left() + x, base + 1, 1, scale_height),
                      in_colour_ ? qRgb(shade, shade, shade) : value_colours()[shade]);
@@ -87,10 +91,10 @@ void RangeBar::mousePressEvent(QMouseEvent* event) {
 
 void RangeBar::mouseMoveEvent(QMouseEvent* event) {
   if (histogram_.bins.empty()) return;
-  const ValueRange& all = histogram_.range;
-  const double value =
-      all.low + (all.high - all.low) * std::clamp((event->position().x() - track().left()) / track().width(), 0.0, 1.0);
-  const double gap = (all.high - all.low) / track().width();
+
+  const double value = all_.low + (all_.high - all_.low) *
+                                      std::clamp((event->position().x() - track().left()) / track().width(), 0.0, 1.0);
+  const double gap = (all_.high - all_.low) / track().width();
   emit range_dragged(dragging_low_ ? ValueRange{value, std::max(range_.high, value + gap)}
                                    : ValueRange{std::min(range_.low, value - gap), value});
 }

@@ -29,6 +29,7 @@ class RangeBar : public QWidget {
 
   Histogram histogram_;
   ValueRange range_;
+  ValueRange all_;
   bool in_colour_ = false;
   bool dragging_low_ = false;
 };

@@ -129,7 +129,7 @@ void PredicatesPanel::load() {
       [recording = recording_, launch = launch_](const std::stop_token& stop) {
         auto cells = std::make_shared<const BitmapCells>(recording->bitmap(*launch));
         return LoadedBitmap{cells, std::make_shared<const Pyramid>(build_pyramid(*cells, stop, 300'000)),
-                            count_warps(cells->bitmap(), launch->covered, launch->lanes, stop)};
+                            count_warps(cells->bitmap(), launch->covered, launch->lanes, launch->per_lane, stop)};
       },
       [this](const LoadedBitmap& loaded) {
         bitmap_ = loaded.cells;

@@ -164,7 +164,7 @@ void SourceEditor::set_margin_notes(const std::map<int, QString>& notes) {
   clearMarginText();
   int width = 0;
   for (const auto& [line, note] : notes) {
-    setMarginText(line - 1, note, note_style);
+    setMarginText(line - 1, " " + note, note_style);
     width = std::max(width, static_cast<int>(SendScintilla(SCI_TEXTWIDTH, note_style, note.toUtf8().constData())) + 10);
   }
   setMarginWidth(note_margin, width);

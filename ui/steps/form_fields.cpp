@@ -117,7 +117,8 @@ std::vector<FormField> view_fields() {
 std::vector<FormField> launch_fields() {
   return {
       {{"launch", "Kernel", kernel_tip(), true}, {}, kernels},
-      {{"variant", "", "Variant: simple takes one element a thread; tuned is the fastest that the kernel has.", true},
+      {{"variant", "",
+        "Variant: simple takes one element a thread; tuned is the fastest that the kernel has for this device.", true},
        fixed("tuned"),
        variants,
        true},

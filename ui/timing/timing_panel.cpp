@@ -45,7 +45,7 @@ TimingPanel::TimingPanel(Session& session)
                            "The kernel alone, by the device's own clock, with warm caches. The true median lies in the "
                            "interval with 95% confidence. "
                            "GB/s counts each byte that the active elements need read or written once.")),
-      plot_(new QCustomPlot),
+      plot_(new Plot),
       spread_(new QCPAxisRect(plot_)),
       legend_(new Legend),
       overheads_(text_label(

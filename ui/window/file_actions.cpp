@@ -9,7 +9,9 @@
 
 #include "core/analysis/export.hpp"
 #include "core/files/array_file.hpp"
+#include "ui/common/figure.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/pitches/sweep_model.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/source_panel.hpp"
 
@@ -141,7 +143,9 @@ bool FileActions::save_recording() {
   const QString path =
       ask_where(current ? "Save recording" : "Save the recording of the last run that ended", "Recordings (*.bufscope)",
                 QFileInfo(session_.document().title).completeBaseName(), "bufscope");
-  if (path.isEmpty() || !wait_for("Saving…", [&] { recording->file().save(path.toStdString()); })) return false;
+  std::vector<Event> more;
+  if (sweeps_.sweep()) more.emplace_back(Sweep(*sweeps_.sweep()));
+  if (path.isEmpty() || !wait_for("Saving…", [&] { recording->file().save(path.toStdString(), more); })) return false;
   // A recording holds its experiment. An experiment that has a file of its own still differs from that file.
   if (current && session_.document().save_path.empty()) session_.mark_saved({});
   remember(path);
@@ -156,6 +160,36 @@ bool FileActions::export_buffer() {
   const QString path =
       ask_where(qstr(fmt::format("Export {} after step {}", name, step)), "NumPy arrays (*.npy)", qstr(name), "npy");
   return !path.isEmpty() && wait_for("Exporting…", [&] { export_npy(*recording, name, path.toStdString(), step); });
+}
+
+bool FileActions::export_sweep(const std::function<void(const QString& path)>& write) {
+  const QString path = ask_where("Export the sweep", QString("Spreadsheets (*.csv);;") + figure_filter,
+                                 QFileInfo(session_.document().title).completeBaseName(), "csv");
+  return !path.isEmpty() && attempt([&] { write(path); });
+}
+
+bool FileActions::lay_over_sweep() {
+  const QString path =
+      QFileDialog::getOpenFileName(&window_, "Lay a saved sweep over this one",
+                                   QFileInfo(recent_files().value(0)).path(), "Recordings (*.bufscope)");
+  SharedSweep saved;
+  const auto read = [&] {
+    const SharedRecording recording = Recording::open(path.toStdString());
+    if (!recording->sweep())
+      refuse("{} has no sweep. Save a recording after one, or use bufscope-cli sweep -o", path.toStdString());
+    saved = std::make_shared<JudgedSweep>(*recording->sweep());
+  };
+  return !path.isEmpty() && wait_for("Opening…", read) && attempt([&] { sweeps_.lay_over(saved); });
+}
+
+bool FileActions::attempt(const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const InputError& error) {
+    session_.report({error.what()});
+    return false;
+  }
 }
 
 bool FileActions::may_discard() {
@@ -177,6 +211,8 @@ QString FileActions::ask_where(const QString& title, const QString& filter, cons
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix(suffix);
   dialog.selectFile(stem + '.' + suffix);
+  QObject::connect(&dialog, &QFileDialog::filterSelected,
+                   [&](const QString& chosen) { dialog.setDefaultSuffix(chosen.section("*.", 1).chopped(1)); });
   return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
 }
 

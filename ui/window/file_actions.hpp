@@ -11,13 +11,14 @@ namespace bufscope::ui {
 
 class Session;
 class SourcePanel;
+class SweepModel;
 
 /// Opening and saving, with the questions that go with them. Failures become the session's problem, and leave what
 /// is open as it was. Each returns whether it was done.
 class FileActions {
  public:
-  FileActions(Session& session, SourcePanel& sources, QWidget& window)
-      : session_(session), sources_(sources), window_(window) {}
+  FileActions(Session& session, SourcePanel& sources, SweepModel& sweeps, QWidget& window)
+      : session_(session), sources_(sources), sweeps_(sweeps), window_(window) {}
 
   bool start_new();
   /// An experiment, a recording or a kernel file replaces the open one. A picture or an array becomes its input.
@@ -32,6 +33,10 @@ class FileActions {
   bool save_as();
   bool save_recording();
   bool export_buffer();
+  /// Asks where, and has `write` fill that file.
+  bool export_sweep(const std::function<void(const QString& path)>& write);
+  /// Asks for a recording whose sweep is to be drawn with the current one.
+  bool lay_over_sweep();
 
   /// Offers to save unsaved edits. False when the user would rather go on with them.
   bool may_discard();
@@ -51,10 +56,13 @@ class FileActions {
                                   const QString& suffix);
   /// Runs `work` in the background while the window goes on painting.
   bool wait_for(const QString& activity, const std::function<void()>& work);
+  /// The same for work that needs the window's thread.
+  bool attempt(const std::function<void()>& work);
   static void remember(const QString& path);
 
   Session& session_;
   SourcePanel& sources_;
+  SweepModel& sweeps_;
   QWidget& window_;
 };
 

@@ -11,6 +11,8 @@
 #include "ui/lifetimes/lifetimes_panel.hpp"
 #include "ui/memory/memory_panel.hpp"
 #include "ui/memory/picked_cell_panel.hpp"
+#include "ui/pitches/pitches_panel.hpp"
+#include "ui/pitches/sweep_form.hpp"
 #include "ui/predicates/predicates_panel.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/source_panel.hpp"
@@ -30,13 +32,16 @@ QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLoca
 
 }  // namespace
 
-MainWindow::MainWindow(Path worker_program)
-    : session_(new Session(std::move(worker_program), this)),
+MainWindow::MainWindow(const Path& worker_program)
+    : session_(new Session(worker_program, this)),
       model_(new MemoryModel(*session_, this)),
       traces_(new TraceModel(*session_, this)),
       memory_(new MemoryPanel(*session_, *model_, *traces_)),
       sources_(new SourcePanel(*session_)),
-      files_(*session_, *sources_, *this) {
+      sweeps_(new SweepModel(*session_, worker_program, this)),
+      sweep_form_(new SweepForm(*session_, *sweeps_)),
+      pitches_(new PitchesPanel(*sweeps_)),
+      files_(*session_, *sources_, *sweeps_, *this) {
   return_freed_memory();
   auto* centre = new QWidget;
   auto* layout = new QVBoxLayout(centre);
@@ -44,6 +49,8 @@ MainWindow::MainWindow(Path worker_program)
   layout->setSpacing(2);
   layout->addWidget(new Banner(*session_));
   layout->addWidget(memory_, 1);
+  layout->addWidget(pitches_, 1);
+  pitches_->hide();
   setCentralWidget(centre);
   add_panel("devices", "Devices", new DevicesPanel(*session_));
   add_panel("steps", "Steps", new StepsPanel(*session_));
@@ -55,9 +62,14 @@ MainWindow::MainWindow(Path worker_program)
   add_panel("timing", "Timing", new TimingPanel(*session_));
   add_panel("source", "Source", sources_);
   add_panel("trace", "Trace", new TracePanel(*session_, *traces_));
+  add_panel("sweep", "Sweep", sweep_form_);
   setStatusBar(new StatusBar(*session_, *model_));
   add_menus(*this);
-  connect(session_, &Session::experiment_changed, this, &MainWindow::suit_layout);
+  connect(session_, &Session::experiment_changed, this, [this] { suit_layout(shows_pitches()); });
+  connect(session_, &Session::opened, this, [this] { suit_layout(shows_pitches() || sweeps_->sweep()); });
+  connect(pitches_, &PitchesPanel::overlay_asked, this, [this] { files_.lay_over_sweep(); });
+  connect(pitches_, &PitchesPanel::export_asked, this,
+          [this] { files_.export_sweep([this](const QString& path) { pitches_->export_to(path); }); });
   setAcceptDrops(true);
   setDockNestingEnabled(true);
 
@@ -80,6 +92,7 @@ MainWindow::~MainWindow() {
   if (QWidget* field = focusWidget()) field->clearFocus();
   disconnect(&session_->history(), nullptr, this, nullptr);
   session_->blockSignals(true);
+  sweeps_->blockSignals(true);
   session_->selection().blockSignals(true);
   qDeleteAll(findChildren<QDockWidget*>());
   delete centralWidget();
@@ -89,20 +102,25 @@ void MainWindow::add_panel(const QString& name, const QString& title, QWidget* p
   auto* added = new QDockWidget(title, this);
   added->setObjectName(name);
   added->setWidget(panel);
-  connect(panel, &QWidget::windowTitleChanged, added, &QWidget::setWindowTitle);
+  // A tab has room for the part before the colon. The title bar shows all.
+  connect(panel, &QWidget::windowTitleChanged, added, [added](const QString& whole) {
+    added->setWindowTitle(whole.section(':', 0, 0));
+    added->update();
+  });
 }
 
 QDockWidget* MainWindow::dock(const QString& name) const { return findChild<QDockWidget*>(name); }
 
 QStringList MainWindow::panel_names() const {
-  QStringList names{"memory"};
+  QStringList names{"memory", "pitches"};
   for (const QDockWidget* panel : findChildren<QDockWidget*>()) names << panel->objectName();
   return names;
 }
 
 void MainWindow::show_panel(const QString& name) {
   QDockWidget* panel = dock(name);
-  if (panel == nullptr) return memory_->setFocus();
+  suit_layout(name == "pitches" || name == "sweep" || (shows_pitches() && (name == "devices" || name == "steps")));
+  if (panel == nullptr) return shows_pitches() ? sweep_form_->setFocus() : memory_->setFocus();
   panel->show();
   panel->raise();
   panel->widget()->setFocus();
@@ -127,7 +145,16 @@ void MainWindow::reset_layout() {
     for (QDockWidget* front : docks) front->raise();
     resizeDocks(docks, sizes, across ? Qt::Horizontal : Qt::Vertical);
   };
-  if (for_kernels_) {
+  // Those that an arrangement has no place for can still be opened from the View menu.
+  for (QDockWidget* panel : findChildren<QDockWidget*>()) {
+    addDockWidget(Qt::RightDockWidgetArea, panel);
+    panel->hide();
+  }
+  if (shows_pitches()) {
+    place(Qt::LeftDockWidgetArea, {{{"devices"}, 22}, {{"sweep", "steps"}, 78}});
+    return resizeDocks({dock("sweep")}, {std::max(width() * 18 / 100, 270)}, Qt::Horizontal);
+  }
+  if (arrangement_ == Arrangement::kernels) {
     place(Qt::LeftDockWidgetArea, {{{"devices"}, 26}, {{"steps"}, 38}, {{"cell"}, 36}});
     place(Qt::RightDockWidgetArea, {{{"step"}, 100}});
     place(Qt::BottomDockWidgetArea,
@@ -142,21 +169,30 @@ void MainWindow::reset_layout() {
   resizeDocks({dock("findings")}, {height() * 31 / 100}, Qt::Vertical);
 }
 
-const char* MainWindow::layout_key() const { return for_kernels_ ? "window/kernel_layout" : "window/layout"; }
+const char* MainWindow::layout_key() const {
+  return std::array{"window/layout", "window/kernel_layout", "window/pitches_layout"}[static_cast<int>(arrangement_)];
+}
 
 void MainWindow::restore_layout() {
   reset_layout();
   restoreState(QSettings().value(layout_key()).toByteArray());
 }
 
-void MainWindow::suit_layout() {
-  if (for_kernels_ == (first_own_source(session_->experiment()) != nullptr)) return;
+void MainWindow::suit_layout(bool pitches) {
+  const Arrangement wanted = pitches                                               ? Arrangement::pitches
+                             : first_own_source(session_->experiment()) != nullptr ? Arrangement::kernels
+                                                                                   : Arrangement::built_ins;
+  if (wanted == arrangement_) return;
   if (laid_out_) QSettings().setValue(layout_key(), saveState());
-  for_kernels_ = !for_kernels_;
+  arrangement_ = wanted;
+  memory_->hide();
+  pitches_->setVisible(pitches);
+  memory_->setVisible(!pitches);
   if (laid_out_) restore_layout();
+  emit page_changed();
 }
 
-bool MainWindow::busy() const { return session_->runs().busy() || LatestJob::any_busy(*this); }
+bool MainWindow::busy() const { return session_->runs().busy() || sweeps_->running() || LatestJob::any_busy(*this); }
 
 void MainWindow::update_title() {
   setWindowTitle(QString(session_->document().title).replace("[*]", "[*][*]") + "[*] – bufscope");

@@ -8,18 +8,26 @@ namespace bufscope::ui {
 
 class MemoryModel;
 class MemoryPanel;
+class PitchesPanel;
 class SourcePanel;
+class SweepForm;
+class SweepModel;
 class TraceModel;
 
 /// Wires the panels to one session, and remembers where they were.
 class MainWindow : public QMainWindow {
+  Q_OBJECT
+
  public:
-  explicit MainWindow(Path worker_program);
+  explicit MainWindow(const Path& worker_program);
   ~MainWindow() override;
 
   [[nodiscard]] Session& session() const { return *session_; }
   [[nodiscard]] FileActions& files() { return files_; }
   [[nodiscard]] MemoryPanel& memory() const { return *memory_; }
+  [[nodiscard]] SweepModel& sweeps() const { return *sweeps_; }
+  [[nodiscard]] SweepForm& sweep_form() const { return *sweep_form_; }
+  [[nodiscard]] bool shows_pitches() const { return arrangement_ == Arrangement::pitches; }
 
   [[nodiscard]] QStringList panel_names() const;
   /// Brings one of panel_names() to the front and gives it the focus.
@@ -29,6 +37,10 @@ class MainWindow : public QMainWindow {
   /// Whether anything is still running or loading.
   [[nodiscard]] bool busy() const;
 
+ signals:
+  /// The middle has changed between Memory and Compare pitches.
+  void page_changed();
+
  protected:
   void showEvent(QShowEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
@@ -36,10 +48,13 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  /// Each has its own places for the panels, and remembers them. Kernel files need room for their source.
+  enum class Arrangement { built_ins, kernels, pitches };
+
   void add_panel(const QString& name, const QString& title, QWidget* panel);
   [[nodiscard]] QDockWidget* dock(const QString& name) const;
   void update_title();
-  void suit_layout();
+  void suit_layout(bool pitches);
   void restore_layout();
   [[nodiscard]] const char* layout_key() const;
 
@@ -48,8 +63,11 @@ class MainWindow : public QMainWindow {
   TraceModel* traces_;
   MemoryPanel* memory_;
   SourcePanel* sources_;
+  SweepModel* sweeps_;
+  SweepForm* sweep_form_;
+  PitchesPanel* pitches_;
   FileActions files_;
-  bool for_kernels_ = false;  ///< Experiments with kernel files have a layout of their own, with room for the source.
+  Arrangement arrangement_ = Arrangement::built_ins;
   bool laid_out_ = false;
 };
 

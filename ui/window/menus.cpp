@@ -10,6 +10,8 @@
 #include "ui/common/widgets.hpp"
 #include "ui/memory/memory_panel.hpp"
 #include "ui/memory/memory_view.hpp"
+#include "ui/pitches/sweep_form.hpp"
+#include "ui/pitches/sweep_model.hpp"
 #include "ui/session/session.hpp"
 #include "ui/steps/step_actions.hpp"
 #include "ui/window/main_window.hpp"
@@ -27,6 +29,7 @@ constexpr const char* controls = R"(<table cellspacing="6">
 <tr><td><b>Ctrl+G</b></td><td>Go to a cell or a byte offset</td></tr>
 <tr><td><b>Hold Shift</b></td><td>Show the state before the step</td></tr>
 <tr><td><b>F5, Esc</b></td><td>Run; cancel</td></tr>
+<tr><td><b>Ctrl+M, Ctrl+P, F6</b></td><td>Memory; Compare pitches; start a sweep</td></tr>
 <tr><td><b>Alt+Up, Alt+Down, Del</b></td><td>Move or delete the selected step</td></tr>
 </table>)";
 
@@ -114,9 +117,32 @@ void add_edit_menu(MainWindow& window, QToolBar& tools) {
   tools.addActions({undo, redo});
 }
 
-void add_view_menu(MainWindow& window) {
+void add_page_actions(MainWindow& window, QMenu& menu, QToolBar& tools) {
+  tools.addSeparator();
+  for (const auto& [name, title, keys, tip] :
+       {std::array{"memory", "Memory", "Ctrl+M", "Look at the buffers, step by step (Ctrl+M)."},
+        std::array{"pitches", "Compare pitches", "Ctrl+P",
+                   "Time the experiment at many pitches, and get a recommendation (Ctrl+P)."}}) {
+    const QString page = name;
+    QAction* action = menu.addAction(title, QKeySequence(keys), &window, [&window, page] { window.show_panel(page); });
+    QToolButton* button = toggle_button(title, tip);
+    tools.addWidget(button);
+    button->setAutoRaise(false);
+    const auto mark = [&window, button, page] { button->setChecked(window.shows_pitches() == (page == "pitches")); };
+    QObject::connect(button, &QToolButton::clicked, action, [action, mark] {
+      action->trigger();
+      mark();
+    });
+    QObject::connect(&window, &MainWindow::page_changed, button, mark);
+    mark();
+  }
+  menu.addSeparator();
+}
+
+void add_view_menu(MainWindow& window, QToolBar& tools) {
   MemoryPanel* memory = &window.memory();
   QMenu* menu = window.menuBar()->addMenu("&View");
+  add_page_actions(window, *menu, tools);
   menu->addAction("&Fit", QKeySequence("F"), &memory->view(), &MemoryView::fit);
   menu->addAction("&One element a pixel", QKeySequence("1"), &memory->view(), &MemoryView::one_to_one);
   menu->addAction("&Go to…", QKeySequence("Ctrl+G"), memory, &MemoryPanel::ask_for_place);
@@ -145,7 +171,14 @@ void add_run_menu(MainWindow& window, QToolBar& tools) {
   });
   run->setIconText("▶ Run  F5");
   run->setToolTip(tooltip("Run every step again. After a first run, each edit runs by itself."));
-  menu->addAction("&Cancel", QKeySequence("Esc"), session, &Session::cancel);
+  menu->addAction("&Sweep", QKeySequence("F6"), session, [&window] {
+    window.show_panel("pitches");
+    window.sweep_form().start();
+  });
+  menu->addAction("&Cancel", QKeySequence("Esc"), session, [&window, session] {
+    session->cancel();
+    window.sweeps().cancel();
+  });
   tools.insertAction(tools.actions().front(), run);
 }
 
@@ -172,7 +205,7 @@ void add_menus(MainWindow& window) {
   add_file_menu(window, *tools);
   tools->addSeparator();
   add_edit_menu(window, *tools);
-  add_view_menu(window);
+  add_view_menu(window, *tools);
   add_run_menu(window, *tools);
   add_help_menu(window);
   for (QToolButton* button : tools->findChildren<QToolButton*>()) {

@@ -65,6 +65,31 @@ DeviceInfo describe_device(int index) {
   };
 }
 
+/// Times what `enqueue` puts on the default stream, and waits for it.
+class Timer {
+ public:
+  template <class Enqueue>
+  [[nodiscard]] double milliseconds_of(Enqueue enqueue) const {
+    driver().record_event(start_.get(), nullptr);
+    enqueue();
+    driver().record_event(stop_.get(), nullptr);
+    driver().wait_for_event(stop_.get());
+    float milliseconds = 0;
+    driver().elapsed_ms(&milliseconds, start_.get(), stop_.get());
+    return milliseconds;
+  }
+
+ private:
+  static Owned new_event() {
+    cuda::Opaque event = nullptr;
+    driver().create_event(&event, 0);
+    return {event, driver().destroy_event.unchecked};
+  }
+
+  Owned start_ = new_event();
+  Owned stop_ = new_event();
+};
+
 /// CUDA counts no references, so we do.
 struct Allocation : HostCounted {
   explicit Allocation(Int64 size_bytes) { driver().allocate(&address, size_bytes); }
@@ -105,6 +130,12 @@ class CudaMemory : public Memory {
     cuda::Copy2D copy = upload_of(rows, into);
     std::swap(copy.from, copy.to);
     driver().copy_2d(&copy);
+  }
+
+  [[nodiscard]] double copy_to(const Memory& other, Int64 size_bytes) const override {
+    return Timer().milliseconds_of([&] {
+      driver().copy_on_device(dynamic_cast<const CudaMemory&>(other).address(0), address(0), size_bytes, nullptr);
+    });
   }
 
  private:
@@ -150,14 +181,10 @@ class CudaKernel : public Kernel {
     }
     const auto grid = [&](int axis) { return static_cast<unsigned>(shape.grid[axis]); };
     const auto block = [&](int axis) { return static_cast<unsigned>(shape.block[axis]); };
-    driver().record_event(start_.get(), nullptr);
-    driver().launch(function_.get()->entry, grid(0), grid(1), grid(2), block(0), block(1), block(2),
-                    static_cast<unsigned>(shape.shared_bytes), nullptr, pointers.data(), nullptr);
-    driver().record_event(stop_.get(), nullptr);
-    driver().wait_for_event(stop_.get());
-    float milliseconds = 0;
-    driver().elapsed_ms(&milliseconds, start_.get(), stop_.get());
-    return milliseconds;
+    return timer_.milliseconds_of([&] {
+      driver().launch(function_.get()->entry, grid(0), grid(1), grid(2), block(0), block(1), block(2),
+                      static_cast<unsigned>(shape.shared_bytes), nullptr, pointers.data(), nullptr);
+    });
   }
 
  private:
@@ -171,15 +198,8 @@ class CudaKernel : public Kernel {
     return bytes;
   }
 
-  static Owned new_event() {
-    cuda::Opaque event = nullptr;
-    driver().create_event(&event, 0);
-    return {event, driver().destroy_event.unchecked};
-  }
-
   Handle<Function*> function_;
-  Owned start_ = new_event();
-  Owned stop_ = new_event();
+  Timer timer_;
 };
 
 class CudaProgram : public Program {

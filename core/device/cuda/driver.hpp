@@ -78,6 +78,7 @@ struct Driver {
   Call<Address> free{"cuMemFree_v2"};
   Call<Address, const void*, std::size_t> copy_to_device{"cuMemcpyHtoD_v2"};
   Call<void*, Address, std::size_t> copy_to_host{"cuMemcpyDtoH_v2"};
+  Call<Address, Address, std::size_t, Opaque> copy_on_device{"cuMemcpyDtoDAsync_v2"};
   // cuMemcpy2D may refuse a pitch that cuMemAllocPitch did not make.
   Call<const Copy2D*> copy_2d{"cuMemcpy2DUnaligned_v2"};
   Call<Opaque*, const void*> load_module{"cuModuleLoadData"};

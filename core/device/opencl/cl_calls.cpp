@@ -6,6 +6,7 @@
 
 #include "core/geometry/layout.hpp"
 #include "core/support/error.hpp"
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -132,6 +133,7 @@ DeviceInfo describe_cl_device(cl_device_id device, int index) {
   const Int64 max_allocation = figure<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   std::vector<std::size_t> items(std::max<Int64>(figure<cl_uint>(device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 3));
   clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, items.size() * sizeof items[0], items.data(), nullptr);
+  const auto [l1_bytes, l1_ways] = (type & CL_DEVICE_TYPE_CPU) != 0 ? host_l1_cache() : std::pair<Int64, Int64>();
   return {
       .id = fmt::format("opencl:{}", index),
       .backend = "opencl",
@@ -155,6 +157,8 @@ DeviceInfo describe_cl_device(cl_device_id device, int index) {
       .max_block = {static_cast<Int64>(items[0]), static_cast<Int64>(items[1]), static_cast<Int64>(items[2])},
       .max_grid = {max_side, max_side, max_side},
       .has_f64 = text(CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos,
+      .l1_bytes = l1_bytes,
+      .l1_ways = l1_ways,
   };
 }
 

@@ -21,6 +21,22 @@ cl_mem sub_buffer(cl_mem parent, Int64 origin, Int64 size_bytes) {
                    &region);
 }
 
+/// Waits for the command.
+double milliseconds_of(const Handle<cl_event>& event) {
+  cl_event raw = event.get();
+  try {
+    check_cl(clWaitForEvents(1, &raw), "clWaitForEvents");
+  } catch (const DeviceError& error) {
+    throw KernelFault(error.what());
+  }
+  const auto time_of = [&](cl_profiling_info moment) {
+    cl_ulong time = 0;
+    check_cl(clGetEventProfilingInfo(raw, moment, sizeof time, &time, nullptr), "clGetEventProfilingInfo");
+    return time;
+  };
+  return static_cast<double>(time_of(CL_PROFILING_COMMAND_END) - time_of(CL_PROFILING_COMMAND_START)) / 1e6;
+}
+
 /// Kernels get a sub-buffer of a hidden parent that also holds the guards. Copies go through the parent.
 class ClMemory : public Memory {
  public:
@@ -57,6 +73,14 @@ class ClMemory : public Memory {
 
   void read_rows(const PitchedRows& rows, std::byte* into) const override {
     copy_rows("clEnqueueReadBufferRect", clEnqueueReadBufferRect, rows, into);
+  }
+
+  [[nodiscard]] double copy_to(const Memory& other, Int64 size_bytes) const override {
+    cl_event raw = nullptr;
+    check_cl(clEnqueueCopyBuffer(queue_.get(), buffer_.get(), dynamic_cast<const ClMemory&>(other).buffer_.get(), 0, 0,
+                                 size_bytes, 0, nullptr, &raw),
+             "clEnqueueCopyBuffer");
+    return milliseconds_of(Handle<cl_event>::adopt(raw));
   }
 
  private:
@@ -107,14 +131,7 @@ class ClKernel : public Kernel {
                                shape.driver_chooses_block ? nullptr : local.data(), 0, nullptr, &raw);
     if (status == CL_INVALID_WORK_GROUP_SIZE) in_field("block", [&] { refuse_block(shape.block); });
     check_cl(status, "clEnqueueNDRangeKernel");
-    const auto event = Handle<cl_event>::adopt(raw);
-    try {
-      check_cl(clWaitForEvents(1, &raw), "clWaitForEvents");
-    } catch (const DeviceError& error) {
-      throw KernelFault(error.what());
-    }
-    const cl_ulong nanoseconds = time_of(event, CL_PROFILING_COMMAND_END) - time_of(event, CL_PROFILING_COMMAND_START);
-    return static_cast<double>(nanoseconds) / 1e6;
+    return milliseconds_of(Handle<cl_event>::adopt(raw));
   }
 
  private:
@@ -138,12 +155,6 @@ class ClKernel : public Kernel {
     if (required[0] == 0) refuse("the driver refuses {} × {} × {} for this kernel", block[0], block[1], block[2]);
     refuse("the kernel's reqd_work_group_size is {} × {} × {}, not {} × {} × {}", required[0], required[1], required[2],
            block[0], block[1], block[2]);
-  }
-
-  static cl_ulong time_of(const Handle<cl_event>& event, cl_profiling_info moment) {
-    cl_ulong time = 0;
-    check_cl(clGetEventProfilingInfo(event.get(), moment, sizeof time, &time, nullptr), "clGetEventProfilingInfo");
-    return time;
   }
 
   Queue queue_;

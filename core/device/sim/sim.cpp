@@ -113,6 +113,10 @@ class SimMemory : public Memory {
     for (Int64 y = 0; y < rows.rows; ++y)
       std::copy_n(at(rows.offset_bytes + y * rows.pitch_bytes), rows.row_bytes, into + y * rows.row_bytes);
   }
+  [[nodiscard]] double copy_to(const Memory& other, Int64 size_bytes) const override {
+    other.write(0, ByteView(at(0), size_bytes));
+    return 0;
+  }
   void map_into(sim::Buffer& buffer) const override { allocation_.get()->map_into(buffer); }
 
  private:

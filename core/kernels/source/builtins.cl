@@ -21,25 +21,74 @@ FUNCTION bool is_on(global const u32* mask, i64 width, i64 height, i64 y, i64 x)
   return !mask || (mask[y * words_per_row(width) + (x >> 5)] >> (x & 31) & 1);
 }
 
-kernel void fill(PARAMETERS) {
-  ONE_ELEMENT;
-  EACH_CHANNEL put(dst, y, x, c, value);
-}
+#define APPLY(x, READS_SRC, READS_DST, RESULT)      \
+  EACH_CHANNEL {                                    \
+    const IN s = READS_SRC ? get(src, y, x, c) : 0; \
+    const IN d = READS_DST ? get(dst, y, x, c) : 0; \
+    put(dst, y, x, c, RESULT);                      \
+  }
 
-kernel void copy(PARAMETERS) {
-  ONE_ELEMENT;
-  EACH_CHANNEL put(dst, y, x, c, get(src, y, x, c));
-}
+#define SIMPLE(name, READS_SRC, READS_DST, RESULT) \
+  kernel void name(PARAMETERS) {                   \
+    ONE_ELEMENT;                                   \
+    APPLY(x, READS_SRC, READS_DST, RESULT)         \
+  }
+EACH_ELEMENTWISE(SIMPLE)
 
-kernel void axpy(PARAMETERS) {
-  ONE_ELEMENT;
-  EACH_CHANNEL put(dst, y, x, c, axpy_of(value, get(src, y, x, c), get(dst, y, x, c)));
-}
+// For CPUs: one predicate word a work-item, in loops that become vector instructions with masked stores.
+#define WORDS(name, READS_SRC, READS_DST, RESULT)                                                             \
+  kernel void name##_words(PARAMETERS) {                                                                      \
+    BUFFERS;                                                                                                  \
+    const i64 first = get_global_id(0) * 32;                                                                  \
+    const i64 y = get_global_id(1);                                                                           \
+    if (first >= width || y >= height) return;                                                                \
+    u32 on = mask ? mask[y * words_per_row(width) + (first >> 5)] : ~0u;                                      \
+    if (width - first < 32) on &= (1u << (width - first)) - 1;                                                \
+    if (on == ~0u) {                                                                                          \
+      VECTORISED for (int i = 0; i < 32; ++i) APPLY(first + i, READS_SRC, READS_DST, RESULT)                  \
+    } else if (on != 0) {                                                                                     \
+      VECTORISED for (int i = 0; i < 32; ++i) if (on >> i & 1) APPLY(first + i, READS_SRC, READS_DST, RESULT) \
+    }                                                                                                         \
+  }
+// Elements do not depend on each other, since src and dst are either the same or apart.
+#define VECTORISED _Pragma("clang loop vectorize(assume_safety) unroll(disable)")
+EACH_ELEMENTWISE(WORDS)
 
-kernel void threshold(PARAMETERS) {
-  ONE_ELEMENT;
-  EACH_CHANNEL put(dst, y, x, c, threshold_of(get(src, y, x, c), value));
-}
+typedef union {
+  uint4 whole;
+  IN scalars[SCALARS_IN_16_BYTES];
+} Sixteen;
+
+// For GPUs: up to 32 work-items share a span of a row. Each moves 16 bytes at once if the span is aligned and all on.
+// Otherwise they take single elements in turns, so that neighbours still touch neighbouring bytes.
+#define WIDE_KERNEL(name, READS_SRC, READS_DST, RESULT)                                     \
+  kernel void name##_wide(PARAMETERS) {                                                     \
+    BUFFERS;                                                                                \
+    const int lane = get_local_id(0) % 32;                                                  \
+    const int lanes = min(32, (int)(get_local_size(0) - get_local_id(0)) + lane);           \
+    const i64 first = (get_global_id(0) - lane) * WIDE;                                     \
+    const i64 y = get_global_id(1);                                                         \
+    if (y >= height) return;                                                                \
+    global uint4* from = (global uint4*)(src.data + y * src.pitch + first * ELEMENT_BYTES); \
+    global uint4* to = (global uint4*)(dst.data + y * dst.pitch + first * ELEMENT_BYTES);   \
+    if (16 % ELEMENT_BYTES == 0 && ((size_t)from | (size_t)to) % 16 == 0 &&                 \
+        all_on(mask, width, y, first, first + lanes * WIDE)) {                              \
+      Sixteen in;                                                                           \
+      Sixteen out;                                                                          \
+      in.whole = READS_SRC ? from[lane] : (uint4)(0);                                       \
+      out.whole = READS_DST ? to[lane] : (uint4)(0);                                        \
+      _Pragma("unroll") for (int i = 0; i < SCALARS_IN_16_BYTES; ++i) {                     \
+        const IN s = in.scalars[i];                                                         \
+        const IN d = out.scalars[i];                                                        \
+        out.scalars[i] = RESULT;                                                            \
+      }                                                                                     \
+      to[lane] = out.whole;                                                                 \
+      return;                                                                               \
+    }                                                                                       \
+    for (i64 x = first + lane; x < first + lanes * WIDE; x += lanes)                        \
+      if (IS_ON(y, x)) APPLY(x, READS_SRC, READS_DST, RESULT)                               \
+  }
+EACH_ELEMENTWISE(WIDE_KERNEL)
 
 kernel void blur(PARAMETERS) {
   ONE_ELEMENT;
@@ -83,6 +132,32 @@ kernel void transpose_tiled(PARAMETERS) {
 kernel void transpose_padded(PARAMETERS) {
   local IN tile[32][33];
   TRANSPOSE_THROUGH(tile)
+}
+
+// For CPUs: a work-item turns 16 × 16 elements in private memory, so that it reads and writes whole cache lines.
+kernel void transpose_blocked(PARAMETERS) {
+  BUFFERS;
+  const i64 left = get_global_id(0) * 16;
+  const i64 top = get_global_id(1) * 16;
+  bool whole = top + 16 <= height;
+  for (int i = 0; whole && i < 16; ++i) whole = all_on(mask, width, top + i, left, left + 16);
+  if (!whole) {
+    for (int i = 0; i < 256; ++i) {
+      const i64 y = top + i % 16;
+      const i64 x = left + i / 16;
+      if (IS_ON(y, x)) EACH_CHANNEL put(dst, x, y, c, get(src, y, x, c));
+    }
+    return;
+  }
+  EACH_CHANNEL {
+    IN square[16][16];
+    for (int i = 0; i < 16; ++i) {
+      for (int j = 0; j < 16; ++j) square[i][j] = get(src, top + i, left + j, c);
+    }
+    for (int j = 0; j < 16; ++j) {
+      for (int i = 0; i < 16; ++i) put(dst, left + j, top + i, c, square[i][j]);
+    }
+  }
 }
 
 // Sums `count` elements from (y, x) on into row `target` of dst, unless all of them are off.

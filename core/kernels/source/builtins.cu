@@ -35,25 +35,64 @@ FUNCTION i64 block_row() { return (i64)blockIdx.z * gridDim.y + blockIdx.y; }
 
 FUNCTION i64 nearest_inside(i64 i, i64 count) { return i < 0 ? 0 : i < count ? i : count - 1; }
 
-extern "C" __global__ void fill(PARAMETERS) {
-  ONE_ELEMENT;
-  EACH_CHANNEL b.dst(y, x).put(c, value);
-}
+#define APPLY(x, READS_SRC, READS_DST, RESULT)                        \
+  EACH_CHANNEL {                                                      \
+    [[maybe_unused]] const IN s = READS_SRC ? b.src(y, x).get(c) : 0; \
+    [[maybe_unused]] const IN d = READS_DST ? b.dst(y, x).get(c) : 0; \
+    b.dst(y, x).put(c, RESULT);                                       \
+  }
 
-extern "C" __global__ void copy(PARAMETERS) {
-  ONE_ELEMENT;
-  EACH_CHANNEL b.dst(y, x).put(c, b.src(y, x).get(c));
-}
+#define SIMPLE(name, READS_SRC, READS_DST, RESULT) \
+  extern "C" __global__ void name(PARAMETERS) {    \
+    ONE_ELEMENT;                                   \
+    APPLY(x, READS_SRC, READS_DST, RESULT)         \
+  }
+EACH_ELEMENTWISE(SIMPLE)
 
-extern "C" __global__ void axpy(PARAMETERS) {
-  ONE_ELEMENT;
-  EACH_CHANNEL b.dst(y, x).put(c, axpy_of(value, b.src(y, x).get(c), b.dst(y, x).get(c)));
-}
+// One predicate word a thread. It suits CPUs, and is here to be compared.
+#define WORDS(name, READS_SRC, READS_DST, RESULT)                        \
+  extern "C" __global__ void name##_words(PARAMETERS) {                  \
+    Buffers b = BUFFERS;                                                 \
+    const i64 first = ((i64)blockIdx.x * blockDim.x + threadIdx.x) * 32; \
+    const i64 y = block_row() * blockDim.y + threadIdx.y;                \
+    for (i64 x = first; x < first + 32; ++x)                             \
+      if (b.is_on(y, x)) APPLY(x, READS_SRC, READS_DST, RESULT)          \
+  }
+EACH_ELEMENTWISE(WORDS)
 
-extern "C" __global__ void threshold(PARAMETERS) {
-  ONE_ELEMENT;
-  EACH_CHANNEL b.dst(y, x).put(c, threshold_of(b.src(y, x).get(c), value));
-}
+union Sixteen {
+  uint4 whole;
+  IN scalars[SCALARS_IN_16_BYTES];
+};
+
+// Up to 32 threads share a span of a row. Each moves 16 bytes at once if the span is aligned and all on.
+// Otherwise they take single elements in turns, so that neighbours still touch neighbouring bytes.
+#define WIDE_KERNEL(name, READS_SRC, READS_DST, RESULT)                                      \
+  extern "C" __global__ void name##_wide(PARAMETERS) {                                       \
+    Buffers b = BUFFERS;                                                                     \
+    const int lane = threadIdx.x % 32;                                                       \
+    const int lanes = min(32, (int)(blockDim.x - threadIdx.x) + lane);                       \
+    const i64 first = ((i64)blockIdx.x * blockDim.x + threadIdx.x - lane) * WIDE;            \
+    const i64 y = block_row() * blockDim.y + threadIdx.y;                                    \
+    if (y >= height) return;                                                                 \
+    const uint4* from = reinterpret_cast<uint4*>(&b.src(y, first));                          \
+    uint4* to = reinterpret_cast<uint4*>(&b.dst(y, first));                                  \
+    if (16 % ELEMENT_BYTES == 0 && ((u64)from | (u64)to) % 16 == 0 &&                        \
+        all_on(reinterpret_cast<const u32*>(mask), width, y, first, first + lanes * WIDE)) { \
+      const Sixteen in{READS_SRC ? from[lane] : uint4{}};                                    \
+      Sixteen out{READS_DST ? to[lane] : uint4{}};                                           \
+      _Pragma("unroll") for (int i = 0; i < SCALARS_IN_16_BYTES; ++i) {                      \
+        [[maybe_unused]] const IN s = in.scalars[i];                                         \
+        [[maybe_unused]] const IN d = out.scalars[i];                                        \
+        out.scalars[i] = RESULT;                                                             \
+      }                                                                                      \
+      to[lane] = out.whole;                                                                  \
+      return;                                                                                \
+    }                                                                                        \
+    for (i64 x = first + lane; x < first + lanes * WIDE; x += lanes)                         \
+      if (b.is_on(y, x)) APPLY(x, READS_SRC, READS_DST, RESULT)                              \
+  }
+EACH_ELEMENTWISE(WIDE_KERNEL)
 
 extern "C" __global__ void blur(PARAMETERS) {
   ONE_ELEMENT;
@@ -94,6 +133,18 @@ extern "C" __global__ void transpose_tiled(PARAMETERS) { transpose_through_tile<
 
 // The extra column spreads a tile's column over the banks.
 extern "C" __global__ void transpose_padded(PARAMETERS) { transpose_through_tile<33>(BUFFERS); }
+
+// 16 × 16 elements a thread. It suits CPUs, and is here to be compared.
+extern "C" __global__ void transpose_blocked(PARAMETERS) {
+  Buffers b = BUFFERS;
+  const i64 left = ((i64)blockIdx.x * blockDim.x + threadIdx.x) * 16;
+  const i64 top = (block_row() * blockDim.y + threadIdx.y) * 16;
+  for (int i = 0; i < 256; ++i) {
+    const i64 y = top + i % 16;
+    const i64 x = left + i / 16;
+    if (b.is_on(y, x)) EACH_CHANNEL b.dst(x, y).put(c, b.src(y, x).get(c));
+  }
+}
 
 // Sums `count` elements from `first` on into row `target` of dst, unless all of them are off.
 FUNCTION void sum_along(Buffers b, Index<2> first, Index<2> step, i64 count, i64 target) {

@@ -7,6 +7,13 @@ typedef f64 Real;
 typedef f32 Real;
 #endif
 
+// A number in [0, 1) that looks random, and is the same on every device.
+FUNCTION f32 noise(i64 x, i64 y) {
+  u64 bits = ((u64)y << 32 ^ (u64)x) * 0x9E3779B97F4A7C15UL;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9UL;
+  return (f32)((bits ^ bits >> 27) * 0x94D049BB133111EBUL >> 40) * (1.0f / 16777216);
+}
+
 #define BUFSCOPE_REAL(name) \
   FUNCTION Real real_##name(Real a) { return name(a); }
 #define BUFSCOPE_REAL_2(name) \

@@ -1,0 +1,39 @@
+#include "app/cli_options.hpp"
+
+#include <cmath>
+
+#include "core/files/array_file.hpp"
+
+namespace bufscope {
+
+double amount_of(std::string_view option, const std::string& text, std::string_view unit, bool or_zero) {
+  const auto amount = static_cast<double>(parse_number(text).value_or(-1));
+  if (!std::isfinite(amount) || amount < 0 || (amount == 0 && !or_zero))
+    refuse("{} {} is not a number{} {}, such as 2.5", option, text, unit, or_zero ? "from 0 up" : "above 0");
+  return amount;
+}
+
+void check_output(const Path& output, const std::vector<Path>& inputs, std::string_view option) {
+  check_writable(output);
+  std::error_code absent;
+  for (const Path& input : inputs) {
+    if (std::filesystem::equivalent(input, output, absent))
+      refuse("{} would overwrite {}, which is an input", option, output.string());
+  }
+}
+
+std::vector<Path> files_of(const Path& file, const LoadedExperiment& loaded) {
+  std::vector<Path> files{file};
+  for (const Step& step : loaded.experiment.steps) {
+    if (const std::string* name = file_read_by(step)) files.push_back(loaded.inputs.resolve(*name));
+  }
+  return files;
+}
+
+void check_recording_output(const Options& options, const LoadedExperiment& loaded) {
+  if (!options.output.empty()) check_output(options.output, files_of(options.file, loaded));
+  if (is_array_file(options.output))
+    refuse("-o saves a recording, not {}. `export` then writes a buffer from it", options.output);
+}
+
+}  // namespace bufscope

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/exit_status.hpp"
+#include "core/analysis/export.hpp"
+#include "core/experiment/experiment_file.hpp"
+#include "core/support/text.hpp"
+#include "core/worker/sweeper.hpp"
+
+namespace bufscope {
+
+// What the command line was given, and the checks that several commands make of it.
+
+struct Options {
+  std::string file;
+  std::string output;
+  std::string device;
+  std::string buffer;
+  std::string kernel;
+  std::string vary;
+  std::string previous;
+  std::vector<std::string> definitions;
+  std::vector<std::string> include_folders;
+  std::string timeout_s = format_number(default_timeout_s);
+  StepNumber step = last_step;
+  bool json = false;
+  bool once = false;
+  std::string pitch;  ///< This and the rest are for `sweep`. Numbers are text, so that no locale has a say in them.
+  std::string csv;
+  SweepChoice choice{.over = ""};
+  SweepOptions sweep;
+  std::string budget_s = format_number(sweep.budget_s);
+  std::string least_percent = "5";
+  std::string tolerance = "0.0001";
+};
+
+/// The option's value. Throws InputError unless it is a finite number above 0, or with `or_zero` also 0.
+[[nodiscard]] double amount_of(std::string_view option, const std::string& text, std::string_view unit,
+                               bool or_zero = false);
+[[nodiscard]] inline double timeout_of(const Options& options) {
+  return amount_of("--timeout", options.timeout_s, " of seconds");
+}
+
+/// Throws InputError unless `output` can be written, and is none of `inputs`.
+void check_output(const Path& output, const std::vector<Path>& inputs, std::string_view option = "-o");
+/// The experiment's file and those that it reads.
+[[nodiscard]] std::vector<Path> files_of(const Path& file, const LoadedExperiment& loaded);
+/// Checks what -o names, if it is given.
+void check_recording_output(const Options& options, const LoadedExperiment& loaded);
+
+ExitStatus sweep_command(const Options& options);
+
+}  // namespace bufscope

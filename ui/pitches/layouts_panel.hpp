@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+
+#include "ui/common/widgets.hpp"
+#include "ui/pitches/sweep_model.hpp"
+
+namespace bufscope::ui {
+
+class Legend;
+class RowsView;
+class SetsStrip;
+
+/// The picked settings' layouts side by side, with linked pan and zoom.
+class LayoutsPanel : public OrEmpty {
+ public:
+  explicit LayoutsPanel(SweepModel& model);
+
+ protected:
+  void changeEvent(QEvent* event) override;
+
+ private:
+  struct Card {
+    QWidget* frame;
+    QLabel* title;
+    RowsView* rows;
+    SetsStrip* sets;
+    QLabel* caption;
+  };
+
+  [[nodiscard]] Card make_card();
+  void refresh();
+
+  SweepModel& model_;
+  QComboBox* buffer_;
+  QSpinBox* column_;
+  Legend* legend_;
+  std::array<Card, SweepModel::max_picked> cards_{};
+};
+
+}  // namespace bufscope::ui

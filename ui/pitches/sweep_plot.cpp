@@ -1,0 +1,409 @@
+#include "ui/pitches/sweep_plot.hpp"
+
+#include "core/analysis/sweep_report.hpp"
+#include "ui/common/plot.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/memory/memory_style.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+constexpr std::size_t max_legend_series = 12;
+constexpr std::size_t max_written_cells = 150;
+constexpr std::array series_shapes{QCPScatterStyle::ssDisc, QCPScatterStyle::ssSquare, QCPScatterStyle::ssTriangle,
+                                   QCPScatterStyle::ssDiamond, QCPScatterStyle::ssTriangleInverted};
+constexpr std::array<const char*, 5> series_signs{"●", "■", "▲", "◆", "▼"};
+
+QColor series_colour(const Colours& colours, std::size_t series) {
+  return std::array<QColor, 6>{colours.accent,  colours.guess, colours.predicate_on,
+                               colours.differs, colours.text,  colours.uninitialised}[series % 6];
+}
+
+/// Every few of the values, so that at most `most` are written.
+void label_axis(QCPAxis& axis, const std::vector<std::string>& values, Int64 most) {
+  auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+  for (Int64 i = 0; i < std::ssize(values); i += ceil_div(std::ssize(values), std::max<Int64>(most, 1)))
+    ticker->addTick(static_cast<double>(i), qstr(values[i]));
+  axis.setTicker(ticker);
+  axis.setRange(-0.5, static_cast<double>(values.size()) - 0.5);
+}
+
+QString axis_title(const SweepAxis& axis) {
+  const std::string key = axis.key();
+  return qstr(axis.name) + (key == "pitch"                      ? " (bytes)"
+                            : key == "density"                  ? " (%)"
+                            : key == "width" || key == "origin" ? " (elements)"
+                                                                : "");
+}
+
+QCPGraph* add_line(QCustomPlot& plot, QCPAxis* values, const QPen& pen) {
+  QCPGraph* graph = plot.addGraph(values->axisRect()->axis(QCPAxis::atBottom), values);
+  graph->setPen(pen);
+  return graph;
+}
+
+void start_at_zero(QCPAxis& axis) {
+  axis.rescale();
+  axis.setRange(0, std::max(axis.range().upper, 1e-9) * 1.15);
+}
+
+}  // namespace
+
+SweepPlot::SweepPlot(SweepModel& model) : model_(model), colours_(palette()), plot_(new Plot) {
+  setObjectName("Sweep plot");
+  plot_->setAccessibleName("Sweep plot");
+  plot_->setAutoAddPlottableToLegend(false);
+  plot_->installEventFilter(this);
+  QVBoxLayout* layout = panel_layout(this);
+  layout->setContentsMargins({});
+  layout->addWidget(plot_, 1);
+  layout->addWidget(legend_);
+}
+
+std::optional<SweepPlot::Reading> SweepPlot::read(const JudgedSweep& sweep, std::size_t point) const {
+  const SweepPoint& measured = sweep.points[point];
+  if (style_.metric == Metric::sectors || style_.metric == Metric::sectors_per_request) {
+    if (!measured.counts) return std::nullopt;
+    const double value = style_.metric == Metric::sectors ? static_cast<double>(measured.counts->cost)
+                                                          : sectors_per_request(*measured.counts);
+    return Reading{value, value, value};
+  }
+  const std::optional<MedianInterval>& time = sweep.summary.points[point].time_ms;
+  if (!time) return std::nullopt;
+  if (style_.metric == Metric::time) return Reading{time->median * per_ms_, time->low * per_ms_, time->high * per_ms_};
+  return Reading{gb_per_s(measured.moved_bytes, time->median), gb_per_s(measured.moved_bytes, time->high),
+                 gb_per_s(measured.moved_bytes, time->low)};
+}
+
+QString SweepPlot::unit() const {
+  return std::array{per_ms_ > 1 ? "time (µs)" : "time (ms)", "GB/s", "sectors",
+                    "sectors per request"}[static_cast<int>(style_.metric)];
+}
+
+void SweepPlot::reset() {
+  plot_->clearPlottables();
+  plot_->clearItems();
+  plot_->plotLayout()->clear();
+  qDeleteAll(plot_->findChildren<QCPMarginGroup*>());
+  main_ = new QCPAxisRect(plot_);
+  plot_->plotLayout()->addElement(0, 0, main_);
+  plot_->plotLayout()->setRowSpacing(6);
+  colours_ = Colours(palette());
+  items_.clear();
+  places_.clear();
+}
+
+void SweepPlot::display(const PlotStyle& style) {
+  style_ = style;
+  reset();
+  if (const SharedSweep& sweep = model_.sweep()) {
+    columns_ = sweep->over.values;
+    per_ms_ = std::ranges::all_of(sweep->summary.points,
+                                  [](const PointSummary& point) { return !point.time_ms || point.time_ms->median < 1; })
+                  ? 1000
+                  : 1;
+    style.heat_map ? draw_heat_map() : draw_lines();
+    draw_marks();
+  }
+  style_plot(*plot_, colours_);
+  legend_->set_items(items_);
+  plot_->replot(QCustomPlot::rpQueuedReplot);
+}
+
+void SweepPlot::draw_lines() {
+  const JudgedSweep& sweep = *model_.sweep();
+  for (std::size_t series = 0; series < sweep.series.values.size(); ++series) draw_series(series);
+  const bool timed = style_.metric == Metric::time || style_.metric == Metric::speed;
+  if (timed) {
+    items_.push_back({"95% interval", "Where the true median lies, with 95% confidence.",
+                      mix(colours_.background, colours_.accent, 0.3)});
+    draw_copy_speed();
+  }
+  if (model_.saved() && model_.saved()->over.name == sweep.over.name) draw_saved();
+  if (timed && style_.with_sectors) draw_sectors();
+  main_->axis(QCPAxis::atLeft)->setLabel(unit());
+  start_at_zero(*main_->axis(QCPAxis::atLeft));
+  label_axis(*main_->axis(QCPAxis::atBottom), columns_, 1);
+  main_->axis(QCPAxis::atBottom)->setTicks(false);
+  draw_waste();
+}
+
+void SweepPlot::draw_series(std::size_t series) {
+  const JudgedSweep& sweep = *model_.sweep();
+  QColor colour = series_colour(colours_, series);
+  QCPAxis* values = main_->axis(QCPAxis::atLeft);
+  QCPGraph* low = add_line(*plot_, values, Qt::NoPen);
+  QCPGraph* high = add_line(*plot_, values, Qt::NoPen);
+  QCPGraph* line = add_line(*plot_, values, QPen(colour, 1.5));
+  QCPGraph* wrong = add_line(*plot_, values, Qt::NoPen);
+  line->setScatterStyle(
+      {series_shapes[series % series_shapes.size()], colour, colour, columns_.size() > 60 ? 3.0 : 7.0});
+  wrong->setScatterStyle({QCPScatterStyle::ssCross, QPen(colours_.finding, 2), Qt::NoBrush, 9});
+  for (std::size_t column = 0; column < sweep.over.values.size(); ++column) {
+    const std::size_t point = series * sweep.over.values.size() + column;
+    const std::optional<Reading> reading = read(sweep, point);
+    if (!reading) continue;
+    const auto x = static_cast<double>(column);
+    places_[point] = {x, reading->value};
+    (sweep.points[point].fault.empty() ? line : wrong)->addData(x, reading->value);
+    if (!sweep.points[point].fault.empty()) continue;
+
+    low->addData(x, reading->low);
+    high->addData(x, reading->high);
+  }
+  if (series < max_legend_series)
+    items_.push_back({series_signs[series % series_signs.size()] +
+                          (" " + (sweep.has_series()  ? qstr(describe_value(sweep.series, series))
+                                  : sweep.by_counts() ? unit()
+                                                      : "median")),
+                      "Click a point to see its layout.", Qt::NoBrush, QPen(colour, 2)});
+  colour.setAlpha(70);
+  high->setBrush(colour);
+  high->setChannelFillGraph(low);
+}
+
+// The same setting, or else the same pitch under another name, or else a new column.
+double SweepPlot::column_of(const Sweep& saved, std::size_t point) {
+  const Sweep& sweep = *model_.sweep();
+  const std::string& value = saved.over.values[saved.over_index(point)];
+  auto column = std::ranges::find(columns_, value) - columns_.begin();
+  for (Int64 i = 0; column == std::ssize(columns_) && sweep.over.key() == "pitch" && i < std::ssize(sweep.over.values);
+       ++i) {
+    if (sweep.points[i].pitch_bytes == saved.points[point].pitch_bytes) column = i;
+  }
+  if (column == std::ssize(columns_)) columns_.push_back(value);
+  return static_cast<double>(column);
+}
+
+void SweepPlot::draw_saved() {
+  const JudgedSweep& saved = *model_.saved();
+  std::vector<QCPGraph*> lines(saved.series.values.size());
+  for (std::size_t point = 0; point < saved.points.size(); ++point) {
+    const std::optional<Reading> reading = read(saved, point);
+    if (!reading || !saved.points[point].fault.empty()) continue;
+    const std::size_t series = saved.series_index(point);
+    if (lines[series] == nullptr) {
+      const QPen pen(series_colour(colours_, series + (lines.size() == 1 ? model_.sweep()->series.values.size() : 0)),
+                     1.5, Qt::DashLine);
+      lines[series] = add_line(*plot_, main_->axis(QCPAxis::atLeft), pen);
+      lines[series]->setScatterStyle({QCPScatterStyle::ssCircle, pen.color(), colours_.background, 7});
+      const QString device = qstr(saved.devices[saved.points[point].device].info.name);
+      if (series < max_legend_series)
+        items_.push_back(
+            {"○ saved: " + (saved.has_series() ? qstr(describe_value(saved.series, series)) : device.left(40)),
+             qstr(saved.points[point].kernels) + " on " + device, Qt::NoBrush, pen});
+    }
+    lines[series]->addData(column_of(saved, point), reading->value);
+  }
+  if (std::ranges::count(lines, nullptr) == std::ssize(lines))
+    items_.push_back({"the saved sweep has no " + unit(), ""});
+}
+
+void SweepPlot::draw_copy_speed() {
+  const JudgedSweep& sweep = *model_.sweep();
+  const QPen pen(colours_.faint_text, 1.5, Qt::DotLine);
+  for (Int64 device = 0; device < std::ssize(sweep.devices); ++device) {
+    const double speed = copy_gb_per_s(sweep.devices[device]);
+    if (speed == 0) continue;
+    QCPGraph* line = add_line(*plot_, main_->axis(QCPAxis::atLeft), pen);
+    std::set<std::size_t> done;
+    for (std::size_t point = 0; point < sweep.points.size(); ++point) {
+      if (!sweep.points[point].has_run() || sweep.points[point].device != device ||
+          !done.insert(sweep.over_index(point)).second)
+        continue;
+      const double value = style_.metric == Metric::speed
+                               ? speed
+                               : static_cast<double>(sweep.points[point].moved_bytes) / speed / 1e6 * per_ms_;
+      for (const double side : {-0.499, 0.499})
+        line->addData(static_cast<double>(sweep.over_index(point)) + side, value);
+    }
+    items_.push_back({QString("%1's own copy, %2 GB/s").arg(qstr(sweep.devices[device].info.id)).arg(speed, 0, 'f', 1),
+                      "The same bytes at the speed of the driver's plain buffer copy, measured in the same rounds.",
+                      Qt::NoBrush, pen});
+  }
+}
+
+void SweepPlot::draw_sectors() {
+  const JudgedSweep& sweep = *model_.sweep();
+  QCPAxis* axis = main_->axis(QCPAxis::atRight);
+  std::vector<QCPGraph*> lines(sweep.series.values.size());
+  for (std::size_t point = 0; point < sweep.points.size(); ++point) {
+    if (!sweep.points[point].counts) continue;
+    QCPGraph*& line = lines[sweep.series_index(point)];
+    if (line == nullptr)
+      line = add_line(
+          *plot_, axis,
+          QPen(series_colour(colours_, sweep.has_series() ? sweep.series_index(point) : 2), 1.5, Qt::DashDotLine));
+    line->setLineStyle(QCPGraph::lsStepCenter);
+    line->addData(static_cast<double>(sweep.over_index(point)), sectors_per_request(*sweep.points[point].counts));
+    if (!axis->visible())
+      items_.push_back({"sectors per request (right)", "Counted by the simulator, which models no caches.", Qt::NoBrush,
+                        line->pen()});
+    axis->setVisible(true);
+  }
+  axis->setLabel("sectors per request");
+  start_at_zero(*axis);
+}
+
+void SweepPlot::draw_waste() {
+  const JudgedSweep& sweep = *model_.sweep();
+  auto* rect = new QCPAxisRect(plot_);
+  plot_->plotLayout()->addElement(1, 0, rect);
+  rect->setMinimumSize(10, 44);
+  rect->setMaximumSize(QWIDGETSIZE_MAX, 44);
+  auto* aligned = new QCPMarginGroup(plot_);
+  for (QCPAxisRect* one : {main_, rect}) one->setMarginGroup(QCP::msLeft | QCP::msRight, aligned);
+  auto* bars = new QCPBars(rect->axis(QCPAxis::atBottom), rect->axis(QCPAxis::atLeft));
+  const double share = 0.6 / static_cast<double>(sweep.series.values.size());
+  bars->setWidth(share);
+  bars->setPen(Qt::NoPen);
+  bars->setBrush(colours_.hatch);
+  double most = 1;
+  for (std::size_t i = 0; i < sweep.points.size(); ++i) {
+    const SweepPoint& point = sweep.points[i];
+    if (!point.has_run()) continue;
+    const double percent = 100.0 * static_cast<double>(point.padding_bytes) / static_cast<double>(point.memory_bytes);
+    most = std::max(most, std::ceil(percent));
+    bars->addData(
+        static_cast<double>(sweep.over_index(i)) - 0.3 + share * (static_cast<double>(sweep.series_index(i)) + 0.5),
+        percent);
+  }
+  auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+  ticker->addTicks({0, most}, {"0", QString("%1%").arg(most)});
+  bars->valueAxis()->setTicker(ticker);
+  bars->valueAxis()->setRange(0, most);
+  bars->valueAxis()->setLabel("wasted");
+  label_columns(*bars->keyAxis());
+  items_.push_back({"wasted memory", "Padding, as a share of all allocations.", colours_.hatch});
+}
+
+void SweepPlot::label_columns(QCPAxis& axis) {
+  const int room = std::max(plot_->width() - 130, 100);
+  const int widest =
+      QFontMetrics(small_font()).horizontalAdvance(qstr(std::ranges::max(columns_, {}, &std::string::size))) + 8;
+  const bool slanted = widest * std::ssize(columns_) > room && widest > 50;
+  label_axis(axis, columns_, room / (slanted ? 26 : widest));
+  axis.setTickLabelRotation(slanted ? -35 : 0);
+  axis.setLabel(axis_title(model_.sweep()->over));
+}
+
+void SweepPlot::draw_heat_map() {
+  const JudgedSweep& sweep = *model_.sweep();
+  QCPColorGradient gradient;
+  for (int i = 0; i < 256; i += 15) gradient.setColorStopAt(i / 255.0, value_colours()[i]);
+
+  std::map<std::size_t, double> values;
+  for (std::size_t point = 0; point < sweep.points.size(); ++point) {
+    places_[point] =
+        QPointF(static_cast<double>(sweep.over_index(point)), static_cast<double>(sweep.series_index(point)));
+    if (const auto reading = read(sweep, point); reading && sweep.points[point].fault.empty())
+      values[point] = reading->value;
+  }
+  QCPRange range(0, 1e-9);
+  for (const auto& cell : values) range.expand(cell.second);
+  for (const auto& [point, at] : places_) {
+    const auto value = values.find(point);
+    const QColor fill = value == values.end() ? colours_.padding : QColor(gradient.color(value->second, range));
+    auto* cell = new QCPItemRect(plot_);
+    cell->topLeft->setCoords(at - QPointF(0.5, 0.5));
+    cell->bottomRight->setCoords(at + QPointF(0.5, 0.5));
+    cell->setPen(columns_.size() > 60 ? QPen(fill) : QPen(colours_.background));
+    cell->setBrush(fill);
+    const QString text = !sweep.points[point].fault.empty()     ? "×"
+                         : !sweep.points[point].refusal.empty() ? "–"
+                         : value == values.end() || places_.size() > max_written_cells ||
+                                 plot_->width() - 170 < 34 * std::ssize(columns_)
+                             ? ""
+                             : QString::number(value->second, 'g', value->second < 1e3 ? 3 : 4);
+    if (!text.isEmpty()) add_text(at, text, is_dark(fill.rgb()) ? Qt::white : Qt::black);
+  }
+  auto* scale = new QCPColorScale(plot_);
+  plot_->plotLayout()->addElement(0, 1, scale);
+  scale->setGradient(gradient);
+  scale->setDataRange(range);
+  scale->setBarWidth(12);
+  scale->setLabel(unit());
+  style_axis(*scale->axis(), colours_);
+  auto* aligned = new QCPMarginGroup(plot_);
+  for (QCPLayoutElement* one : std::initializer_list<QCPLayoutElement*>{main_, scale})
+    one->setMarginGroup(QCP::msTop | QCP::msBottom, aligned);
+  label_columns(*main_->axis(QCPAxis::atBottom));
+  QCPAxis* rows = main_->axis(QCPAxis::atLeft);
+  label_axis(*rows, sweep.series.values, (plot_->height() - 70) / 14);
+  rows->setRangeReversed(true);
+  rows->setLabel(axis_title(sweep.series));
+  if (std::ranges::any_of(sweep.points, [](const SweepPoint& point) { return !point.refusal.empty(); }))
+    items_.push_back({"– cannot run", "The table says why.", colours_.padding});
+}
+
+QCPItemText* SweepPlot::add_text(QPointF at, const QString& text, const QColor& ink) {
+  auto* item = new QCPItemText(plot_);
+  item->position->setCoords(at);
+  item->setText(text);
+  item->setColor(ink);
+  item->setFont(small_font());
+  return item;
+}
+
+void SweepPlot::draw_marks() {
+  const JudgedSweep& sweep = *model_.sweep();
+  bool recommends = false;
+  for (const auto& [point, at] : places_) {
+    const bool recommended = sweep.summary.points[point].recommended;
+    recommends = recommends || recommended;
+    const QString text = model_.letter_of(point) + (recommended ? "★" : "");
+    if (text.isEmpty()) continue;
+    QCPItemText* mark =
+        add_text(style_.heat_map ? at - QPointF(0.5, 0.5) : at, style_.heat_map ? text : text + "\n", colours_.text);
+    mark->setClipToAxisRect(false);
+    if (style_.heat_map) {
+      mark->setPositionAlignment(Qt::AlignTop | Qt::AlignLeft);
+      mark->setBrush(colours_.background);
+      mark->setPadding({2, 0, 2, 0});
+    } else {
+      mark->setPadding({0, 0, 0, 10});
+    }
+  }
+  if (recommends)
+    items_.push_back({"★ recommended", "The least memory among the settings that cannot be told from the fastest."});
+  if (std::ranges::any_of(sweep.points, [](const SweepPoint& point) { return !point.fault.empty(); }))
+    items_.push_back(
+        {"× wrong", "It has a finding, or its output differs from the first's. It cannot win.", colours_.finding});
+}
+
+std::optional<QPointF> SweepPlot::place_of(std::size_t point) const {
+  const auto found = places_.find(point);
+  if (found == places_.end()) return std::nullopt;
+  return plot_->pos() + QPointF(main_->axis(QCPAxis::atBottom)->coordToPixel(found->second.x()),
+                                main_->axis(QCPAxis::atLeft)->coordToPixel(found->second.y()));
+}
+
+// The nearest in the column under the pointer.
+std::optional<std::size_t> SweepPlot::point_near(QPointF place) const {
+  std::optional<std::size_t> nearest;
+  const auto distance = [&](std::size_t point) { return std::abs(place_of(point)->y() - place.y()); };
+  for (const auto& [point, at] : places_) {
+    if (at.x() == std::round(main_->axis(QCPAxis::atBottom)->pixelToCoord(place.x())) &&
+        (!nearest || distance(point) < distance(*nearest)))
+      nearest = point;
+  }
+  return nearest;
+}
+
+bool SweepPlot::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() == QEvent::Resize && main_ != nullptr) display(style_);
+  if (event->type() == QEvent::MouseButtonRelease) {
+    if (const auto point = point_near(static_cast<QMouseEvent*>(event)->position())) model_.toggle(*point);
+  }
+  if (event->type() == QEvent::ToolTip) {
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const auto point = point_near(help->pos());
+    QToolTip::showText(help->globalPos(),
+                       point ? tooltip(qstr(describe_point(*model_.sweep(), model_.sweep()->summary, *point))) : "",
+                       this);
+  }
+  // The plot would keep pointers to the parts under a press, which the next redraw deletes.
+  return dynamic_cast<QSinglePointEvent*>(event) != nullptr || event->type() == QEvent::ToolTip;
+}
+
+}  // namespace bufscope::ui

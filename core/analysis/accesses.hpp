@@ -49,7 +49,7 @@ struct Footstep {
   Int64 offset = 0;
   int size = 0;
   bool written = false;
-  auto operator<=>(const Footstep&) const = default;
+  auto operator<=>(const Footstep&) const = default;  // NOLINT(modernize-use-nullptr): it misreads the implied 0
 };
 
 /// Each once.

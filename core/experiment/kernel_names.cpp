@@ -61,8 +61,9 @@ std::size_t definition_of(std::string_view text, std::string_view kernel) {
   kernel = kernel.substr(0, kernel.find('<'));
   kernel.remove_prefix(kernel.rfind(':') + 1);
   const Tokens tokens = tokens_of(text);
-  const auto found = std::ranges::search(tokens, Tokens{kernel, "("});
-  return found.empty() ? 0 : found.front().data() - text.data();
+  const Tokens call{kernel, "("};
+  const auto found = std::search(tokens.begin(), tokens.end(), call.begin(), call.end());
+  return found == tokens.end() ? 0 : found->data() - text.data();
 }
 
 std::string type_cast_to(std::string_view text, std::string_view name) {

@@ -14,7 +14,6 @@ namespace bufscope {
 namespace {
 
 constexpr int side = 4096;
-constexpr int turns = 5;
 
 Sweep sweep(int size, const std::string& launch, const std::string& pitches, const SweepOptions& options = {},
             const SweepListener& listener = {}) {
@@ -39,13 +38,15 @@ void tuned_kernel(benchmark::State& state, const std::string& launch,
   cv::UMat dst(side, side, CV_32F, cv::Scalar(0));
   std::vector<double> peer_ms;
   const auto take_turn = [&](const Sweep& so_far, const std::string& /*activity*/) {
-    if (so_far.points[0].rounds_ms.size() * turns <= peer_ms.size()) return;
-    for (int i = -1; i < turns; ++i) {
+    if (so_far.points[0].rounds_ms.size() <= peer_ms.size()) return;
+    const auto pass = [&] {
       const Stopwatch watch;
       peer(src, mask, dst);
       cv::ocl::finish();
-      if (i >= 0) peer_ms.push_back(watch.elapsed_ms());
-    }
+      return watch.elapsed_ms();
+    };
+    pass();  // One to warm up, as ours has.
+    peer_ms.push_back(pass());
   };
   for ([[maybe_unused]] auto turn : state) {
     const Sweep ours = sweep(side, launch, "tight", {.least_difference = 0.01}, take_turn);

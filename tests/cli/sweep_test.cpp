@@ -15,7 +15,7 @@ using Json = nlohmann::json;
 const std::string buffers = R"(
   {"allocate": "src", "width": 64, "height": 64, "type": "f32", "fill": "ramp"},
   {"allocate": "dst", "like": "src", "fill": 0},)";
-const std::string copy_steps = buffers + R"({"launch": "copy", "args": ["src", "dst"], "variant": "simple"})";
+const std::string small_copy = buffers + R"({"launch": "copy", "args": ["src", "dst"], "variant": "simple"})";
 
 class SweepCommand : public testing::Test {
  protected:
@@ -35,7 +35,7 @@ class SweepCommand : public testing::Test {
 };
 
 TEST_F(SweepCommand, PrintsSavesAndExportsItsPoints) {
-  const Json json = sweep(copy_steps, {"--pitch", "tight,pad:4..8:4", "--device", "opencl:0", "--counts", "--csv",
+  const Json json = sweep(small_copy, {"--pitch", "tight,pad:4..8:4", "--device", "opencl:0", "--counts", "--csv",
                                        scratch / "p.csv", "-o", scratch / "p.bufscope"});
   ASSERT_EQ(json["points"].size(), 3U);
   const Json& last = json["points"][2];
@@ -53,7 +53,7 @@ TEST_F(SweepCommand, PrintsSavesAndExportsItsPoints) {
 }
 
 TEST_F(SweepCommand, ComparesSectorsOnTheSimulator) {
-  const Json json = sweep(copy_steps, {"--pitch", "260,512,288", "--device", "sim"});
+  const Json json = sweep(small_copy, {"--pitch", "260,512,288", "--device", "sim"});
   EXPECT_EQ(json["recommended"], "288");
   EXPECT_EQ(json["points"][1]["verdict"], "faster");
   EXPECT_FALSE(json["points"][0].contains("time_ms"));
@@ -87,19 +87,19 @@ TEST_F(SweepCommand, TakesEveryKey) {
 }
 
 TEST_F(SweepCommand, SaysWhetherTheCacheWasCold) {
-  EXPECT_THAT(sweep(copy_steps, {"--pitch", "256", "--cold"})["notes"].dump(), says("cache emptied"));
+  EXPECT_THAT(sweep(small_copy, {"--pitch", "256", "--cold"})["notes"].dump(), says("cache emptied"));
 }
 
 TEST_F(SweepCommand, RefusesWithTheCause) {
-  EXPECT_THAT(sweep(copy_steps, {"--pitch", "512,100"}, 2)["error"].get<std::string>(), says("100", "256"));
-  EXPECT_THAT(sweep(copy_steps, {"--csv", scratch / "e.json"}, 2)["error"].get<std::string>(), says("overwrite"));
-  EXPECT_THAT(sweep(copy_steps, {"--least", "-1"}, 2)["error"].get<std::string>(), says("--least -1"));
-  EXPECT_THAT(sweep(copy_steps, {"--device", "opencl:9"}, 3)["error"].get<std::string>(), says("opencl:9"));
+  EXPECT_THAT(sweep(small_copy, {"--pitch", "512,100"}, 2)["error"].get<std::string>(), says("100", "256"));
+  EXPECT_THAT(sweep(small_copy, {"--csv", scratch / "e.json"}, 2)["error"].get<std::string>(), says("overwrite"));
+  EXPECT_THAT(sweep(small_copy, {"--least", "-1"}, 2)["error"].get<std::string>(), says("--least -1"));
+  EXPECT_THAT(sweep(small_copy, {"--device", "opencl:9"}, 3)["error"].get<std::string>(), says("opencl:9"));
 }
 
 TEST_F(SweepCommand, KeepsWhatItHasWhenStopped) {
   std::stop_source stop;
-  const Sweep stopped = run_sweep(BUFSCOPE_CLI, {{parse_experiment(experiment_with(copy_steps))}, {"pitch=256,320"}},
+  const Sweep stopped = run_sweep(BUFSCOPE_CLI, {{parse_experiment(experiment_with(small_copy))}, {"pitch=256,320"}},
                                   stop.get_token(), [&](const Sweep& so_far, const std::string&) {
                                     if (so_far.points[1].rounds_ms.size() == 2) stop.request_stop();
                                   });

@@ -9,7 +9,7 @@ namespace bufscope::test {
 namespace {
 
 const Path samples = Path(BUFSCOPE_SOURCE_DIR) / "tests/data/format-1";
-const std::string two_buffers =
+const std::string planned_buffers =
     R"({"allocate": "a", "width": 100, "height": 50, "type": "u8", "fill": 0}, {"allocate": "b", "like": "a"}, )";
 
 Plan plan_of(const std::string& steps, const DeviceInfo& device = any_device()) {
@@ -54,7 +54,7 @@ TEST(ExperimentFile, NamesWhatIsWrongWithTheWhole) {
 
 TEST(Plan, NamesTheStepTheFieldAndTheNumbersOfABadBuffer) {
   const auto fault = [](const std::string& fields) {
-    return fault_in(two_buffers + R"({"allocate": "dst", )" + fields + "}");
+    return fault_in(planned_buffers + R"({"allocate": "dst", )" + fields + "}");
   };
   EXPECT_THAT(fault(R"("like": "a", "width": 0)"), says("step 3 (allocate dst), width", "0", "least is 1"));
   EXPECT_THAT(fault(R"("like": "a", "height": -5)"), says("height", "-5"));
@@ -67,11 +67,13 @@ TEST(Plan, NamesTheStepTheFieldAndTheNumbersOfABadBuffer) {
   EXPECT_THAT(fault(R"("like": "c")"), says("like", "\"c\"", "a, b"));
   EXPECT_THAT(fault(R"("width": 1, "height": 1)"), says("type", "missing"));
   EXPECT_THAT(fault(R"("width": 5, "fill": {"file": "input.npy"})"), says("fill", "4 × 2", "5 × 2"));
-  EXPECT_THAT(fault_in(two_buffers + R"({"view": "a", "of": "b"})"), says("step 3", "step 1 already"));
+  EXPECT_THAT(fault_in(planned_buffers + R"({"view": "a", "of": "b"})"), says("step 3", "step 1 already"));
 }
 
 TEST(Plan, NamesWhatIsWrongWithALaunch) {
-  const auto fault = [](const std::string& fields) { return fault_in(two_buffers + R"({"launch": )" + fields + "}"); };
+  const auto fault = [](const std::string& fields) {
+    return fault_in(planned_buffers + R"({"launch": )" + fields + "}");
+  };
   EXPECT_THAT(fault(R"("scale", "args": [])"), says("step 3", "scale", "copy"));
   EXPECT_THAT(fault(R"("copy", "args": ["a"])"), says("args", "copy(src, dst)", "2 buffers", "1 buffer"));
   EXPECT_THAT(fault(R"("copy", "args": ["a", "c"])"), says("args", "\"c\""));
@@ -94,10 +96,12 @@ TEST(Plan, KeepsToTheDevicesLimits) {
   small.max_block_threads = 256;
   small.max_pitch_bytes = 1000;
   const std::string third = R"({"allocate": "c", "like": "a"})";
-  const auto fault = [&](const std::string& steps) { return error_of([&] { plan_of(two_buffers + steps, small); }); };
+  const auto fault = [&](const std::string& steps) {
+    return error_of([&] { plan_of(planned_buffers + steps, small); });
+  };
   EXPECT_THAT(fault(third), says("step 3", "14592 B", "10816 B"));
   EXPECT_THAT(fault(R"({"view": "v", "of": "a"}, {"release": "a"}, )" + third), says("step 5"));
-  EXPECT_EQ(plan_of(two_buffers + R"({"release": "a"}, )" + third, small).buffers.size(), 3U);
+  EXPECT_EQ(plan_of(planned_buffers + R"({"release": "a"}, )" + third, small).buffers.size(), 3U);
   EXPECT_THAT(fault(R"({"allocate": "c", "like": "a", "pitch": 1001})"), says("pitch", "1001", "1000"));
   EXPECT_THAT(fault(R"({"launch": "copy", "args": ["a", "b"], "block": [32, 9]})"), says("288", "256"));
 }

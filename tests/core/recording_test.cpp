@@ -11,7 +11,7 @@
 namespace bufscope::test {
 namespace {
 
-const Path samples = Path(BUFSCOPE_SOURCE_DIR) / "tests/data/format-1";
+const Path format_1 = Path(BUFSCOPE_SOURCE_DIR) / "tests/data/format-1";
 
 Bytes noise(Int64 size) {
   std::mt19937 random(1);
@@ -21,7 +21,7 @@ Bytes noise(Int64 size) {
 }
 
 Path altered_sample(const Scratch& scratch, const char* statement) {
-  Path path = scratch.write("altered.bufscope", contents_of(samples / "sample.bufscope"));
+  Path path = scratch.write("altered.bufscope", contents_of(format_1 / "sample.bufscope"));
   SQLite::Database(path.string(), SQLite::OPEN_READWRITE).exec(statement);
   return path;
 }
@@ -68,7 +68,7 @@ TEST(Recording, SavesAndOpensTheSame) {
   const SharedRecording made = run_steps(
       opencl(),
       R"({"allocate": "a", "fill": {"file": "input.npy"}}, {"launch": "fill", "args": ["a", 3], "predicate": "x > y"})",
-      samples);
+      format_1);
   made->file().save(scratch / "made.bufscope");
   const SharedRecording opened = Recording::open(scratch / "made.bufscope");
   EXPECT_EQ(report_json(*opened), report_json(*made));
@@ -77,20 +77,20 @@ TEST(Recording, SavesAndOpensTheSame) {
 
 TEST(Recording, Format1OpensWhole) {
   const Scratch scratch;
-  const SharedRecording recording = Recording::open(samples / "sample.bufscope");
+  const SharedRecording recording = Recording::open(format_1 / "sample.bufscope");
   EXPECT_THAT(findings_of(*recording), testing::ElementsAre("unwritten dst", "leak src"));
   EXPECT_THAT(counts_of(*recording, "dst"), testing::ElementsAre(1, 2, 1, 0));
   EXPECT_THAT(values_of(*recording, "roi"), testing::ElementsAre(7, 7, 7, 7, 7, 7, 15, 16, 17, 7, 7, 7));
   EXPECT_EQ(recording->bitmap(recording->launches().front()).count(), 4);
   EXPECT_GE(recording->launches().front().samples_ms.size(), 6U);
   const LoadedExperiment unpacked = unpack_experiment(*recording, scratch.path());
-  EXPECT_EQ(unpacked.experiment, load_experiment(samples / "sample.json").experiment);
-  EXPECT_EQ(contents_of(unpacked.inputs.resolve("input.npy")), contents_of(samples / "input.npy"));
+  EXPECT_EQ(unpacked.experiment, load_experiment(format_1 / "sample.json").experiment);
+  EXPECT_EQ(contents_of(unpacked.inputs.resolve("input.npy")), contents_of(format_1 / "input.npy"));
 }
 
 TEST(Recording, RefusesATruncatedFile) {
   const Scratch scratch;
-  const std::string whole = contents_of(samples / "sample.bufscope");
+  const std::string whole = contents_of(format_1 / "sample.bufscope");
   for (const std::size_t size : {std::size_t{100}, whole.size() / 2, whole.size() - 1}) {
     EXPECT_THAT(error_of([&] { return Recording::open(scratch.write("cut.bufscope", whole.substr(0, size))); }),
                 says("cut.bufscope", "truncated"));

@@ -145,7 +145,8 @@ TEST(AgainstPocl, FloatFunctionsAgreeWithinTheirUlps) {
     const std::vector<double> real = values_of(*run_steps(opencl(), steps, scratch.path()), "out");
     for (std::size_t i = 0; i < real.size(); ++i) {
       const double ulp = real[i] == 0 ? 0 : std::ldexp(1.0, std::ilogb(real[i]) + 1 - digits);
-      ASSERT_NEAR(simulated[i], real[i], functions[i / 256].second * ulp) << name << " " << functions[i / 256].first;
+      const auto& function = functions[i / 256];
+      ASSERT_NEAR(simulated[i], real[i], function.second * ulp) << name << " " << function.first;
     }
   }
 }

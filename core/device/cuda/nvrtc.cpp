@@ -43,7 +43,7 @@ std::vector<std::string> library_names() {
   return names;
 }
 
-Nvrtc load() {
+Nvrtc load_nvrtc() {
   try {
     const SharedLibrary library(library_names());
     Nvrtc api;
@@ -69,19 +69,19 @@ Nvrtc load() {
 }
 
 const Nvrtc& nvrtc() {
-  static const Nvrtc loaded = load();
+  static const Nvrtc loaded = load_nvrtc();
   return loaded;
 }
 
-void check(int result, std::string_view call) {
+void check_nvrtc(int result, std::string_view call) {
   if (result != 0) throw DeviceError(fmt::format("{} failed with {}", call, nvrtc().error_string(result)));
 }
 
 std::string fetch(const Output& output, void* program) {
   std::size_t size = 0;
-  check(output.size(program, &size), "reading NVRTC's output");
+  check_nvrtc(output.size(program, &size), "reading NVRTC's output");
   std::string text(size, '\0');
-  check(output.get(program, text.data()), "reading NVRTC's output");
+  check_nvrtc(output.get(program, text.data()), "reading NVRTC's output");
   return text;
 }
 
@@ -96,15 +96,15 @@ std::string fetch_text(const Output& output, void* program) {
 std::string nvrtc_version() {
   int major = 0;
   int minor = 0;
-  check(nvrtc().version(&major, &minor), "nvrtcVersion");
+  check_nvrtc(nvrtc().version(&major, &minor), "nvrtcVersion");
   return fmt::format("{}.{}", major, minor);
 }
 
 std::vector<int> nvrtc_targets() {
   int count = 0;
-  check(nvrtc().target_count(&count), "nvrtcGetNumSupportedArchs");
+  check_nvrtc(nvrtc().target_count(&count), "nvrtcGetNumSupportedArchs");
   std::vector<int> targets(count);
-  check(nvrtc().targets(targets.data()), "nvrtcGetSupportedArchs");
+  check_nvrtc(nvrtc().targets(targets.data()), "nvrtcGetSupportedArchs");
   return targets;
 }
 
@@ -117,9 +117,9 @@ std::string nvrtc_compile(const ProgramSource& source, int target, Code code,
     names.push_back(header.name.c_str());
   }
   void* raw = nullptr;
-  check(nvrtc().create(&raw, source.main.text.c_str(), source.main.name.c_str(), static_cast<int>(texts.size()),
-                       texts.data(), names.data()),
-        "nvrtcCreateProgram");
+  check_nvrtc(nvrtc().create(&raw, source.main.text.c_str(), source.main.name.c_str(), static_cast<int>(texts.size()),
+                             texts.data(), names.data()),
+              "nvrtcCreateProgram");
   const std::shared_ptr<void> program(raw, [](void* finished) { nvrtc().destroy(&finished); });
 
   const std::string architecture = fmt::format("-arch={}_{}", code == Code::ptx ? "compute" : "sm", target);

@@ -35,6 +35,14 @@ FUNCTION bool is_on(global const u32* mask, i64 width, i64 height, i64 y, i64 x)
   }
 EACH_ELEMENTWISE(SIMPLE)
 
+// A CPU's own prefetching stops at the end of each page. Asking for an address outside the buffer does no harm.
+FUNCTION void fetch_ahead(Rows rows, i64 y, i64 first) {
+#ifdef __x86_64__
+  const size_t ahead = (size_t)(rows.data + y * rows.pitch + first * ELEMENT_BYTES) + 4096;
+  for (int i = 0; i < 32 * ELEMENT_BYTES; i += 64) __builtin_prefetch((const void*)(ahead + i), 0, 2);
+#endif
+}
+
 // For CPUs: one predicate word a work-item, in loops that become vector instructions with masked stores.
 #define WORDS(name, READS_SRC, READS_DST, RESULT)                                                             \
   kernel void name##_words(PARAMETERS) {                                                                      \
@@ -44,6 +52,8 @@ EACH_ELEMENTWISE(SIMPLE)
     if (first >= width || y >= height) return;                                                                \
     u32 on = mask ? mask[y * words_per_row(width) + (first >> 5)] : ~0u;                                      \
     if (width - first < 32) on &= (1u << (width - first)) - 1;                                                \
+    if (READS_SRC && on != 0) fetch_ahead(src, y, first);                                                     \
+    if (on != 0) fetch_ahead(dst, y, first);                                                                  \
     if (on == ~0u) {                                                                                          \
       VECTORISED for (int i = 0; i < 32; ++i) APPLY(first + i, READS_SRC, READS_DST, RESULT)                  \
     } else if (on != 0) {                                                                                     \

@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(bufscope VERSION 0.1.0 DESCRIPTION "An inspector for GPU buffers" LANGUAGES C CXX)
 
+option(BUFSCOPE_PROGRAMS "Build the programs; the public headers need nothing" ${PROJECT_IS_TOP_LEVEL})
 option(BUFSCOPE_WINDOW "Build the Qt window; the command line needs no Qt" ON)
 option(BUFSCOPE_TESTS "Build the tests and benchmarks" OFF)
 option(BUFSCOPE_WERROR "Treat compiler warnings as errors" OFF)
@@ -11,6 +12,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(GNUInstallDirs)
+
+add_subdirectory(core/include)
+if(NOT BUFSCOPE_PROGRAMS)
+  return()
+endif()
 
 # Every target of ours links this privately. Tests are held to the same warnings.
 add_library(bufscope_options INTERFACE)
@@ -34,6 +40,7 @@ if(BUFSCOPE_WINDOW)
   add_subdirectory(ui)
 endif()
 add_subdirectory(app)
+add_subdirectory(resources)
 if(BUFSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)

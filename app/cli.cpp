@@ -10,6 +10,7 @@
 #include "core/experiment/own_launch.hpp"
 #include "core/experiment/proposal.hpp"
 #include "core/files/array_file.hpp"
+#include "core/page/report_page.hpp"
 #include "core/recording/event_json.hpp"
 #include "core/support/text.hpp"
 #include "core/worker/client.hpp"
@@ -112,7 +113,22 @@ ExitStatus init(const Options& options) {
   return nothing_wrong;
 }
 
-ExitStatus report(const Options& options) { return print_report(*Recording::open(options.file), options); }
+ExitStatus report(const Options& options) {
+  const SharedRecording recording = Recording::open(options.file);
+  if (!options.html) return print_report(*recording, options);
+  if (options.output.empty() && options.json)
+    refuse("--html and --json cannot both be printed. Name a file for the page");
+  if (!options.output.empty()) check_output(options.output, {options.file}, "--html");
+  const std::string page =
+      report_page(recording, Path(options.file).filename(), recording->sweep() ? &*recording->sweep() : nullptr);
+  if (options.output.empty()) {
+    std::cout << page;
+  } else {
+    save_text(options.output, page);
+    std::cout << (options.json ? report_json(*recording) : fmt::format("Wrote {}\n", options.output));
+  }
+  return recording->has_errors() ? found_errors : nothing_wrong;
+}
 
 ExitStatus export_buffer(const Options& options) {
   const SharedRecording recording = Recording::open(options.file);
@@ -213,9 +229,12 @@ int dispatch(int argc, char** argv, Options& options) {
   nsight_command->add_option("--device", options.device, "cuda:N; by default cuda:0")->type_name("ID");
   nsight_command->add_option("--timeout", options.timeout_s, "The longest that one kernel may run")
       ->type_name("SECONDS");
-  command("report", "Print a recording's report", report)
-      ->add_option("FILE", options.file, "A .bufscope recording")
-      ->required();
+  CLI::App* report_command = command("report", "Print a recording's report", report);
+  report_command->add_option("FILE", options.file, "A .bufscope recording")->required();
+  CLI::Option* html = report_command->add_flag("--html", options.html, "As one page with pictures and plots");
+  report_command->add_option("OUT,-o,--output", options.output, "The page's file; by default standard output")
+      ->type_name("OUT.html")
+      ->needs(html);
   CLI::App* export_command = command("export", "Write a buffer's last contents, without padding", export_buffer);
   export_command->add_option("FILE", options.file, "A .bufscope recording")->required();
   export_command->add_option("--buffer", options.buffer, "A buffer or a view")->type_name("NAME")->required();

@@ -26,6 +26,7 @@ struct Options {
   std::string timeout_s = format_number(default_timeout_s);
   StepNumber step = last_step;
   bool json = false;
+  bool html = false;
   bool once = false;
   std::string pitch;  ///< This and the rest are for `sweep`. Numbers are text, so that no locale has a say in them.
   std::string csv;

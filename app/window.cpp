@@ -4,7 +4,6 @@
 #include <QRegularExpression>
 #include <QSaveFile>
 #include <QScreen>
-#include <QTimer>
 #include <iostream>
 
 #include "app/exit_status.hpp"
@@ -12,8 +11,10 @@
 #include "ui/common/theme.hpp"
 #include "ui/pitches/sweep_form.hpp"
 #include "ui/session/session.hpp"
+#include "ui/window/links.hpp"
 #include "ui/window/main_window.hpp"
 #include "ui/window/menus.hpp"
+#include "ui/window/panel_figure.hpp"
 
 namespace {
 
@@ -21,16 +22,22 @@ using namespace bufscope;
 
 void parse_options(QCommandLineParser& options) {
   options.setApplicationDescription("An inspector for GPU buffers. Without FILE it opens an example.");
-  options.addPositionalArgument("FILE", "An experiment, a recording, a kernel file, a picture or a .npy file.",
-                                "[FILE]");
+  options.addPositionalArgument(
+      "FILE", "An experiment, a recording, a kernel file, a lesson, a picture or a .npy file.", "[FILE]");
   options.addOptions({
       {"device", "Run on this device, such as opencl:0.", "ID"},
       {"run", "Run the experiment at once; with --panel pitches, sweep it."},
       {"panel",
-       "Bring a panel to the front: memory, findings, predicates, lifetimes, timing, trace, source or pitches.",
+       "Bring a panel to the front: memory, findings, predicates, lifetimes, timing, trace, source, ptx or pitches.",
        "NAME"},
       {"screenshot", "When the work is done, save a picture of the window and exit.", "OUT.png"},
-      {"size", "The window's size, such as 1366x768.", "WxH"},
+      {"figure",
+       "Save the panel, or with --panel layouts a sweep's layouts, as a .png, .svg or .pdf file, and exit. It needs no "
+       "display.",
+       "OUT"},
+      {"show", "Follow a link as a lesson would, such as step:3, cell:dst/4/2 or overlay:sectors. May be repeated.",
+       "LINK"},
+      {"size", "The size of the window or the figure, such as 1366x768.", "WxH"},
       {"theme", "light, dark or system.", "NAME"},
   });
   const QCommandLineOption help = options.addHelpOption();
@@ -58,19 +65,15 @@ QSize size_from(const QString& text) {
   return {match.captured(1).toInt(), match.captured(2).toInt()};
 }
 
-/// Ends with the status that bufscope-cli would.
-int take_screenshot(ui::MainWindow& window, const QString& path) {
-  // One piece of work leads to the next through queued events, so it must be quiet for a few turns.
-  for (int quiet_turns = 0; quiet_turns < 5; quiet_turns = window.busy() ? 0 : quiet_turns + 1) {
-    QEventLoop turn;
-    QTimer::singleShot(20, &turn, &QEventLoop::quit);
-    turn.exec();
-  }
+void take_screenshot(ui::MainWindow& window, const QString& path) {
   QSaveFile file(path);
   if (!file.open(QIODevice::WriteOnly) || !window.grab().save(&file, "PNG") || !file.commit()) {
     refuse("cannot write {}: {}", path.toStdString(), file.errorString().toStdString());
   }
-  const ui::Session& session = window.session();
+}
+
+/// The status that bufscope-cli would end with.
+int status_of(const ui::Session& session) {
   if (const std::optional<ui::Problem>& problem = session.problem()) {
     std::cerr << "bufscope: " << problem->message.toStdString() << '\n';
     return problem->from_device ? device_failed : bad_input;
@@ -81,9 +84,12 @@ int take_screenshot(ui::MainWindow& window, const QString& path) {
 int run_window() {
   QCommandLineParser options;
   parse_options(options);
-  ui::apply_theme(one_of(options, "theme", {"light", "dark", "system"}, ui::remembered_theme()));
+  ui::apply_theme(one_of(options, "theme", {"light", "dark", "system"},
+                         options.isSet("figure") ? "light" : ui::remembered_theme()));
   ui::MainWindow window(this_program().replace_filename("bufscope-cli"));
-  const QString panel = one_of(options, "panel", window.panel_names(), "memory");
+  const QString panel =
+      one_of(options, "panel", options.isSet("figure") ? ui::figure_names() : window.panel_names(), "memory");
+  const bool sweeps = panel == "pitches" || panel == "layouts";
   if (options.isSet("size")) {
     window.resize(size_from(options.value("size")));
     window.move(window.screen()->availableGeometry().topLeft());
@@ -95,15 +101,35 @@ int run_window() {
   const QString file = options.positionalArguments().value(0);
   if (file.isEmpty() || is_array_file(file.toStdString())) window.files().open_example(ui::example_names().front());
   const bool opened = file.isEmpty() || window.files().open(file);
-  if (options.isSet("panel")) window.show_panel(panel);
+  if (options.isSet("panel")) window.show_panel(sweeps ? "pitches" : panel);
   window.session().history().setClean();
-  if (opened && options.isSet("run")) panel == "pitches" ? window.sweep_form().start() : window.session().run();
-  return options.isSet("screenshot") ? take_screenshot(window, options.value("screenshot")) : QApplication::exec();
+  if (opened && options.isSet("run")) sweeps ? window.sweep_form().start() : window.session().run();
+  const bool exits = options.isSet("screenshot") || options.isSet("figure");
+  for (const QString& link : opened ? options.values("show") : QStringList()) {
+    window.wait_until_idle();
+    ui::follow_link(window, link);
+  }
+  if (!exits) return QApplication::exec();
+  window.wait_until_idle();
+  if (options.isSet("screenshot")) take_screenshot(window, options.value("screenshot"));
+  if (options.isSet("figure") && !window.session().problem()) {
+    if (!window.session().recording()) refuse("{} has not been run. Add --run", file.toStdString());
+    ui::save_panel_figure(window, panel, options.value("figure"),
+                          options.isSet("size") ? size_from(options.value("size")) : ui::usual_figure_size);
+  }
+  return status_of(window.session());
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (std::any_of(argv, argv + argc, [](std::string_view word) { return word.starts_with("--figure"); })) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
+      if (type != QtWarningMsg)
+        std::cerr << text.toStdString() << '\n';  // It warns of each thing that a screen would do.
+    });
+  }
   const QApplication application(argc, argv);
   QApplication::setOrganizationName("bufscope");
   QApplication::setApplicationName("bufscope");

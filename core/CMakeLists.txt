@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_library(BASE64 b64 REQUIRED)
 pkg_check_modules(core_libraries REQUIRED IMPORTED_TARGET libzstd muparser stb)
 pkg_check_modules(dwarf REQUIRED IMPORTED_TARGET libdw libelf)
 
@@ -28,18 +29,13 @@ set_source_files_properties(${instruction_sources} PROPERTIES COMPILE_OPTIONS "-
 
 # Everything but the drivers. The window links this alone.
 add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-add_library(bufscope::core ALIAS bufscope_core)
-target_compile_features(bufscope_core PUBLIC cxx_std_20)
 # The tests' stand-in CUDA driver is a shared library that runs kernels with the simulator.
 target_compile_options(bufscope_core PRIVATE -fPIC -fno-semantic-interposition)
-target_include_directories(bufscope_core PUBLIC include)
 target_link_libraries(bufscope_core
-  PUBLIC fmt::fmt
+  PUBLIC bufscope::core fmt::fmt
   PRIVATE bufscope_options nlohmann_json::nlohmann_json SQLiteCpp PkgConfig::core_libraries Threads::Threads
-          ${CMAKE_DL_LIBS})
+          ${BASE64} ${CMAKE_DL_LIBS})
 
 add_library(bufscope_backends STATIC ${backend_sources})
 target_link_libraries(bufscope_backends PUBLIC bufscope_core OpenCL::OpenCL
                       PRIVATE bufscope_options nlohmann_json::nlohmann_json PkgConfig::dwarf)
-
-install(DIRECTORY include/bufscope TYPE INCLUDE)

@@ -59,6 +59,15 @@ if(BUFSCOPE_WINDOW)
   target_compile_definitions(window_tests PRIVATE BUFSCOPE_WINDOW="$<TARGET_FILE:bufscope>")
   add_dependencies(window_tests bufscope)
 
+  foreach(route find_package deb fetch_content)
+    add_test(NAME Install.${route}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${route} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  endforeach()
+  # Both write the build folder's list of installed files.
+  set_tests_properties(Install.find_package Install.deb PROPERTIES RESOURCE_LOCK install)
+  add_executable(library_example ../resources/library-example/checkerboard.cpp)
+  target_link_libraries(library_example PRIVATE bufscope_options bufscope::core)
+
   add_executable(benchmarks bench/benchmarks.cpp bench/pitches.cpp bench/simulator.cpp)
   find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
   find_library(OPENCV_CORE opencv_core REQUIRED)

@@ -9,5 +9,5 @@ target_link_libraries(bufscope_ui PUBLIC bufscope_core Qt6::Widgets ${QSCINTILLA
                       PRIVATE bufscope_options Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
-file(GLOB bundled CONFIGURE_DEPENDS ${resources}/examples/* ${resources}/icon.png)
+file(GLOB bundled CONFIGURE_DEPENDS ${resources}/examples/* ${resources}/lessons/* ${resources}/icon.png)
 qt_add_resources(bufscope_ui resources PREFIX / BASE ${resources} FILES ${bundled})

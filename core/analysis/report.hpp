@@ -8,6 +8,9 @@ namespace bufscope {
 /// What a report without findings does not rule out.
 [[nodiscard]] std::string not_checked(const Recording& recording);
 [[nodiscard]] std::string describe(const Comparison& comparison);
+/// This and the next are a few indented lines of the text report.
+[[nodiscard]] std::string describe_buffer(const Recording& recording, const RecordedObject& buffer);
+[[nodiscard]] std::string describe_launch(const Launch& launch);
 
 [[nodiscard]] std::string report_text(const Recording& recording);
 [[nodiscard]] std::string report_json(const Recording& recording);

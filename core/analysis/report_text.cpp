@@ -6,9 +6,8 @@
 #include "core/support/text.hpp"
 
 namespace bufscope {
-namespace {
 
-std::string buffer_lines(const Recording& recording, const RecordedObject& buffer) {
+std::string describe_buffer(const Recording& recording, const RecordedObject& buffer) {
   std::vector<std::string> counts;
   for (const CountChanged& change : buffer.counts) counts.push_back(std::to_string(change.count));
   const Layout& layout = *buffer.layout;
@@ -22,7 +21,7 @@ std::string buffer_lines(const Recording& recording, const RecordedObject& buffe
                      join(counts, " → "));
 }
 
-std::string launch_lines(const Launch& launch) {
+std::string describe_launch(const Launch& launch) {
   std::string text = fmt::format("  step {}: {}", launch.step, launch.kernel);
   if (launch.built_in()) {
     text += fmt::format(" ({}){}{}\n    {} of {} elements active ({})", launch.variant,
@@ -35,8 +34,6 @@ std::string launch_lines(const Launch& launch) {
     text += fmt::format("    {}\n    {}\n", describe_time(launch), describe_overheads(launch));
   return text;
 }
-
-}  // namespace
 
 std::string describe(const Comparison& comparison) {
   if (comparison.compared == 0) return "not compared: there is no run before with this buffer at this size";
@@ -58,11 +55,11 @@ std::string not_checked(const Recording& recording) {
 std::string report_text(const Recording& recording) {
   std::string buffers;
   for (const RecordedObject& object : recording.objects()) {
-    if (object.layout) buffers += buffer_lines(recording, object);
+    if (object.layout) buffers += describe_buffer(recording, object);
   }
   std::string launches;
   for (const Launch& launch : recording.launches()) {
-    launches += launch_lines(launch);
+    launches += describe_launch(launch);
     const Trace* trace = recording.trace_at(launch.step);
     if (trace == nullptr) continue;
     launches += fmt::format("    {}\n", counts_notice);

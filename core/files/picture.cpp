@@ -1,6 +1,7 @@
 #include "core/files/picture.hpp"
 
 #include <stb_image.h>
+#include <stb_image_write.h>
 
 #include "core/support/error.hpp"
 
@@ -37,6 +38,17 @@ class Picture : public ArrayFile {
 };
 
 }  // namespace
+
+std::string encode_png(ByteView pixels, Extent<2> extent, int channels) {
+  std::string file;
+  const auto append = [](void* to, void* data, int size) {
+    static_cast<std::string*>(to)->append(static_cast<char*>(data), size);
+  };
+  if (stbi_write_png_to_func(append, &file, static_cast<int>(extent[1]), static_cast<int>(extent[0]), channels,
+                             pixels.data(), 0) == 0)
+    refuse("there is no memory for a PNG of {} × {} pixels", extent[1], extent[0]);
+  return file;
+}
 
 std::unique_ptr<ArrayFile> open_picture(const Path& path) {
   int width = 0;

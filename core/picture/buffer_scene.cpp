@@ -165,6 +165,13 @@ class BufferScene::Reader {
   std::array<std::vector<float>, 3> values_;
 };
 
+Region cells_worth_showing(const Layout& layout, const Region& bounds, const Pyramid* pyramid) {
+  const Int64 guard_rows = 2 + layout.height() / 100;
+  const auto [top, bottom] = pyramid != nullptr ? rows_with(*pyramid, Cell::finding) : std::pair<Int64, Int64>();
+  return bounds.intersected(Region::between(std::min<Int64>(top, 0) - guard_rows, 0,
+                                            std::max(bottom, layout.height()) + guard_rows, bounds.right()));
+}
+
 Region cell_bounds(const Layout& layout, const Footprint& footprint) {
   return Region::between(layout.locate(-footprint.front_bytes).row, 0,
                          layout.locate(footprint.size_bytes + footprint.rear_bytes - 1).row + 1,

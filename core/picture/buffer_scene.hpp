@@ -16,6 +16,10 @@ inline constexpr int colour_channels = -1;
 /// A row's last cell is short when the pitch is not a multiple of the element.
 [[nodiscard]] Region cell_bounds(const Layout& layout, const Footprint& footprint);
 
+/// The part of `bounds` that a first look shows. The guards can be hundreds of rows high, so it has a few of those, and
+/// as many more as have a finding in `pyramid`, which may be null.
+[[nodiscard]] Region cells_worth_showing(const Layout& layout, const Region& bounds, const Pyramid* pyramid);
+
 struct SceneKey {
   SharedRecording recording;
   ObjectId allocation{};

@@ -171,6 +171,14 @@ const Copy* Recording::copy_at(StepNumber step) const {
 
 bool Recording::has_errors() const { return std::ranges::any_of(findings_, is_error, &Finding::kind); }
 
+std::string Recording::text(ContentsId id) const {
+  ContentsReader contents = reader(id);
+  if (contents.size_bytes() > Int64{256} << 20) file_->damaged("a text in it has more than 256 MiB");
+  std::string all(contents.size_bytes(), ' ');
+  contents.read(0, std::as_writable_bytes(std::span(all)));
+  return all;
+}
+
 PredicateBitmap Recording::bitmap(const Launch& launch) const {
   PredicateBitmap bitmap(launch.extent);
   if (launch.bitmap != ContentsId{}) reader(launch.bitmap).read(0, std::as_writable_bytes(bitmap.words()));

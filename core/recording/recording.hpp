@@ -51,6 +51,8 @@ class Recording {
   [[nodiscard]] bool has_errors() const;
 
   [[nodiscard]] ContentsReader reader(ContentsId id) const { return {*file_, id}; }
+  /// A source, or PTX. Throws InputError past 256 MiB.
+  [[nodiscard]] std::string text(ContentsId id) const;
   /// All true for a launch without a predicate.
   [[nodiscard]] PredicateBitmap bitmap(const Launch& launch) const;
 

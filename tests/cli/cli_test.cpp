@@ -27,6 +27,16 @@ class Cli : public testing::Test {
   Scratch scratch;
 };
 
+TEST_F(Cli, ReportWritesAPage) {
+  const std::string recording = source_folder / "tests/data/format-1/sweep.bufscope";
+  const std::string page = run_command({cli, "report", "--html", recording}).out;
+  EXPECT_THAT(page, says("<!DOCTYPE html>", "<h2>Sweep</h2>", "<img"));
+  EXPECT_EQ(run_command({cli, "report", recording, "--html", scratch / "a.html"}).status, 0);
+  EXPECT_EQ(run_command({cli, "report", recording, "--html", "-o", scratch / "b.html"}).status, 0);
+  EXPECT_EQ(contents_of(scratch / "a.html"), page);
+  EXPECT_EQ(contents_of(scratch / "b.html"), page);
+}
+
 TEST_F(Cli, RunAndReportPrintTheSameObject) {
   const Finished run = run_command(
       {cli, "run", experiment(copy_steps), "--device", "opencl:0", "--json", "-o", scratch / "run.bufscope"});

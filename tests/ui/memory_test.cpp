@@ -11,7 +11,7 @@ const std::string small = R"(
   {"allocate": "dst", "like": "src", "pitch": 64, "fill": 0},
   {"launch": "copy", "args": ["src", "dst"], "predicate": "y != 2", "block": [4, 4]})";
 
-QColor shade(int index) { return ui::value_colours()[index]; }
+QColor shade(int index) { return value_colours()[index]; }
 
 TEST_F(Window, OpensOnAFinishedExample) {
   open_example();

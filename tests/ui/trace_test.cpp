@@ -70,7 +70,7 @@ TEST_F(Simulating, ABranchAndTheOverlaysAreShown) {
   auto& accesses = find<QComboBox>("Accesses");
   QTest::keyClick(&accesses, Qt::Key_Down);
   settle();
-  EXPECT_EQ(colour_of(Index<2>(3, 4)).rgb(), ui::value_colours().back()) << "read twice, which is the most";
+  EXPECT_EQ(colour_of(Index<2>(3, 4)).rgb(), value_colours().back()) << "read twice, which is the most";
   EXPECT_EQ(colour_of(Index<2>(3, 5)), colours().neutral);
 }
 

@@ -2,6 +2,7 @@
 
 #include <QBuffer>
 #include <QFileInfo>
+#include <QPaintEngine>
 #include <QPainter>
 #include <QPdfWriter>
 #include <QScopedValueRollback>
@@ -16,11 +17,31 @@ namespace {
 
 bool drawing = false;
 
+QImage picture_of(QWidget& widget) {
+  QImage image(widget.size() * 2, QImage::Format_RGB32);
+  image.setDevicePixelRatio(2);
+  image.fill(widget.palette().color(QPalette::Base));
+  widget.render(&image, {}, {}, QWidget::DrawChildren);
+  return image;
+}
+
 void draw(QWidget& widget, QPaintDevice& device) {
-  const QScopedValueRollback<bool> mark(drawing, true);
   QPainter painter(&device);
   painter.fillRect(widget.rect(), widget.palette().base());
+  // Qt's SVG cannot clip, so the parts that need it go in as pictures.
+  QList<std::pair<QWidget*, QImage>> pictured;
+  for (QWidget* part : widget.findChildren<QWidget*>()) {
+    const bool clips = part->inherits("bufscope::ui::CellCanvas") || part->inherits("QAbstractScrollArea");
+    if (clips && part->isVisible() && part->updatesEnabled() && painter.paintEngine()->type() == QPaintEngine::SVG) {
+      pictured.emplace_back(part, picture_of(*part));
+      part->setUpdatesEnabled(false);
+    }
+  }
   widget.render(&painter, {}, {}, QWidget::DrawChildren);
+  for (const auto& [part, picture] : pictured) {
+    painter.drawImage(QRect(part->mapTo(&widget, QPoint()), part->size()), picture);
+    part->setUpdatesEnabled(true);
+  }
 }
 
 }  // namespace
@@ -28,14 +49,12 @@ void draw(QWidget& widget, QPaintDevice& device) {
 bool drawing_figure() { return drawing; }
 
 void save_figure(QWidget& widget, const QString& path) {
+  const QScopedValueRollback<bool> mark(drawing, true);
   const QString format = QFileInfo(path).suffix().toLower();
   QBuffer file;
   file.open(QIODevice::WriteOnly);
   if (format == "png") {
-    QImage image(widget.size() * 2, QImage::Format_RGB32);
-    image.setDevicePixelRatio(2);
-    draw(widget, image);
-    image.save(&file, "PNG");
+    picture_of(widget).save(&file, "PNG");
   } else if (format == "svg") {
     QSvgGenerator drawing;
     drawing.setOutputDevice(&file);

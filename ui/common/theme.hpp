@@ -5,6 +5,8 @@
 #include <QPalette>
 #include <QString>
 
+#include "core/picture/value_map.hpp"
+
 namespace bufscope::ui {
 
 /// `name` is "light" or "dark". Anything else restores the palette that the program started with.
@@ -24,11 +26,11 @@ struct Colours {
   QColor guard;
   QColor hatch;
   QColor neutral;  ///< Elements when values are not shown, and predicates that are off.
-  QColor finding{0xFF, 0x6E, 0x3A};
+  QColor finding{finding_rgb};
   QColor predicate_on;
-  QColor not_a_number{0xFF, 0x5C, 0xF4};
-  QColor infinite{0xFF, 0xFF, 0xFF};
-  QColor uninitialised{0x9A, 0x86, 0x70};
+  QColor not_a_number{not_a_number_rgb};
+  QColor infinite{infinite_rgb};
+  QColor uninitialised{uninitialised_rgb};
   QColor differs{0xE8, 0x7F, 0xB8};
   QColor guess{0xE6, 0x9F, 0x00};
 };

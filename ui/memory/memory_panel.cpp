@@ -45,6 +45,8 @@ MemoryPanel::MemoryPanel(Session& session, MemoryModel& model, TraceModel& trace
 
 void MemoryPanel::build() {
   auto* title = new QLabel("<b>Memory</b>");
+  title->setObjectName("heading");
+  setWindowTitle("Memory");
   moment_->setWordWrap(false);
   moment_->setMinimumWidth(0);
   QHBoxLayout* header = row_of({title, buffer_, moment_, nullptr});
@@ -172,6 +174,31 @@ void MemoryPanel::refresh_strip() {
   const std::optional<Index<2>>& picked = session_.selection().cell();
   strip_->display(model_, picked.value_or(view_->viewport().cell_at(view_->viewport().area.center())),
                   picked.has_value());
+}
+
+void MemoryPanel::show_overlay(const QString& name) {
+  QStringList names;
+  const auto is_meant = [&](const char* title) {
+    names << QString(title).toLower().replace(' ', '-');
+    return names.back() == name.toLower();
+  };
+  for (const OverlayEntry& entry : overlays) {
+    if (is_meant(entry.name)) return findChild<QToolButton*>(entry.name)->setChecked(true);
+  }
+  for (int view = 0; view < std::ssize(access_views); ++view) {
+    if (!is_meant(access_views[view].name)) continue;
+    access_->setCurrentIndex(view);
+    return model_.set_access_view(static_cast<AccessView>(view));
+  }
+  refuse("{} is not an overlay. They are {}", name.toStdString(), names.join(", ").toStdString());
+}
+
+void MemoryPanel::reset_overlays() {
+  for (const OverlayEntry& entry : overlays)
+    findChild<QToolButton*>(entry.name)
+        ->setChecked(entry.overlay == Overlay::values || entry.overlay == Overlay::findings);
+  show_overlay("contents");
+  view_->fit();
 }
 
 void MemoryPanel::ask_for_place() {

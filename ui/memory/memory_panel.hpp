@@ -22,6 +22,9 @@ class MemoryPanel : public QWidget {
   [[nodiscard]] MemoryView& view() const { return *view_; }
   /// Asks for a cell or an offset, and goes there.
   void ask_for_place();
+  /// Turns on an overlay or an access view by its name, such as "sectors" or "read-count". Throws InputError.
+  void show_overlay(const QString& name);
+  void reset_overlays();
 
  protected:
   /// Watches the whole application for Shift.

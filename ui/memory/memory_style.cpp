@@ -25,31 +25,13 @@ class Painter {
         on_(colours.predicate_on.rgb()),
         finding_(colours.finding.rgb()),
         differs_(colours.differs.rgb()),
-        marked_(colours.guess.rgb()),
-        nan_(colours.not_a_number.rgb()),
-        infinite_(colours.infinite.rgb()),
-        uninitialised_(colours.uninitialised.rgb()) {}
+        marked_(colours.guess.rgb()) {}
 
   void operator()(std::span<const Cell> cells, QRgb* colours) const {
     for (const Cell& cell : cells) *colours++ = colour_of(cell);
   }
 
  private:
-  [[nodiscard]] int shade(float value) const {
-    return static_cast<int>(std::clamp((value - style_.range.low) * scale_, 0.0, 255.0));
-  }
-
-  [[nodiscard]] QRgb value_colour(const Cell& cell) const {
-    if (cell.has(Cell::not_a_number)) return nan_;
-    if (cell.has(Cell::infinite)) return infinite_;
-    if (cell.has(Cell::uninitialised)) return uninitialised_;
-    const std::array shades{shade(cell.values[0]), shade(cell.values[1]), shade(cell.values[2])};
-    if (in_colour_) return qRgb(shades[0], shades[1], shades[2]);
-    // A square shows its mean, unless one of its values stands far out: that must not vanish when zoomed out.
-    const int farthest = shades[2] - shades[0] > shades[0] - shades[1] ? shades[2] : shades[1];
-    return map_[std::abs(farthest - shades[0]) > 200 ? farthest : shades[0]];
-  }
-
   [[nodiscard]] QRgb colour_of(const Cell& cell) const {
     if (cell.has(Cell::finding) && style_.shows(Overlay::findings)) return finding_;
     if (cell.has(Cell::differs)) return differs_;
@@ -62,7 +44,7 @@ class Painter {
     const bool off = cell.has(Cell::predicate_off) && style_.shows(Overlay::predicate);
     if (!style_.shows(Overlay::values))
       return changed ? accent_ : on && off ? halfway(on_, neutral_) : on ? on_ : neutral_;
-    const QRgb colour = value_colour(cell);
+    const QRgb colour = value_colour(cell, style_.range.low, scale_, in_colour_, map_);
     if ((style_.shows(Overlay::changed) && !changed) || (off && !on)) return faded(colour, ground_);
     return off ? halfway(colour, faded(colour, ground_)) : colour;
   }
@@ -70,27 +52,11 @@ class Painter {
   MemoryStyle style_;
   bool in_colour_;
   double scale_;
-  QRgb ground_, neutral_, accent_, on_, finding_, differs_, marked_, nan_, infinite_, uninitialised_;
+  QRgb ground_, neutral_, accent_, on_, finding_, differs_, marked_;
   const std::array<QRgb, 256>& map_ = value_colours();
 };
 
 }  // namespace
-
-const std::array<QRgb, 256>& value_colours() {
-  static const std::array<QRgb, 256> map = [] {
-    // Nine evenly spaced colours of the viridis map.
-    constexpr std::array<QRgb, 9> stops{0x440154, 0x472D7B, 0x3B528B, 0x2C728E, 0x21918C,
-                                        0x28AE80, 0x5EC962, 0xADDC30, 0xFDE725};
-    std::array<QRgb, 256> colours{};
-    for (int i = 0; i < 256; ++i) {
-      const double place = i * 8 / 255.0;
-      const int stop = std::min(static_cast<int>(place), 7);
-      colours[i] = mix(stops[stop], stops[stop + 1], place - stop).rgb();
-    }
-    return colours;
-  }();
-  return map;
-}
 
 Colouring memory_colouring(const MemoryStyle& style, const Colours& colours, bool in_colour) {
   return Painter(style, colours, in_colour);

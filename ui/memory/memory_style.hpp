@@ -61,9 +61,6 @@ struct MemoryStyle {
   }
 };
 
-/// A map from 0..255 that rises evenly in lightness, so that it reads in any colour vision and in grey.
-[[nodiscard]] const std::array<QRgb, 256>& value_colours();
-
 [[nodiscard]] Colouring memory_colouring(const MemoryStyle& style, const Colours& colours, bool in_colour);
 
 [[nodiscard]] QBrush padding_brush(const Colours& colours);

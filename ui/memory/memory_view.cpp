@@ -41,11 +41,7 @@ void MemoryView::update_grid() {
                                                         : 0;
   labels_.configure(layout.type, channel, style_.radix);
   const Region bounds = cell_bounds(layout, shape_->footprint);
-  // The guards can be hundreds of rows high. Fitting shows a few, and as many more as have a finding.
-  const Int64 guard_rows = 2 + layout.height() / 100;
-  const auto [top, bottom] = loaded_.scene ? rows_with(*loaded_.pyramid, Cell::finding) : std::pair<Int64, Int64>();
-  const Region home = bounds.intersected(Region::between(
-      std::min<Int64>(top, 0) - guard_rows, 0, std::max(bottom, layout.height()) + guard_rows, bounds.right()));
+  const Region home = cells_worth_showing(layout, bounds, loaded_.pyramid.get());
   set_grid({bounds, home, ruler_margins(bounds), labels_.byte_zoom() * 2, labels_.value_row_height(),
             labels_.byte_row_height(), labels_.byte_zoom()});
 }

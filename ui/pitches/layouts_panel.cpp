@@ -13,7 +13,8 @@ LayoutsPanel::LayoutsPanel(SweepModel& model)
       buffer_(choice_box("Layout of", "The buffer whose rows are shown.")),
       column_(number_box("column", "The column to follow down the rows, as a transposing kernel does.", 0, 0, 0)),
       legend_(new Legend) {
-  setObjectName("Layouts");
+  setObjectName("layouts");
+  setWindowTitle("Layouts");
   auto* row = new QHBoxLayout;
   for (Card& card : cards_) {
     card = make_card();

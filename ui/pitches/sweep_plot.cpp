@@ -3,7 +3,6 @@
 #include "core/analysis/sweep_report.hpp"
 #include "ui/common/plot.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/memory/memory_style.hpp"
 
 namespace bufscope::ui {
 namespace {

@@ -1,7 +1,9 @@
 #include "ui/session/document.hpp"
 
+#include <QCollator>
 #include <QDir>
 
+#include "core/experiment/kernel_file.hpp"
 #include "core/support/text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -21,10 +23,39 @@ Path make_folder(Document& document) {
   return document.unpacked->path();
 }
 
-QByteArray bundled(const QString& name) {
-  QFile file(examples().filePath(name));
-  if (!file.open(QIODevice::ReadOnly)) refuse("the bundled file {} is missing", name.toStdString());
-  return file.readAll();
+/// A bundled file, or one on disk.
+std::string text_of(const QString& path, Int64 limit_bytes = max_experiment_bytes) {
+  if (!path.startsWith(':')) return read_text(path.toStdString(), limit_bytes);
+  QFile file(path);
+  if (!file.open(QIODevice::ReadOnly)) refuse("the bundled file {} is missing", path.toStdString());
+  return file.readAll().toStdString();
+}
+
+/// Loads an experiment, with copies of its kernel files, of the headers beside them, and of what is bundled.
+void load_copy(Document& document, const QString& path) {
+  const QDir from = QFileInfo(path).dir();
+  const bool bundled = path.startsWith(':');
+  const Path folder = make_folder(document);
+  document.loaded = {parse_experiment(text_of(path)),
+                     {bundled ? std::filesystem::current_path() : Path(from.absolutePath().toStdString())}};
+  for (const Step& step : document.loaded.experiment.steps) {
+    const std::string* input = file_read_by(step);
+    if (input == nullptr || (!bundled && !is_kernel_file(*input))) continue;
+    const QFileInfo original(from.filePath(qstr(*input)));
+    const QStringList headers = original.dir().entryList({"*.h", "*.hpp", "*.cuh", "*.clh"}, QDir::Files);
+    for (const QString& name : headers + QStringList(original.fileName()))
+      save_text(folder / name.toStdString(), text_of(original.dir().filePath(name)));
+    document.loaded.inputs.unpacked[*input] = folder / original.fileName().toStdString();
+  }
+}
+
+Lesson read_lesson(const QString& path) {
+  const std::string text = text_of(path, max_lesson_bytes);
+  try {
+    return parse_lesson(text);
+  } catch (const InputError& error) {
+    refuse("{}: {}", QFileInfo(path).fileName().toStdString(), error.what());
+  }
 }
 
 }  // namespace
@@ -49,14 +80,42 @@ QStringList example_names() {
 
 Document open_example(const QString& name) {
   Document document{.title = name, .trusted = true};
-  const Path folder = make_folder(document);
-  const QString file = examples().entryList().value(example_names().indexOf(name));
-  document.loaded = {parse_experiment(bundled(file).toStdString()), {std::filesystem::current_path()}};
-  for (const Step& step : document.loaded.experiment.steps) {
-    const std::string* input = file_read_by(step);
-    if (input == nullptr) continue;
-    save_text(folder / *input, bundled(qstr(*input)).toStdString());
-    document.loaded.inputs.unpacked[*input] = folder / *input;
+  load_copy(document, examples().filePath(examples().entryList().value(example_names().indexOf(name))));
+  return document;
+}
+
+std::vector<LessonEntry> lessons_in(const QString& folder) {
+  QFileInfoList files = QDir(folder).entryInfoList({"*.md"}, QDir::Files);
+  QCollator by_number(QLocale::English);
+  by_number.setNumericMode(true);
+  std::ranges::sort(files,
+                    [&](const QFileInfo& a, const QFileInfo& b) { return by_number(a.fileName(), b.fileName()); });
+  std::vector<LessonEntry> entries;
+  for (const QFileInfo& file : files) {
+    entries.push_back({file.fileName(), file.filePath()});
+    try {
+      entries.back().title = qstr(read_lesson(file.filePath()).title);
+    } catch (const InputError&) {
+      entries.back().title += " (has a fault)";  // Opening it names the fault.
+    }
+  }
+  return entries;
+}
+
+Document open_lesson(const QString& path, int page) {
+  const Lesson lesson = read_lesson(path);
+  page = std::min(page, static_cast<int>(lesson.pages.size()) - 1);
+  Document document{.title = qstr(lesson.title), .lesson = LessonPlace{path, lesson, page}};
+  // A page without an exercise shows the experiment of the one before.
+  while (page > 0 && !lesson.pages[page].exercise) --page;
+  const std::optional<Exercise>& exercise = lesson.pages[page].exercise;
+  document.device = exercise && exercise->on_cpu ? "cpu" : "sim";
+  document.trusted = path.startsWith(':') || document.device == "sim";
+  if (!exercise) return document;
+  try {
+    load_copy(document, QFileInfo(path).dir().filePath(qstr(exercise->experiment)));
+  } catch (const InputError& error) {
+    refuse("{}: {}", exercise->experiment, error.what());
   }
   return document;
 }

@@ -5,9 +5,17 @@
 #include <memory>
 
 #include "core/experiment/experiment_file.hpp"
+#include "core/lessons/lesson.hpp"
 #include "core/recording/recording.hpp"
 
 namespace bufscope::ui {
+
+/// The page of a lesson that a document is the experiment of.
+struct LessonPlace {
+  QString path;
+  Lesson lesson;
+  int page = 0;
+};
 
 struct Document {
   LoadedExperiment loaded;
@@ -17,6 +25,8 @@ struct Document {
   SharedRecording recording;  ///< If it came with one.
   bool trusted = false;       ///< Whether its predicates, which are code, may run unasked.
   std::shared_ptr<TemporaryFolder> unpacked;  ///< Keeps the unpacked inputs.
+  std::optional<LessonPlace> lesson;
+  std::string device;  ///< "sim" or "cpu", if it is meant for one.
 };
 
 /// An experiment or a recording. Throws InputError.
@@ -25,5 +35,17 @@ struct Document {
 /// The bundled examples' names. The first is the one to start with.
 [[nodiscard]] QStringList example_names();
 [[nodiscard]] Document open_example(const QString& name);
+
+struct LessonEntry {
+  QString title;
+  QString path;
+};
+
+inline constexpr const char* bundled_lessons = ":/lessons";
+
+/// The Markdown files in a folder, by name.
+[[nodiscard]] std::vector<LessonEntry> lessons_in(const QString& folder);
+/// Its kernel files are copies, so that the reader's edits leave the lesson as it is. Throws InputError.
+[[nodiscard]] Document open_lesson(const QString& path, int page);
 
 }  // namespace bufscope::ui

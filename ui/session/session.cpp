@@ -60,6 +60,7 @@ bool Session::recording_is_current() const { return recording() && recorded_ == 
 void Session::open(Document document) {
   runs_.cancel();
   document_ = std::move(document);
+  if (!document_.device.empty()) device_is_chosen_ = false;
   recorded_ = experiment();
   previous_.reset();
   parameters_.clear();
@@ -124,10 +125,11 @@ void Session::suit_device() {
   if (device_is_chosen_) return;
   const std::string* source = first_own_source(experiment());
   const auto suits = [&](const DeviceInfo& device) {
+    if (document_.device == "cpu") return device.kind == "cpu" && !device.is_simulator();
     return source == nullptr || device.backend == backend_for(*source) || device.is_simulator();
   };
   const auto found = std::ranges::find_if(devices_.devices, suits);
-  device_ = found == devices_.devices.end() ? "" : found->id;
+  device_ = document_.device == "sim" ? "sim" : found == devices_.devices.end() ? "" : found->id;
   emit devices_changed();
 }
 

@@ -84,6 +84,24 @@ bool SourcePanel::save_edits() {
   }
 }
 
+SourceEditor* SourcePanel::select(const std::string& file, const QString& text) {
+  for (SourceEditor* editor : editors()) {
+    if (editor->path().filename() != Path(file).filename() ||
+        !editor->findFirst(text, false, true, false, false, true, 0, 0))
+      continue;
+    tabs_->setCurrentWidget(editor);
+    editor->setFocus();
+    return editor;
+  }
+  return nullptr;
+}
+
+bool SourcePanel::replace(const std::string& file, const QString& text, const QString& with) {
+  SourceEditor* editor = select(file, text);
+  if (editor != nullptr) editor->replaceSelectedText(with);
+  return editor != nullptr;
+}
+
 void SourcePanel::follow_files() {
   QList<SourceEditor*> unused = editors();
   for (const auto& [path, text] : watcher_.texts()) {

@@ -19,6 +19,10 @@ class SourcePanel : public OrEmpty {
   [[nodiscard]] QStringList unsaved() const;
   /// Saves those. Returns false if one was not saved; a failure becomes the session's problem.
   bool save_edits();
+  /// Shows the first `text` in an open file, selected. Null if it is not there.
+  SourceEditor* select(const std::string& file, const QString& text);
+  /// As if typed over it. False if it is not there.
+  bool replace(const std::string& file, const QString& text, const QString& with);
 
  private:
   [[nodiscard]] QList<SourceEditor*> editors() const;

@@ -9,6 +9,7 @@
 
 #include "core/analysis/export.hpp"
 #include "core/files/array_file.hpp"
+#include "core/page/report_page.hpp"
 #include "ui/common/figure.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/pitches/sweep_model.hpp"
@@ -37,6 +38,8 @@ bool FileActions::open(const QString& path) {
   const Path file = path.toStdString();
   if (is_array_file(file)) {
     if (!use_as_input(file)) return false;
+  } else if (path.endsWith(".md", Qt::CaseInsensitive)) {
+    if (!open_lesson(QFileInfo(path).absoluteFilePath())) return false;
   } else if (is_kernel_file(file)) {
     if (!may_discard() || !open_kernel(std::filesystem::absolute(file))) return false;
   } else {
@@ -98,10 +101,17 @@ bool FileActions::open_example(const QString& name) {
   return true;
 }
 
+bool FileActions::open_lesson(const QString& path, int page) {
+  Document document;
+  if (!may_discard() || !wait_for("Opening…", [&] { document = ui::open_lesson(path, page); })) return false;
+  session_.open(std::move(document));
+  return true;
+}
+
 bool FileActions::ask_and_open() {
   const QString path = QFileDialog::getOpenFileName(
       &window_, "Open", QFileInfo(recent_files().value(0)).path(),
-      "Files that bufscope reads (*.json *.bufscope *.cl *.cu *.ptx *.npy *.png *.jpg *.jpeg);;All files (*)");
+      "Files that bufscope reads (*.json *.bufscope *.cl *.cu *.ptx *.md *.npy *.png *.jpg *.jpeg);;All files (*)");
   return !path.isEmpty() && open(path);
 }
 
@@ -168,6 +178,20 @@ bool FileActions::export_sweep(const std::function<void(const QString& path)>& w
   return !path.isEmpty() && attempt([&] { write(path); });
 }
 
+bool FileActions::export_figure(const QString& name, const std::function<void(const QString& path)>& write) {
+  const QString path = ask_where("Export a figure", figure_filter, name, "png");
+  return !path.isEmpty() && attempt([&] { write(path); });
+}
+
+bool FileActions::export_report() {
+  const QString title = session_.document().title;
+  const QString path =
+      ask_where("Export the report", "Web pages (*.html)", QFileInfo(title).completeBaseName(), "html");
+  return !path.isEmpty() && wait_for("Exporting…", [&, recording = session_.recording(), sweep = sweeps_.sweep()] {
+    save_text(path.toStdString(), report_page(recording, title.toStdString(), sweep.get()));
+  });
+}
+
 bool FileActions::lay_over_sweep() {
   const QString path =
       QFileDialog::getOpenFileName(&window_, "Lay a saved sweep over this one",
@@ -194,6 +218,8 @@ bool FileActions::attempt(const std::function<void()>& work) {
 
 bool FileActions::may_discard() {
   commit_typing(window_);
+  // A lesson asks for edits on every page, and can bring each page back.
+  if (session_.document().lesson && session_.document().save_path.empty()) return true;
   const auto settle = [&](const QString& name, const std::function<bool()>& save) {
     QMessageBox box(QMessageBox::Question, "Unsaved changes", QString("Save the changes to “%1”?").arg(name),
                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);

@@ -21,9 +21,11 @@ class FileActions {
       : session_(session), sources_(sources), sweeps_(sweeps), window_(window) {}
 
   bool start_new();
-  /// An experiment, a recording or a kernel file replaces the open one. A picture or an array becomes its input.
+  /// An experiment, a recording, a kernel file or a lesson replaces the open one. A picture or an array becomes its
+  /// input.
   bool open(const QString& path);
   bool open_example(const QString& name);
+  bool open_lesson(const QString& path, int page = 0);
   bool ask_and_open();
 
   /// Asks for a kernel file, and proposes steps for it after the selected one.
@@ -38,6 +40,11 @@ class FileActions {
   /// Asks for a recording whose sweep is to be drawn with the current one.
   bool lay_over_sweep();
 
+  bool export_report();
+  /// Asks where, and has `write` fill that PNG, SVG or PDF file.
+  bool export_figure(const QString& name, const std::function<void(const QString& path)>& write);
+  /// Runs `work` here and now, and shows the InputError that it throws.
+  bool attempt(const std::function<void()>& work);
   /// Offers to save unsaved edits. False when the user would rather go on with them.
   bool may_discard();
 
@@ -56,8 +63,7 @@ class FileActions {
                                   const QString& suffix);
   /// Runs `work` in the background while the window goes on painting.
   bool wait_for(const QString& activity, const std::function<void()>& work);
-  /// The same for work that needs the window's thread.
-  bool attempt(const std::function<void()>& work);
+
   static void remember(const QString& path);
 
   Session& session_;

@@ -2,12 +2,15 @@
 
 #include <QCloseEvent>
 #include <QDockWidget>
+#include <QEventLoop>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
+#include <QTimer>
 
 #include "ui/devices/devices_panel.hpp"
 #include "ui/findings/findings_panel.hpp"
+#include "ui/lessons/lesson_panel.hpp"
 #include "ui/lifetimes/lifetimes_panel.hpp"
 #include "ui/memory/memory_panel.hpp"
 #include "ui/memory/picked_cell_panel.hpp"
@@ -15,11 +18,13 @@
 #include "ui/pitches/sweep_form.hpp"
 #include "ui/predicates/predicates_panel.hpp"
 #include "ui/session/session.hpp"
+#include "ui/source/ptx_panel.hpp"
 #include "ui/source/source_panel.hpp"
 #include "ui/steps/step_form.hpp"
 #include "ui/steps/steps_panel.hpp"
 #include "ui/timing/timing_panel.hpp"
 #include "ui/trace/trace_panel.hpp"
+#include "ui/window/links.hpp"
 #include "ui/window/menus.hpp"
 #include "ui/window/status_widgets.hpp"
 
@@ -52,34 +57,12 @@ MainWindow::MainWindow(const Path& worker_program)
   layout->addWidget(pitches_, 1);
   pitches_->hide();
   setCentralWidget(centre);
-  add_panel("devices", "Devices", new DevicesPanel(*session_));
-  add_panel("steps", "Steps", new StepsPanel(*session_));
-  add_panel("step", "Step", new StepForm(*session_, *model_));
-  add_panel("cell", "Picked cell", new PickedCellPanel(*session_, *model_, *traces_));
-  add_panel("findings", "Findings", new FindingsPanel(*session_));
-  add_panel("predicates", "Predicates", new PredicatesPanel(*session_, *traces_));
-  add_panel("lifetimes", "Lifetimes", new LifetimesPanel(*session_));
-  add_panel("timing", "Timing", new TimingPanel(*session_));
-  add_panel("source", "Source", sources_);
-  add_panel("trace", "Trace", new TracePanel(*session_, *traces_));
-  add_panel("sweep", "Sweep", sweep_form_);
+  add_panels();
   setStatusBar(new StatusBar(*session_, *model_));
   add_menus(*this);
-  connect(session_, &Session::experiment_changed, this, [this] { suit_layout(shows_pitches()); });
-  connect(session_, &Session::opened, this, [this] { suit_layout(shows_pitches() || sweeps_->sweep()); });
-  connect(pitches_, &PitchesPanel::overlay_asked, this, [this] { files_.lay_over_sweep(); });
-  connect(pitches_, &PitchesPanel::export_asked, this,
-          [this] { files_.export_sweep([this](const QString& path) { pitches_->export_to(path); }); });
+  connect_panels();
   setAcceptDrops(true);
   setDockNestingEnabled(true);
-
-  // Whichever panel meets a damaged recording, the banner says so.
-  for (LatestJob* job : findChildren<LatestJob*>()) {
-    if (job->parent() != &session_->runs())
-      connect(job, &LatestJob::failed, session_, [this](const QString& message) { session_->report({message}); });
-  }
-  connect(session_, &Session::state_changed, this, &MainWindow::update_title);
-  connect(&session_->history(), &QUndoStack::cleanChanged, this, &MainWindow::update_title);
   update_title();
   if (!restoreGeometry(QSettings().value(geometry_key).toByteArray()))
     resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
@@ -96,6 +79,49 @@ MainWindow::~MainWindow() {
   session_->selection().blockSignals(true);
   qDeleteAll(findChildren<QDockWidget*>());
   delete centralWidget();
+}
+
+void MainWindow::add_panels() {
+  add_panel("devices", "Devices", new DevicesPanel(*session_));
+  add_panel("steps", "Steps", new StepsPanel(*session_));
+  add_panel("step", "Step", new StepForm(*session_, *model_));
+  add_panel("cell", "Picked cell", new PickedCellPanel(*session_, *model_, *traces_));
+  add_panel("findings", "Findings", new FindingsPanel(*session_));
+  add_panel("predicates", "Predicates", new PredicatesPanel(*session_, *traces_));
+  add_panel("lifetimes", "Lifetimes", new LifetimesPanel(*session_));
+  add_panel("timing", "Timing", new TimingPanel(*session_));
+  add_panel("source", "Source", sources_);
+  add_panel("trace", "Trace", new TracePanel(*session_, *traces_));
+  add_panel("sweep", "Sweep", sweep_form_);
+  add_panel("ptx", "PTX", new PtxPanel(*traces_));
+  add_panel("lesson", "Lesson", new LessonPanel(*session_, *sources_));
+}
+
+void MainWindow::connect_panels() {
+  const auto* lesson = findChild<LessonPanel*>();
+  connect(lesson, &LessonPanel::page_asked, this,
+          [this](int page) { files_.open_lesson(session_->document().lesson->path, page); });
+  connect(lesson, &LessonPanel::link_clicked, this, [this](const QString& link) {
+    files_.attempt([&] { follow_link(*this, link); });
+    dock("lesson")->raise();
+  });
+  connect(session_, &Session::experiment_changed, this, [this] { suit_layout(shows_pitches()); });
+  connect(session_, &Session::opened, this, [this] {
+    const bool in_lesson = session_->document().lesson.has_value();
+    suit_layout(!in_lesson && (shows_pitches() || sweeps_->sweep()));
+    dock("lesson")->setVisible(in_lesson);
+    if (in_lesson) memory_->reset_overlays();
+  });
+  connect(pitches_, &PitchesPanel::overlay_asked, this, [this] { files_.lay_over_sweep(); });
+  connect(pitches_, &PitchesPanel::export_asked, this,
+          [this] { files_.export_sweep([this](const QString& path) { pitches_->export_to(path); }); });
+  // Whichever panel meets a damaged recording, the banner says so.
+  for (LatestJob* job : findChildren<LatestJob*>()) {
+    if (job->parent() != &session_->runs())
+      connect(job, &LatestJob::failed, session_, [this](const QString& message) { session_->report({message}); });
+  }
+  connect(session_, &Session::state_changed, this, &MainWindow::update_title);
+  connect(&session_->history(), &QUndoStack::cleanChanged, this, &MainWindow::update_title);
 }
 
 void MainWindow::add_panel(const QString& name, const QString& title, QWidget* panel) {
@@ -119,7 +145,8 @@ QStringList MainWindow::panel_names() const {
 
 void MainWindow::show_panel(const QString& name) {
   QDockWidget* panel = dock(name);
-  suit_layout(name == "pitches" || name == "sweep" || (shows_pitches() && (name == "devices" || name == "steps")));
+  suit_layout(name == "pitches" || name == "sweep" ||
+              (shows_pitches() && (name == "devices" || name == "steps" || name == "lesson")));
   if (panel == nullptr) return shows_pitches() ? sweep_form_->setFocus() : memory_->setFocus();
   panel->show();
   panel->raise();
@@ -127,63 +154,23 @@ void MainWindow::show_panel(const QString& name) {
 }
 
 void MainWindow::reset_layout() {
-  // Each entry is a stack of tabs, with its share of the side in percent.
-  const auto place = [&](Qt::DockWidgetArea area, const std::vector<std::pair<QStringList, int>>& shares) {
-    const bool across = area == Qt::BottomDockWidgetArea;
-    QList<QDockWidget*> docks;
-    QList<int> sizes;
-    for (const auto& [names, percent] : shares) {
-      docks << dock(names.front());
-      sizes << (across ? width() : height() * 3 / 5) * percent / 100;
-      for (const QString& name : names) {
-        dock(name)->setFloating(false);
-        addDockWidget(area, dock(name));
-        if (name != names.front()) tabifyDockWidget(docks.back(), dock(name));
-        dock(name)->show();
-      }
-    }
-    for (QDockWidget* front : docks) front->raise();
-    resizeDocks(docks, sizes, across ? Qt::Horizontal : Qt::Vertical);
-  };
-  // Those that an arrangement has no place for can still be opened from the View menu.
-  for (QDockWidget* panel : findChildren<QDockWidget*>()) {
-    addDockWidget(Qt::RightDockWidgetArea, panel);
-    panel->hide();
-  }
-  if (shows_pitches()) {
-    place(Qt::LeftDockWidgetArea, {{{"devices"}, 22}, {{"sweep", "steps"}, 78}});
-    return resizeDocks({dock("sweep")}, {std::max(width() * 18 / 100, 270)}, Qt::Horizontal);
-  }
-  if (arrangement_ == Arrangement::kernels) {
-    place(Qt::LeftDockWidgetArea, {{{"devices"}, 26}, {{"steps"}, 38}, {{"cell"}, 36}});
-    place(Qt::RightDockWidgetArea, {{{"step"}, 100}});
-    place(Qt::BottomDockWidgetArea,
-          {{{"findings"}, 22}, {{"source"}, 47}, {{"timing", "trace", "predicates", "lifetimes"}, 31}});
-  } else {
-    place(Qt::LeftDockWidgetArea, {{{"devices"}, 27}, {{"steps"}, 73}});
-    place(Qt::RightDockWidgetArea, {{{"step"}, 60}, {{"cell"}, 40}});
-    place(Qt::BottomDockWidgetArea,
-          {{{"findings"}, 19}, {{"predicates"}, 31}, {{"lifetimes"}, 25}, {{"timing", "trace", "source"}, 25}});
-  }
-  resizeDocks({dock("steps"), dock("step")}, {width() * 18 / 100, width() * 23 / 100}, Qt::Horizontal);
-  resizeDocks({dock("findings")}, {height() * 31 / 100}, Qt::Vertical);
-}
-
-const char* MainWindow::layout_key() const {
-  return std::array{"window/layout", "window/kernel_layout", "window/pitches_layout"}[static_cast<int>(arrangement_)];
+  arrange_docks(*this, arrangement_);
+  dock("lesson")->setVisible(session_->document().lesson.has_value());
 }
 
 void MainWindow::restore_layout() {
   reset_layout();
-  restoreState(QSettings().value(layout_key()).toByteArray());
+  restoreState(QSettings().value(settings_key(arrangement_)).toByteArray());
+  dock("lesson")->setVisible(session_->document().lesson.has_value());
 }
 
 void MainWindow::suit_layout(bool pitches) {
   const Arrangement wanted = pitches                                               ? Arrangement::pitches
+                             : session_->document().lesson                         ? Arrangement::lesson
                              : first_own_source(session_->experiment()) != nullptr ? Arrangement::kernels
                                                                                    : Arrangement::built_ins;
   if (wanted == arrangement_) return;
-  if (laid_out_) QSettings().setValue(layout_key(), saveState());
+  if (laid_out_) QSettings().setValue(settings_key(arrangement_), saveState());
   arrangement_ = wanted;
   memory_->hide();
   pitches_->setVisible(pitches);
@@ -193,6 +180,15 @@ void MainWindow::suit_layout(bool pitches) {
 }
 
 bool MainWindow::busy() const { return session_->runs().busy() || sweeps_->running() || LatestJob::any_busy(*this); }
+
+// One piece of work leads to the next through queued events, so it must be quiet for a few turns.
+void MainWindow::wait_until_idle() const {
+  for (int quiet_turns = 0; quiet_turns < 5; quiet_turns = busy() ? 0 : quiet_turns + 1) {
+    QEventLoop turn;
+    QTimer::singleShot(20, &turn, &QEventLoop::quit);
+    turn.exec(QEventLoop::ExcludeUserInputEvents);
+  }
+}
 
 void MainWindow::update_title() {
   setWindowTitle(QString(session_->document().title).replace("[*]", "[*][*]") + "[*] – bufscope");
@@ -209,7 +205,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   if (!files_.may_discard()) return event->ignore();
   QSettings settings;
   settings.setValue(geometry_key, saveGeometry());
-  settings.setValue(layout_key(), saveState());
+  settings.setValue(settings_key(arrangement_), saveState());
   event->accept();
 }
 

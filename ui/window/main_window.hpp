@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "ui/window/arrangements.hpp"
 #include "ui/window/file_actions.hpp"
 
 namespace bufscope::ui {
@@ -36,6 +37,8 @@ class MainWindow : public QMainWindow {
 
   /// Whether anything is still running or loading.
   [[nodiscard]] bool busy() const;
+  /// Goes on painting meanwhile, but takes no input.
+  void wait_until_idle() const;
 
  signals:
   /// The middle has changed between Memory and Compare pitches.
@@ -48,15 +51,13 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  /// Each has its own places for the panels, and remembers them. Kernel files need room for their source.
-  enum class Arrangement { built_ins, kernels, pitches };
-
   void add_panel(const QString& name, const QString& title, QWidget* panel);
   [[nodiscard]] QDockWidget* dock(const QString& name) const;
   void update_title();
   void suit_layout(bool pitches);
   void restore_layout();
-  [[nodiscard]] const char* layout_key() const;
+  void add_panels();
+  void connect_panels();
 
   Session* session_;
   MemoryModel* model_;

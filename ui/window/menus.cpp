@@ -2,6 +2,7 @@
 
 #include <QActionGroup>
 #include <QDockWidget>
+#include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
@@ -15,11 +16,13 @@
 #include "ui/session/session.hpp"
 #include "ui/steps/step_actions.hpp"
 #include "ui/window/main_window.hpp"
+#include "ui/window/panel_figure.hpp"
 
 namespace bufscope::ui {
 namespace {
 
 constexpr const char* theme_key = "theme";
+constexpr const char* lessons_key = "lessons_folder";
 
 constexpr const char* controls = R"(<table cellspacing="6">
 <tr><td><b>Wheel, + and −</b></td><td>Zoom, from the whole buffer to values and on to bytes</td></tr>
@@ -62,10 +65,18 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   for (QAction* action :
        {menu->addAction("Save re&cording…", QKeySequence("Ctrl+R"), &window, [files] { files->save_recording(); }),
         menu->addAction("E&xport buffer as .npy…", QKeySequence("Ctrl+E"), &window,
-                        [files] { files->export_buffer(); })}) {
+                        [files] { files->export_buffer(); }),
+        menu->addAction("Export report as &HTML…", &window, [files] { files->export_report(); })}) {
     action->setEnabled(false);
     QObject::connect(session, &Session::recording_changed, action,
                      [action, session] { action->setEnabled(session->recording() != nullptr); });
+  }
+  QMenu* figures = menu->addMenu("Export &figure");
+  for (const QString& name : figure_names()) {
+    figures->addAction(
+        (name == "ptx" ? "PTX" : name.left(1).toUpper() + name.mid(1)) + "…", &window, [&window, files, name] {
+          files->export_figure(name, [&](const QString& path) { save_panel_figure(window, name, path); });
+        });
   }
   menu->addSeparator();
   menu->addAction("&Quit", QKeySequence("Ctrl+Q"), &window, &QWidget::close);
@@ -182,6 +193,37 @@ void add_run_menu(MainWindow& window, QToolBar& tools) {
   tools.insertAction(tools.actions().front(), run);
 }
 
+void list_lessons(QMenu& menu, FileActions& files) {
+  menu.clear();
+  const QString own = QSettings().value(lessons_key).toString();
+  for (const QString& folder : {QString(bundled_lessons), own}) {
+    if (folder.isEmpty()) continue;
+    if (folder == own) menu.addSection(literal(QDir(own).dirName()));
+    int number = 0;
+    for (const LessonEntry& entry : lessons_in(folder))
+      menu.addAction(QString(folder == own ? "%1  " : "&%1  ").arg(++number) + literal(entry.title), &menu,
+                     [&files, path = entry.path] { files.open_lesson(path); });
+  }
+  menu.addSeparator();
+}
+
+void add_lessons_menu(MainWindow& window) {
+  QMenu* menu = window.menuBar()->addMenu("&Lessons");
+  const auto choose_folder = [&window] {
+    const QString folder =
+        QFileDialog::getExistingDirectory(&window, "A folder of lessons", QSettings().value(lessons_key).toString());
+    if (folder.isEmpty()) return;
+    const std::vector<LessonEntry> lessons = lessons_in(folder);
+    if (lessons.empty()) return window.session().report({folder + " has no lesson. A lesson is a .md file."});
+    QSettings().setValue(lessons_key, folder);
+    window.files().open_lesson(lessons.front().path);
+  };
+  QObject::connect(menu, &QMenu::aboutToShow, menu, [menu, &window, choose_folder] {
+    list_lessons(*menu, window.files());
+    menu->addAction("From a &folder…", &window, choose_folder);
+  });
+}
+
 void add_help_menu(MainWindow& window) {
   QMenu* menu = window.menuBar()->addMenu("&Help");
   menu->addAction("&Mouse and keys", QKeySequence::HelpContents, &window,
@@ -207,6 +249,7 @@ void add_menus(MainWindow& window) {
   add_edit_menu(window, *tools);
   add_view_menu(window, *tools);
   add_run_menu(window, *tools);
+  add_lessons_menu(window);
   add_help_menu(window);
   for (QToolButton* button : tools->findChildren<QToolButton*>()) {
     if (button->defaultAction() == nullptr) continue;

@@ -1,0 +1,137 @@
+#include "core/lessons/lesson.hpp"
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "core/experiment/step_fields.hpp"
+#include "core/lessons/measures.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+const std::vector<std::string> exercise_keys{"experiment", "device", "set",  "edit",    "from",
+                                             "to",         "ask",    "unit", "choices", "answer"};
+
+using ExerciseFields = std::map<std::string, std::string>;
+
+void add_field(ExerciseFields& fields, std::string_view line) {
+  const auto colon = line.find(':');
+  const std::string key = lower_case(trimmed(line.substr(0, colon)));
+  if (colon == std::string_view::npos || std::ranges::count(exercise_keys, key) == 0)
+    refuse("\"{}\" is not KEY: VALUE. The keys are {}", line, join(exercise_keys));
+  if (!fields.emplace(key, trimmed(line.substr(colon + 1))).second) refuse("the exercise has {} twice", key);
+}
+
+Exercise exercise_from(ExerciseFields fields) {
+  for (const char* key : {"experiment", "to", "ask", "answer"}) {
+    if (!fields.contains(key)) refuse("the exercise has no {}", key);
+  }
+  const std::string device = lower_case(fields["device"]);
+  if (!device.empty() && device != "sim" && device != "cpu") refuse("device {} is neither sim nor cpu", device);
+  Exercise exercise{.experiment = fields["experiment"],
+                    .on_cpu = device == "cpu",
+                    .file = fields["edit"],
+                    .old_text = fields["from"],
+                    .new_text = fields["to"],
+                    .question = fields["ask"],
+                    .unit = fields["unit"],
+                    .choices = split(lower_case(fields["choices"]), ","),
+                    .measure = fields["answer"]};
+  if (fields["set"].empty() == exercise.file.empty() || exercise.file.empty() != exercise.old_text.empty())
+    refuse("the exercise needs either set, or edit with from");
+  if (exercise.file.empty()) {
+    const std::vector<std::string> words = split(lower_case(fields["set"]), " ");
+    if (words.size() != 2 || !parse_number(words[0]))
+      refuse("set: {} is not a step and a field, such as 1 pitch", fields["set"]);
+    exercise.step = static_cast<StepNumber>(whole_number(*parse_number(words[0]), 1, max_steps));
+    exercise.field = words[1];
+  }
+  if (measure_is_a_word(exercise.measure) == exercise.choices.empty())
+    refuse("an exercise has choices if, and only if, its answer is errors");
+  return exercise;
+}
+
+std::string without_spaces(const std::string& text) { return join(split(text, " \t\r\n"), ""); }
+
+class LessonReader {
+ public:
+  void take(const std::string& line) {
+    const std::string_view text = trimmed(line);
+    const bool fence = text.starts_with("```");
+    if (fields_ && fence) {
+      page().exercise = exercise_from(*std::exchange(fields_, std::nullopt));
+    } else if (fields_) {
+      if (!text.empty() && !text.starts_with('#')) add_field(*fields_, text);
+    } else if (!in_code_ && fence && lower_case(trimmed(text.substr(3))) == "exercise") {
+      if (page().exercise) refuse("a page has one exercise. Start another with ## and a title");
+      fields_.emplace();
+    } else if (!in_code_ && text.starts_with("# ") && lesson_.title.empty()) {
+      lesson_.title = trimmed(text.substr(2));
+    } else if (!in_code_ && text.starts_with("## ")) {
+      // What stands before the first heading opens the first page.
+      if (!page().title.empty() || page().exercise) lesson_.pages.emplace_back();
+      page().title = trimmed(text.substr(3));
+    } else {
+      in_code_ = in_code_ != fence;
+      (page().exercise ? page().explanation : page().text) += line + '\n';
+    }
+  }
+
+  Lesson finish() {
+    if (fields_) refuse("the last exercise has no closing ```");
+    if (lesson_.title.empty()) refuse("it has no title. Start it with # and a title");
+    return std::move(lesson_);
+  }
+
+ private:
+  LessonPage& page() { return lesson_.pages.back(); }
+
+  Lesson lesson_{.pages = {{}}};
+  std::optional<ExerciseFields> fields_;
+  bool in_code_ = false;
+};
+
+}  // namespace
+
+std::string Exercise::instruction() const {
+  if (!file.empty()) return fmt::format("In {}, change “{}” to “{}”, and save.", file, old_text, new_text);
+  return fmt::format("In step {}, set {} to “{}”.", step,
+                     field.starts_with("args.") ? "argument " + field.substr(5) : field, new_text);
+}
+
+bool Exercise::is_done(const Experiment& experiment_now, const Recording& recording) const {
+  if (file.empty()) {
+    if (step > std::ssize(experiment_now.steps)) return false;
+    const Step& now = experiment_now.steps[step - 1];
+    try {
+      return without_spaces(field_text(now, field)) ==
+             without_spaces(field_text(with_field(now, step, field, new_text), field));
+    } catch (const InputError&) {
+      return false;  // Another kind of step has taken its place.
+    }
+  }
+  for (const EmbeddedFile& embedded : recording.embedded_files()) {
+    if (Path(embedded.place).filename() != Path(file).filename()) continue;
+    const std::string text = without_spaces(recording.text(embedded.contents));
+    const std::string before = without_spaces(old_text);
+    const std::string after = without_spaces(new_text);
+    return text.find(after) != std::string::npos &&
+           (after.find(before) != std::string::npos || text.find(before) == std::string::npos);
+  }
+  return false;
+}
+
+Lesson parse_lesson(std::string_view text) {
+  std::istringstream lines(std::string(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)));
+  LessonReader reader;
+  int number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.ends_with('\r')) line.pop_back();
+    in_field(fmt::format("line {}", ++number), [&] { reader.take(line); });
+  }
+  return reader.finish();
+}
+
+}  // namespace bufscope

@@ -1,0 +1,154 @@
+#include <QComboBox>
+#include <QPlainTextEdit>
+#include <QRegularExpression>
+#include <QTextBrowser>
+
+#include "tests/support/command.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/ui/window_fixture.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/window/links.hpp"
+#include "ui/window/panel_figure.hpp"
+
+namespace bufscope::test {
+namespace {
+
+/// The textbook's answers, for each lesson and page.
+const std::vector<std::vector<QString>> textbook{{"140", "528", "128"},
+                                                 {"80", "160", "15"},
+                                                 {"12", "1120", "160"},
+                                                 {"0x11111111", "88", "1", "0"},
+                                                 {"5", "8", "32", "4.5"},
+                                                 {"32", "1", "1"},
+                                                 {"3", "none", "leak", "double-release"}};
+
+class Lessons : public Window {
+ protected:
+  void predict(const QString& answer) {
+    if (auto* choices = dynamic_cast<QComboBox*>(&find("Prediction"))) {
+      choices->setCurrentText(answer);
+      return click("Predict");
+    }
+    type_into("Prediction", answer, "lesson");
+  }
+
+  void follow_links(const std::string& markdown) {
+    for (const auto& match : QRegularExpression(R"(\]\((.*?)\))").globalMatch(ui::qstr(markdown))) {
+      ui::follow_link(*window, match.captured(1));
+      settle();
+      EXPECT_FALSE(session().problem()) << match.captured(1).toStdString();
+    }
+  }
+};
+
+class EachLesson : public Lessons, public testing::WithParamInterface<int> {};
+
+TEST_P(EachLesson, GivesTheTextbooksAnswersWithoutCuda) {
+  qputenv("BUFSCOPE_NVRTC", "/absent");
+  start();
+  const std::vector<ui::LessonEntry> lessons = ui::lessons_in(ui::bundled_lessons);
+  ASSERT_EQ(lessons.size(), textbook.size());
+  ASSERT_TRUE(window->files().open_lesson(lessons[GetParam()].path));
+  const Lesson lesson = session().document().lesson->lesson;
+  ASSERT_EQ(lesson.pages.size(), textbook[GetParam()].size());
+  for (std::size_t i = 0; i < lesson.pages.size(); ++i) {
+    SCOPED_TRACE(lesson.pages[i].title);
+    settle();
+    ASSERT_TRUE(session().recording_is_current()) << text_of("banner");
+    EXPECT_FALSE(session().recording()->has_errors());
+    follow_links(lesson.pages[i].text);
+    predict(textbook[GetParam()][i]);
+    EXPECT_FALSE(shows("result"));
+    click("Do it for me");
+    EXPECT_THAT(text_of("result"), says("Right", textbook[GetParam()][i].toStdString()));
+    follow_links(lesson.pages[i].explanation);
+    window->show_panel("lesson");
+    click("Next ›");
+  }
+  qunsetenv("BUFSCOPE_NVRTC");
+}
+
+INSTANTIATE_TEST_SUITE_P(Bundled, EachLesson, testing::Range(0, 7));
+
+TEST_F(Lessons, AWrongPredictionIsCorrectedByTheRun) {
+  ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md"));
+  settle();
+  predict("lots");
+  EXPECT_THAT(text_of("result"), says("lots", "not a plain number"));
+  predict("92");
+  click("Check this run");
+  EXPECT_THAT(text_of("result"), says("gives 92 B", "does not have the change"));
+  EXPECT_FALSE(find<QTextBrowser>("Lesson text").toPlainText().contains("140"));
+  type_into("pitch", "64");
+  EXPECT_THAT(text_of("result"), says("You predicted 92", "140 B"));
+  EXPECT_TRUE(find<QTextBrowser>("Lesson text").toPlainText().contains("140"));
+  click("Start over");
+  EXPECT_EQ(session().planned("image")->layout.pitch_bytes, 40);
+  open_example();
+  EXPECT_FALSE(shows("lesson"));
+  EXPECT_EQ(session().device(), "opencl:0");
+}
+
+TEST_F(Lessons, ATeachersOwnLoadsAndStaysAsItIs) {
+  const std::string kernel =
+      "#include \"n.h\"\nkernel void k(global int* a) { if (get_global_id(0) == 0) a[0] = N + 1; }";
+  scratch.write("k.cl", kernel);
+  scratch.write("n.h", "#define N 40");
+  scratch.write(
+      "e.json",
+      experiment_with(
+          R"({"allocate": "a", "width": 4, "height": 1, "type": "i32", "fill": 0}, {"launch": "k", "source": "k.cl", "args": ["a"], "block": [4]})"));
+  scratch.write("10 later.md", "no title");
+  scratch.write("9 first.md",
+                "# Mine\r\nA <b>GlobPtr<T></b>\r\n```exercise\r\nexperiment: e.json\r\nask: ?\r\nedit: k.cl\r\nfrom: N "
+                "+ 1\r\nto: N + 2\r\nanswer: value a 0 0\r\n```\r\n");
+  const auto lessons = ui::lessons_in(ui::qstr(scratch.path().string()));
+  EXPECT_FALSE(window->files().open(lessons.at(1).path));
+  EXPECT_THAT(text_of("banner"), says("10 later.md", "no title"));
+  ASSERT_TRUE(window->files().open(lessons.at(0).path));
+  settle();
+  EXPECT_TRUE(find<QTextBrowser>("Lesson text").toPlainText().contains("<b>GlobPtr<T></b>"));
+  predict("42");
+  click("Do it for me");
+  EXPECT_THAT(text_of("result"), says("Right"));
+  EXPECT_EQ(contents_of(scratch / "k.cl"), kernel);
+  ui::follow_link(*window, "panel:ptx");
+  EXPECT_THAT(find<QPlainTextEdit>("PTX listing").toPlainText().toStdString(), says("// k.cl:2", "setp", "bra"));
+  for (const char* link : {"step:9", "cell:a/0/1", "overlay:x", "file:///etc/hostname"})
+    EXPECT_THAT(error_of([&] { ui::follow_link(*window, link); }), says(link));
+}
+
+TEST_F(Lessons, EveryViewIsAFigureAndComesBack) {
+  const auto path = [&](const QString& name) { return ui::qstr(scratch.path().string()) + "/" + name; };
+  EXPECT_THAT(error_of([&] { ui::save_panel_figure(*window, "layouts", path("no.png")); }), says("nothing to show"));
+
+  open_steps(
+      R"({"allocate": "a", "width": 64, "height": 8, "type": "f32", "fill": 0}, {"launch": "fill", "args": ["a", 1], "predicate": "x < 9"}, {"retain": "a"})");
+  session().use_device("sim");
+  ui::follow_link(*window, "sweep:256,260");
+  ui::follow_link(*window, "cell:a/1/1");
+  for (const QString& name : ui::figure_names()) {
+    if (name == "source") continue;
+    ui::save_panel_figure(*window, name, path(name + ".png"));
+    EXPECT_EQ(QImage(path(name + ".png")).width(), 1920) << name.toStdString();
+  }
+  ui::save_panel_figure(*window, "memory", path("m.svg"));
+  EXPECT_THAT(contents_of(scratch / "m.svg"), says("Memory · a", "padding", "guard"));
+  EXPECT_THAT(contents_of(scratch / "m.svg"), testing::Not(says(">Fit<")));
+  EXPECT_THAT(error_of([&] { ui::save_panel_figure(*window, "memory", path("m.gif")); }), says(".png, .svg or .pdf"));
+  click("Fit");
+  EXPECT_EQ(view().window(), window.get());
+}
+
+TEST(Figure, NeedsNoDisplay) {
+  const Scratch scratch;
+  const Finished made =
+      run_command({"DISPLAY=", "QT_QPA_PLATFORM=xcb", "XDG_CONFIG_HOME=" + scratch.path().string(), BUFSCOPE_WINDOW,
+                   "--show", "step:3", "--panel", "lifetimes", "--figure", scratch / "f.pdf"});
+  EXPECT_EQ(made.status, 0) << made.err;
+  EXPECT_THAT(contents_of(scratch / "f.pdf"), testing::StartsWith("%PDF"));
+}
+
+}  // namespace
+
+}  // namespace bufscope::test

@@ -1,0 +1,185 @@
+#include "ui/lessons/lesson_panel.hpp"
+
+#include <QComboBox>
+#include <QFileInfo>
+#include <QLineEdit>
+#include <QTextBlock>
+#include <QTextBrowser>
+
+#include "core/lessons/measures.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/session/session.hpp"
+#include "ui/source/source_panel.hpp"
+
+namespace bufscope::ui {
+
+LessonPanel::LessonPanel(Session& session, SourcePanel& sources)
+    : session_(session),
+      sources_(sources),
+      text_(new QTextBrowser),
+      question_(text_label("question")),
+      number_(new QLineEdit),
+      choice_(choice_box("Prediction", "What you expect.")),
+      unit_(text_label("unit")),
+      predict_(tool_button("Predict", "Commit to your answer. Then make the change.")),
+      task_(text_label("task")),
+      do_it_(tool_button("Do it for me", "Make that change.")),
+      check_(tool_button("Check this run", "Check against the run as it is, if you made the change in another way.")),
+      result_(text_label("result")),
+      back_(tool_button("‹ Back", "The page before.")),
+      next_(tool_button("Next ›", "The next page.")),
+      place_(text_label("page")) {
+  build();
+  QToolButton* again = tool_button("Start over", "Bring back this page's experiment, and predict again.");
+  static_cast<QVBoxLayout*>(content()->layout())->addLayout(row_of({back_, place_, next_, nullptr, again}));
+  for (const auto& [button, by] : {std::pair(back_, -1), std::pair(next_, 1), std::pair(again, 0)})
+    connect(button, &QToolButton::clicked, this,
+            [this, by = by] { emit page_asked(session_.document().lesson->page + by); });
+  connect(text_, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) { emit link_clicked(link.toString()); });
+  connect(predict_, &QToolButton::clicked, this, &LessonPanel::predict);
+  connect(number_, &QLineEdit::returnPressed, this, &LessonPanel::predict);
+  connect(do_it_, &QToolButton::clicked, this, &LessonPanel::make_change);
+  connect(check_, &QToolButton::clicked, this, [this] { check(false); });
+  connect(&session, &Session::opened, this, &LessonPanel::start_page);
+  connect(&session, &Session::recording_changed, this, [this] { check(true); });
+  start_page();
+}
+
+void LessonPanel::build() {
+  text_->setObjectName("Lesson text");
+  text_->setAccessibleName("Lesson text");
+  text_->setOpenLinks(false);
+  text_->document()->setDocumentMargin(8);
+  number_->setObjectName("Prediction");
+  number_->setAccessibleName("Prediction");
+  number_->setPlaceholderText("Your prediction");
+  QFont bold = font();
+  bold.setBold(true);
+  question_->setFont(bold);
+  result_->setFont(bold);
+  for (QLabel* label : {unit_, place_}) {
+    label->setWordWrap(false);
+    label->setMinimumWidth(0);
+  }
+  QVBoxLayout* layout = panel_layout(content());
+  layout->setSpacing(6);
+  layout->addWidget(text_, 1);
+  layout->addWidget(question_);
+  layout->addLayout(row_of({number_, choice_, unit_, predict_}));
+  layout->addWidget(task_);
+  layout->addLayout(row_of({do_it_, check_, nullptr}));
+  layout->addWidget(result_);
+}
+
+const LessonPage* LessonPanel::page() const {
+  const std::optional<LessonPlace>& place = session_.document().lesson;
+  return place ? &place->lesson.pages[place->page] : nullptr;
+}
+
+void LessonPanel::start_page() {
+  prediction_.reset();
+  explained_ = false;
+  result_->clear();
+  number_->clear();
+  set_empty_text(page() == nullptr ? "Choose a lesson from the Lessons menu." : "");
+  if (page() == nullptr) return setWindowTitle("Lesson");
+  const LessonPlace& place = *session_.document().lesson;
+  const auto pages = static_cast<int>(place.lesson.pages.size());
+  setWindowTitle("Lesson: " + qstr(place.lesson.title));
+  place_->setText(QString(" %1 of %2 ").arg(place.page + 1).arg(pages));
+  back_->setEnabled(place.page > 0);
+  next_->setEnabled(place.page + 1 < pages);
+  const Exercise exercise = page()->exercise.value_or(Exercise{});
+  question_->setText(qstr(exercise.question));
+  unit_->setText(qstr(exercise.unit));
+  choice_->clear();
+  for (const std::string& choice : exercise.choices) choice_->addItem(qstr(choice));
+  text_->setSearchPaths({QFileInfo(place.path).path()});
+  show_text();
+  refresh();
+}
+
+void LessonPanel::show_text() {
+  const std::string markdown = fmt::format("### {}\n\n{}\n\n{}", page()->title, page()->text,
+                                           explained_ ? "#### Why\n\n" + page()->explanation : "");
+  text_->document()->setMarkdown(qstr(markdown), QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
+                                                     QTextDocument::MarkdownNoHTML);
+  for (QTextBlock block = text_->document()->begin(); block.isValid(); block = block.next()) {
+    QTextBlockFormat format = block.blockFormat();
+    format.setNonBreakableLines(false);
+    if (format.headingLevel() > 0) format.setTopMargin(10);
+    QTextCursor(block).setBlockFormat(format);
+  }
+  text_->moveCursor(explained_ ? QTextCursor::End : QTextCursor::Start);
+}
+
+void LessonPanel::refresh() {
+  const std::optional<Exercise>& exercise = page()->exercise;
+  question_->setVisible(exercise.has_value());
+  number_->setVisible(exercise && exercise->choices.empty());
+  choice_->setVisible(exercise && !exercise->choices.empty());
+  predict_->setVisible(exercise && !prediction_);
+  number_->setReadOnly(prediction_.has_value());
+  choice_->setEnabled(!prediction_);
+  task_->setText(prediction_ ? "Now try it. " + qstr(exercise->instruction()) : "");
+  for (QWidget* widget : std::initializer_list<QWidget*>{task_, do_it_, check_})
+    widget->setVisible(prediction_ && !explained_);
+  result_->setVisible(!result_->text().isEmpty());
+}
+
+void LessonPanel::predict() {
+  if (prediction_) return;
+  const Exercise& exercise = *page()->exercise;
+  try {
+    prediction_ = exercise.choices.empty() ? typed_prediction(number_->text().toStdString(), exercise.unit)
+                                           : choice_->currentText().toStdString();
+    result_->clear();
+    if (exercise.file.empty()) {
+      session_.select_step(std::min(exercise.step, session_.step_count()));
+    } else {
+      emit link_clicked("panel:source");
+      sources_.select(exercise.file, qstr(exercise.old_text));
+    }
+  } catch (const InputError& error) {
+    result_->setText(error.what());
+  }
+  refresh();
+  check(true);
+}
+
+void LessonPanel::make_change() {
+  const Exercise exercise = *page()->exercise;
+  if (exercise.step > session_.step_count())
+    return session_.report({QString("There is no step %1. Start over brings it back.").arg(exercise.step)});
+  if (exercise.file.empty()) {
+    session_.set_field(exercise.step, exercise.field, exercise.new_text);
+  } else if (!sources_.replace(exercise.file, qstr(exercise.old_text), qstr(exercise.new_text))) {
+    return session_.report(
+        {qstr(fmt::format("{} has no “{}”. Start over brings it back.", exercise.file, exercise.old_text))});
+  }
+  session_.run();
+}
+
+void LessonPanel::check(bool only_if_done) {
+  if (!prediction_ || explained_) return;
+  const Exercise& exercise = *page()->exercise;
+  try {
+    const bool current = session_.recording_is_current() && !session_.runs().busy() && !session_.problem();
+    const bool done = current && exercise.is_done(session_.experiment(), *session_.recording());
+    if (only_if_done && !done) return;
+    if (!current) refuse("There is no run of this experiment yet. Press Run (F5)");
+    const std::string measured = take_measure(exercise.measure, *session_.recording());
+    const std::string answer(trimmed(measured + " " + exercise.unit));
+    std::string verdict = prediction_holds(*prediction_, measured)
+                              ? fmt::format("✔ Right: the run gives {}.", answer)
+                              : fmt::format("✖ You predicted {}, but the run gives {}.", *prediction_, answer);
+    explained_ = done;
+    result_->setText(qstr(done ? verdict : verdict + " This run does not have the change as the lesson words it."));
+    if (done) show_text();
+  } catch (const InputError& error) {
+    result_->setText(QString(error.what()) + ".");
+  }
+  refresh();
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,16 @@
+#pragma once
+
+class QMainWindow;
+
+namespace bufscope::ui {
+
+/// Each has its own places for the panels, and remembers them. Kernel files need room for their source.
+enum class Arrangement { built_ins, kernels, pitches, lesson };
+
+/// Puts the window's docks where they start out.
+void arrange_docks(QMainWindow& window, Arrangement arrangement);
+
+/// Where the settings keep the user's own places.
+[[nodiscard]] const char* settings_key(Arrangement arrangement);
+
+}  // namespace bufscope::ui

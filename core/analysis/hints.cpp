@@ -42,7 +42,8 @@ void add_guard_mistakes(const Layout& target, Extent<2> threads, std::vector<Mis
         fmt::format("No guard: all {} threads write, though there are {} elements. Test x < width && y < height.",
                     describe(threads), describe(target.extent)));
   }
-  if (width != height) {
+  // For a single row or column, writing only the first element would look the same.
+  if (width != height && width > 1 && height > 1) {
     const std::string swapped =
         fmt::format("x and y are swapped, or width and height: rows and columns are written as if the size were {}.",
                     describe(Extent<2>(width, height)));

@@ -131,7 +131,9 @@ std::vector<std::string> sweep_notes(const Sweep& sweep) {
   }
   if (has_counts(sweep))
     notes.push_back(
-        fmt::format("Sectors: {} The simulator models no caches, so fewer sectors need not be faster.", counts_notice));
+        fmt::format("Sectors: {} The simulator models no caches, so fewer sectors need not be faster. Bank conflicts "
+                    "are not compared.",
+                    counts_notice));
   notes.insert(notes.end(), sweep.warnings.begin(), sweep.warnings.end());
   return notes;
 }

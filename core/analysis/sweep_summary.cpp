@@ -1,5 +1,7 @@
 #include "core/analysis/sweep_summary.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>
@@ -153,7 +155,10 @@ std::string sentence_of(const Sweep& sweep, const std::vector<SweepGroup>& group
   std::vector<std::string> parts;
   for (const SweepGroup& group : groups) {
     if (group.recommended) ++wins[index_on(sweep, within, *group.recommended)];
-    if (std::ranges::find(parts, group.sentence) == parts.end()) parts.push_back(group.sentence);
+    const std::string subject = groups.size() == 1 ? "" : describe_value(*grouping_axis(sweep), parts.size());
+    parts.push_back(group.sentence.find(subject) == std::string::npos
+                        ? fmt::format("At {}: {}", subject, group.sentence)
+                        : group.sentence);
   }
   if (groups.size() <= 3 || wins.empty())
     return join({parts.begin(), parts.begin() + std::min<Int64>(std::ssize(parts), 3)}, " ");
@@ -205,8 +210,16 @@ std::string describe_value(const SweepAxis& axis, std::size_t index) {
 
 std::string describe_setting(const Sweep& sweep, std::size_t point) {
   std::string text = describe_value(sweep.over, sweep.over_index(point));
-  if (sweep.over.key() == "pitch" && !text.ends_with(" B") && sweep.points[point].has_run())
-    text += fmt::format(" ({} B)", sweep.points[point].pitch_bytes);
+  if (sweep.over.key() == "pitch" && !text.ends_with(" B") && sweep.points[point].has_run()) {
+    std::vector<Int64> pitches{sweep.points[point].pitch_bytes};
+    for (const SweptBuffer& buffer : sweep.points[point].buffers) {
+      const bool swept =
+          sweep.over.name == "pitch" && (sweep.buffers.empty() || std::ranges::count(sweep.buffers, buffer.name) > 0);
+      if (swept && pitches.size() < 3 && std::ranges::count(pitches, buffer.layout.pitch_bytes) == 0)
+        pitches.push_back(buffer.layout.pitch_bytes);
+    }
+    text += fmt::format(" ({} B)", fmt::join(pitches, ", "));
+  }
   return sweep.has_series() ? fmt::format("{} at {}", text, describe_value(sweep.series, sweep.series_index(point)))
                             : text;
 }

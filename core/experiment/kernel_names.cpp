@@ -66,6 +66,30 @@ std::size_t definition_of(std::string_view text, std::string_view kernel) {
   return found == tokens.end() ? 0 : found->data() - text.data();
 }
 
+bool reads_through(std::string_view text, std::string_view name) {
+  const Tokens tokens = tokens_of(text);
+  bool after_equals = false;
+  std::size_t at = std::ranges::find(tokens, "{") - tokens.begin() + 1;
+  for (int depth = 1; depth > 0 && at + 3 < tokens.size(); ++at) {
+    const std::string_view token = tokens[at];
+    depth += token == "{" ? 1 : token == "}" ? -1 : 0;
+    const bool assigns =
+        token == "=" && tokens[at + 1] != "=" && tokens[at - 1].find_first_of("=<>!") == std::string_view::npos;
+    after_equals = assigns || (after_equals && token != ";");
+    if (token.starts_with("atom") && tokens[at + 1] == "(" && tokens[at + (tokens[at + 2] == "&" ? 3 : 2)] == name)
+      return true;
+    if (token != name || tokens[at + 1] != "[" || tokens[at - 1] == "&") continue;
+    std::size_t end = at + 2;
+    for (int open = 1; open > 0 && end + 2 < tokens.size(); ++end)
+      open += tokens[end] == "[" ? 1 : tokens[end] == "]" ? -1 : 0;
+    if (tokens[end] == "=") continue;
+    if (after_equals ||
+        (tokens[end].find_first_of("+-*/|&^") == 0 && (tokens[end + 1] == "=" || tokens[end + 1] == tokens[end])))
+      return true;
+  }
+  return false;
+}
+
 std::string type_cast_to(std::string_view text, std::string_view name) {
   const Tokens tokens = tokens_of(text);
   for (std::size_t at = 2; at + 4 < tokens.size(); ++at) {

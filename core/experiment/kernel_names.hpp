@@ -12,6 +12,10 @@ namespace bufscope {
 /// Where the text first has the kernel's bare name before a parenthesis; 0 if nowhere.
 [[nodiscard]] std::size_t definition_of(std::string_view text, std::string_view kernel);
 
+/// Whether the first function body in the text plainly reads through that pointer: in `= … name[`, `name[…] +=` or an
+/// atomic.
+[[nodiscard]] bool reads_through(std::string_view text, std::string_view name);
+
 /// The type in the first cast such as `(const float*)(name + offset)`; empty if there is none.
 [[nodiscard]] std::string type_cast_to(std::string_view text, std::string_view name);
 

@@ -56,7 +56,9 @@ std::string struct_form(const Parameter& parameter) {
 class Proposer {
  public:
   Proposer(LaunchStep launch, const Signature& signature, std::string_view source)
-      : launch_(std::move(launch)), parameters_(signature.parameters) {
+      : launch_(std::move(launch)),
+        parameters_(signature.parameters),
+        body_(source.substr(definition_of(source, launch_.kernel))) {
     const bool opencl = backend_for(launch_.source) == "opencl";
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       const Parameter& parameter = parameters_[i];
@@ -64,7 +66,7 @@ class Proposer {
       const bool could_point = parameter.kind == Parameter::Kind::unknown && parameter.size_bytes == 8;
       if (parameter.kind != Parameter::Kind::pointer && !is_struct && !could_point) continue;
       buffers_[i] = {.name = parameter.name.empty() ? fmt::format("buffer{}", i + 1) : parameter.name,
-                     .type = element_of(real_type(parameter, source), opencl),
+                     .type = element_of(real_type(parameter), opencl),
                      .pitch = is_struct ? padded : PitchPolicy{PitchPolicy::Kind::tight}};
       two_dimensional_ = two_dimensional_ || is_struct;
     }
@@ -86,7 +88,7 @@ class Proposer {
       // One pitch for several buffers is the pitch of them all.
       if (pitch_parameters_ == 1) buffer.pitch = padded;
       if (is_output(parameters_[index]) && transposes()) std::swap(buffer.width, buffer.height);
-      if (is_output(parameters_[index]) && !is_masked()) {
+      if (is_output(parameters_[index]) && !is_masked() && !reads_through(body_, parameters_[index].name)) {
         launch_.must_write.push_back(buffer.name);
       } else {
         buffer.fill = {Fill::Kind::random};
@@ -101,9 +103,9 @@ class Proposer {
   static constexpr PitchPolicy padded{PitchPolicy::Kind::align, 512};
 
   /// For a pointer to bytes, the type that the kernel casts it to, as the -D options spell it.
-  [[nodiscard]] std::string real_type(const Parameter& parameter, std::string_view source) const {
+  [[nodiscard]] std::string real_type(const Parameter& parameter) const {
     if (!parameter.type.ends_with("char*") && !parameter.type.ends_with("void*")) return parameter.type;
-    const std::string cast = type_cast_to(source.substr(definition_of(source, launch_.kernel)), parameter.name);
+    const std::string cast = type_cast_to(body_, parameter.name);
     for (const std::string& option : joined_options(launch_)) {
       if (option.starts_with("-D" + cast + "=")) return option.substr(cast.size() + 3);
     }
@@ -169,6 +171,7 @@ class Proposer {
 
   LaunchStep launch_;
   const std::vector<Parameter>& parameters_;
+  std::string_view body_;                        ///< The source from the kernel on.
   std::map<std::size_t, AllocateStep> buffers_;  ///< By the parameter's place.
   bool two_dimensional_ = false;
   int pitch_parameters_ = 0;

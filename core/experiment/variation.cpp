@@ -19,7 +19,8 @@ std::vector<Int64> parse_values(std::string_view text, Int64 least, Int64 most) 
     const auto dots = std::min(item.find(".."), colon);
     const Int64 first = number(item.substr(0, dots), least);
     const Int64 last = dots == colon ? first : number(item.substr(dots + 2, colon - dots - 2), least);
-    const Int64 step = colon == item.size() ? 1 : number(item.substr(colon + 1), 1);
+    const Int64 step = colon == item.size() ? 1 : number(item.substr(colon + 1), 0);
+    if (step == 0) refuse("{} has a step of 0", item);
     if (last < first) refuse("{} runs backwards", item);
     if (const Int64 count = std::ssize(values) + (last - first) / step + 1; count > max_varied_values)
       refuse("that is {} values; the limit is {}", count, max_varied_values);

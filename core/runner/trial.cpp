@@ -20,6 +20,21 @@ std::vector<Layout> layouts_in(const LiveAllocation* allocation, const std::vect
   return layouts;
 }
 
+/// A value that follows the poison can equal the output's own poison in one byte, in both runs. That byte was written
+/// too.
+void complete_poisoned_scalars(LaunchEffects& effects) {
+  if (effects.must_write.empty() || effects.written.empty()) return;
+  const ByteMask poisoned =
+      effects.changed_with_poison & effects.written & elements_of_all(effects.footprint, effects.must_write);
+  const Int64 size = effects.layout.type.scalar_bytes();
+  const auto scalar_start = [&](Int64 position) {
+    return position - effects.layout.locate(position - effects.footprint.front_bytes).byte % size;
+  };
+  poisoned.for_each_run(0, poisoned.size(), [&](Int64 begin, Int64 end) {
+    effects.written.add(scalar_start(begin), scalar_start(end - 1) + size);
+  });
+}
+
 }  // namespace
 
 LaunchEffects no_effects_on(const LiveAllocation& allocation, const std::vector<Usable>& passed,
@@ -104,6 +119,7 @@ void Trial::run_under_poisons() {
     if (!effects.written.empty()) store_.add_differences(high[i], low[i], effects.changed_with_poison);
   }
   drop_unrepeatable(high, low);
+  for (Subject& subject : std::span(subjects_).first(passed_count_)) complete_poisoned_scalars(subject.effects);
   find_writes_beside_views();
 }
 

@@ -43,6 +43,16 @@ class Hints : public testing::TestWithParam<Subject> {
 
 using testing::StartsWith;
 
+TEST(Hint, OneElementOfARowIsNoSwap) {
+  const Scratch scratch;
+  scratch.write("k.cl", "kernel void k(global int* total) { total[0] = 1; }");
+  const SharedRecording recording =
+      run_steps(opencl(), R"({"allocate": "total", "width": 101, "height": 1, "type": "i32"},
+    {"launch": "k", "source": "k.cl", "args": ["total"], "must_write": ["total"]})",
+                scratch.path());
+  EXPECT_EQ(recording->findings().at(0).hint, "");
+}
+
 TEST_P(Hints, NameEachMistake) {
   EXPECT_THAT(hints("x <= w && y < h"), says("Guard off by one", "x <= width"));
   EXPECT_THAT(hints("x < w && y <= h", "pitch", "y, x", false), says("Guard off by one", "y <= height"));

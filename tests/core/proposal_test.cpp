@@ -70,5 +70,14 @@ TEST(Proposal, GivesNoPaddingToAKernelThatCannotBeToldOfIt) {
   EXPECT_THAT(error_of([] { proposal_for("int n"); }), says("no buffer"));
 }
 
+TEST(KernelText, SaysWhichPointersAreRead) {
+  for (const char* body : {"y[i] = a * x[i] + y[i];", "y[x[i]] += 1;", "atomic_inc(&y[x[i]]);", "atomicAdd(y, 1);",
+                           "y[i]++;", "{ } float v = y[i];"})
+    EXPECT_TRUE(reads_through(fmt::format("k(float* y) {{ {} }} ;;;", body), "y")) << body;
+  for (const char* body : {"y[i] = x[i];", "if (i <= n) y[i] = 1;", "float* p = &y[i];", "for (;; i += 2) y[i] = 0;",
+                           "} other() { v = y[i];"})
+    EXPECT_FALSE(reads_through(fmt::format("k(float* y) {{ {} }} ;;;", body), "y")) << body;
+}
+
 }  // namespace
 }  // namespace bufscope::test

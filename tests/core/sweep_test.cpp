@@ -106,6 +106,16 @@ TEST(SweepSummary, AWrongSettingCannotWin) {
   EXPECT_THAT(sweep_text(sweep), says("4160 B is wrong: unwritten"));
 }
 
+TEST(SweepSummary, EachGroupsSentenceNamesIt) {
+  Sweep sweep = sweep_of({{4096, 1}, {4160, 1}, {4096, 2}, {4160, 1}});
+  sweep.over.values.resize(2);
+  sweep.series = {"density", {"0", "50"}};
+  EXPECT_THAT(summarise(sweep).sentence, says("Use 4096 B at density 0%", "4160 B at density 50% is 2.0× faster"));
+  sweep.over = {"width", {"8", "16"}};
+  sweep.points[2].rounds_ms = sweep.points[3].rounds_ms;
+  EXPECT_THAT(summarise(sweep).sentence, says("At density 0%: Nothing differs", "At density 50%: Nothing differs"));
+}
+
 TEST(SweepCsv, KeepsNamesAsText) {
   for (const std::string name : {"=1+1", "+x", "-x", "@x", " =x", "\tx"}) {
     Sweep sweep = sweep_of({{4096, 1}});

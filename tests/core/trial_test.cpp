@@ -4,6 +4,7 @@
 #include "core/runner/transfers.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace bufscope::test {
 namespace {
@@ -96,6 +97,20 @@ TEST_F(Stray, TheResultIsThatOfOneLaunch) {
   const SharedRecording recording = launch("AT(y, x) += 1");
   EXPECT_THAT(recording->findings(), testing::IsEmpty());
   EXPECT_THAT(values_of(*recording, "dst"), testing::Each(1));
+}
+
+TEST(Trial, AValueMadeOfPoisonIsNotTakenForUnwritten) {
+  const Scratch scratch;
+  scratch.write("k.cl",
+                "kernel void k(global const float* src, global float* dst) { dst[get_global_id(1)] = 1 + src[2 * "
+                "get_global_id(1) + 1]; }");
+  const SharedRecording recording =
+      run_steps(opencl(), R"({"allocate": "src", "width": 1, "height": 3000, "type": "f32", "pitch": 8, "fill": 0},
+    {"allocate": "dst", "like": "src", "pitch": 4},
+    {"launch": "k", "source": "k.cl", "args": ["src", "dst"], "block": [1, 1], "must_write": ["dst"]})",
+                scratch.path());
+  ASSERT_THAT(errors_of(*recording), testing::ElementsAre("poison-reaches-output dst"));
+  EXPECT_EQ(recording->findings().front().bytes, 12000);
 }
 
 }  // namespace

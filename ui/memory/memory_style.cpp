@@ -33,7 +33,8 @@ class Painter {
 
  private:
   [[nodiscard]] QRgb colour_of(const Cell& cell) const {
-    if (cell.has(Cell::finding) && style_.shows(Overlay::findings)) return finding_;
+    if (cell.has(Cell::finding) && style_.shows(Overlay::findings) && style_.access == AccessView::none)
+      return finding_;
     if (cell.has(Cell::differs)) return differs_;
     if (cell.has(Cell::marked)) return marked_;
     if (cell.has(Cell::plain) && !cell.has(Cell::has_value)) return neutral_;
@@ -85,7 +86,7 @@ std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& c
   add(values && has(Cell::uninitialised),
       {"uninitialised", "Elements that nothing has written. They hold poison.", colours.uninitialised});
   add(!values, {"element", "An element, whatever its value.", colours.neutral});
-  add(style.shows(Overlay::findings) && has(Cell::finding),
+  add(style.shows(Overlay::findings) && has(Cell::finding) && style.access == AccessView::none,
       {"finding ×", "Bytes that a finding is about. Framed when zoomed out.", colours.finding});
   add(has(Cell::differs),
       {"differs !", "Elements that are not within the tolerance of the reference. Framed when zoomed out.",

@@ -134,7 +134,7 @@ void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
     draw_frames(painter, view, *loaded_.pyramid, Cell::not_a_number, colours.not_a_number);
     draw_frames(painter, view, *loaded_.pyramid, Cell::infinite, colours.text);
   }
-  if (style_.shows(Overlay::findings) && scene_is_exact())
+  if (style_.shows(Overlay::findings) && scene_is_exact() && style_.access == AccessView::none)
     draw_frames(painter, view, *loaded_.pyramid, Cell::finding, colours.finding);
   if (scene_is_exact()) draw_frames(painter, view, *loaded_.pyramid, Cell::differs, colours.differs);
   if (scene_is_exact()) draw_frames(painter, view, *loaded_.pyramid, Cell::marked, colours.guess);

@@ -93,10 +93,7 @@ void PitchesPanel::refresh() {
   const bool counted =
       std::ranges::any_of(sweep->points, [](const SweepPoint& point) { return point.counts.has_value(); });
   const QStringList metrics = sweep->by_counts() ? metric_names.mid(2) : metric_names.mid(0, counted ? 4 : 2);
-  set_choices(*metric_, metrics,
-              metrics.contains(metric_->currentText()) ? metric_->currentText()
-              : sweep->by_counts()                     ? metrics.back()
-                                                       : metrics.front());
+  set_choices(*metric_, metrics, metrics.contains(metric_->currentText()) ? metric_->currentText() : metrics.front());
   if (const std::string axes = sweep->over.name + "," + sweep->series.name; std::exchange(axes_, axes) != axes)
     heat_map_->setChecked(sweep->series.key() == "block" || sweep->series.key() == "pitch" ||
                           sweep->series.values.size() > max_lines);

@@ -124,7 +124,10 @@ SweepForm::AxisFields SweepForm::add_axis(QVBoxLayout& layout, const QString& na
   layout.addLayout(row_of({new QLabel(name), nullptr, axis.key}));
   layout.addWidget(axis.values);
   layout.addWidget(axis.hint);
-  connect(axis.key, &QComboBox::activated, this, [this, axis] { suggest_values(axis); });
+  connect(axis.key, &QComboBox::activated, this, [this] {
+    if (series_.key->currentText() == over_.key->currentText()) series_.key->setCurrentIndex(0);
+    for (const AxisFields* each : {&over_, &series_}) suggest_values(*each);
+  });
   connect(axis.values, &QLineEdit::returnPressed, this, &SweepForm::start);
   return axis;
 }

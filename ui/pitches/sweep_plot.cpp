@@ -96,7 +96,7 @@ void SweepPlot::display(const PlotStyle& style) {
   style_ = style;
   reset();
   if (const SharedSweep& sweep = model_.sweep()) {
-    columns_ = sweep->over.values;
+    lay_out_columns();
     per_ms_ = std::ranges::all_of(sweep->summary.points,
                                   [](const PointSummary& point) { return !point.time_ms || point.time_ms->median < 1; })
                   ? 1000
@@ -118,7 +118,7 @@ void SweepPlot::draw_lines() {
                       mix(colours_.background, colours_.accent, 0.3)});
     draw_copy_speed();
   }
-  if (model_.saved() && model_.saved()->over.name == sweep.over.name) draw_saved();
+  if (shows_saved()) draw_saved();
   if (timed && style_.with_sectors) draw_sectors();
   main_->axis(QCPAxis::atLeft)->setLabel(unit());
   start_at_zero(*main_->axis(QCPAxis::atLeft));
@@ -142,7 +142,7 @@ void SweepPlot::draw_series(std::size_t series) {
     const std::size_t point = series * sweep.over.values.size() + column;
     const std::optional<Reading> reading = read(sweep, point);
     if (!reading) continue;
-    const auto x = static_cast<double>(column);
+    const double x = x_[column];
     places_[point] = {x, reading->value};
     (sweep.points[point].fault.empty() ? line : wrong)->addData(x, reading->value);
     if (!sweep.points[point].fault.empty()) continue;
@@ -161,17 +161,42 @@ void SweepPlot::draw_series(std::size_t series) {
   high->setChannelFillGraph(low);
 }
 
-// The same setting, or else the same pitch under another name, or else a new column.
-double SweepPlot::column_of(const Sweep& saved, std::size_t point) {
+// A saved setting shares the column of the same setting, or of the same pitch under another name. If any needs a new
+// column, all are put in order of size.
+void SweepPlot::lay_out_columns() {
   const Sweep& sweep = *model_.sweep();
-  const std::string& value = saved.over.values[saved.over_index(point)];
-  auto column = std::ranges::find(columns_, value) - columns_.begin();
-  for (Int64 i = 0; column == std::ssize(columns_) && sweep.over.key() == "pitch" && i < std::ssize(sweep.over.values);
-       ++i) {
-    if (sweep.points[i].pitch_bytes == saved.points[point].pitch_bytes) column = i;
+  const bool pitches = sweep.over.key() == "pitch";
+  std::vector<std::pair<Number, std::string>> all;
+  const auto entry = [&](const Sweep& from, std::size_t i) {
+    return std::pair(pitches && from.points[i].has_run() ? from.points[i].pitch_bytes
+                                                         : parse_number(from.over.values[i]).value_or(0),
+                     from.over.values[i]);
+  };
+  for (std::size_t i = 0; i < sweep.over.values.size(); ++i) all.push_back(entry(sweep, i));
+  std::vector<std::size_t> saved_entries;
+  for (std::size_t i = 0; shows_saved() && i < model_.saved()->over.values.size(); ++i) {
+    const auto wanted = entry(*model_.saved(), i);
+    auto found = std::ranges::find(all, wanted);
+    if (found == all.end() && pitches) found = std::ranges::find(all, wanted.first, &decltype(all)::value_type::first);
+    saved_entries.push_back(found - all.begin());
+    if (found == all.end()) all.push_back(wanted);
   }
-  if (column == std::ssize(columns_)) columns_.push_back(value);
-  return static_cast<double>(column);
+  std::vector<std::size_t> order(all.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (all.size() > sweep.over.values.size())
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return all[i].first; });
+  columns_.clear();
+  x_.resize(all.size());
+  for (const std::size_t i : order) {
+    x_[i] = static_cast<double>(columns_.size());
+    columns_.push_back(all[i].second);
+  }
+  saved_x_.clear();
+  for (const std::size_t i : saved_entries) saved_x_.push_back(x_[i]);
+}
+
+bool SweepPlot::shows_saved() const {
+  return !style_.heat_map && model_.saved() && model_.saved()->over.name == model_.sweep()->over.name;
 }
 
 void SweepPlot::draw_saved() {
@@ -186,13 +211,18 @@ void SweepPlot::draw_saved() {
                      1.5, Qt::DashLine);
       lines[series] = add_line(*plot_, main_->axis(QCPAxis::atLeft), pen);
       lines[series]->setScatterStyle({QCPScatterStyle::ssCircle, pen.color(), colours_.background, 7});
-      const QString device = qstr(saved.devices[saved.points[point].device].info.name);
+      const SweepPoint& own = model_.sweep()->points.front();
+      const SweepPoint& other = saved.points[point];
+      const QString device = qstr(saved.devices[other.device].info.name);
+      const QString work = own.kernels == other.kernels && own.elements == other.elements
+                               ? ""
+                               : qstr(fmt::format("{}, {}, ", other.kernels, counted(other.elements, "element")));
       if (series < max_legend_series)
         items_.push_back(
-            {"○ saved: " + (saved.has_series() ? qstr(describe_value(saved.series, series)) : device.left(40)),
+            {"○ saved: " + work + (saved.has_series() ? qstr(describe_value(saved.series, series)) : device.left(40)),
              qstr(saved.points[point].kernels) + " on " + device, Qt::NoBrush, pen});
     }
-    lines[series]->addData(column_of(saved, point), reading->value);
+    lines[series]->addData(saved_x_[saved.over_index(point)], reading->value);
   }
   if (std::ranges::count(lines, nullptr) == std::ssize(lines))
     items_.push_back({"the saved sweep has no " + unit(), ""});
@@ -213,8 +243,7 @@ void SweepPlot::draw_copy_speed() {
       const double value = style_.metric == Metric::speed
                                ? speed
                                : static_cast<double>(sweep.points[point].moved_bytes) / speed / 1e6 * per_ms_;
-      for (const double side : {-0.499, 0.499})
-        line->addData(static_cast<double>(sweep.over_index(point)) + side, value);
+      for (const double side : {-0.499, 0.499}) line->addData(x_[sweep.over_index(point)] + side, value);
     }
     items_.push_back({QString("%1's own copy, %2 GB/s").arg(qstr(sweep.devices[device].info.id)).arg(speed, 0, 'f', 1),
                       "The same bytes at the speed of the driver's plain buffer copy, measured in the same rounds.",
@@ -234,7 +263,7 @@ void SweepPlot::draw_sectors() {
           *plot_, axis,
           QPen(series_colour(colours_, sweep.has_series() ? sweep.series_index(point) : 2), 1.5, Qt::DashDotLine));
     line->setLineStyle(QCPGraph::lsStepCenter);
-    line->addData(static_cast<double>(sweep.over_index(point)), sectors_per_request(*sweep.points[point].counts));
+    line->addData(x_[sweep.over_index(point)], sectors_per_request(*sweep.points[point].counts));
     if (!axis->visible())
       items_.push_back({"sectors per request (right)", "Counted by the simulator, which models no caches.", Qt::NoBrush,
                         line->pen()});
@@ -263,9 +292,7 @@ void SweepPlot::draw_waste() {
     if (!point.has_run()) continue;
     const double percent = 100.0 * static_cast<double>(point.padding_bytes) / static_cast<double>(point.memory_bytes);
     most = std::max(most, std::ceil(percent));
-    bars->addData(
-        static_cast<double>(sweep.over_index(i)) - 0.3 + share * (static_cast<double>(sweep.series_index(i)) + 0.5),
-        percent);
+    bars->addData(x_[sweep.over_index(i)] - 0.3 + share * (static_cast<double>(sweep.series_index(i)) + 0.5), percent);
   }
   auto ticker = QSharedPointer<QCPAxisTickerText>::create();
   ticker->addTicks({0, most}, {"0", QString("%1%").arg(most)});
@@ -293,8 +320,7 @@ void SweepPlot::draw_heat_map() {
 
   std::map<std::size_t, double> values;
   for (std::size_t point = 0; point < sweep.points.size(); ++point) {
-    places_[point] =
-        QPointF(static_cast<double>(sweep.over_index(point)), static_cast<double>(sweep.series_index(point)));
+    places_[point] = QPointF(x_[sweep.over_index(point)], static_cast<double>(sweep.series_index(point)));
     if (const auto reading = read(sweep, point); reading && sweep.points[point].fault.empty())
       values[point] = reading->value;
   }

@@ -43,7 +43,8 @@ class SweepPlot : public QWidget {
   [[nodiscard]] std::optional<Reading> read(const JudgedSweep& sweep, std::size_t point) const;
   [[nodiscard]] QString unit() const;
   [[nodiscard]] std::optional<std::size_t> point_near(QPointF place) const;
-  [[nodiscard]] double column_of(const Sweep& saved, std::size_t point);
+  [[nodiscard]] bool shows_saved() const;
+  void lay_out_columns();
   void reset();
   void draw_lines();
   void draw_series(std::size_t series);
@@ -64,6 +65,8 @@ class SweepPlot : public QWidget {
   Legend* legend_ = new Legend;
   std::vector<LegendItem> items_;
   std::vector<std::string> columns_;
+  std::vector<double> x_;  ///< The column of each swept value, and next the same for the saved sweep.
+  std::vector<double> saved_x_;
   std::map<std::size_t, QPointF> places_;  ///< In the plot's coordinates.
   double per_ms_ = 1;
 };

@@ -32,6 +32,8 @@ namespace bufscope::ui {
 namespace {
 
 constexpr const char* geometry_key = "window/geometry";
+/// The frame is not known before the window is shown.
+constexpr QSize frame_allowance(4, 36);
 
 QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLocalFile(); }
 
@@ -65,7 +67,7 @@ MainWindow::MainWindow(const Path& worker_program)
   setDockNestingEnabled(true);
   update_title();
   if (!restoreGeometry(QSettings().value(geometry_key).toByteArray()))
-    resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
+    resize(QSize(1600, 960).boundedTo(screen()->availableSize() - frame_allowance));
   memory_->setFocus();
 }
 

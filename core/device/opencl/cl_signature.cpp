@@ -20,6 +20,8 @@ T argument_figure(cl_kernel kernel, cl_uint index, cl_kernel_arg_info query) {
 Parameter read_parameter(cl_kernel kernel, cl_uint index) {
   Parameter parameter{cl_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME),
                       cl_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME)};
+  // PoCL renames a parameter that is called as a built-in function is, such as step.
+  if (parameter.name.starts_with("_cl_")) parameter.name.erase(0, 4);
   const auto space = argument_figure<cl_kernel_arg_address_qualifier>(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
   const auto access = argument_figure<cl_kernel_arg_access_qualifier>(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
   if (access != CL_KERNEL_ARG_ACCESS_NONE || parameter.type == "sampler_t") {

@@ -28,7 +28,8 @@ std::string ptx_listing(std::string_view ptx, std::string_view entry) {
     if (words[0] == ".loc" && words.size() > 2) {
       const std::string now = files[words[1]] + ":" + words[2];
       if (words[2] != "0" && std::exchange(place, now) != now) listing += "  // " + now + '\n';
-    } else if (words[0] != ".reg" && !line.starts_with("$L__tmp") && !line.starts_with("$L__func")) {
+    } else if (words[0] != ".reg" && !line.ends_with("inline asm") && !line.starts_with("$L__tmp") &&
+               !line.starts_with("$L__func")) {
       const bool outer = listing.empty() || line.ends_with(':') || (line.size() == 1 && depth <= 1);
       listing += (outer ? "" : "  ") + join(split(line, " \t"), " ") + '\n';
     }

@@ -87,7 +87,7 @@ std::string buffer_figure(const SharedRecording& recording, const RecordedObject
   figure += swatch(scene.in_colour() ? "linear-gradient(90deg,black,white)"
                                      : fmt::format("linear-gradient(90deg,{},{},{})", css_colour(map[0]),
                                                    css_colour(map[128]), css_colour(map[255])),
-                   fmt::format("{} from {:.4g} to {:.4g}",
+                   fmt::format("{} from {:g} to {:g}",
                                scene.in_colour()          ? "red, green and blue"
                                : layout.type.channels > 1 ? "channel 0"
                                                           : "values",

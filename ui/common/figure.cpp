@@ -7,6 +7,7 @@
 #include <QPdfWriter>
 #include <QScopedValueRollback>
 #include <QSvgGenerator>
+#include <QVariant>
 #include <QWidget>
 
 #include "core/support/error.hpp"
@@ -28,10 +29,11 @@ QImage picture_of(QWidget& widget) {
 void draw(QWidget& widget, QPaintDevice& device) {
   QPainter painter(&device);
   painter.fillRect(widget.rect(), widget.palette().base());
-  // Qt's SVG cannot clip, so the parts that need it go in as pictures.
+  // Qt's SVG can neither clip nor hatch, so the parts that need it go in as pictures.
   QList<std::pair<QWidget*, QImage>> pictured;
   for (QWidget* part : widget.findChildren<QWidget*>()) {
-    const bool clips = part->inherits("bufscope::ui::CellCanvas") || part->inherits("QAbstractScrollArea");
+    const bool clips = part->inherits("bufscope::ui::CellCanvas") || part->inherits("QAbstractScrollArea") ||
+                       part->property(hatched_property).toBool();
     if (clips && part->isVisible() && part->updatesEnabled() && painter.paintEngine()->type() == QPaintEngine::SVG) {
       pictured.emplace_back(part, picture_of(*part));
       part->setUpdatesEnabled(false);

@@ -66,7 +66,9 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
     const LegendItem& item = items_[i];
     const QRect swatch(places[i].topLeft() + QPoint(0, (places[i].height() - swatch_size.height()) / 2), swatch_size);
     painter.setPen(item.fill == Qt::NoBrush ? QPen(Qt::NoPen) : QPen(colours.hatch));
-    painter.setBrush(item.fill);
+    const bool hatched = item.fill.style() == Qt::TexturePattern;
+    if (hatched) painter.drawImage(swatch, item.fill.textureImage().copy(0, 0, swatch.width(), 8));
+    painter.setBrush(hatched ? Qt::NoBrush : item.fill);
     painter.drawRect(swatch.adjusted(0, 0, -1, -1));
     painter.setPen(item.line);
     painter.drawLine(swatch.left() + 1, swatch.center().y(), swatch.right() - 1, swatch.center().y());

@@ -60,6 +60,7 @@ QPalette palette_of(QColor window, QColor base, QColor button, QColor text, QCol
   palette.setColor(QPalette::AlternateBase, window);
   palette.setColor(QPalette::Highlight, highlight);
   palette.setColor(QPalette::HighlightedText, Qt::white);
+  palette.setColor(QPalette::Link, mix(highlight, text, is_dark(base.rgb()) ? 0.5 : 0));
   palette.setColor(QPalette::PlaceholderText, mix(text, base, 0.36));
   for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
     palette.setColor(role, text);

@@ -50,6 +50,7 @@ void LessonPanel::build() {
   text_->setAccessibleName("Lesson text");
   text_->setOpenLinks(false);
   text_->document()->setDocumentMargin(8);
+  text_->zoomIn();
   number_->setObjectName("Prediction");
   number_->setAccessibleName("Prediction");
   number_->setPlaceholderText("Your prediction");
@@ -169,7 +170,8 @@ void LessonPanel::check(bool only_if_done) {
     if (only_if_done && !done) return;
     if (!current) refuse("There is no run of this experiment yet. Press Run (F5)");
     const std::string measured = take_measure(exercise.measure, *session_.recording());
-    const std::string answer(trimmed(measured + " " + exercise.unit));
+    const std::string answer(
+        trimmed(measured + " " + (measured == "1" && exercise.unit.ends_with('s') ? "" : exercise.unit)));
     std::string verdict = prediction_holds(*prediction_, measured)
                               ? fmt::format("✔ Right: the run gives {}.", answer)
                               : fmt::format("✖ You predicted {}, but the run gives {}.", *prediction_, answer);

@@ -2,7 +2,9 @@
 
 #include <QMouseEvent>
 #include <QPainter>
+#include <QVariant>
 
+#include "ui/common/figure.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
@@ -16,6 +18,7 @@ constexpr int bar_height = 12;
 }  // namespace
 
 LinearStrip::LinearStrip() {
+  setProperty(hatched_property, true);
   setObjectName("Linear strip");
   setAccessibleName("Linear strip");
   setToolTip(

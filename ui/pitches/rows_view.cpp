@@ -12,7 +12,7 @@ namespace bufscope::ui {
 namespace {
 
 constexpr Int64 cell_bytes = 16;
-constexpr Int64 home_rows = 8;
+
 constexpr Int64 home_bytes = 256;
 
 QColor element_colour(const Colours& colours) { return mix(colours.background, colours.accent, 0.4); }
@@ -32,7 +32,13 @@ void RowsView::display(const Layout& layout, const DeviceInfo& device, Int64 col
   sets_ = CacheSets(device);
   line_bytes_ = line_bytes_of(device);
   column_ = column;
+  update_grid();
+}
+
+void RowsView::update_grid() {
+  const Layout& layout = layout_;
   const double ruler = fontMetrics().height() + 2;
+  const Int64 home_rows = std::max<Int64>(qRound(height() / ruler) - 1, 1);
   set_grid({.bounds = {{},
                        Extent<2>(std::max(layout.height(), home_rows),
                                  ceil_div(std::max(line_bytes_ + layout.pitch_bytes, home_bytes), cell_bytes))},
@@ -41,6 +47,10 @@ void RowsView::display(const Layout& layout, const DeviceInfo& device, Int64 col
             .max_zoom = 128,
             .short_row = ruler,
             .tall_row = ruler});
+}
+
+void RowsView::resizeEvent(QResizeEvent* /*event*/) {
+  if (line_bytes_ > 0) update_grid();
 }
 
 Int64 RowsView::column_at(Index<2> cell) const {

@@ -20,10 +20,12 @@ class RowsView : public CellCanvas {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   [[nodiscard]] Int64 indent_of(Int64 row) const { return layout_.offset_of(Index<2>(row, 0)) % line_bytes_; }
   [[nodiscard]] double x_of(Int64 byte) const;
+  void update_grid();
   void draw_row(QPainter& painter, const Colours& colours, Int64 row) const;
   void draw_rulers(QPainter& painter, const Colours& colours, const Region& shown) const;
 

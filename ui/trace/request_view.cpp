@@ -2,9 +2,11 @@
 
 #include <QMouseEvent>
 #include <QPainter>
+#include <QVariant>
 #include <set>
 
 #include "ui/canvas/marks.hpp"
+#include "ui/common/figure.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -21,6 +23,7 @@ QBrush wasted_brush(const Colours& colours) {
 }  // namespace
 
 RequestView::RequestView() {
+  setProperty(hatched_property, true);
   setObjectName("Request view");
   setAccessibleName("Request view");
   setToolTip(

@@ -6,6 +6,7 @@
 #include "app/exit_status.hpp"
 #include "core/analysis/export.hpp"
 #include "core/analysis/report.hpp"
+#include "core/dumps/pixel_formats.hpp"
 #include "core/experiment/experiment_file.hpp"
 #include "core/experiment/own_launch.hpp"
 #include "core/experiment/proposal.hpp"
@@ -137,7 +138,11 @@ ExitStatus report(const Options& options) {
 ExitStatus export_buffer(const Options& options) {
   const SharedRecording recording = Recording::open(options.file);
   check_output(options.output, {options.file});
-  export_npy(*recording, options.buffer, options.output, options.step);
+  ElementReader elements(*recording, options.buffer, options.step);
+  const ExportFormat named = export_format_of(options.output);
+  const bool npy_anyway = named == ExportFormat::raw && options.export_pitch.empty();
+  if (npy_anyway) std::cerr << "bufscope-cli: note: this is a .npy file. For a raw one, add --pitch tight.\n";
+  export_with_note(elements, npy_anyway ? ExportFormat::npy : named, options);
   const RecordedObject& buffer = *recording->find_buffer(options.buffer);
   const RecordedObject& allocation = recording->object(buffer.allocation);
   if (allocation.snapshot_after(options.step)->uninitialised != ContentsId{}) {
@@ -164,9 +169,14 @@ ExitStatus fail(const std::exception& error, ExitStatus status, const Options& o
   return status;
 }
 
+template <class Value>
+CLI::Option* add_value(CLI::App& command, const char* name, Value& value, const char* type, const char* meaning) {
+  return command.add_option(name, value, meaning)->type_name(type)->allow_extra_args(false);
+}
+
 void add_sweep_options(CLI::App& sweep, Options& options) {
   const auto add = [&](const char* name, auto& value, const char* type, const char* meaning) {
-    return sweep.add_option(name, value, meaning)->type_name(type)->allow_extra_args(false);
+    return add_value(sweep, name, value, type, meaning);
   };
   add("EXPERIMENT", options.file, "FILE", "The experiment's JSON file")->required();
   add("--pitch", options.pitch, "LIST", "The pitches to compare; by default the presets");
@@ -186,6 +196,39 @@ void add_sweep_options(CLI::App& sweep, Options& options) {
   std::string keys = "Keys, and what their lists take, with commas between:";
   for (const SweepKey& key : sweep_keys()) keys += fmt::format("\n  {:<9}{}", key.name, key.meaning);
   sweep.footer(keys + "\nNAME.pitch, NAME.width and NAME.origin change one buffer or view alone.");
+}
+
+void add_inspect_options(CLI::App& inspect, Options& options) {
+  InspectOptions& given = options.inspect;
+  const auto add = [&](const char* name, auto& value, const char* type, const char* meaning) {
+    return add_value(inspect, name, value, type, meaning);
+  };
+  add("FILE", options.file, "", "A raw file, a .npy file or a picture")->required();
+  add("--type", given.type, "T", "The element's type, such as f32 or u8x3");
+  add("--format", given.format, "NAME",
+      "Or a pixel format: nv12, nv21, nv24, i420, p010, yuyv, uyvy, rgb, bgr, rgba, bgra, argb, abgr");
+  add("--byte-order", given.byte_order, "", "Of its scalars")
+      ->transform(CLI::IsMember({"little", "big"}, CLI::ignore_case));
+  add("--width", given.width, "N", "In elements or pixels");
+  add("--height", given.height, "N", "Of one frame; by default all the rows that fit");
+  add("--pitch", given.pitch, "P", "Bytes from row to row, or tight, align:N or pad:N");
+  add("--offset", given.offset, "N", "Bytes before the first frame");
+  add("--rows", given.rows, "N", "The height with its padding, such as 1088");
+  add("--plane-pitch", given.plane_pitches, "K=P", "A later plane's own pitch");
+  add("--plane-offset", given.plane_offsets, "K=N", "Where a later plane starts in its frame");
+  add("--matrix", given.matrix, "", "How YUV becomes colours")
+      ->check(CLI::IsMember(std::vector<std::string>(colour_matrices.begin(), colour_matrices.end())));
+  add("--plane", given.plane, "K", "From 0. Without it, --export writes the colour picture");
+  add("--frame", given.frame, "K", "From 0");
+  add("--region", given.region, "X,Y,W,H", "For the statistics and --find");
+  add("--find", given.find, "VALUE", "The first element with this value, nan or inf");
+  CLI::Option* compare =
+      add("--compare", given.compare, "FILE", "Compare with another file of this size, at any pitch");
+  add("--compare-pitch", given.compare_pitch, "P", "That file's pitch; by default guessed")->needs(compare);
+  add("--tolerance", given.tolerance, "AMOUNT", "The largest difference that counts as equal")->needs(compare);
+  CLI::Option* output = add("--export", options.output, "OUT", "Write it without padding, as .npy, .png or else raw");
+  add("--export-pitch", options.export_pitch, "P", "Write a raw file at this pitch instead")->needs(output);
+  inspect.footer("What is left out is taken from the file's header or name, or guessed from its contents.");
 }
 
 int dispatch(int argc, char** argv, Options& options) {
@@ -228,6 +271,7 @@ int dispatch(int argc, char** argv, Options& options) {
   run_command->add_flag("--once", options.once, "Run each launch once, for a profiler: no second poison and no timing");
   add_sweep_options(*command("sweep", "Compare pitches, or other settings, and recommend one", sweep_command), options);
 
+  add_inspect_options(*command("inspect", "Open a buffer dump, and find its pitch", inspect_command), options);
   CLI::App* nsight_command = command("nsight", "Compare the simulator's counts with Nsight Compute's", nsight);
   nsight_command->add_option("EXPERIMENT", options.file, "The experiment's JSON file")->required();
   nsight_command->add_option("--device", options.device, "cuda:N; by default cuda:0")->type_name("ID");
@@ -242,7 +286,11 @@ int dispatch(int argc, char** argv, Options& options) {
   CLI::App* export_command = command("export", "Write a buffer's last contents, without padding", export_buffer);
   export_command->add_option("FILE", options.file, "A .bufscope recording")->required();
   export_command->add_option("--buffer", options.buffer, "A buffer or a view")->type_name("NAME")->required();
-  export_command->add_option("-o,--output", options.output, "The file to write")->type_name("OUT.npy")->required();
+  export_command->add_option("-o,--output", options.output, "The .npy or .png file to write")
+      ->type_name("OUT.npy")
+      ->required();
+  export_command->add_option("--pitch", options.export_pitch, "Write a raw file, with rows this far apart")
+      ->type_name("tight|BYTES|align:N");
   export_command->add_option("--step", options.step, "Take the contents after this step instead")->type_name("N");
   command("worker", "", [](const Options&) -> ExitStatus { serve_parent(); })->group("");
 

@@ -1,6 +1,7 @@
 #include "app/cli_options.hpp"
 
 #include <cmath>
+#include <iostream>
 
 #include "core/files/array_file.hpp"
 
@@ -28,6 +29,13 @@ std::vector<Path> files_of(const Path& file, const LoadedExperiment& loaded) {
     if (const std::string* name = file_read_by(step)) files.push_back(loaded.inputs.resolve(*name));
   }
   return files;
+}
+
+void export_with_note(ArrayFile& array, ExportFormat format, const Options& options) {
+  const auto pitch =
+      options.export_pitch.empty() ? std::nullopt : std::optional(parse_pitch_policy(options.export_pitch));
+  if (const std::string note = export_array(array, options.output, format, pitch); !note.empty())
+    std::cerr << "bufscope-cli: note: " << note << '\n';
 }
 
 void check_recording_output(const Options& options, const LoadedExperiment& loaded) {

@@ -13,6 +13,14 @@ namespace bufscope {
 
 // What the command line was given, and the checks that several commands make of it.
 
+struct InspectOptions {
+  std::string type, format, byte_order, width, height, pitch, offset, rows, plane, frame, region, find, compare,
+      compare_pitch;
+  std::string matrix = "601";
+  std::string tolerance = "0";
+  std::vector<std::string> plane_pitches, plane_offsets;
+};
+
 struct Options {
   std::string file;
   std::string output;
@@ -28,6 +36,8 @@ struct Options {
   bool json = false;
   bool html = false;
   bool once = false;
+  std::string export_pitch;
+  InspectOptions inspect;
   std::string pitch;  ///< This and the rest are for `sweep`. Numbers are text, so that no locale has a say in them.
   std::string csv;
   SweepChoice choice{.over = ""};
@@ -51,6 +61,10 @@ void check_output(const Path& output, const std::vector<Path>& inputs, std::stri
 /// Checks what -o names, if it is given.
 void check_recording_output(const Options& options, const LoadedExperiment& loaded);
 
+/// Writes the output, and says on standard error what that changed.
+void export_with_note(ArrayFile& array, ExportFormat format, const Options& options);
+
 ExitStatus sweep_command(const Options& options);
+ExitStatus inspect_command(const Options& options);
 
 }  // namespace bufscope

@@ -23,10 +23,11 @@ using namespace bufscope;
 void parse_options(QCommandLineParser& options) {
   options.setApplicationDescription("An inspector for GPU buffers. Without FILE it opens an example.");
   options.addPositionalArgument(
-      "FILE", "An experiment, a recording, a kernel file, a lesson, a picture or a .npy file.", "[FILE]");
+      "FILE", "An experiment, a recording, a kernel file, a lesson, a raw dump, a picture or a .npy file.", "[FILE]");
   options.addOptions({
       {"device", "Run on this device, such as opencl:0.", "ID"},
       {"run", "Run the experiment at once; with --panel pitches, sweep it."},
+      {"inspect", "Open a picture or a .npy file as a dump, not as the example's input."},
       {"panel",
        "Bring a panel to the front: memory, findings, predicates, lifetimes, timing, trace, source, ptx or pitches.",
        "NAME"},
@@ -99,8 +100,10 @@ int run_window() {
 
   // A picture becomes the input of the first example.
   const QString file = options.positionalArguments().value(0);
-  if (file.isEmpty() || is_array_file(file.toStdString())) window.files().open_example(ui::example_names().front());
-  const bool opened = file.isEmpty() || window.files().open(file);
+  const bool inspects = options.isSet("inspect");
+  if (file.isEmpty() || (is_array_file(file.toStdString()) && !inspects))
+    window.files().open_example(ui::example_names().front());
+  const bool opened = file.isEmpty() || (inspects ? window.files().inspect(file) : window.files().open(file));
   if (options.isSet("panel")) window.show_panel(sweeps ? "pitches" : panel);
   window.session().history().setClean();
   if (opened && options.isSet("run")) sweeps ? window.sweep_form().start() : window.session().run();

@@ -6,7 +6,7 @@ find_package(SQLiteCpp REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_library(BASE64 b64 REQUIRED)
-pkg_check_modules(core_libraries REQUIRED IMPORTED_TARGET libzstd muparser stb)
+pkg_check_modules(core_libraries REQUIRED IMPORTED_TARGET libpng libzstd muparser stb)
 pkg_check_modules(dwarf REQUIRED IMPORTED_TARGET libdw libelf)
 
 # Kernel sources, and the public headers that NVRTC needs, are compiled in as text.
@@ -26,6 +26,8 @@ list(REMOVE_ITEM core_sources ${backend_sources})
 # The simulator rounds where the PTX says so, and nowhere else.
 file(GLOB instruction_sources simulator/instructions/*.cpp)
 set_source_files_properties(${instruction_sources} PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-fno-math-errno")
+# Their loops need the vectoriser.
+set_source_files_properties(dumps/sample.cpp analysis/statistics.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # Everything but the drivers. The window links this alone.
 add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)

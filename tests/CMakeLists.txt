@@ -51,6 +51,12 @@ bufscope_tests(simulator_tests SOURCES ${simulator_tests} LIBRARIES cuda_toolkit
 bufscope_tests(cli_tests SOURCES cli/cli_test.cpp cli/sweep_test.cpp cli/worker_test.cpp
                LIBRARIES cuda_toolkit nlohmann_json::nlohmann_json GTest::gmock_main)
 
+# Debian's own Python, which has Debian's NumPy.
+find_program(PYTHON_WITH_NUMPY python3 HINTS /usr/bin REQUIRED)
+add_test(NAME Inspect.AgreesWithFfmpegAndNumPy
+         COMMAND ${PYTHON_WITH_NUMPY} ${CMAKE_CURRENT_SOURCE_DIR}/cli/inspect_test.py $<TARGET_FILE:bufscope-cli>
+                 ${PROJECT_SOURCE_DIR}/resources/examples/lake.png)
+
 if(BUFSCOPE_WINDOW)
   find_package(Qt6 REQUIRED COMPONENTS Test)
   find_package(benchmark REQUIRED)
@@ -68,7 +74,7 @@ if(BUFSCOPE_WINDOW)
   add_executable(library_example ../resources/library-example/checkerboard.cpp)
   target_link_libraries(library_example PRIVATE bufscope_options bufscope::core)
 
-  add_executable(benchmarks bench/benchmarks.cpp bench/pitches.cpp bench/simulator.cpp)
+  add_executable(benchmarks bench/benchmarks.cpp bench/dumps.cpp bench/pitches.cpp bench/simulator.cpp)
   find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
   find_library(OPENCV_CORE opencv_core REQUIRED)
   target_include_directories(benchmarks SYSTEM PRIVATE ${OPENCV_HEADERS})

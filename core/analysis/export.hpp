@@ -1,8 +1,10 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 
 #include "core/files/array_file.hpp"
+#include "core/geometry/pitch.hpp"
 #include "core/recording/recording.hpp"
 
 namespace bufscope {
@@ -26,6 +28,14 @@ class ElementReader : public ArrayFile {
   ByteSource allocation_;
 };
 
-void export_npy(const Recording& recording, std::string_view name, const Path& path, StepNumber after = last_step);
+enum class ExportFormat { npy, png, raw };
+
+/// By the name's ending; raw for any but .npy and .png. Throws InputError for a picture format that is not written.
+[[nodiscard]] ExportFormat export_format_of(const Path& path);
+
+/// Saves atomically. Only raw files take a pitch, whose padding is zeros. A PNG keeps u8 and u16, and has other types
+/// scaled to 16 bits. Returns a few words on what was changed, if anything. Throws InputError.
+std::string export_array(ArrayFile& array, const Path& path, ExportFormat format,
+                         std::optional<PitchPolicy> pitch = {});
 
 }  // namespace bufscope

@@ -55,10 +55,14 @@ std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace)
 
 std::string describe(const LineTraffic& line) {
   std::string text = fmt::format("{:.3g} lanes", mean(line.lanes, line.instructions));
-  if (const Counts global = line.global.total(); global.requests > 0)
-    text += fmt::format(" · {:.3g} sect.", mean(global.cost, global.requests));
-  if (const Counts shared = line.shared.total(); shared.requests > 0)
-    text += fmt::format(" · {:.3g}-way", mean(shared.cost, shared.requests));
+  for (const auto& [traffic, unit] : {std::pair(&line.global, " sect."), std::pair(&line.shared, "-way")}) {
+    std::vector<std::string> means;
+    for (const AccessKind kind : all_access_kinds) {
+      if (const Counts& counts = (*traffic)[kind]; counts.requests > 0)
+        means.push_back(fmt::format("{:.3g}", mean(counts.cost, counts.requests)));
+    }
+    if (!means.empty()) text += " · " + join(means, "+") + unit;
+  }
   return text;
 }
 

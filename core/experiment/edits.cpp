@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/dumps/dump.hpp"
 #include "core/files/array_file.hpp"
 #include "core/support/overloaded.hpp"
 
@@ -208,11 +209,17 @@ Edit with_proposal(const Experiment& experiment, StepNumber number, Experiment p
 }
 
 Edit fill_from_file(Experiment experiment, StepNumber number, const Path& file) {
-  static_cast<void>(open_array(file));
+  static_cast<void>(open_input(file));
   auto& allocate = std::get<AllocateStep>(experiment.steps.at(number - 1));
   allocate = {
       .name = allocate.name, .pitch = allocate.pitch, .fill = {Fill::Kind::file, std::filesystem::absolute(file)}};
   return {std::move(experiment), number};
+}
+
+Edit with_filled_buffer(AllocateStep buffer) {
+  buffer.name = "src";
+  const AllocateStep output{.name = "dst", .like = "src", .pitch = buffer.pitch};
+  return {{{std::move(buffer), output, LaunchStep{.kernel = "copy", .args = {"src", "dst"}}}}, 3};
 }
 
 Edit with_input_file(const Experiment& experiment, const Inputs& inputs, const Path& file) {

@@ -41,6 +41,9 @@ struct Edit {
 /// The allocate step `number` takes its contents, size and type from `file`.
 [[nodiscard]] Edit fill_from_file(Experiment experiment, StepNumber number, const Path& file);
 
+/// A new experiment that copies `buffer` into another like it.
+[[nodiscard]] Edit with_filled_buffer(AllocateStep buffer);
+
 /// `experiment` with its first file fill replaced by `file`, if it has one and the rest still fits. Otherwise a new
 /// experiment that copies the file under a predicate. Throws InputError if the file cannot be read.
 [[nodiscard]] Edit with_input_file(const Experiment& experiment, const Inputs& inputs, const Path& file);

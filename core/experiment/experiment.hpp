@@ -33,6 +33,8 @@ struct AllocateStep {
   Fill fill;
   std::optional<Int64> seed;
   std::vector<std::string> guessed;  ///< The keys that a proposal filled in and nobody has confirmed.
+  std::optional<Int64> file_pitch;   ///< This and the offset are of a raw file that fills it.
+  std::optional<Int64> file_offset;
   bool operator==(const AllocateStep&) const = default;
 };
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/dumps/dump.hpp"
 #include "core/experiment/arithmetic.hpp"
+#include "core/experiment/fill_file.hpp"
 #include "core/experiment/masks.hpp"
 #include "core/files/array_file.hpp"
 #include "core/geometry/scalar_value.hpp"
@@ -50,7 +52,7 @@ class Planner {
       given = {like.extent, like.type};
     }
     const bool from_file = step.fill.kind == Fill::Kind::file;
-    if (from_file) given = in_field("fill", [&] { return open_array(inputs_.resolve(step.fill.text))->shape(); });
+    if (from_file) given = in_field("fill", [&] { return open_fill_file(step, inputs_, given)->shape(); });
     const auto need = [&](const char* key, bool stated) {
       if (!stated && !given)
         in_field(key, [] {
@@ -190,7 +192,7 @@ class Planner {
         refuse(R"(it is missing. Give a buffer's name, {{"file": "expected.npy"}} or {{"run": "previous"}})");
       const ArrayShape reference =
           step.with.kind == Reference::Kind::file
-              ? open_array(inputs_.resolve(step.with.text))->shape()
+              ? open_input(inputs_.resolve(step.with.text), request_for({layout.extent, layout.type}))->shape()
               : ArrayShape{buffer(step.with.text).layout.extent, buffer(step.with.text).layout.type};
       check_comparable(step.name, {layout.extent, layout.type}, step.with.text, reference);
     });

@@ -146,6 +146,8 @@ Step read_allocate(StepReader& read) {
   read("type", step.type, [](Value value) { return parse_element_type(term(value)); });
   read("pitch", step.pitch, [](Value value) { return parse_pitch_policy(term(value)); });
   read("fill", step.fill, fill);
+  read("file_pitch", step.file_pitch, whole(1, max_allocation_bytes));
+  read("file_offset", step.file_offset, whole(0, max_allocation_bytes));
   read("guessed", step.guessed, terms);
   read("seed", step.seed, whole(0, std::numeric_limits<Int64>::max())).finish();
   return step;
@@ -255,6 +257,8 @@ void write_allocate(const AllocateStep& step, OrderedJson& json) {
   if (step.fill.kind == Fill::Kind::ramp) json["fill"] = "ramp";
   if (step.fill.kind == Fill::Kind::random) json["fill"] = "random";
   if (step.fill.kind == Fill::Kind::file) json["fill"]["file"] = step.fill.text;
+  if (step.file_pitch) json["file_pitch"] = *step.file_pitch;
+  if (step.file_offset) json["file_offset"] = *step.file_offset;
   if (step.seed) json["seed"] = *step.seed;
 }
 

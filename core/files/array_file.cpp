@@ -11,6 +11,8 @@ bool is_array_file(const Path& path) {
   return ending == ".npy" || ending == ".png" || ending == ".jpg" || ending == ".jpeg";
 }
 
-std::unique_ptr<ArrayFile> open_array(const Path& path) { return is_npy(path) ? open_npy(path) : open_picture(path); }
+std::unique_ptr<ArrayFile> open_array(const Path& path) {
+  return is_npy(path) ? open_npy(path, read_npy_header(path)) : open_picture(path);
+}
 
 }  // namespace bufscope

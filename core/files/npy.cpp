@@ -1,7 +1,6 @@
 #include "core/files/npy.hpp"
 
 #include <algorithm>
-#include <bufscope/dev_ptr.hpp>
 #include <regex>
 
 #include "core/geometry/layout.hpp"
@@ -14,12 +13,7 @@ namespace {
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr Int64 max_header_bytes = 4096;
 
-struct Header {
-  ArrayShape shape;
-  bool big_endian = false;
-  bool fortran_order = false;
-  Int64 data_offset = 0;
-};
+constexpr Int64 band_bytes = Int64{16} << 20;
 
 /// NumPy's code for a scalar, such as "f4".
 std::string type_code(Scalar scalar) { return fmt::format("{}{}", name_of(scalar).front(), size_bytes(scalar)); }
@@ -44,25 +38,27 @@ Scalar scalar_of(const std::string& descr) {
   refuse("it holds {} of dtype {}; only booleans, integers and floats of up to 64 bits can be read", kind, code);
 }
 
-ArrayShape shape_of(const std::string& tuple, Scalar scalar) {
+/// Frames, height, width and channels.
+std::array<Int64, 4> sides_of(const std::string& tuple, bool stack) {
   std::vector<Int64> sides;
   for (const std::string& side : split(tuple, ",L")) {
     const Number count = parse_number(side).value_or(0);
     if (!(count >= 1 && count <= max_side)) refuse("its shape is ({}); each side must be 1 to {}", tuple, max_side);
     sides.push_back(static_cast<Int64>(count));
   }
-  if (sides.empty() || sides.size() > 3) {
-    refuse("its shape ({}) has {} dimensions; a buffer takes 1 to 3: (height, width, channels)", tuple, sides.size());
+  if (sides.empty() || sides.size() > (stack ? 4 : 3)) {
+    refuse("its shape ({}) has {} dimensions; {}", tuple, sides.size(),
+           stack ? "the limit is 4: (frames, height, width, channels)"
+                 : "a buffer takes 1 to 3: (height, width, channels)");
   }
-  if (sides.size() == 1) sides.insert(sides.begin(), 1);
-  sides.resize(3, 1);
-  if (sides[2] > max_channels) {
+  if (sides.size() < 3 || (sides.size() == 3 && stack && sides[2] > max_stacked_channels)) sides.push_back(1);
+  sides.insert(sides.begin(), 4 - sides.size(), 1);
+  if (sides[3] > max_channels)
     refuse("its shape ({}) is read as (height, width, channels), and the limit is {} channels", tuple, max_channels);
-  }
-  return {Extent<2>(sides[0], sides[1]), {scalar, static_cast<int>(sides[2])}};
+  return {sides[0], sides[1], sides[2], sides[3]};
 }
 
-Header read_header(const File& file) {
+NpyHeader read_header(const File& file, bool stack) {
   std::array<std::byte, 12> start{};
   file.read_at(0, start);
   const int version = std::to_integer<int>(start[6]);
@@ -71,51 +67,83 @@ Header read_header(const File& file) {
   const Int64 length = version == 1 ? load<std::uint16_t>(&start[8]) : load<std::uint32_t>(&start[8]);
   std::string dictionary(std::min(length, max_header_bytes), '\0');
   file.read_at(begin, std::as_writable_bytes(std::span(dictionary)));
-
   const std::string descr = entry(dictionary, "descr", R"((\[|['"][^'"]*))");
-  const Header header{shape_of(entry(dictionary, "shape", R"(\(([^)]*)\))"), scalar_of(descr)),
-                      descr.find('>') != std::string::npos,
-                      entry(dictionary, "fortran_order", "(True|False)") == "True", begin + length};
-  const Number needed = static_cast<Number>(header.shape.extent.size()) * header.shape.type.size_bytes();
-  if (const Int64 present = file.size() - header.data_offset; static_cast<Number>(present) < needed) {
+  const Scalar scalar = scalar_of(descr);
+  const auto [frames, height, width, channels] = sides_of(entry(dictionary, "shape", R"(\(([^)]*)\))"), stack);
+  const NpyHeader header{{Extent<2>(height, width), {scalar, static_cast<int>(channels)}},
+                         frames,
+                         descr.find('>') != std::string::npos,
+                         entry(dictionary, "fortran_order", "(True|False)") == "True",
+                         begin + length};
+  const Number needed = static_cast<Number>(header.shape.extent.size()) * header.shape.type.size_bytes() * frames;
+  if (const Int64 present = file.size() - header.data_offset; static_cast<Number>(present) < needed)
     refuse("it is truncated: its shape needs {} B of data, and it has {} B", format_number(needed), present);
-  }
   return header;
 }
 
 class Npy : public ArrayFile {
  public:
-  Npy(const Path& path, const Header& header) : ArrayFile(header.shape), header_(header), file_(path) {}
+  Npy(const Path& path, const NpyHeader& header, Int64 frame)
+      : ArrayFile(header.shape), header_(header), frame_(frame), file_(File::open(path)) {}
 
   void read(Int64 first, ByteSpan into) override {
-    const std::byte* data = file_.bytes().data() + header_.data_offset;
-    const Int64 scalar_bytes = shape().type.scalar_bytes();
     if (header_.fortran_order) {
-      gather(data, first, into);
+      gather(first, into);
     } else {
-      std::memcpy(into.data(), data + first * shape().type.size_bytes(), into.size());
+      file_.read_at(header_.data_offset + (frame_ * shape().extent.size() + first) * shape().type.size_bytes(), into);
     }
-    if (!header_.big_endian) return;
-    for (auto at = into.begin(); at != into.end(); at += scalar_bytes) std::reverse(at, at + scalar_bytes);
+    if (header_.big_endian) reverse_each(into, shape().type.scalar_bytes());
   }
 
  private:
-  /// In Fortran order each column of each channel is contiguous.
-  void gather(const std::byte* data, Int64 first, ByteSpan into) const {
-    const Int64 scalar_bytes = shape().type.scalar_bytes();
+  /// In Fortran order the frames vary fastest, then the rows. So a band of rows is read for each column and channel.
+  void gather(Int64 first, ByteSpan into) {
+    const ElementType type = shape().type;
     const Int64 width = shape().extent[1];
-    const PtrStep<const std::byte> columns(data, shape().extent[0] * scalar_bytes);
-    for (Int64 element = first; !into.empty(); ++element) {
-      for (Int64 channel = 0; channel < shape().type.channels; ++channel) {
-        const std::byte* column = columns.ptr(channel * width + element % width);
-        std::memcpy(into.data(), column + element / width * scalar_bytes, scalar_bytes);
-        into = into.subspan(scalar_bytes);
-      }
+    while (!into.empty()) {
+      const Region wanted{Index<2>(first / width, first % width),
+                          Extent<2>(1, std::min(std::ssize(into) / type.size_bytes(), width - first % width))};
+      if (!band_.contains(wanted)) read_band(wanted);
+      const Int64 size = wanted.extent[1] * type.size_bytes();
+      std::memcpy(into.data(),
+                  &elements_[((wanted.top() - band_.top()) * band_.extent[1] + wanted.left() - band_.left()) *
+                             type.size_bytes()],
+                  size);
+      first += wanted.extent[1];
+      into = into.subspan(size);
     }
   }
 
-  Header header_;
-  MappedFile file_;
+  void read_band(const Region& wanted) {
+    const ElementType type = shape().type;
+    const Int64 scalar_bytes = type.scalar_bytes();
+    const Int64 height = shape().extent[0];
+    const Int64 width = shape().extent[1];
+    // A single element is somebody's sample, and is read alone.
+    const bool alone = wanted.extent[1] == 1 && width > 1;
+    const Int64 rows =
+        alone ? 1
+              : std::clamp<Int64>(band_bytes / std::max(width * type.size_bytes(), header_.frames * scalar_bytes), 1,
+                                  height - wanted.top());
+    const Region band = rows == 1 ? wanted : Region{Index<2>(wanted.top(), 0), Extent<2>(rows, width)};
+    band_ = {};
+    elements_.resize(band.extent.size() * type.size_bytes());
+    Bytes column(((rows - 1) * header_.frames + 1) * scalar_bytes);
+    for (Int64 i = 0; i < band.extent[1] * type.channels; ++i) {
+      const Int64 before = (i % type.channels * width + band.left() + i / type.channels) * height + band.top();
+      file_.read_at(header_.data_offset + (before * header_.frames + frame_) * scalar_bytes, column);
+      for (Int64 y = 0; y < rows; ++y)
+        std::memcpy(&elements_[(y * band.extent[1] * type.channels + i) * scalar_bytes],
+                    &column[y * header_.frames * scalar_bytes], scalar_bytes);
+    }
+    band_ = band;
+  }
+
+  NpyHeader header_;
+  Int64 frame_;
+  File file_;
+  Region band_;
+  Bytes elements_;
 };
 
 std::string header_for(const ArrayShape& shape, Scalar saved) {
@@ -132,12 +160,16 @@ std::string header_for(const ArrayShape& shape, Scalar saved) {
 
 bool is_npy(const Path& path) { return File::open(path).starts_with(magic); }
 
-std::unique_ptr<ArrayFile> open_npy(const Path& path) {
+NpyHeader read_npy_header(const Path& path, bool stack) {
   try {
-    return std::make_unique<Npy>(path, read_header(File::open(path)));
+    return read_header(File::open(path), stack);
   } catch (const InputError& error) {
     refuse("cannot read {}: {}", path.string(), error.what());
   }
+}
+
+std::unique_ptr<ArrayFile> open_npy(const Path& path, const NpyHeader& header, Int64 frame) {
+  return std::make_unique<Npy>(path, header, frame);
 }
 
 void save_npy(const Path& path, const ArrayShape& shape, const std::function<void(Int64, ByteSpan)>& read) {

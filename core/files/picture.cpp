@@ -1,7 +1,7 @@
 #include "core/files/picture.hpp"
 
+#include <png.h>
 #include <stb_image.h>
-#include <stb_image_write.h>
 
 #include "core/support/error.hpp"
 
@@ -39,15 +39,43 @@ class Picture : public ArrayFile {
 
 }  // namespace
 
-std::string encode_png(ByteView pixels, Extent<2> extent, int channels) {
-  std::string file;
-  const auto append = [](void* to, void* data, int size) {
-    static_cast<std::string*>(to)->append(static_cast<char*>(data), size);
-  };
-  if (stbi_write_png_to_func(append, &file, static_cast<int>(extent[1]), static_cast<int>(extent[0]), channels,
-                             pixels.data(), 0) == 0)
-    refuse("there is no memory for a PNG of {} × {} pixels", extent[1], extent[0]);
-  return file;
+bool is_picture(const Path& path) {
+  const File file = File::open(path);
+  return file.starts_with("\x89PNG\r\n") || file.starts_with("\xFF\xD8\xFF\xE0") ||
+         file.starts_with("\xFF\xD8\xFF\xE1") || file.starts_with("\xFF\xD8\xFF\xDB");
+}
+
+void write_png(const ArrayShape& shape, const std::function<void(Int64, ByteSpan)>& read,
+               const std::function<void(ByteView)>& write) {
+  struct Writer {
+    png_structp png = png_create_write_struct(
+        PNG_LIBPNG_VER_STRING, nullptr, [](png_structp, const char* why) { refuse("cannot make a PNG: {}", why); },
+        nullptr);
+    png_infop info = png_create_info_struct(png);
+    ~Writer() { png_destroy_write_struct(&png, &info); }
+  } writer;
+  auto sink = write;
+  png_set_write_fn(
+      writer.png, &sink,
+      [](png_structp png, png_bytep data, std::size_t size) {
+        (*static_cast<decltype(sink)*>(png_get_io_ptr(png)))(std::as_bytes(std::span(data, size)));
+      },
+      [](png_structp) {});
+  png_set_user_limits(writer.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  constexpr std::array kinds{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
+                             PNG_COLOR_TYPE_RGB_ALPHA};
+  png_set_IHDR(writer.png, writer.info, static_cast<png_uint_32>(shape.extent[1]),
+               static_cast<png_uint_32>(shape.extent[0]), 8 * size_bytes(shape.type.scalar),
+               kinds.at(shape.type.channels - 1), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+               PNG_FILTER_TYPE_DEFAULT);
+  png_write_info(writer.png, writer.info);
+  png_set_swap(writer.png);
+  Bytes row(shape.extent[1] * shape.type.size_bytes());
+  for (Int64 y = 0; y < shape.extent[0]; ++y) {
+    read(y * shape.extent[1], row);
+    png_write_row(writer.png, reinterpret_cast<png_bytep>(row.data()));
+  }
+  png_write_end(writer.png, nullptr);
 }
 
 std::unique_ptr<ArrayFile> open_picture(const Path& path) {

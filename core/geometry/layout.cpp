@@ -66,6 +66,16 @@ void check_layout(const Layout& layout) {
   });
 }
 
+std::optional<Region> parse_region(std::string_view text, const Layout& layout) {
+  const std::vector<std::string> parts = split(text, ", ");
+  if (parts.empty()) return std::nullopt;
+  if (parts.size() != 4 ||
+      !std::ranges::all_of(parts, [](const std::string& part) { return parse_number(part).has_value(); }))
+    refuse("\"{}\" is not x, y, width, height", text);
+  const auto part = [&](int i) { return whole_number(*parse_number(parts[i]), 0, max_side); };
+  return layout.region_of(layout.view({Index<2>(part(1), part(0)), Extent<2>(part(3), part(2))}));
+}
+
 std::string describe(Extent<2> extent) { return fmt::format("{} × {}", extent[1], extent[0]); }
 
 std::string describe(const Layout& layout) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bufscope/extent.hpp>
+#include <optional>
 #include <string>
 
 #include "core/geometry/element_type.hpp"
@@ -74,6 +75,9 @@ struct Layout {
 
 /// Throws InputError unless the layout is within the limits. After that none of its arithmetic can overflow.
 void check_layout(const Layout& layout);
+
+/// "x, y, width, height" within the layout; nothing for an empty text. Throws InputError.
+[[nodiscard]] std::optional<Region> parse_region(std::string_view text, const Layout& layout);
 
 [[nodiscard]] std::string describe(Extent<2> extent);      ///< "1000 × 750", the width first
 [[nodiscard]] std::string describe(const Layout& layout);  ///< "1000 × 750 f32 · pitch 4096 B"

@@ -103,6 +103,13 @@ void write_scalar(Scalar scalar, Number value, std::byte* to) {
   });
 }
 
+void write_nearest(Scalar scalar, Number value, std::byte* to) {
+  if (!is_integer(scalar)) return write_rounded(scalar, static_cast<double>(value), to);
+  const bool has_sign = kind_of(scalar) == ScalarKind::signed_integer;
+  const Number end = std::ldexp(Number{1}, 8 * size_bytes(scalar) - (has_sign ? 1 : 0));
+  write_scalar(scalar, std::isnan(value) ? 0 : std::clamp(std::round(value), has_sign ? -end : 0, end - 1), to);
+}
+
 Bytes encode_scalar(Scalar scalar, Number value) {
   Bytes bytes(size_bytes(scalar));
   write_scalar(scalar, value, bytes.data());

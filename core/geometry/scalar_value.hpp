@@ -15,6 +15,9 @@ void read_as_floats(Scalar scalar, const std::byte* from, Int64 step_bytes, std:
 /// Stores the nearest floating-point value. `scalar` is not an integer type.
 void write_rounded(Scalar scalar, double value, std::byte* to);
 
+/// Stores the nearest value that the type has. For integers NaN is 0.
+void write_nearest(Scalar scalar, Number value, std::byte* to);
+
 /// Stores `value`, rounded if `scalar` is a floating-point type. Throws InputError when the type cannot hold it.
 void write_scalar(Scalar scalar, Number value, std::byte* to);
 [[nodiscard]] Bytes encode_scalar(Scalar scalar, Number value);

@@ -39,15 +39,19 @@ CellBlock shrunk(const CellSource& source, const Region& cells) {
 std::string image_of(const CellBlock& block, const std::string& title,
                      const std::function<Rgb(Index<2> square)>& colour_of) {
   const Extent<2> extent = block.region.extent;
-  Bytes pixels;
-  for (Int64 i = 0; i < extent.size(); ++i) {
-    const Rgb colour = colour_of(block.region.origin + Index<2>(i / extent[1], i % extent[1]));
-    for (const int shift : {16, 8, 0}) pixels.push_back(static_cast<std::byte>(colour >> shift));
-  }
+  std::string png;
+  const auto read_row = [&](Int64 first, ByteSpan into) {
+    for (Int64 x = 0; x < extent[1]; ++x) {
+      const Rgb colour = colour_of(block.region.origin + Index<2>(first / extent[1], x));
+      for (const int channel : {0, 1, 2}) into[3 * x + channel] = static_cast<std::byte>(colour >> (16 - 8 * channel));
+    }
+  };
+  write_png({extent, {Scalar::u8, 3}}, read_row,
+            [&](ByteView part) { png.append(reinterpret_cast<const char*>(part.data()), part.size()); });
   const Int64 zoom = std::clamp<Int64>(std::min(most_across / extent[1], most_down / extent[0]), 1, 24);
   return fmt::format(R"(<figure>{}<img alt="{}" width="{}" height="{}" src="data:image/png;base64,{}"><br>)",
                      element("figcaption", title), escaped(title), std::max<Int64>(extent[1] * zoom, 24),
-                     std::max<Int64>(extent[0] * zoom, 24), base64_of(encode_png(pixels, extent, 3)));
+                     std::max<Int64>(extent[0] * zoom, 24), base64_of(png));
 }
 
 /// Where squares are single pixels, findings spread to their neighbours, so that one bad byte can be seen.

@@ -45,6 +45,7 @@ class BufferScene::Reader {
     if (scene.snapshot_->uninitialised != ContentsId{})
       uninitialised_.emplace(recording.reader(scene.snapshot_->uninitialised));
     for (const ContentsId mask : scene.finding_masks_) findings_.emplace_back(recording.reader(mask));
+    if (scene.key_.flipped && scene.comparison_) replace_ = scene.comparison_->replacer();
   }
 
   [[nodiscard]] RowBytes read_bytes(Index<2> first, Int64 count) {
@@ -92,6 +93,7 @@ class BufferScene::Reader {
         {layout_.offset_of(Index<2>(first[0], first[1] + count)), layout_.offset_of(Index<2>(first[0] + 1, 0)), limit});
     row_.now.resize(std::max<Int64>(end - row_.offset, 0));
     now_.read(position(), row_.now);
+    if (replace_ && row_.offset == layout_.offset_of(first)) replace_(first, layout_.type, row_.now);
     if (!before_) return;
     row_.before.resize(row_.now.size());
     before_->read(position(), row_.before);
@@ -161,6 +163,7 @@ class BufferScene::Reader {
   std::optional<ContentsReader> before_;
   std::optional<MaskReader> uninitialised_;
   std::vector<MaskReader> findings_;
+  std::function<void(Index<2>, ElementType, ByteSpan)> replace_;
   RowBytes row_;
   std::array<std::vector<float>, 3> values_;
 };

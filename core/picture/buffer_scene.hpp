@@ -28,6 +28,7 @@ struct SceneKey {
   bool before = false;  ///< The state before the step, with nothing of what the step did.
   std::optional<SceneReference> reference;
   AccessView access = AccessView::none;  ///< Shown in place of the values, if the step has a trace.
+  bool flipped = false;                  ///< The reference's elements are shown in place of the buffer's.
 
   bool operator==(const SceneKey&) const = default;
 };

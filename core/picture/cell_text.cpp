@@ -53,7 +53,12 @@ void add_contents(const BufferScene& scene, Index<2> cell, const RowBytes& now, 
     lines.push_back("before " + shown(BufferScene(earlier).read_bytes({cell, Extent<2>(1, 1)}).front(), false));
   }
   // An earlier step may have written over the poison, so outside the elements only this step's doing is named.
-  if (is_element || any(now.finding)) lines.push_back((scene.key().before ? "before " : "after  ") + shown(now, true));
+  if (is_element || any(now.finding))
+    lines.push_back((scene.key().before      ? "before "
+                     : scene.key().flipped   ? "shown  "
+                     : scene.key().step == 0 ? "value  "
+                                             : "after  ") +
+                    shown(now, true));
   if (const auto expected = scene.comparison() ? scene.comparison()->expected(cell) : std::nullopt) {
     lines.push_back(fmt::format("wanted {} ({})", values_of(expected->first, expected->second, radix),
                                 scene.comparison()->differs(cell) ? "differs" : "agrees"));

@@ -91,6 +91,24 @@ class BlockSource : public CellSource {
   bool in_colour_;
 };
 
+int first_level_within(const CellSource& source, Int64 max_cells) {
+  int level = 0;
+  while (at_level(source.bounds(), level).extent.size() > max_cells) ++level;
+  return level;
+}
+
+Pyramid pyramid_over(CellBlock finest, bool in_colour, const std::stop_token& stop) {
+  Pyramid pyramid;
+  pyramid.push_back(std::move(finest));
+  // Rows on both sides of 0 never share a square, so the top has up to two.
+  while (pyramid.back().region.extent[0] > 2 || pyramid.back().region.extent[1] > 2) {
+    CellBlock coarser = summarise(BlockSource(pyramid.back(), in_colour), 1, at_level(pyramid.back().region, 1), stop);
+    coarser.level = pyramid.back().level + 1;
+    pyramid.push_back(std::move(coarser));
+  }
+  return pyramid;
+}
+
 }  // namespace
 
 Region at_level(const Region& cells, int level) {
@@ -148,18 +166,21 @@ std::pair<Int64, Int64> rows_with(const Pyramid& pyramid, std::uint32_t flags) {
 }
 
 Pyramid build_pyramid(const CellSource& source, const std::stop_token& stop, Int64 max_cells) {
-  int level = 0;
-  while (at_level(source.bounds(), level).extent.size() > max_cells) ++level;
-  Pyramid pyramid;
-  pyramid.push_back(summarise(source, level, at_level(source.bounds(), level), stop));
-  // Rows on both sides of 0 never share a square, so the top has up to two.
-  while (pyramid.back().region.extent[0] > 2 || pyramid.back().region.extent[1] > 2) {
-    CellBlock coarser =
-        summarise(BlockSource(pyramid.back(), source.in_colour()), 1, at_level(pyramid.back().region, 1), stop);
-    coarser.level = ++level;
-    pyramid.push_back(std::move(coarser));
+  const int level = first_level_within(source, max_cells);
+  return pyramid_over(summarise(source, level, at_level(source.bounds(), level), stop), source.in_colour(), stop);
+}
+
+Pyramid sketch_pyramid(const CellSource& source, const std::stop_token& stop, Int64 max_cells) {
+  const int level = first_level_within(source, max_cells);
+  CellBlock block{level, at_level(source.bounds(), level)};
+  block.cells.resize(block.region.extent.size());
+  const CellSource::RowReader read = source.row_reader();
+  for (Int64 i = 0; i < std::ssize(block.cells); ++i) {
+    if (stop.stop_requested()) throw Cancelled();
+    const Index<2> square = block.region.origin + Index<2>(i / block.region.extent[1], i % block.region.extent[1]);
+    read(Index<2>(std::max(square[0] << level, source.bounds().top()), square[1] << level), {&block.cells[i], 1});
   }
-  return pyramid;
+  return pyramid_over(std::move(block), source.in_colour(), stop);
 }
 
 }  // namespace bufscope

@@ -70,6 +70,9 @@ struct CellBlock {
 using Pyramid = std::vector<CellBlock>;
 [[nodiscard]] Pyramid build_pyramid(const CellSource& source, const std::stop_token& stop = {},
                                     Int64 max_cells = 1'500'000);
+/// The same from one cell of each square, which costs as much for any source.
+[[nodiscard]] Pyramid sketch_pyramid(const CellSource& source, const std::stop_token& stop = {},
+                                     Int64 max_cells = 40'000);
 
 /// The first row and one past the last that have any of `flags`, roughly but never too few. Both are 0 if none has.
 [[nodiscard]] std::pair<Int64, Int64> rows_with(const Pyramid& pyramid, std::uint32_t flags);

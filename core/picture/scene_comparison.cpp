@@ -1,6 +1,8 @@
 #include "core/picture/scene_comparison.hpp"
 
 #include "core/analysis/export.hpp"
+#include "core/dumps/dump.hpp"
+#include "core/geometry/scalar_value.hpp"
 
 namespace bufscope {
 
@@ -9,6 +11,8 @@ SceneComparison::SceneComparison(const Recording& recording, StepNumber step, Sc
     : reference_(std::move(reference)), step_(step) {
   try {
     ElementReader actual(recording, reference_.subject, step);
+    if (!reference_.file.empty())
+      reference_.raw = settle_input(reference_.file, reference_.raw.value_or(request_for(actual.shape())));
     const std::unique_ptr<ArrayFile> wanted = open();
     check_comparable(reference_.subject, actual.shape(), "the reference", wanted->shape());
     differing_ = PredicateBitmap(actual.shape().extent, false);
@@ -24,9 +28,25 @@ SceneComparison::SceneComparison(const Recording& recording, StepNumber step, Sc
 }
 
 std::unique_ptr<ArrayFile> SceneComparison::open() const {
-  if (!reference_.file.empty()) return open_array(reference_.file);
+  if (!reference_.file.empty()) return open_input(reference_.file, *reference_.raw, reference_.plane);
   if (!reference_.recording) refuse("there is no run before yet. Change something, or press F5");
   return std::make_unique<ElementReader>(*reference_.recording, reference_.buffer, step_);
+}
+
+std::function<void(Index<2>, ElementType, ByteSpan)> SceneComparison::replacer() const {
+  return [this, file = std::shared_ptr<ArrayFile>(region_.empty() ? nullptr : open())](Index<2> first, ElementType type,
+                                                                                       ByteSpan elements) {
+    const Region part = region_.intersected({first, Extent<2>(1, std::ssize(elements) / type.size_bytes())});
+    if (part.empty()) return;
+    const ElementType stored = file->shape().type;
+    Bytes wanted(part.extent[1] * stored.size_bytes());
+    file->read((part.top() - region_.top()) * region_.extent[1] + part.left() - region_.left(), wanted);
+    std::byte* to = &elements[(part.left() - first[1]) * type.size_bytes()];
+    if (stored == type) return static_cast<void>(std::ranges::copy(wanted, to));
+    for (Int64 i = 0; i < part.extent[1] * type.channels; ++i)
+      write_nearest(type.scalar, read_scalar(stored.scalar, &wanted[i * stored.scalar_bytes()]),
+                    to + i * type.scalar_bytes());
+  };
 }
 
 std::optional<std::pair<ElementType, Bytes>> SceneComparison::expected(Index<2> cell) const {

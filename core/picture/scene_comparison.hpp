@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/compare.hpp"
+#include "core/dumps/geometry.hpp"
 #include "core/recording/recording.hpp"
 
 namespace bufscope {
@@ -12,6 +13,8 @@ struct SceneReference {
   SharedRecording recording;
   std::string buffer;
   Tolerance tolerance;
+  std::optional<DumpRequest> raw;  ///< What a raw file is taken to be, if not just like the subject.
+  std::optional<std::size_t> plane;
 
   bool operator==(const SceneReference&) const = default;
 };
@@ -30,6 +33,9 @@ class SceneComparison {
   /// The reference's element for a cell, with its type. Nothing for a cell that was not compared.
   [[nodiscard]] std::optional<std::pair<ElementType, Bytes>> expected(Index<2> cell) const;
 
+  /// For one thread: overwrites the compared ones among the elements from `first` on with the reference's, in `type`.
+  [[nodiscard]] std::function<void(Index<2> first, ElementType type, ByteSpan elements)> replacer() const;
+
  private:
   [[nodiscard]] std::unique_ptr<ArrayFile> open() const;
 
@@ -38,6 +44,7 @@ class SceneComparison {
   Region region_;
   PredicateBitmap differing_;
   std::optional<Index<2>> first_;
+
   std::string summary_;
 };
 

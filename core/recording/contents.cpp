@@ -67,6 +67,7 @@ void ContentsReader::read(Int64 offset, ByteSpan into) {
     file_.damaged(
         fmt::format("contents {} end before byte {}", static_cast<Int64>(contents_.id), offset + std::ssize(into)));
   }
+  if (live_) return live_(offset, into);
   if (!contents_.outside_file.empty()) return outside_.read_at(contents_.outside_offset + offset, into);
   while (!into.empty()) {
     unpack(offset / chunk_bytes);

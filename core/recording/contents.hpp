@@ -15,6 +15,12 @@ namespace bufscope {
 /// Fills `into` with the bytes from `offset` on.
 using ByteSource = std::function<void(Int64 offset, ByteSpan into)>;
 
+/// Contents that are not stored, but read from elsewhere when they are needed.
+struct LiveContents {
+  Int64 size_bytes = 0;
+  std::function<ByteSource()> open;  ///< Each source is for one thread.
+};
+
 /// Adds contents to a recording. A chunk that the recording already has is not stored again.
 class ContentsWriter {
  public:
@@ -41,6 +47,8 @@ class ContentsWriter {
 class ContentsReader {
  public:
   ContentsReader(const RecordingFile& file, ContentsId id);
+  ContentsReader(const RecordingFile& file, const LiveContents& live)
+      : file_(file), contents_{.size_bytes = live.size_bytes}, live_(live.open()) {}
 
   [[nodiscard]] Int64 size_bytes() const { return contents_.size_bytes; }
   void read(Int64 offset, ByteSpan into);
@@ -52,6 +60,7 @@ class ContentsReader {
   const RecordingFile& file_;
   Contents contents_;
   File outside_;
+  ByteSource live_;
   std::shared_ptr<ZSTD_DCtx_s> unpacker_;
   ChunkId unpacked_id_{};
   Bytes unpacked_;

@@ -40,6 +40,11 @@ Recording::Recording(std::unique_ptr<const RecordingFile> file) : file_(std::mov
   }
 }
 
+Recording::Recording(const std::vector<Event>& events, std::vector<LiveContents> contents)
+    : file_(std::make_unique<RecordingFile>()), live_(std::move(contents)) {
+  for (const Event& event : events) take(event);
+}
+
 SharedRecording Recording::open(const Path& path) {
   return std::make_shared<const Recording>(std::make_unique<RecordingFile>(path));
 }

@@ -27,9 +27,12 @@ class Recording {
  public:
   /// Throws InputError if the events contradict each other.
   explicit Recording(std::unique_ptr<const RecordingFile> file);
+  /// Of a dump. Its contents, which are numbered from 1, stay in their own file, and file() has nothing to save.
+  Recording(const std::vector<Event>& events, std::vector<LiveContents> contents);
   [[nodiscard]] static std::shared_ptr<const Recording> open(const Path& path);
 
   [[nodiscard]] const RecordingFile& file() const { return *file_; }
+  [[nodiscard]] bool is_live() const { return !live_.empty(); }
   [[nodiscard]] const DeviceInfo& device() const { return device_; }
   [[nodiscard]] const std::vector<EmbeddedFile>& embedded_files() const { return embedded_; }
   [[nodiscard]] const std::vector<RecordedObject>& objects() const { return objects_; }
@@ -50,7 +53,9 @@ class Recording {
   [[nodiscard]] const Copy* copy_at(StepNumber step) const;
   [[nodiscard]] bool has_errors() const;
 
-  [[nodiscard]] ContentsReader reader(ContentsId id) const { return {*file_, id}; }
+  [[nodiscard]] ContentsReader reader(ContentsId id) const {
+    return is_live() ? ContentsReader(*file_, live_.at(static_cast<Int64>(id) - 1)) : ContentsReader(*file_, id);
+  }
   /// A source, or PTX. Throws InputError past 256 MiB.
   [[nodiscard]] std::string text(ContentsId id) const;
   /// All true for a launch without a predicate.
@@ -67,6 +72,7 @@ class Recording {
   RecordedObject& known(ObjectId id);
 
   std::unique_ptr<const RecordingFile> file_;
+  std::vector<LiveContents> live_;
   DeviceInfo device_;
   std::vector<EmbeddedFile> embedded_;
   std::vector<RecordedObject> objects_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/analysis/export.hpp"
+#include "core/dumps/dump.hpp"
 #include "core/runner/transfers.hpp"
 #include "core/runner/trial.hpp"
 
@@ -70,8 +71,9 @@ void run_comparison(const CompareStep& step, const Inputs& inputs, Ledger& ledge
       step.with.kind == Reference::Kind::file ? step.with.text : previous_run_input(journal.step());
   if (step.with.kind == Reference::Kind::previous_run && !inputs.unpacked.contains(file)) return journal.add(record);
   const std::unique_ptr<ArrayFile> actual = elements_of(buffer, store);
-  const std::unique_ptr<ArrayFile> reference =
-      with_buffer ? elements_of(buffers->back(), store) : open_array(inputs.resolve(file));
+  const std::unique_ptr<ArrayFile> reference = with_buffer
+                                                   ? elements_of(buffers->back(), store)
+                                                   : open_input(inputs.resolve(file), request_for(actual->shape()));
   check_comparable(step.name, actual->shape(), record.reference, reference->shape());
 
   const LiveAllocation& allocation = *buffer.allocation;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/experiment/fill_file.hpp"
 #include "core/files/array_file.hpp"
 #include "core/geometry/scalar_value.hpp"
 #include "core/recording/sink.hpp"
@@ -83,8 +84,7 @@ ElementSource random(ElementType type, std::uint64_t seed) {
   });
 }
 
-ElementSource from_file(ElementType type, const Path& path) {
-  const std::shared_ptr<ArrayFile> file = open_array(path);
+ElementSource from_file(ElementType type, const std::shared_ptr<ArrayFile>& file) {
   const ElementType stored = file->shape().type;
   if (stored == type) return [=](Int64 first, ByteSpan into) { file->read(first, into); };
   return [=](Int64 first, ByteSpan into) {
@@ -104,10 +104,12 @@ std::uint64_t seed_of(const AllocateStep& step) {
   return seed;
 }
 
-ElementSource source_of(const AllocateStep& step, ElementType type, const Inputs& inputs) {
+ElementSource source_of(const AllocateStep& step, const Layout& layout, const Inputs& inputs) {
+  const ElementType type = layout.type;
   if (step.fill.kind == Fill::Kind::ramp) return ramp(type);
   if (step.fill.kind == Fill::Kind::random) return random(type, seed_of(step));
-  if (step.fill.kind == Fill::Kind::file) return from_file(type, inputs.resolve(step.fill.text));
+  if (step.fill.kind == Fill::Kind::file)
+    return from_file(type, open_fill_file(step, inputs, ArrayShape{layout.extent, type}));
   return constant(encode_scalar(type.scalar, parse_number(step.fill.text).value()));
 }
 
@@ -138,7 +140,7 @@ void upload_repeated_poison(const Memory& memory, const Footprint& footprint, co
 
 double upload_fill(const Memory& memory, const Layout& layout, const AllocateStep& step, const Inputs& inputs) {
   if (step.fill.kind == Fill::Kind::none) return 0;
-  const ElementSource source = source_of(step, layout.type, inputs);
+  const ElementSource source = source_of(step, layout, inputs);
   double milliseconds = 0;
   for_each_band(layout, [&](Int64 first, const PitchedRows& band, ByteSpan buffer) {
     source(first, buffer);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bufscope/portable.hpp>
 #include <cstddef>
 #include <cstring>
@@ -30,6 +31,11 @@ template <class T>
   Bytes bytes(sizeof value);
   store(bytes.data(), value);
   return bytes;
+}
+
+/// Turns scalars of `size` bytes to the other byte order.
+inline void reverse_each(ByteSpan bytes, Int64 size) {
+  for (auto at = bytes.begin(); bytes.end() - at >= size; at += size) std::reverse(at, at + size);
 }
 
 // Division for a positive divisor and a dividend of either sign: offsets are negative in the front guard.

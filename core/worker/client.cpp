@@ -33,7 +33,8 @@ RunRequest with_previous_run(RunRequest request, const Plan& plan, std::optional
       continue;
     if (!folder) folder.emplace();
     const Path path = folder->path() / fmt::format("{}.npy", number);
-    export_npy(*request.previous, step->name, path, number);
+    ElementReader elements(*request.previous, step->name, number);
+    export_array(elements, path, ExportFormat::npy);
     request.inputs.unpacked[previous_run_input(number)] = path;
   }
   return request;

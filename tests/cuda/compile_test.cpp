@@ -92,6 +92,16 @@ TEST_F(Compiling, WideKernelsMoveSixteenBytesAtOnce) {
   EXPECT_THAT(ptx.substr(start, ptx.find(".entry", start + 1) - start), says("ld.global.v4.", "st.global.v4."));
 }
 
+TEST_F(Compiling, TheDumpHeaderTakesGpuMatAndPtrStepSz) {
+  const Finished nvcc = run_command({toolkit_programs / "nvcc", "-std=c++17", "-I", source_folder / "core/include",
+                                     source_folder / "tests/cuda/dump_from_device.cu", "-o", scratch / "dump"});
+  ASSERT_EQ(nvcc.status, 0) << nvcc.err;
+  ASSERT_EQ(run_command({scratch / "dump", scratch / "a", scratch / "b"}).status, 0);
+  EXPECT_EQ(contents_of(scratch / "a"), contents_of(scratch / "b"));
+  EXPECT_THAT(run_command({BUFSCOPE_CLI, "inspect", scratch / "a", "--find", "7"}).out,
+              says("2 × 2 f32x4 · pitch 48 B", "x 1, y 1"));
+}
+
 TEST_F(Compiling, AnErrorNamesThePredicate) {
   EXPECT_THAT(error_of([] {
                 return cuda::nvrtc_compile(bitmap_source({Language::cuda}, "missing_name"),

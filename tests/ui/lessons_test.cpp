@@ -118,6 +118,25 @@ TEST_F(Lessons, ATeachersOwnLoadsAndStaysAsItIs) {
     EXPECT_THAT(error_of([&] { ui::follow_link(*window, link); }), says(link));
 }
 
+TEST_F(Lessons, AShorterExperimentCanFollowALongerOne) {
+  for (const char* path : {":/lessons/5-coalescing.md", ":/lessons/1-rows.md"}) {
+    ASSERT_TRUE(window->files().open_lesson(path));
+    settle();
+  }
+  EXPECT_EQ(session().selection().buffer(), "image");
+}
+
+TEST_F(Lessons, AnAuthorsSlipIsNamedOnOpening) {
+  scratch.write("e.json", experiment_with(R"({"allocate": "a", "width": 4, "height": 1, "type": "i32"})"));
+  for (const auto& [change, cause] : {std::pair("set: 1 pich", "pich"),
+                                      {"set: 2 pitch", "no step 2"},
+                                      {"edit: k.cl\nfrom: x", "no kernel from k.cl"}}) {
+    const Path path = scratch.write(
+        "l.md", fmt::format("# T\n```exercise\nexperiment: e.json\nask: ?\n{}\nto: 64\nanswer: pitch a\n```", change));
+    EXPECT_THAT(error_of([&] { return ui::open_lesson(ui::qstr(path.string()), 0); }), says("l.md", "page 1", cause));
+  }
+}
+
 TEST_F(Lessons, EveryViewIsAFigureAndComesBack) {
   const auto path = [&](const QString& name) { return ui::qstr(scratch.path().string()) + "/" + name; };
   EXPECT_THAT(error_of([&] { ui::save_panel_figure(*window, "layouts", path("no.png")); }), says("nothing to show"));

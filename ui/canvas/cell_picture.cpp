@@ -64,7 +64,9 @@ void CellPicture::look_at(int level, const Region& cells) {
 void CellPicture::fetch_patch(bool recolour) {
   const Region all = at_level(data_.source->bounds(), level_);
   const Region needed = at_level(cells_, level_).intersected(all);
-  if (level_ >= data_.pyramid->front().level || needed.empty()) {
+  constexpr Int64 most_beside_a_sketch = 6'000'000;
+  if (level_ >= data_.pyramid->front().level || needed.empty() ||
+      (data_.is_sketch && cells_.intersected(data_.source->bounds()).extent.size() > most_beside_a_sketch)) {
     patch_job_.cancel();
     patch_ = {};
     requested_ = {};

@@ -18,6 +18,7 @@ using Colouring = std::function<void(std::span<const Cell> cells, QRgb* colours)
 struct CellData {
   std::shared_ptr<const CellSource> source;
   std::shared_ptr<const Pyramid> pyramid;
+  bool is_sketch = false;  ///< A better pyramid is on its way, so no large part is read for the view meanwhile.
 };
 
 /// A cell source in colours. The pyramid's levels are coloured ahead of time, and finer ones are read around the

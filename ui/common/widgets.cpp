@@ -83,7 +83,7 @@ QComboBox* choice_box(const QString& name, const QString& tip) {
 
 QString ask_for_array(QWidget& parent, const QString& title) {
   return QFileDialog::getOpenFileName(&parent, title, {},
-                                      "Arrays and pictures (*.npy *.png *.jpg *.jpeg);;All files (*)");
+                                      "All files (*);;Arrays and pictures (*.npy *.png *.jpg *.jpeg)");
 }
 
 void commit_typing(QWidget& window) {

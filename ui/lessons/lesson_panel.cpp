@@ -54,6 +54,7 @@ void LessonPanel::build() {
   number_->setObjectName("Prediction");
   number_->setAccessibleName("Prediction");
   number_->setPlaceholderText("Your prediction");
+  choice_->setPlaceholderText("Your prediction");
   QFont bold = font();
   bold.setBold(true);
   question_->setFont(bold);
@@ -95,6 +96,7 @@ void LessonPanel::start_page() {
   unit_->setText(qstr(exercise.unit));
   choice_->clear();
   for (const std::string& choice : exercise.choices) choice_->addItem(qstr(choice));
+  choice_->setCurrentIndex(-1);
   text_->setSearchPaths({QFileInfo(place.path).path()});
   show_text();
   refresh();
@@ -132,6 +134,7 @@ void LessonPanel::predict() {
   if (prediction_) return;
   const Exercise& exercise = *page()->exercise;
   try {
+    if (!exercise.choices.empty() && choice_->currentIndex() < 0) refuse("Choose an answer first.");
     prediction_ = exercise.choices.empty() ? typed_prediction(number_->text().toStdString(), exercise.unit)
                                            : choice_->currentText().toStdString();
     result_->clear();
@@ -177,7 +180,10 @@ void LessonPanel::check(bool only_if_done) {
                               : fmt::format("✖ You predicted {}, but the run gives {}.", *prediction_, answer);
     explained_ = done;
     result_->setText(qstr(done ? verdict : verdict + " This run does not have the change as the lesson words it."));
-    if (done) show_text();
+    if (done) {
+      show_text();
+      if (!session_.plan().outputs.empty()) session_.select_step(most_telling_step(session_.experiment()));
+    }
   } catch (const InputError& error) {
     result_->setText(QString(error.what()) + ".");
   }

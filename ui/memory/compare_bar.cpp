@@ -15,6 +15,7 @@ CompareBar::CompareBar(Session& session, MemoryModel& model)
       with_(choice_box("Reference", "What to compare the buffer with.")),
       tolerance_(new QLineEdit),
       first_(tool_button("First", "Go to the first element that differs.")),
+      flip_(toggle_button("Flip", "Show the reference in place of the buffer.")),
       keep_(tool_button("Add as step", "Make this comparison a step, so that a difference is a finding.")),
       summary_(text_label("comparison")) {
   tolerance_->setObjectName("Tolerance");
@@ -22,7 +23,7 @@ CompareBar::CompareBar(Session& session, MemoryModel& model)
   tolerance_->setToolTip(tooltip("The largest difference that still counts as equal."));
   tolerance_->setPlaceholderText("0");
   tolerance_->setFixedWidth(70);
-  QHBoxLayout* row = row_of({new QLabel("With"), with_, new QLabel("±"), tolerance_, first_, keep_, summary_});
+  QHBoxLayout* row = row_of({new QLabel("With"), with_, new QLabel("±"), tolerance_, first_, flip_, keep_, summary_});
   row->setStretchFactor(summary_, 1);
   row->setContentsMargins({});
   setLayout(row);
@@ -30,6 +31,7 @@ CompareBar::CompareBar(Session& session, MemoryModel& model)
   connect(tolerance_, &QLineEdit::editingFinished, this, &CompareBar::take_tolerance);
   connect(first_, &QToolButton::clicked, this,
           [this] { session_.selection().reveal(*model_.shown().scene->comparison()->first_difference(), true); });
+  connect(flip_, &QToolButton::toggled, &model, &MemoryModel::set_flipped);
   connect(keep_, &QToolButton::clicked, this, [this] {
     session_.edit("new comparison",
                   [&] { return insert_step(session_.experiment(), session_.selection().step(), model_.comparison()); });
@@ -49,15 +51,23 @@ void CompareBar::refresh() {
       choices_.push_back({Reference::Kind::buffer, name});
   }
   if (std::ranges::count(choices_, step.with) == 0) choices_.push_back(step.with);
+  const bool is_dump = session_.document().dump != nullptr;
   QStringList names;
-  for (const Reference& choice : choices_) names << qstr(describe(choice));
-  set_choices(*with_, names << "a file…", qstr(describe(step.with)));
+  for (const Reference& choice : choices_)
+    names << (is_dump && choice.kind == Reference::Kind::previous_run
+                  ? "nothing yet"
+                  : qstr(choice.kind == Reference::Kind::file ? Path(choice.text).filename().string()
+                                                              : describe(choice)));
+  const QString current = names[std::ranges::find(choices_, step.with) - choices_.begin()];
+  set_choices(*with_, names << "a file…", current);
+  keep_->setVisible(!is_dump);
   if (!tolerance_->isModified()) tolerance_->setText(qstr(field_text(step, "tolerance")));
   for (QWidget* control : std::initializer_list<QWidget*>{with_, tolerance_, keep_}) control->setEnabled(!by_step);
   const BufferScene* scene = model_.shown().scene.get();
   const bool compared = scene != nullptr && scene->comparison();
   summary_->setText(compared ? qstr(scene->comparison()->summary()) : "");
   first_->setEnabled(compared && scene->comparison()->first_difference());
+  flip_->setEnabled(compared);
 }
 
 void CompareBar::choose(int index) {

@@ -27,6 +27,7 @@ class CompareBar : public QWidget {
   QComboBox* with_;
   QLineEdit* tolerance_;
   QToolButton* first_;
+  QToolButton* flip_;
   QToolButton* keep_;
   QLabel* summary_;
 };

@@ -10,6 +10,7 @@ struct LoadedScene {
   std::shared_ptr<const BufferScene> scene;
   std::shared_ptr<const Pyramid> pyramid;
   Histogram histogram;
+  bool is_sketch = false;  ///< Its pyramid is from a sample of the cells.
 
   /// Reads the whole snapshot. Empty when the buffer has no contents by then.
   [[nodiscard]] static LoadedScene load(const SceneKey& key, const std::stop_token& stop = {}) {
@@ -17,6 +18,19 @@ struct LoadedScene {
     auto scene = std::make_shared<const BufferScene>(key, stop);
     auto pyramid = std::make_shared<const Pyramid>(build_pyramid(*scene, stop));
     return {scene, pyramid, make_histogram(*scene, {{}, scene->layout().extent}, *pyramid, stop)};
+  }
+
+  /// A first picture of a large dump, or else the same as load().
+  [[nodiscard]] static LoadedScene load_quickly(const SceneKey& key, const std::stop_token& stop = {}) {
+    constexpr Int64 many_cells = 6'000'000;
+    if (!BufferScene::exists(key) || !key.recording->is_live() || key.reference ||
+        key.recording->object(key.allocation).layout->extent.size() < many_cells)
+      return load(key, stop);
+    auto scene = std::make_shared<const BufferScene>(key, stop);
+    auto pyramid = std::make_shared<const Pyramid>(sketch_pyramid(*scene, stop));
+    return {scene, pyramid,
+            make_histogram(*scene, {{}, Extent<2>(1, std::min<Int64>(scene->layout().width(), 4096))}, *pyramid, stop),
+            true};
   }
 
   /// Every flag that any cell has.

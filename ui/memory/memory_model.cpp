@@ -12,7 +12,7 @@ MemoryModel::MemoryModel(Session& session, QObject* parent) : QObject(parent), s
   patience_.setSingleShot(true);
   patience_.setInterval(200);
   connect(&patience_, &QTimer::timeout, this, [this] {
-    if (!after_job_.busy()) return;
+    if (!after_job_.busy() || session_.document().dump) return;
     after_ = {};
     emit changed();
   });
@@ -53,9 +53,19 @@ void MemoryModel::set_comparison(const Reference& with, Tolerance tolerance) {
   follow_selection();
 }
 
+void MemoryModel::set_flipped(bool flipped) {
+  flip_wanted_ = flipped;
+  follow_selection();
+}
+
 std::optional<SceneReference> MemoryModel::scene_reference() const {
   if (!style_.shows(Overlay::compare) && !compares_by_step()) return std::nullopt;
   const CompareStep step = comparison();
+  if (const auto& dump = session_.document().dump) {
+    if (step.with.kind != Reference::Kind::file) return std::nullopt;
+    return SceneReference{
+        step.name, step.with.text, {}, {}, step.tolerance, dump->like(), dump->buffer_named(step.name)};
+  }
   switch (step.with.kind) {
     case Reference::Kind::file:
       return SceneReference{step.name, session_.inputs().resolve(step.with.text), {}, {}, step.tolerance};
@@ -74,6 +84,9 @@ void MemoryModel::follow_selection() {
   shape_.reset();
   if (planned != nullptr && (recorded == nullptr || !session_.recording_is_current())) {
     shape_ = {planned->layout, planned->footprint};
+  } else if (recorded != nullptr && recording->is_live() && after_.scene && after_.scene->key().recording->is_live()) {
+    // A dump keeps its picture until the next is ready, so that nudging does not flicker.
+    shape_ = {after_.scene->layout(), after_.scene->footprint()};
   } else if (recorded != nullptr) {
     shape_ = {*recorded->layout, recorded->footprint};
   }
@@ -83,23 +96,30 @@ void MemoryModel::follow_selection() {
     session_.selection().pick(std::nullopt);
 
   style_.access = has_trace() ? wanted_access_ : AccessView::none;
-  const SceneKey key =
+  SceneKey key =
       recorded == nullptr ? SceneKey{} : SceneKey{recording, recorded->allocation, selection.step(), channel(),
                                                   false,     scene_reference(),    style_.access};
+  key.flipped = flip_wanted_ && key.reference;
   if (key != key_) {
     patience_.start();
     key_ = key;
     before_.reset();
     before_job_.cancel();
-    after_job_.start([key](const std::stop_token& stop) { return LoadedScene::load(key, stop); },
-                     [this](LoadedScene loaded) {
-                       after_ = std::move(loaded);
-                       fit_range();
-                       emit changed();
-                     });
+    after_job_.start([key](const std::stop_token& stop) { return LoadedScene::load_quickly(key, stop); },
+                     [this](LoadedScene loaded) { take_scene(std::move(loaded)); });
     load_before();
   }
   emit changed();
+}
+
+void MemoryModel::take_scene(LoadedScene loaded) {
+  after_ = std::move(loaded);
+  patience_.stop();
+  fit_range();
+  if (after_.is_sketch)
+    after_job_.start([key = key_](const std::stop_token& stop) { return LoadedScene::load(key, stop); },
+                     [this](LoadedScene whole) { take_scene(std::move(whole)); });
+  follow_selection();
 }
 
 void MemoryModel::load_before() {
@@ -114,7 +134,7 @@ void MemoryModel::load_before() {
 }
 
 void MemoryModel::fit_range() {
-  if (!automatic_range_ || !after_.scene) return;
+  if (!automatic_range_ || !after_.scene || key_.flipped) return;
   const bool is_photograph = after_.scene->in_colour() && after_.scene->layout().type.scalar == Scalar::u8;
   style_.range = is_photograph ? ValueRange{0, 255} : after_.histogram.range;
   const AccessView view = after_.scene->key().access;

@@ -42,6 +42,9 @@ class MemoryModel : public QObject {
   [[nodiscard]] bool compares_by_step() const;
 
   void set_comparison(const Reference& with, Tolerance tolerance);
+  /// Shows the reference's elements in place of the buffer's.
+  void set_flipped(bool flipped);
+  [[nodiscard]] bool flipped() const { return key_.flipped; }
   void show_before(bool before);
   void set_channel(int channel);
   void set_overlay(Overlay overlay, bool on);
@@ -58,6 +61,7 @@ class MemoryModel : public QObject {
  private:
   void follow_selection();
   [[nodiscard]] std::optional<SceneReference> scene_reference() const;
+  void take_scene(LoadedScene loaded);
   void load_before();
   void fit_range();
 
@@ -67,6 +71,7 @@ class MemoryModel : public QObject {
   LoadedScene after_;
   std::optional<LoadedScene> before_;
   bool before_wanted_ = false;
+  bool flip_wanted_ = false;
   int channel_ = colour_channels;
   MemoryStyle style_ = MemoryStyle().show(Overlay::values).show(Overlay::findings);
   CompareStep chosen_{.with = {Reference::Kind::previous_run}};

@@ -95,6 +95,8 @@ void MemoryPanel::connect_controls() {
   connect(automatic_, &QToolButton::clicked, this,
           [this](bool on) { model_.set_range(on ? std::nullopt : std::optional(model_.style().range)); });
   connect(view_, &MemoryView::picked, selection, [selection](Index<2> cell) { selection->pick(cell); });
+  connect(view_, &MemoryView::marked, selection, &Selection::mark);
+  connect(selection, &Selection::region_changed, this, [this, selection] { view_->set_region(selection->region()); });
   connect(view_, &MemoryView::viewport_changed, this, &MemoryPanel::refresh_strip);
   connect(strip_, &LinearStrip::picked, selection, [selection](Index<2> cell) { selection->reveal(cell, false); });
   connect(selection, &Selection::cell_changed, this, [this, selection] {
@@ -124,11 +126,16 @@ void MemoryPanel::refresh() {
   const RecordedObject* object =
       shown.scene ? &shown.scene->key().recording->object(shown.scene->key().allocation) : nullptr;
   const bool freed = object != nullptr && !model_.shows_before() && object->count_after(step) == 0;
-  moment_->setText(step == 0 ? ""
-                             : QString("%1 step %2%3")
-                                   .arg(model_.shows_before() ? "before" : "after")
-                                   .arg(step)
-                                   .arg(freed ? ", freed" : ""));
+  const bool is_dump = session_.document().dump != nullptr;
+  for (const char* needs_steps : {"Changed", "Predicate", "Findings", "Blocks"})
+    findChild<QToolButton*>(needs_steps)->setVisible(!is_dump);
+  moment_->setText(model_.flipped()  ? "the reference"
+                   : shown.is_sketch ? "a first sample; reading…"
+                   : step == 0       ? ""
+                                     : QString("%1 step %2%3")
+                                     .arg(model_.shows_before() ? "before" : "after")
+                                     .arg(step)
+                                     .arg(freed ? ", freed" : ""));
   refresh_choices();
   view_->display(model_.shape(), shown, model_.style(), notice());
   refresh_strip();
@@ -143,6 +150,11 @@ void MemoryPanel::refresh() {
   const Colours colours(palette());
   std::vector<LegendItem> legend = memory_legend(model_.style(), colours, shown.flags(), cache_line_bytes,
                                                  shown.scene && !shown.scene->views().empty());
+  if (is_dump) {
+    legend.erase(legend.begin() + 1);
+    legend.front().meaning =
+        "Bytes between a row's last element and the next row. Raise the width to see what they hold.";
+  }
   std::vector<Footstep> footprint = model_.has_trace() ? traces_.footprint() : std::vector<Footstep>();
   if (!footprint.empty()) {
     legend.push_back({"thread read", "The picked thread read this.", Qt::black, footstep_pen(false)});
@@ -156,6 +168,9 @@ void MemoryPanel::refresh_choices() {
   QStringList names;
   for (const auto& [name, buffer] : session_.plan().buffers) {
     if (buffer.allocation == name) names << qstr(name);
+  }
+  if (const auto& dump = session_.document().dump) {
+    for (const DumpBuffer& buffer : dump->buffers) names << qstr(buffer.name);
   }
   const QString current = qstr(session_.selection().buffer());
   if (model_.shape() && !names.contains(current)) names << current;

@@ -1,6 +1,7 @@
 #include "ui/memory/memory_view.hpp"
 
 #include <QEvent>
+#include <QMouseEvent>
 #include <QPainter>
 
 #include "ui/canvas/marks.hpp"
@@ -22,7 +23,10 @@ void MemoryView::display(const std::optional<Shape>& shape, const LoadedScene& l
                          const QString& notice) {
   const bool new_scene = loaded.scene != loaded_.scene;
   const bool new_colours = new_scene || style.shown != style_.shown || style.range != style_.range;
-  const bool new_extent = !shape || !shape_ || shape->layout.extent != shape_->layout.extent;
+  const bool nudged = loaded.scene && loaded_.scene && loaded.scene->key().recording->is_live() &&
+                      loaded_.scene->key().recording->is_live() &&
+                      loaded.scene->key().allocation == loaded_.scene->key().allocation;
+  const bool new_extent = !nudged && (!shape || !shape_ || shape->layout.extent != shape_->layout.extent);
   shape_ = shape;
   loaded_ = loaded;
   style_ = style;
@@ -48,7 +52,8 @@ void MemoryView::update_grid() {
 
 void MemoryView::update_colours() {
   const bool in_colour = loaded_.scene && loaded_.scene->in_colour();
-  picture().show({loaded_.scene, loaded_.pyramid}, memory_colouring(style_, Colours(palette()), in_colour));
+  picture().show({loaded_.scene, loaded_.pyramid, loaded_.is_sketch},
+                 memory_colouring(style_, Colours(palette()), in_colour));
 }
 
 void MemoryView::fetch_bytes() {
@@ -67,6 +72,40 @@ void MemoryView::fetch_bytes() {
       });
 }
 
+void MemoryView::set_region(const std::optional<Region>& region) {
+  region_ = region;
+  update();
+}
+
+void MemoryView::draw_region(QPainter& painter) const {
+  if (!region_) return;
+  painter.setBrush(Qt::NoBrush);
+  for (const QPen& pen : {QPen(Qt::black, 2), QPen(Qt::white, 2, Qt::DashLine)}) {
+    painter.setPen(pen);
+    painter.drawRect(viewport().rect_of(*region_));
+  }
+}
+
+void MemoryView::mousePressEvent(QMouseEvent* event) {
+  const bool marks = event->button() == Qt::RightButton || event->modifiers() == Qt::ControlModifier;
+  anchor_ = marks && shape_ ? std::optional(viewport().cell_at(event->position())) : std::nullopt;
+  anchor_ ? set_region(std::nullopt) : CellCanvas::mousePressEvent(event);
+}
+
+void MemoryView::mouseMoveEvent(QMouseEvent* event) {
+  if (!anchor_ || !shape_) return CellCanvas::mouseMoveEvent(event);
+  const Index<2> a = *anchor_;
+  const Index<2> b = viewport().cell_at(event->position());
+  const Region region =
+      Region::between(std::min(a[0], b[0]), std::min(a[1], b[1]), std::max(a[0], b[0]) + 1, std::max(a[1], b[1]) + 1)
+          .intersected({{}, shape_->layout.extent});
+  set_region(region.empty() ? std::nullopt : std::optional(region));
+}
+
+void MemoryView::mouseReleaseEvent(QMouseEvent* event) {
+  std::exchange(anchor_, std::nullopt) ? emit marked(region_) : CellCanvas::mouseReleaseEvent(event);
+}
+
 void MemoryView::changeEvent(QEvent* event) {
   if (event->type() == QEvent::PaletteChange) update_colours();
   CellCanvas::changeEvent(event);
@@ -82,6 +121,7 @@ void MemoryView::paintEvent(QPaintEvent* /*event*/) {
     draw_ground(painter, viewport(), colours);
     picture().draw(painter, viewport(), scene_is_exact() ? grid().bounds : Region{{}, shape_->layout.extent}, level());
     draw_overlays(painter, colours);
+    draw_region(painter);
     draw_picked(painter);
     draw_overview(painter, colours);
   }

@@ -9,6 +9,8 @@ namespace bufscope::ui {
 
 /// A whole allocation as rows, with its padding and guards.
 class MemoryView : public CellCanvas {
+  Q_OBJECT
+
  public:
   MemoryView();
 
@@ -22,7 +24,16 @@ class MemoryView : public CellCanvas {
   /// Close enough to read the values.
   void zoom_in_on(Index<2> cell) { reveal(cell, labels_.value_zoom()); }
 
+  void set_region(const std::optional<Region>& region);
+
+ signals:
+  /// By dragging with Ctrl or the right button. A click clears it.
+  void marked(const std::optional<bufscope::Region>& region);
+
  protected:
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void changeEvent(QEvent* event) override;
 
@@ -32,6 +43,7 @@ class MemoryView : public CellCanvas {
   void update_grid();
   void update_colours();
   void fetch_bytes();
+  void draw_region(QPainter& painter) const;
   void draw_ground(QPainter& painter, const Viewport& view, const Colours& colours) const;
   void draw_overlays(QPainter& painter, const Colours& colours);
   void draw_overview(QPainter& painter, const Colours& colours);
@@ -41,6 +53,8 @@ class MemoryView : public CellCanvas {
   MemoryStyle style_;
   QString notice_;
   std::vector<Footstep> footprint_;
+  std::optional<Region> region_;
+  std::optional<Index<2>> anchor_;  ///< While a region is dragged.
   CellLabels labels_;
   BytePatch bytes_;
   Region requested_bytes_;

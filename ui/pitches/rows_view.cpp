@@ -38,7 +38,7 @@ void RowsView::display(const Layout& layout, const DeviceInfo& device, Int64 col
 void RowsView::update_grid() {
   const Layout& layout = layout_;
   const double ruler = fontMetrics().height() + 2;
-  const Int64 home_rows = std::max<Int64>(qRound(height() / ruler) - 1, 1);
+  const Int64 home_rows = std::max<Int64>(static_cast<Int64>((height() - 2) / ruler) - 1, 1);
   set_grid({.bounds = {{},
                        Extent<2>(std::max(layout.height(), home_rows),
                                  ceil_div(std::max(line_bytes_ + layout.pitch_bytes, home_bytes), cell_bytes))},

@@ -85,7 +85,11 @@ void SweepModel::finish(SharedSweep sweep) {
   if (sweep_ && picked_.empty()) {
     const SweepGroup& group = sweep_->summary.groups.front();
     const std::size_t best = group.recommended.value_or(group.points.back());
-    const std::size_t other = best == group.points.front() ? group.points.back() : group.points.front();
+    const std::size_t slowest = std::ranges::max(
+        group.points, {}, [&](std::size_t point) { return sweep_->summary.points[point].against_first.ratio; });
+    const std::size_t other = best != group.points.front() ? group.points.front()
+                              : slowest != best            ? slowest
+                                                           : group.points.back();
     if (other != best) picked_.push_back(other);
     picked_.push_back(best);
     std::erase_if(picked_, [&](std::size_t point) { return !sweep_->points[point].has_run(); });

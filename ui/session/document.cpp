@@ -3,7 +3,11 @@
 #include <QCollator>
 #include <QDir>
 
+#include "core/analysis/export.hpp"
+#include "core/experiment/edits.hpp"
 #include "core/experiment/kernel_file.hpp"
+#include "core/experiment/step_fields.hpp"
+#include "core/files/npy.hpp"
 #include "core/support/text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -21,6 +25,15 @@ QString title_of_example(const QString& file) {
 Path make_folder(Document& document) {
   document.unpacked = std::make_shared<TemporaryFolder>();
   return document.unpacked->path();
+}
+
+/// By its name, or by a start that is text and mentions steps.
+bool looks_like_an_experiment(const Path& path) {
+  const File file = File::open(path);
+  std::string start(std::min<Int64>(file.size(), 1 << 16), ' ');
+  file.read_at(0, std::as_writable_bytes(std::span(start)));
+  return lower_case(path.extension().string()).starts_with(".json") ||
+         (start.find('\0') == std::string::npos && lower_case(start).find("\"steps\"") != std::string::npos);
 }
 
 /// A bundled file, or one on disk.
@@ -49,10 +62,38 @@ void load_copy(Document& document, const QString& path) {
   }
 }
 
+/// Loads the exercise's experiment, and makes sure that its change can be made there.
+void load_exercise(Document& document, const QString& lesson_path, const Exercise& exercise) {
+  load_copy(document, QFileInfo(lesson_path).dir().filePath(qstr(exercise.experiment)));
+  const auto& [experiment, inputs, has_comments] = document.loaded;
+  if (!exercise.file.empty()) {
+    if (!inputs.unpacked.contains(exercise.file))
+      refuse("{} launches no kernel from {}", exercise.experiment, exercise.file);
+    if (read_text(inputs.resolve(exercise.file), max_experiment_bytes).find(exercise.old_text) == std::string::npos)
+      refuse("{} has no “{}”", exercise.file, exercise.old_text);
+    return;
+  }
+  if (exercise.step > std::ssize(experiment.steps)) refuse("{} has no step {}", exercise.experiment, exercise.step);
+  const Step& step = experiment.steps[exercise.step - 1];
+  if (with_field(step, exercise.step, exercise.field, exercise.new_text) == step)
+    refuse("setting {} to {} changes nothing in step {}", exercise.field, exercise.new_text, exercise.step);
+}
+
 Lesson read_lesson(const QString& path) {
   const std::string text = text_of(path, max_lesson_bytes);
   try {
-    return parse_lesson(text);
+    Lesson lesson = parse_lesson(text);
+    int number = 0;
+    for (const LessonPage& page : lesson.pages) {
+      Document tried;
+      ++number;
+      try {
+        if (page.exercise) load_exercise(tried, path, *page.exercise);
+      } catch (const InputError& error) {
+        refuse("page {}: {}", number, error.what());
+      }
+    }
+    return lesson;
   } catch (const InputError& error) {
     refuse("{}: {}", QFileInfo(path).fileName().toStdString(), error.what());
   }
@@ -65,10 +106,40 @@ Document open_document(const Path& path) {
   if (RecordingFile::recognises(path) || lower_case(path.extension().string()) == ".bufscope") {
     document.recording = Recording::open(path);
     document.loaded = unpack_experiment(*document.recording, make_folder(document));
+  } else if (!looks_like_an_experiment(path)) {
+    return dump_document(path);
   } else {
     document.loaded = load_experiment(path);
     if (!document.loaded.has_comments) document.save_path = std::filesystem::absolute(path);
   }
+  return document;
+}
+
+Document dump_document(const Path& path) {
+  const auto dump = std::make_shared<const Dump>(open_dump(std::filesystem::absolute(path)));
+  return {.title = qstr(path.filename().string()), .recording = dump->recording(), .dump = dump};
+}
+
+Document experiment_on(const Dump& dump, std::size_t buffer) {
+  const DumpBuffer& input = dump.buffers.at(buffer);
+  const Layout& layout = input.layout;
+  Document document{.title = qstr(dump.path.stem().string()), .trusted = true};
+  document.loaded.inputs.folder = dump.path.parent_path();
+  AllocateStep step{.width = layout.width(),
+                    .height = layout.height(),
+                    .type = layout.type,
+                    .pitch = {PitchPolicy::Kind::bytes, layout.pitch_bytes},
+                    .fill = {Fill::Kind::file, dump.path}};
+  if (input.file_offset) {
+    step.file_pitch = layout.pitch_bytes;
+    step.file_offset = input.file_offset;
+  } else if (dump.raw || is_npy(dump.path)) {
+    // Its elements do not lie in the file as a fill would read them.
+    step.fill.text = dump.path.stem().string() + ".npy";
+    const Path copy = document.loaded.inputs.unpacked[step.fill.text] = make_folder(document) / step.fill.text;
+    export_array(*input.elements(), copy, ExportFormat::npy);
+  }
+  document.loaded.experiment = with_filled_buffer(step).experiment;
   return document;
 }
 
@@ -111,12 +182,7 @@ Document open_lesson(const QString& path, int page) {
   const std::optional<Exercise>& exercise = lesson.pages[page].exercise;
   document.device = exercise && exercise->on_cpu ? "cpu" : "sim";
   document.trusted = path.startsWith(':') || document.device == "sim";
-  if (!exercise) return document;
-  try {
-    load_copy(document, QFileInfo(path).dir().filePath(qstr(exercise->experiment)));
-  } catch (const InputError& error) {
-    refuse("{}: {}", exercise->experiment, error.what());
-  }
+  if (exercise) load_exercise(document, path, *exercise);
   return document;
 }
 

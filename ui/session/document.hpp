@@ -4,6 +4,7 @@
 #include <QStringList>
 #include <memory>
 
+#include "core/dumps/dump.hpp"
 #include "core/experiment/experiment_file.hpp"
 #include "core/lessons/lesson.hpp"
 #include "core/recording/recording.hpp"
@@ -26,11 +27,15 @@ struct Document {
   bool trusted = false;       ///< Whether its predicates, which are code, may run unasked.
   std::shared_ptr<TemporaryFolder> unpacked;  ///< Keeps the unpacked inputs.
   std::optional<LessonPlace> lesson;
-  std::string device;  ///< "sim" or "cpu", if it is meant for one.
+  std::shared_ptr<const Dump> dump;  ///< Then it has no steps, and the recording is the dump's.
+  std::string device;                ///< "sim" or "cpu", if it is meant for one.
 };
 
-/// An experiment or a recording. Throws InputError.
+/// An experiment or a recording; any other file as a dump. Throws InputError.
 [[nodiscard]] Document open_document(const Path& path);
+[[nodiscard]] Document dump_document(const Path& path);
+/// An experiment whose input is one of the dump's buffers.
+[[nodiscard]] Document experiment_on(const Dump& dump, std::size_t buffer);
 
 /// The bundled examples' names. The first is the one to start with.
 [[nodiscard]] QStringList example_names();

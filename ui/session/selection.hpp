@@ -45,6 +45,13 @@ class Selection : public QObject {
     emit reveal_requested(close);
   }
 
+  /// The cells that statistics and searches keep to.
+  [[nodiscard]] const std::optional<Region>& region() const { return region_; }
+
+  void mark(std::optional<Region> region) {
+    if (std::exchange(region_, region) != region) emit region_changed();
+  }
+
   void pick_thread(std::optional<ThreadId> thread) {
     if (std::exchange(thread_, thread) != thread) emit thread_changed();
   }
@@ -56,6 +63,7 @@ class Selection : public QObject {
   void cell_changed();
   void reveal_requested(bool close);
   void thread_changed();
+  void region_changed();
   void line_requested(const QString& file, int line);
 
  private:
@@ -63,6 +71,7 @@ class Selection : public QObject {
   std::string buffer_;
   std::optional<Index<2>> cell_;
   std::optional<ThreadId> thread_;
+  std::optional<Region> region_;
 };
 
 }  // namespace bufscope::ui

@@ -67,6 +67,9 @@ void Session::open(Document document) {
   kernels_.clear();
   learn_parameters();
   history_.clear();
+  replan();
+  selection_.mark(std::nullopt);
+  if (document_.dump) selection_.look_at(0, document_.dump->buffers.back().name);
   emit opened();
   selection_.pick(std::nullopt);
   suit_device();
@@ -77,6 +80,15 @@ void Session::open(Document document) {
   select_step(
       std::min(has_findings ? recording()->findings().front().step : most_telling_step(experiment()), step_count()));
   refresh(0ms);
+}
+
+void Session::show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording) {
+  document_.dump = std::move(dump);
+  document_.recording = std::move(recording);
+  problem_.reset();
+  selection_.look_at(0, document_.dump->buffers[document_.dump->buffer_named(selection_.buffer())].name);
+  emit recording_changed();
+  emit state_changed();
 }
 
 void Session::mark_saved(const Path& experiment_path) {
@@ -90,6 +102,7 @@ void Session::mark_saved(const Path& experiment_path) {
 
 void Session::edit(const QString& label, const std::function<Edit()>& make, int merge_key) {
   try {
+    if (document_.dump) refuse("A dump has no steps. Use in experiment makes it the input of some.");
     Edit made = make();
     if (made.experiment != experiment()) {
       history_.push(new EditCommand(*this, label, std::move(made), merge_key));
@@ -179,6 +192,7 @@ void Session::use_device(const std::string& id) {
 
 void Session::run() {
   emit about_to_run();
+  if (document_.dump) return;
   document_.trusted = true;
   reload_sources();
 }

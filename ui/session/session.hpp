@@ -44,6 +44,8 @@ class Session : public QObject {
   [[nodiscard]] RunQueue& runs() { return runs_; }
 
   void open(Document document);
+  /// The open dump as it is read now.
+  void show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording);
   void mark_saved(const Path& experiment_path);
 
   /// Applies what `make` returns as one step of the history, or shows the InputError that it throws.

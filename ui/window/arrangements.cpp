@@ -37,7 +37,7 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
     window.addDockWidget(Qt::RightDockWidgetArea, dock);
     dock->hide();
   }
-  const bool tall_sides = arrangement == Arrangement::lesson;
+  const bool tall_sides = arrangement == Arrangement::lesson || arrangement == Arrangement::dump;
   window.setCorner(Qt::BottomLeftCorner, tall_sides ? Qt::LeftDockWidgetArea : Qt::BottomDockWidgetArea);
   window.setCorner(Qt::BottomRightCorner, tall_sides ? Qt::RightDockWidgetArea : Qt::BottomDockWidgetArea);
   const auto size = [&](const QString& name, Qt::Orientation direction, int percent, int least = 0) {
@@ -57,15 +57,22 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
       size("lesson", Qt::Horizontal, 25);
       size("step", Qt::Horizontal, 22);
       return size("findings", Qt::Vertical, 36);
+    case Arrangement::dump:
+      place_docks(window, Qt::LeftDockWidgetArea, {{{"geometry"}, 100}});
+      place_docks(window, Qt::RightDockWidgetArea, {{{"statistics"}, 58}, {{"cell"}, 42}});
+      place_docks(window, Qt::BottomDockWidgetArea, {{{"guesses"}, 100}});
+      size("geometry", Qt::Horizontal, 18, 250);
+      size("cell", Qt::Horizontal, 20, 280);
+      return size("guesses", Qt::Vertical, 10, 140);
     case Arrangement::kernels:
-      place_docks(window, Qt::LeftDockWidgetArea, {{{"devices"}, 26}, {{"steps"}, 38}, {{"cell"}, 36}});
+      place_docks(window, Qt::LeftDockWidgetArea, {{{"devices"}, 26}, {{"steps"}, 38}, {{"cell", "statistics"}, 36}});
       place_docks(window, Qt::RightDockWidgetArea, {{{"step"}, 100}});
       place_docks(window, Qt::BottomDockWidgetArea,
                   {{{"findings"}, 22}, {{"source", "ptx"}, 47}, {{"timing", "trace", "predicates", "lifetimes"}, 31}});
       break;
     case Arrangement::built_ins:
       place_docks(window, Qt::LeftDockWidgetArea, {{{"devices"}, 27}, {{"steps"}, 73}});
-      place_docks(window, Qt::RightDockWidgetArea, {{{"step"}, 60}, {{"cell"}, 40}});
+      place_docks(window, Qt::RightDockWidgetArea, {{{"step"}, 60}, {{"cell", "statistics"}, 40}});
       place_docks(
           window, Qt::BottomDockWidgetArea,
           {{{"findings"}, 19}, {{"predicates"}, 31}, {{"lifetimes"}, 25}, {{"timing", "trace", "source", "ptx"}, 25}});
@@ -76,8 +83,8 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
 }
 
 const char* settings_key(Arrangement arrangement) {
-  return std::array{"window/layout", "window/kernel_layout", "window/pitches_layout",
-                    "window/lesson_layout"}[static_cast<int>(arrangement)];
+  return std::array{"window/layout", "window/kernel_layout", "window/pitches_layout", "window/lesson_layout",
+                    "window/dump_layout"}[static_cast<int>(arrangement)];
 }
 
 }  // namespace bufscope::ui

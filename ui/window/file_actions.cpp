@@ -9,6 +9,7 @@
 
 #include "core/analysis/export.hpp"
 #include "core/files/array_file.hpp"
+#include "core/files/npy.hpp"
 #include "core/page/report_page.hpp"
 #include "ui/common/figure.hpp"
 #include "ui/common/widgets.hpp"
@@ -21,6 +22,15 @@ namespace {
 
 constexpr int max_recent_files = 10;
 constexpr const char* recent_key = "recent_files";
+
+/// An array of several frames cannot be one buffer.
+bool is_stack(const Path& path) {
+  try {
+    return is_npy(path) && read_npy_header(path, true).frames > 1;
+  } catch (const InputError&) {
+    return false;  // Opening it reports the fault.
+  }
+}
 
 }  // namespace
 
@@ -36,16 +46,15 @@ bool FileActions::start_new() {
 
 bool FileActions::open(const QString& path) {
   const Path file = path.toStdString();
+  if (is_array_file(file) && (session_.document().dump || is_stack(file))) return inspect(path);
   if (is_array_file(file)) {
     if (!use_as_input(file)) return false;
   } else if (path.endsWith(".md", Qt::CaseInsensitive)) {
     if (!open_lesson(QFileInfo(path).absoluteFilePath())) return false;
   } else if (is_kernel_file(file)) {
     if (!may_discard() || !open_kernel(std::filesystem::absolute(file))) return false;
-  } else {
-    Document document;
-    if (!may_discard() || !wait_for("Opening…", [&] { document = open_document(file); })) return false;
-    session_.open(std::move(document));
+  } else if (!replace_document([&] { return open_document(file); })) {
+    return false;
   }
   remember(path);
   return true;
@@ -94,24 +103,42 @@ bool FileActions::add_own_launch() {
   return true;
 }
 
-bool FileActions::open_example(const QString& name) {
+bool FileActions::replace_document(const std::function<Document()>& open) {
   Document document;
-  if (!may_discard() || !wait_for("Opening…", [&] { document = ui::open_example(name); })) return false;
+  if (!may_discard() || !wait_for("Opening…", [&] { document = open(); })) return false;
   session_.open(std::move(document));
   return true;
 }
 
+bool FileActions::open_example(const QString& name) {
+  return replace_document([&] { return ui::open_example(name); });
+}
+
 bool FileActions::open_lesson(const QString& path, int page) {
-  Document document;
-  if (!may_discard() || !wait_for("Opening…", [&] { document = ui::open_lesson(path, page); })) return false;
-  session_.open(std::move(document));
+  return replace_document([&] { return ui::open_lesson(path, page); });
+}
+
+bool FileActions::inspect(const QString& path) {
+  if (!replace_document([&] { return dump_document(path.toStdString()); })) return false;
+  remember(path);
   return true;
+}
+
+bool FileActions::ask_and_inspect() {
+  const QString path = ask_for_array(window_, "Inspect a dump");
+  return !path.isEmpty() && inspect(path);
+}
+
+bool FileActions::use_dump_in_experiment() {
+  return replace_document([dump = session_.document().dump, name = session_.selection().buffer()] {
+    return experiment_on(*dump, dump->buffer_named(name));
+  });
 }
 
 bool FileActions::ask_and_open() {
   const QString path = QFileDialog::getOpenFileName(
       &window_, "Open", QFileInfo(recent_files().value(0)).path(),
-      "Files that bufscope reads (*.json *.bufscope *.cl *.cu *.ptx *.md *.npy *.png *.jpg *.jpeg);;All files (*)");
+      "All files (*);;Experiments and recordings (*.json *.bufscope);;Kernels (*.cl *.cu *.ptx)");
   return !path.isEmpty() && open(path);
 }
 
@@ -129,6 +156,7 @@ bool FileActions::save_experiment_itself() {
 }
 
 bool FileActions::save_as() {
+  if (session_.document().dump) return export_buffer();
   commit_typing(window_);
   const bool commented = session_.document().loaded.has_comments;
   const QString stem = QFileInfo(session_.document().title).completeBaseName();
@@ -167,9 +195,24 @@ bool FileActions::export_buffer() {
   if (!recording) return false;
   const std::string name = session_.selection().buffer();
   const StepNumber step = session_.selection().step();
-  const QString path =
-      ask_where(qstr(fmt::format("Export {} after step {}", name, step)), "NumPy arrays (*.npy)", qstr(name), "npy");
-  return !path.isEmpty() && wait_for("Exporting…", [&] { export_npy(*recording, name, path.toStdString(), step); });
+  const QString path = ask_where(qstr("Export " + name + (step > 0 ? fmt::format(" after step {}", step) : "")),
+                                 "NumPy arrays (*.npy);;PNG pictures (*.png);;Raw files (*.raw)", qstr(name), "npy");
+  ExportFormat format{};
+  if (path.isEmpty() || !attempt([&] { format = export_format_of(path.toStdString()); })) return false;
+  bool accepted = true;
+  const QString pitch =
+      format != ExportFormat::raw
+          ? "tight"
+          : QInputDialog::getText(&window_, "Export", "The file's pitch: bytes, tight, align:N or pad:N",
+                                  QLineEdit::Normal, "tight", &accepted);
+  std::string note;
+  const bool done = accepted && wait_for("Exporting…", [&] {
+                      ElementReader elements(*recording, name, step);
+                      note =
+                          export_array(elements, path.toStdString(), format, parse_pitch_policy(pitch.toStdString()));
+                    });
+  if (!note.empty()) QMessageBox::information(&window_, "Export", qstr("It is written, but " + note + "."));
+  return done;
 }
 
 bool FileActions::export_sweep(const std::function<void(const QString& path)>& write) {

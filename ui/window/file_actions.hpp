@@ -9,6 +9,7 @@ class QWidget;
 
 namespace bufscope::ui {
 
+struct Document;
 class Session;
 class SourcePanel;
 class SweepModel;
@@ -22,11 +23,15 @@ class FileActions {
 
   bool start_new();
   /// An experiment, a recording, a kernel file or a lesson replaces the open one. A picture or an array becomes its
-  /// input.
+  /// input, if it can. Any other file is a dump.
   bool open(const QString& path);
   bool open_example(const QString& name);
   bool open_lesson(const QString& path, int page = 0);
   bool ask_and_open();
+  /// Any file, arrays and pictures too, as a dump.
+  bool inspect(const QString& path);
+  bool ask_and_inspect();
+  bool use_dump_in_experiment();
 
   /// Asks for a kernel file, and proposes steps for it after the selected one.
   bool add_own_launch();
@@ -52,6 +57,8 @@ class FileActions {
   [[nodiscard]] static QStringList recent_files();
 
  private:
+  /// Unless the user would keep the open one, replaces it with what `open` returns in the background.
+  bool replace_document(const std::function<Document()>& open);
   bool use_as_input(const Path& path);
   /// Replaces the open experiment with one that is proposed for a kernel in the file.
   bool open_kernel(const Path& path);

@@ -1,6 +1,7 @@
 #include "ui/window/links.hpp"
 
 #include <QDesktopServices>
+#include <QSlider>
 #include <QUrl>
 
 #include "ui/memory/memory_panel.hpp"
@@ -45,12 +46,18 @@ void go_to(MainWindow& window, const QString& kind, const QString& target) {
       refuse("the panels are {}", window.panel_names().join(", ").toStdString());
     return window.show_panel(target.toLower());
   }
+  if (kind == "request") {
+    window.show_panel("trace");
+    window.wait_until_idle();
+    auto* position = window.findChild<QSlider*>("Request");
+    return position->setValue(static_cast<int>(number_in(target, 1, position->maximum() + 1)) - 1);
+  }
   if (kind == "sweep") {
     if (!session.document().trusted) refuse("look through the steps and press Run (F5) first");
     window.show_panel("pitches");
     return window.sweeps().start({"pitch=" + target.toStdString()}, {});
   }
-  refuse("links are step:N, buffer:NAME, cell:NAME/X/Y, overlay:NAME, panel:NAME, sweep:PITCHES or https:");
+  refuse("links are step:N, buffer:NAME, cell:NAME/X/Y, overlay:NAME, panel:NAME, request:N, sweep:PITCHES or https:");
 }
 
 }  // namespace

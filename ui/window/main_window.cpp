@@ -9,6 +9,10 @@
 #include <QTimer>
 
 #include "ui/devices/devices_panel.hpp"
+#include "ui/dumps/dump_model.hpp"
+#include "ui/dumps/file_map.hpp"
+#include "ui/dumps/geometry_form.hpp"
+#include "ui/dumps/guesses_panel.hpp"
 #include "ui/findings/findings_panel.hpp"
 #include "ui/lessons/lesson_panel.hpp"
 #include "ui/lifetimes/lifetimes_panel.hpp"
@@ -20,6 +24,7 @@
 #include "ui/session/session.hpp"
 #include "ui/source/ptx_panel.hpp"
 #include "ui/source/source_panel.hpp"
+#include "ui/statistics/statistics_panel.hpp"
 #include "ui/steps/step_form.hpp"
 #include "ui/steps/steps_panel.hpp"
 #include "ui/timing/timing_panel.hpp"
@@ -48,6 +53,7 @@ MainWindow::MainWindow(const Path& worker_program)
       sweeps_(new SweepModel(*session_, worker_program, this)),
       sweep_form_(new SweepForm(*session_, *sweeps_)),
       pitches_(new PitchesPanel(*sweeps_)),
+      dumps_(new DumpModel(*session_, this)),
       files_(*session_, *sources_, *sweeps_, *this) {
   return_freed_memory();
   auto* centre = new QWidget;
@@ -55,6 +61,7 @@ MainWindow::MainWindow(const Path& worker_program)
   layout->setContentsMargins({});
   layout->setSpacing(2);
   layout->addWidget(new Banner(*session_));
+  layout->addWidget(new FileMap(*session_, *dumps_));
   layout->addWidget(memory_, 1);
   layout->addWidget(pitches_, 1);
   pitches_->hide();
@@ -78,6 +85,7 @@ MainWindow::~MainWindow() {
   disconnect(&session_->history(), nullptr, this, nullptr);
   session_->blockSignals(true);
   sweeps_->blockSignals(true);
+  dumps_->blockSignals(true);
   session_->selection().blockSignals(true);
   qDeleteAll(findChildren<QDockWidget*>());
   delete centralWidget();
@@ -97,9 +105,15 @@ void MainWindow::add_panels() {
   add_panel("sweep", "Sweep", sweep_form_);
   add_panel("ptx", "PTX", new PtxPanel(*traces_));
   add_panel("lesson", "Lesson", new LessonPanel(*session_, *sources_));
+  add_panel("statistics", "Statistics", new StatisticsPanel(*session_, *model_));
+  add_panel("geometry", "Geometry", new GeometryForm(*session_, *dumps_));
+  add_panel("guesses", "Guesses", new GuessesPanel(*dumps_));
 }
 
 void MainWindow::connect_panels() {
+  const auto* geometry = findChild<GeometryForm*>();
+  connect(geometry, &GeometryForm::experiment_asked, this, [this] { files_.use_dump_in_experiment(); });
+  connect(geometry, &GeometryForm::export_asked, this, [this] { files_.export_buffer(); });
   const auto* lesson = findChild<LessonPanel*>();
   connect(lesson, &LessonPanel::page_asked, this,
           [this](int page) { files_.open_lesson(session_->document().lesson->path, page); });
@@ -110,9 +124,10 @@ void MainWindow::connect_panels() {
   connect(session_, &Session::experiment_changed, this, [this] { suit_layout(shows_pitches()); });
   connect(session_, &Session::opened, this, [this] {
     const bool in_lesson = session_->document().lesson.has_value();
-    suit_layout(!in_lesson && (shows_pitches() || sweeps_->sweep()));
+    suit_layout(!in_lesson && !session_->document().dump && (shows_pitches() || sweeps_->sweep()));
     dock("lesson")->setVisible(in_lesson);
-    if (in_lesson) memory_->reset_overlays();
+    if (in_lesson || session_->document().dump) memory_->reset_overlays();
+    if (session_->document().dump) memory_->setFocus();
   });
   connect(pitches_, &PitchesPanel::overlay_asked, this, [this] { files_.lay_over_sweep(); });
   connect(pitches_, &PitchesPanel::export_asked, this,
@@ -168,6 +183,7 @@ void MainWindow::restore_layout() {
 
 void MainWindow::suit_layout(bool pitches) {
   const Arrangement wanted = pitches                                               ? Arrangement::pitches
+                             : session_->document().dump                           ? Arrangement::dump
                              : session_->document().lesson                         ? Arrangement::lesson
                              : first_own_source(session_->experiment()) != nullptr ? Arrangement::kernels
                                                                                    : Arrangement::built_ins;

@@ -8,6 +8,7 @@
 namespace bufscope::ui {
 
 class MemoryModel;
+class DumpModel;
 class MemoryPanel;
 class PitchesPanel;
 class SourcePanel;
@@ -27,6 +28,7 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] FileActions& files() { return files_; }
   [[nodiscard]] MemoryPanel& memory() const { return *memory_; }
   [[nodiscard]] SweepModel& sweeps() const { return *sweeps_; }
+  [[nodiscard]] DumpModel& dumps() const { return *dumps_; }
   [[nodiscard]] SweepForm& sweep_form() const { return *sweep_form_; }
   [[nodiscard]] bool shows_pitches() const { return arrangement_ == Arrangement::pitches; }
 
@@ -67,6 +69,7 @@ class MainWindow : public QMainWindow {
   SweepModel* sweeps_;
   SweepForm* sweep_form_;
   PitchesPanel* pitches_;
+  DumpModel* dumps_;
   FileActions files_;
   Arrangement arrangement_ = Arrangement::built_ins;
   bool laid_out_ = false;

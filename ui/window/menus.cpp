@@ -9,6 +9,7 @@
 #include <QToolBar>
 
 #include "ui/common/widgets.hpp"
+#include "ui/dumps/dump_model.hpp"
 #include "ui/memory/memory_panel.hpp"
 #include "ui/memory/memory_view.hpp"
 #include "ui/pitches/sweep_form.hpp"
@@ -27,6 +28,7 @@ constexpr const char* lessons_key = "lessons_folder";
 constexpr const char* controls = R"(<table cellspacing="6">
 <tr><td><b>Wheel, + and −</b></td><td>Zoom, from the whole buffer to values and on to bytes</td></tr>
 <tr><td><b>Drag</b></td><td>Pan</td></tr>
+<tr><td><b>Ctrl+drag, right drag</b></td><td>Mark a region for Statistics</td></tr>
 <tr><td><b>Click, arrows</b></td><td>Pick a cell, and move it</td></tr>
 <tr><td><b>F, 1</b></td><td>Fit; one element a pixel</td></tr>
 <tr><td><b>Ctrl+G</b></td><td>Go to a cell or a byte offset</td></tr>
@@ -47,8 +49,9 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   QAction* open = menu->addAction("&Open…", QKeySequence::Open, &window, [files] { files->ask_and_open(); });
   open->setIconText("Open…");
   open->setToolTip(
-      tooltip("Open an experiment, a recording or a kernel file, or run this experiment on your own picture or .npy "
-              "file (Ctrl+O)."));
+      tooltip("Open an experiment, a recording, a kernel file or a raw dump, or run this experiment on your own "
+              "picture or .npy file (Ctrl+O)."));
+  menu->addAction("&Inspect a dump…", QKeySequence("Ctrl+I"), &window, [files] { files->ask_and_inspect(); });
   QMenu* recent = menu->addMenu("Open &recent");
   QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, files] {
     recent->clear();
@@ -62,15 +65,18 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   menu->addSeparator();
   menu->addAction("&Save", QKeySequence::Save, &window, [files] { files->save(); });
   menu->addAction("Save experiment &as…", QKeySequence("Ctrl+Shift+S"), &window, [files] { files->save_as(); });
-  for (QAction* action :
-       {menu->addAction("Save re&cording…", QKeySequence("Ctrl+R"), &window, [files] { files->save_recording(); }),
-        menu->addAction("E&xport buffer as .npy…", QKeySequence("Ctrl+E"), &window,
-                        [files] { files->export_buffer(); }),
-        menu->addAction("Export report as &HTML…", &window, [files] { files->export_report(); })}) {
-    action->setEnabled(false);
-    QObject::connect(session, &Session::recording_changed, action,
-                     [action, session] { action->setEnabled(session->recording() != nullptr); });
-  }
+  QAction* save_recording =
+      menu->addAction("Save re&cording…", QKeySequence("Ctrl+R"), &window, [files] { files->save_recording(); });
+  QAction* export_buffer =
+      menu->addAction("E&xport buffer…", QKeySequence("Ctrl+E"), &window, [files] { files->export_buffer(); });
+  QAction* export_report = menu->addAction("Export report as &HTML…", &window, [files] { files->export_report(); });
+  const auto enable = [=] {
+    export_buffer->setEnabled(session->recording() != nullptr);
+    for (QAction* action : {save_recording, export_report})
+      action->setEnabled(session->recording() && !session->recording()->is_live());
+  };
+  QObject::connect(session, &Session::recording_changed, menu, enable);
+  enable();
   QMenu* figures = menu->addMenu("Export &figure");
   for (const QString& name : figure_names()) {
     figures->addAction(
@@ -193,6 +199,28 @@ void add_run_menu(MainWindow& window, QToolBar& tools) {
   tools.insertAction(tools.actions().front(), run);
 }
 
+void add_dump_menu(MainWindow& window) {
+  using Nudge = DumpModel::Nudge;
+  DumpModel* model = &window.dumps();
+  QMenu* menu = window.menuBar()->addMenu("&Dump");
+  for (const auto& [name, what, step, less, more] : {std::tuple("Pitch", Nudge::pitch, 1, "Ctrl+Left", "Ctrl+Right"),
+                                                     {"Pitch", Nudge::pitch, 16, "Ctrl+Shift+Left", "Ctrl+Shift+Right"},
+                                                     {"Width", Nudge::width, 1, "Alt+Left", "Alt+Right"},
+                                                     {"Offset", Nudge::offset, 1, "Ctrl+Up", "Ctrl+Down"},
+                                                     {"Offset", Nudge::offset, 16, "Ctrl+Shift+Up", "Ctrl+Shift+Down"},
+                                                     {"Frame", Nudge::frame, 1, "PgUp", "PgDown"}}) {
+    for (const int by : {-step, step})
+      menu->addAction(QString("%1 %2 %3").arg(name, by < 0 ? "−" : "+").arg(step), QKeySequence(by < 0 ? less : more),
+                      model, [model, what = what, by] { model->nudge(what, by); });
+  }
+  const auto enable = [menu, model] {
+    menu->menuAction()->setVisible(model->dump() != nullptr);
+    for (QAction* action : menu->actions()) action->setEnabled(model->dump() != nullptr);
+  };
+  QObject::connect(model, &DumpModel::changed, menu, enable);
+  enable();
+}
+
 void list_lessons(QMenu& menu, FileActions& files) {
   menu.clear();
   const QString own = QSettings().value(lessons_key).toString();
@@ -249,6 +277,7 @@ void add_menus(MainWindow& window) {
   add_edit_menu(window, *tools);
   add_view_menu(window, *tools);
   add_run_menu(window, *tools);
+  add_dump_menu(window);
   add_lessons_menu(window);
   add_help_menu(window);
   for (QToolButton* button : tools->findChildren<QToolButton*>()) {

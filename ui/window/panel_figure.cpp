@@ -20,7 +20,9 @@ std::optional<QString> setting_shown_by(const QWidget& widget) {
   if (const auto* box = qobject_cast<const QComboBox*>(&widget)) return box->currentText();
   if (const auto* box = qobject_cast<const QAbstractSpinBox*>(&widget)) return box->text();
   if (const auto* field = qobject_cast<const QLineEdit*>(&widget)) return field->text();
-  if (widget.inherits("QAbstractButton") || widget.inherits("QSlider") || widget.objectName() == "heading") return "";
+  if (widget.inherits("QAbstractButton") || widget.inherits("QSlider") || widget.objectName() == "heading" ||
+      widget.objectName() == "traced thread")
+    return "";
   return std::nullopt;
 }
 
@@ -33,8 +35,8 @@ void put_back(QWidget* panel, QWidget* home) {
 }  // namespace
 
 QStringList figure_names() {
-  return {"memory", "findings", "predicates", "lifetimes", "timing",  "trace",
-          "source", "ptx",      "steps",      "cell",      "pitches", "layouts"};
+  return {"memory", "findings", "predicates", "lifetimes",  "timing",  "trace",  "source",
+          "ptx",    "steps",    "cell",       "statistics", "pitches", "layouts"};
 }
 
 // The panel itself moves into the figure for a moment, so that its zoom and its choices are those on screen.

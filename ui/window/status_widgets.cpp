@@ -97,8 +97,9 @@ void StatusBar::refresh() {
     activity_->setText("Starting…");
   }
   if (!busy)
-    activity_->setText(
-        recording ? qstr(fmt::format("Recorded on {} ({})", recording->device().id, recording->device().name)) : "");
+    activity_->setText(recording && !recording->is_live()
+                           ? qstr(fmt::format("Recorded on {} ({})", recording->device().id, recording->device().name))
+                           : "");
   progress_->setVisible(busy);
   cancel_->setVisible(busy);
 
@@ -108,7 +109,8 @@ void StatusBar::refresh() {
     text = fmt::format("{} · {} · {} · padding: {}", name, describe(shape->layout),
                        format_size(shape->layout.size_bytes()), describe_padding(shape->layout));
     const RecordedObject* object = session_.recording_is_current() ? recording->find_buffer(name) : nullptr;
-    if (object != nullptr) text += " · " + counted(object->count_after(session_.selection().step()), "reference");
+    if (object != nullptr && !recording->is_live())
+      text += " · " + counted(object->count_after(session_.selection().step()), "reference");
   }
   summary_->setText(qstr(text));
 }

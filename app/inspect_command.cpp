@@ -1,0 +1,93 @@
+#include <iostream>
+
+#include "app/cli_options.hpp"
+#include "core/analysis/export.hpp"
+#include "core/dumps/dump_report.hpp"
+
+namespace bufscope {
+namespace {
+
+std::optional<Int64> whole_option(const char* name, const std::string& text, Int64 least, Int64 most) {
+  if (text.empty()) return std::nullopt;
+  return in_field(name, [&] {
+    const std::optional<Number> number = parse_number(text);
+    if (!number) refuse("\"{}\" is not a whole number", text);
+    return whole_number(*number, least, most);
+  });
+}
+
+std::map<int, Int64> by_plane(const char* name, const std::vector<std::string>& items) {
+  std::map<int, Int64> values;
+  for (const std::string& item : items) {
+    const std::vector<std::string> parts = split(item, "=");
+    if (parts.size() != 2) refuse("{} {} is not PLANE=BYTES, such as 1=2304", name, item);
+    values[static_cast<int>(*whole_option(name, parts[0], 0, 2))] =
+        *whole_option(name, parts[1], 0, max_allocation_bytes);
+  }
+  return values;
+}
+
+DumpRequest request_in(const InspectOptions& given) {
+  DumpRequest request{.width = whole_option("--width", given.width, 1, max_side),
+                      .height = whole_option("--height", given.height, 1, max_side),
+                      .offset_bytes = whole_option("--offset", given.offset, 0, max_allocation_bytes),
+                      .rows = whole_option("--rows", given.rows, 1, max_side),
+                      .plane_pitches = by_plane("--plane-pitch", given.plane_pitches),
+                      .plane_offsets = by_plane("--plane-offset", given.plane_offsets),
+                      .frame = whole_option("--frame", given.frame, 0, max_allocation_bytes).value_or(0),
+                      .matrix = given.matrix};
+  if (!given.type.empty()) request.type = in_field("--type", [&] { return parse_element_type(given.type); });
+  if (!given.byte_order.empty()) request.big_endian = given.byte_order == "big";
+  if (!given.format.empty()) {
+    std::vector<std::string> names;
+    for (const PixelFormat& format : pixel_formats()) names.emplace_back(format.names.front());
+    request.format = find_pixel_format(given.format);
+    if (request.format == nullptr) refuse("--format {} is not one of {}", given.format, join(names));
+    if (request.type && request.type->scalar != request.first_type().scalar)
+      refuse("--format {} has {} elements, not {}", given.format, name_of(request.first_type()), given.type);
+  }
+  if (given.pitch.empty()) return request;
+  const PitchPolicy pitch = in_field("--pitch", [&] { return parse_pitch_policy(given.pitch); });
+  if (pitch.kind == PitchPolicy::Kind::native)
+    refuse("--pitch native needs a device. Give bytes, tight, align:N or pad:N");
+  if (pitch.kind != PitchPolicy::Kind::bytes && (!request.width || (!request.type && request.format == nullptr)))
+    refuse("--pitch {} needs --width, and --type or --format", given.pitch);
+  request.pitch_bytes = pitch.pitch_for(pitch.kind == PitchPolicy::Kind::bytes ? 0 : request.row_bytes(), 1);
+  return request;
+}
+
+/// The other file is read as this one is, at a pitch of its own.
+Differences compare_with(const Dump& dump, std::size_t plane, const Options& options) {
+  const InspectOptions& given = options.inspect;
+  const std::unique_ptr<ArrayFile> own = dump.buffers[plane].elements();
+  DumpRequest like = dump.like();
+  like.pitch_bytes = whole_option("--compare-pitch", given.compare_pitch, 1, max_allocation_bytes);
+  const std::unique_ptr<ArrayFile> other = open_input(given.compare, like, plane);
+  check_comparable(options.file, own->shape(), given.compare, other->shape());
+  return compare_arrays(*own, *other, {amount_of("--tolerance", given.tolerance, "", true)}, [](Index<2>) {});
+}
+
+}  // namespace
+
+ExitStatus inspect_command(const Options& options) {
+  const InspectOptions& given = options.inspect;
+  if (!options.output.empty()) check_output(options.output, {options.file, given.compare}, "--export");
+  const Dump dump = open_dump(options.file, request_in(given));
+  const std::optional<Int64> plane = whole_option("--plane", given.plane, 0, std::ssize(dump.geometry.planes) - 1);
+  Inspection inspection{.plane = static_cast<std::size_t>(plane.value_or(0)), .searched = !given.find.empty()};
+  const DumpBuffer& buffer = dump.buffers[inspection.plane];
+  const Region region = parse_region(given.region, buffer.layout).value_or(Region{{}, buffer.layout.extent});
+  if (inspection.searched) {
+    const std::optional<Number> value = parse_number(given.find);
+    if (!value) refuse("--find {} is not a number, nan or inf", given.find);
+    inspection.found = find_value(*buffer.elements(), region, {}, *value, {});
+  }
+  if (!given.compare.empty()) inspection.differences = compare_with(dump, inspection.plane, options);
+  inspection.statistics = statistics_of(*buffer.elements(), region);
+  if (!options.output.empty())
+    export_with_note(*(plane ? buffer : dump.buffers.back()).elements(), export_format_of(options.output), options);
+  std::cout << (options.json ? inspection_json(dump, inspection) : inspection_text(dump, inspection));
+  return inspection.differences && inspection.differences->count > 0 ? found_errors : nothing_wrong;
+}
+
+}  // namespace bufscope

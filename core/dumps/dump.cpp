@@ -1,0 +1,183 @@
+#include "core/dumps/dump.hpp"
+
+#include "core/analysis/export.hpp"
+#include "core/dumps/raw_reading.hpp"
+#include "core/files/npy.hpp"
+#include "core/files/picture.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+using ArrayOpener = std::function<std::shared_ptr<ArrayFile>()>;
+
+/// Tight rows of elements that are worked out when they are read.
+DumpBuffer computed_buffer(std::string name, const ArrayShape& shape, const ArrayOpener& open) {
+  const Layout layout{0, shape.extent, shape.type, shape.extent[1] * shape.type.size_bytes()};
+  check_layout(layout);
+  return {std::move(name), layout, layout.size_bytes(), std::nullopt,
+          [open, size = shape.type.size_bytes()]() -> ByteSource {
+            return [array = open(), size](Int64 offset, ByteSpan into) {
+              if (offset % size == 0 && std::ssize(into) % size == 0) return array->read(offset / size, into);
+              Bytes whole(round_up(offset % size + std::ssize(into), size));
+              array->read(offset / size, whole);
+              std::memcpy(into.data(), &whole[offset % size], into.size());
+            };
+          }};
+}
+
+/// Big-endian scalars come out little-endian, wherever a read starts and ends.
+void read_swapped(const File& file, Int64 start, const Layout& layout, Int64 offset, ByteSpan into) {
+  const Int64 size = layout.type.scalar_bytes();
+  for (Bytes run; !into.empty();) {
+    const Int64 byte = layout.locate(offset).byte;
+    const bool in_row = byte < layout.row_bytes();
+    const Int64 count = std::min(std::ssize(into), (in_row ? layout.row_bytes() : layout.pitch_bytes) - byte);
+    const Int64 lead = in_row ? byte % size : 0;
+    run.resize(in_row ? round_up(lead + count, size) : count);
+    file.read_at(start + offset - lead, run);
+    if (in_row) reverse_each(run, size);
+    std::memcpy(into.data(), &run[lead], count);
+    offset += count;
+    into = into.subspan(count);
+  }
+}
+
+DumpBuffer plane_buffer(const Dump& dump, const Plane& plane) {
+  const Int64 start = plane.layout.offset_bytes + dump.request.frame * dump.geometry.frame_bytes;
+  Layout layout = plane.layout;
+  layout.offset_bytes = 0;
+  const bool swapped = dump.request.big_endian.value_or(false) && layout.type.scalar_bytes() > 1;
+  return {plane.name, layout, std::min(layout.size_bytes(), dump.geometry.file_bytes - start),
+          swapped ? std::nullopt : std::optional(start),
+          [file = std::make_shared<File>(File::open(dump.path)), start, layout, swapped]() -> ByteSource {
+            return [=](Int64 offset, ByteSpan into) {
+              swapped ? read_swapped(*file, start, layout, offset, into) : file->read_at(start + offset, into);
+            };
+          }};
+}
+
+void check_frame(const Dump& dump) {
+  if (dump.request.frame >= dump.geometry.frames)
+    refuse("there is no frame {}. It has {}, counted from 0", dump.request.frame,
+           counted(dump.geometry.frames, "frame"));
+}
+
+void read_raw(Dump& dump, const DumpRequest& asked) {
+  work_out_geometry(dump, asked);
+  check_frame(dump);
+  for (const Plane& plane : dump.geometry.planes) dump.buffers.push_back(plane_buffer(dump, plane));
+  const PixelFormat* format = dump.request.format;
+  if (format == nullptr) return;
+  const auto open = [format, planes = dump.buffers, picture = dump.geometry.picture,
+                     matrix = dump.request.matrix]() -> std::shared_ptr<ArrayFile> {
+    std::vector<std::unique_ptr<ArrayFile>> arrays;
+    arrays.reserve(planes.size());
+    for (const DumpBuffer& plane : planes) arrays.push_back(plane.elements());
+    return colour_picture(*format, picture, std::move(arrays), matrix);
+  };
+  dump.buffers.push_back(computed_buffer("colour", open()->shape(), open));
+}
+
+void read_array(Dump& dump, const DumpRequest& asked) {
+  dump.raw = false;
+  dump.request = {.frame = asked.frame};
+  const Int64 size = File::open(dump.path).size();
+  if (is_npy(dump.path)) {
+    const NpyHeader header = read_npy_header(dump.path, true);
+    dump.buffers = {computed_buffer("data", header.shape, [path = dump.path, header, frame = asked.frame] {
+      return open_npy(path, header, frame);
+    })};
+    Layout layout = dump.buffers.front().layout;
+    layout.offset_bytes = header.data_offset;
+    dump.geometry = {{{"data", layout, layout.height()}},
+                     layout.extent,
+                     size,
+                     layout.size_bytes(),
+                     header.frames,
+                     size - header.data_offset - header.frames * layout.size_bytes()};
+    dump.request.big_endian = header.big_endian;
+    dump.basis = header.fortran_order ? "From the .npy header, in Fortran order." : "From the .npy header.";
+  } else {
+    const std::shared_ptr<ArrayFile> picture = open_picture(dump.path);
+    Bytes first(picture->shape().type.size_bytes());
+    picture->read(0, first);  // Once it is decoded, threads can share it.
+    dump.buffers = {computed_buffer("data", picture->shape(), [picture] { return picture; })};
+    const Layout& layout = dump.buffers.front().layout;
+    dump.geometry = {{{"data", layout, layout.height()}}, layout.extent, size, size, 1};
+    dump.basis = "Decoded from a picture file.";
+  }
+  check_frame(dump);
+  dump.request.type = dump.buffers.front().layout.type;
+}
+
+/// A name that promises an array is believed, so that a damaged one is reported and not shown as raw bytes.
+bool describes_itself(const Path& path) { return is_array_file(path) || is_npy(path) || is_picture(path); }
+
+Dump raw_input(const Path& path, const DumpRequest& raw) {
+  Dump dump = open_dump(path, File::open(path).starts_with(dump_mark) ? DumpRequest{} : raw);
+  if (dump.in_doubt)
+    refuse(
+        "{} is no .npy, PNG or JPEG file, and neither its {} B nor its contents tell its pitch. State its size, type "
+        "and pitch, for example in its name: a_640x480_f32_pitch2560.raw",
+        path.filename().string(), dump.geometry.file_bytes);
+  return dump;
+}
+
+}  // namespace
+
+std::unique_ptr<ArrayFile> DumpBuffer::elements() const { return std::make_unique<ElementReader>(layout, open()); }
+
+std::size_t Dump::buffer_named(std::string_view name) const {
+  return std::ranges::find(buffers.begin(), buffers.end() - 1, name, &DumpBuffer::name) - buffers.begin();
+}
+
+SharedRecording Dump::recording() const {
+  std::vector<Event> events;
+  std::vector<LiveContents> contents;
+  for (const DumpBuffer& buffer : buffers) {
+    contents.push_back({buffer.size_bytes, buffer.open});
+    const ObjectId id{std::ssize(contents)};
+    events.insert(
+        events.end(),
+        {ObjectCreated{.object = id, .name = buffer.name, .type = "dump", .footprint = {0, buffer.size_bytes, 0}},
+         LayoutSet{0, id, id, buffer.layout}, Snapshot{0, id, ContentsId{std::ssize(contents)}}});
+  }
+  return std::make_shared<const Recording>(events, std::move(contents));
+}
+
+Dump open_dump(const Path& path, const DumpRequest& request) {
+  Dump dump{path};
+  const bool states_geometry = request.type || request.format != nullptr || request.width || request.height ||
+                               request.pitch_bytes || request.offset_bytes || request.rows;
+  const bool raw = !describes_itself(path);
+  // With an offset, any file can be read as raw bytes.
+  if (!raw && !request.offset_bytes) {
+    if (states_geometry)
+      refuse("{} says what its geometry is. Leave that out, or give an offset to read it as raw bytes", path.string());
+    read_array(dump, request);
+    return dump;
+  }
+  try {
+    read_raw(dump, request);
+  } catch (const InputError& error) {
+    refuse("{}: {}", path.filename().string(), error.what());
+  }
+  return dump;
+}
+
+DumpRequest request_for(const ArrayShape& shape) {
+  return {.type = shape.type, .width = shape.extent[1], .height = shape.extent[0]};
+}
+
+DumpRequest settle_input(const Path& path, const DumpRequest& raw) {
+  return describes_itself(path) ? raw : raw_input(path, raw).request;
+}
+
+std::unique_ptr<ArrayFile> open_input(const Path& path, const DumpRequest& raw, std::optional<std::size_t> plane) {
+  if (describes_itself(path) && !raw.offset_bytes) return open_array(path);
+  const Dump dump = raw_input(path, raw);
+  return dump.buffers[std::min(plane.value_or(dump.buffers.size()), dump.buffers.size() - 1)].elements();
+}
+
+}  // namespace bufscope

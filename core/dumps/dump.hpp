@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/dumps/geometry.hpp"
+#include "core/dumps/pitch_guess.hpp"
+#include "core/recording/recording.hpp"
+
+namespace bufscope {
+
+/// A plane of the chosen frame, or its colour picture.
+struct DumpBuffer {
+  std::string name;
+  Layout layout;
+  Int64 size_bytes = 0;              ///< Its last row may lack its padding.
+  std::optional<Int64> file_offset;  ///< If its bytes lie in the file just as they are read.
+  std::function<ByteSource()> open;  ///< Each source is for one thread.
+
+  [[nodiscard]] std::unique_ptr<ArrayFile> elements() const;
+};
+
+struct DumpGuess {
+  DumpRequest request;  ///< With a pitch, a width and an offset.
+  Int64 height = 0;
+  double score = 0;
+};
+
+/// A raw file, a .npy file or a picture, as buffers. Only a picture is read whole.
+struct Dump {
+  Path path;
+  bool raw = true;          ///< Otherwise the file says what its geometry is.
+  bool has_header = false;  ///< That of <bufscope/dump.hpp>.
+  DumpRequest request;      ///< Completed, except for a height that is simply all that fits.
+  DumpGeometry geometry;
+  std::vector<DumpBuffer> buffers;  ///< The planes, and for a pixel format then the colour picture.
+  std::vector<DumpGuess> guesses;   ///< The best first. Empty if nothing was guessed.
+  std::string basis;                ///< Where the geometry comes from, in a sentence or two.
+  bool in_doubt = false;            ///< The contents could not tell.
+
+  /// For another file with such pictures, at a pitch of its own.
+  [[nodiscard]] DumpRequest like() const {
+    return {.type = request.type,
+            .format = request.format,
+            .big_endian = raw ? request.big_endian : std::nullopt,
+            .width = geometry.picture[1],
+            .height = geometry.picture[0],
+            .matrix = request.matrix};
+  }
+  /// The place among `buffers` of the one with that name, or else of the last.
+  [[nodiscard]] std::size_t buffer_named(std::string_view name) const;
+  /// An allocation for each buffer, read from the file on demand. It cannot be saved.
+  [[nodiscard]] SharedRecording recording() const;
+};
+
+/// What `request` leaves open is taken from the file's header or name, or else guessed. Throws InputError.
+[[nodiscard]] Dump open_dump(const Path& path, const DumpRequest& request = {});
+
+/// A file that an experiment or a comparison names: .npy, PNG, JPEG, or a raw file's first frame, for which `raw` says
+/// what is known. Of a pixel format it is one plane, or else the colour picture. Throws InputError also when the pitch
+/// is in doubt.
+[[nodiscard]] std::unique_ptr<ArrayFile> open_input(const Path& path, const DumpRequest& raw = {},
+                                                    std::optional<std::size_t> plane = {});
+/// `raw` with what open_input would guess, for opening the file many times.
+[[nodiscard]] DumpRequest settle_input(const Path& path, const DumpRequest& raw);
+[[nodiscard]] DumpRequest request_for(const ArrayShape& shape);
+
+}  // namespace bufscope

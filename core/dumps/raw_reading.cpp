@@ -1,0 +1,202 @@
+#include "core/dumps/raw_reading.hpp"
+
+#include <algorithm>
+
+#include "core/dumps/name_hints.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+/// As <bufscope/dump.hpp> writes it: one line of text in the file's first 128 bytes.
+std::optional<DumpRequest> own_header(const File& file) {
+  if (!file.starts_with(dump_mark)) return std::nullopt;
+  std::string line(128, ' ');
+  file.read_at(0, std::as_writable_bytes(std::span(line)));
+  if (!line.substr(dump_mark.size()).starts_with("1 "))
+    refuse("its header is of a later format than 1. Use a newer bufscope");
+  DumpRequest said = hints_in(line);
+  if (!said.height || !said.pitch_bytes || !said.type) refuse("its header lacks a size, a type or a pitch");
+  said.offset_bytes = std::ssize(line);
+  return said;
+}
+
+class RawReader {
+ public:
+  RawReader(Dump& dump, const File& file) : dump_(dump), request_(dump.request), file_(file), size_(file.size()) {}
+
+  void complete(const DumpRequest& known) {
+    request_ = known;
+    dump_.guesses.clear();
+    dump_.in_doubt = false;
+    if (size_ == 0) refuse("it is empty");
+    if (request_.offset_bytes.value_or(0) >= size_)
+      refuse("the offset is {}, and the file has {} B", *request_.offset_bytes, size_);
+    if (!request_.type && request_.format == nullptr) choose_type();
+    if (!request_.pitch_bytes) request_.width ? choose_pitch() : choose_both();
+    if (!request_.width) {
+      request_.width = width_at(*request_.pitch_bytes);
+      guessed_.emplace_back("width");
+    }
+    if (request_.height && !request_.rows) request_.rows = likely_rows(request_, size_);
+    dump_.geometry = lay_out_dump(request_, size_);
+    if (!request_.height && request_.format != nullptr && request_.format->planes.size() > 1) drop_padding_rows();
+    if (request_.rows == request_.height) request_.rows.reset();
+    for (DumpGuess& guess : dump_.guesses) {
+      if (guess.request.pitch_bytes == request_.pitch_bytes && guess.request.width == request_.width)
+        guess = {request_, dump_.geometry.picture[0], guess.score};
+    }
+    dump_.basis = dump_.in_doubt ? "The contents do not tell the pitch: they are noise, or one value, or too few rows. "
+                                   "This one only fits the file's size."
+                  : guessed_.empty() ? ""
+                                     : fmt::format("Guessed from the contents: {}.", join(guessed_));
+  }
+
+ private:
+  [[nodiscard]] Int64 data_bytes() const { return size_ - request_.offset_bytes.value_or(0); }
+  [[nodiscard]] TypeGuess elements() const { return {request_.first_type(), request_.big_endian.value_or(false)}; }
+
+  /// Of a single frame of planes, the first plane's share, since the others' pitches may differ.
+  const DumpSample& sample() {
+    Int64 quarters = 0;
+    for (const PlaneForm& plane : request_.format != nullptr ? request_.format->planes : std::vector<PlaneForm>{{}})
+      quarters += 4 * plane.type.channels / plane.across / plane.down;
+    const bool planar = request_.format != nullptr && request_.format->planes.size() > 1;
+    const Int64 first_plane = std::min(data_bytes() * 4 / quarters,
+                                       request_.height && request_.width
+                                           ? 2 * *request_.height * *request_.width * elements().type.size_bytes()
+                                           : size_);
+    if (!sample_)
+      sample_.emplace(file_, request_.offset_bytes.value_or(0),
+                      planar ? std::max<Int64>(first_plane, 1) : data_bytes());
+    return *sample_;
+  }
+
+  [[nodiscard]] Int64 width_at(Int64 pitch) { return whole_pairs(guess_width(sample(), elements(), pitch)); }
+  [[nodiscard]] Int64 whole_pairs(Int64 width) const {
+    return request_.format != nullptr && request_.format->yuv && request_.format->planes.size() == 1
+               ? std::max<Int64>(width / 2 * 2, 2)
+               : width;
+  }
+
+  void choose_type() {
+    const TypeGuess guess = guess_type(sample());
+    request_.type = guess.type;
+    if (!request_.big_endian) request_.big_endian = guess.big_endian;
+    guessed_.emplace_back("type");
+  }
+
+  void offer(Int64 pitch, Int64 width, Int64 header, double score) {
+    DumpRequest guess = request_;
+    guess.pitch_bytes = pitch;
+    guess.width = width;
+    guess.offset_bytes = request_.offset_bytes.value_or(0) + header;
+    const auto same = [&](const DumpGuess& other) {
+      return other.request.pitch_bytes == pitch && other.request.width == width;
+    };
+    try {
+      if (std::ranges::none_of(dump_.guesses, same))
+        dump_.guesses.push_back({guess, lay_out_dump(guess, size_).picture[0], score});
+    } catch (const InputError&) {
+      // It does not fit what was stated.
+    }
+  }
+
+  void take_best_guess(const char* what) {
+    const DumpGuess& best = dump_.guesses.front();
+    request_ = best.request;
+    dump_.in_doubt = best.score == 0;
+    guessed_.emplace_back(what);
+  }
+
+  void choose_both() {
+    const PitchQuestion question{.elements = elements(),
+                                 .may_have_header = !request_.offset_bytes && sample().size_bytes == size_};
+    for (const PitchGuess& guess : guess_pitches(sample(), question))
+      offer(guess.pitch_bytes, whole_pairs(guess.width), guess.header_bytes, guess.score);
+    if (!dump_.guesses.empty())
+      return take_best_guess(dump_.guesses.front().request.offset_bytes == request_.offset_bytes.value_or(0)
+                                 ? "pitch, width"
+                                 : "pitch, width, offset");
+    request_.width = whole_pairs(
+        std::max<Int64>(sample().size_bytes / request_.height.value_or(1) / elements().type.size_bytes(), 1));
+    choose_pitch();
+    dump_.in_doubt = true;
+  }
+
+  void choose_pitch() {
+    const Int64 tight = request_.row_bytes();
+    request_.pitch_bytes = tight;
+    const DumpGeometry plain = lay_out_dump(request_, size_);
+    if (request_.height && plain.frames == 1 && plain.leftover_bytes == 0) return;
+    for (const PitchGuess& guess : guess_pitches(sample(), {elements(), tight})) {
+      if (guess.score > 0) offer(guess.pitch_bytes, *request_.width, 0, guess.score);
+    }
+    // Otherwise the size decides: whole tight frames, or one frame with or without its last padding.
+    const Int64 rows = request_.rows.value_or(plain.picture[0]);
+    const bool one_plane = plain.planes.size() == 1;
+    if (plain.leftover_bytes == 0) offer(tight, *request_.width, 0, 0.01);
+    if (request_.height && (data_bytes() * tight) % plain.frame_bytes == 0)
+      offer(data_bytes() * tight / plain.frame_bytes, *request_.width, 0, 0.01);
+    if (request_.height && one_plane && rows > 1 && (data_bytes() - tight) % (rows - 1) == 0)
+      offer((data_bytes() - tight) / (rows - 1), *request_.width, 0, 0.01);
+    offer(tight, *request_.width, 0, 0);
+    take_best_guess("pitch");
+  }
+
+  /// Rows at the end of the first plane that hold one value pad its height, if it is a multiple of 8 with them.
+  void drop_padding_rows() {
+    const Layout first = dump_.geometry.planes.front().layout;
+    Int64 height = first.height();
+    Bytes row(first.row_bytes());
+    for (; height > 1 && first.height() - height < 64; --height) {
+      file_.read_at(first.offset_of(Index<2>(height - 1, 0)), row);
+      if (!std::equal(row.begin() + first.type.size_bytes(), row.end(), row.begin())) break;
+    }
+    if (height == first.height() || height == 1 || first.height() - height == 64 || first.height() % 8 != 0) return;
+    request_.rows = first.height();
+    request_.height = height;
+    dump_.geometry = lay_out_dump(request_, size_);
+    guessed_.emplace_back("height");
+  }
+
+  Dump& dump_;
+  DumpRequest& request_;
+  const File& file_;
+  Int64 size_;
+  std::optional<DumpSample> sample_;
+  std::vector<std::string> guessed_;
+};
+
+}  // namespace
+
+void work_out_geometry(Dump& dump, const DumpRequest& asked) {
+  const File file = File::open(dump.path);
+  const std::optional<DumpRequest> header = own_header(file);
+  dump.has_header = header.has_value();
+  DumpRequest hints = header ? *header : hints_in(dump.path.filename().string());
+  // Somebody who states both the width and the pitch has corrected the name.
+  if (!header && (asked.ignores_name || (asked.width && asked.pitch_bytes)))
+    hints = {.type = hints.type, .format = hints.format, .big_endian = hints.big_endian};
+  DumpRequest hinted = asked;
+  hinted.add(hints);
+  const bool uses_sizes = hinted.width != asked.width || hinted.height != asked.height ||
+                          hinted.pitch_bytes != asked.pitch_bytes || hinted.offset_bytes != asked.offset_bytes ||
+                          hinted.rows != asked.rows;
+  std::string source = header ? "From the file's header. "
+                       : uses_sizes || hinted.type != asked.type || hinted.format != asked.format
+                           ? "From the file's name. "
+                           : "";
+  try {
+    RawReader(dump, file).complete(hinted);
+  } catch (const InputError& error) {
+    if (header || !uses_sizes) throw;
+    hinted = asked;
+    hinted.add({.type = hints.type, .format = hints.format, .big_endian = hints.big_endian});
+    RawReader(dump, file).complete(hinted);
+    source = fmt::format("The name was passed over: {}. ", error.what());
+  }
+  dump.basis = std::string(trimmed(source + dump.basis));
+}
+
+}  // namespace bufscope

@@ -176,7 +176,7 @@ void GeometryForm::refresh() {
     box->setValue(static_cast<double>(value));
     box->setEnabled(dump->raw || box == frame_);
   }
-  frame_->setSuffix(QString(" of 0 to %1").arg(geometry.frames - 1));
+  frame_->setSuffix(QString(" (last: %1)").arg(geometry.frames - 1));
   kind_->setEditText(kind_of(dump->request));
   byte_order_->setCurrentIndex(dump->request.big_endian.value_or(false) ? 1 : 0);
   matrix_->setCurrentText(qstr(dump->request.matrix));

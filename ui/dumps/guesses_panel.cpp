@@ -50,7 +50,8 @@ GuessesPanel::GuessesPanel(DumpModel& model) : model_(model), list_(new QListWid
   list_->setIconSize(thumbnail_size);
   list_->setFont(small_font());
   list_->setGridSize(thumbnail_size + QSize(30, 2 * list_->fontMetrics().height() + 10));
-  list_->setMinimumHeight(list_->gridSize().height() + 6);
+  list_->setMinimumHeight(list_->gridSize().height() + style()->pixelMetric(QStyle::PM_ScrollBarExtent) + 6);
+  list_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   panel_layout(content())->addWidget(list_);
   setFocusProxy(list_);
   for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated})

@@ -225,6 +225,7 @@ void add_inspect_options(CLI::App& inspect, Options& options) {
   CLI::Option* compare =
       add("--compare", given.compare, "FILE", "Compare with another file of this size, at any pitch");
   add("--compare-pitch", given.compare_pitch, "P", "That file's pitch; by default guessed")->needs(compare);
+  add("--compare-offset", given.compare_offset, "N", "That file's offset")->needs(compare);
   add("--tolerance", given.tolerance, "AMOUNT", "The largest difference that counts as equal")->needs(compare);
   CLI::Option* output = add("--export", options.output, "OUT", "Write it without padding, as .npy, .png or else raw");
   add("--export-pitch", options.export_pitch, "P", "Write a raw file at this pitch instead")->needs(output);

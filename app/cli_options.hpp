@@ -15,7 +15,7 @@ namespace bufscope {
 
 struct InspectOptions {
   std::string type, format, byte_order, width, height, pitch, offset, rows, plane, frame, region, find, compare,
-      compare_pitch;
+      compare_pitch, compare_offset;
   std::string matrix = "601";
   std::string tolerance = "0";
   std::vector<std::string> plane_pitches, plane_offsets;

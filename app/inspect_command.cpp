@@ -51,20 +51,35 @@ DumpRequest request_in(const InspectOptions& given) {
   if (pitch.kind == PitchPolicy::Kind::native)
     refuse("--pitch native needs a device. Give bytes, tight, align:N or pad:N");
   if (pitch.kind != PitchPolicy::Kind::bytes && (!request.width || (!request.type && request.format == nullptr)))
-    refuse("--pitch {} needs --width, and --type or --format", given.pitch);
+    refuse("--pitch {} needs both --width and --type, or --width and --format", given.pitch);
   request.pitch_bytes = pitch.pitch_for(pitch.kind == PitchPolicy::Kind::bytes ? 0 : request.row_bytes(), 1);
   return request;
 }
 
-/// The other file is read as this one is, at a pitch of its own.
-Differences compare_with(const Dump& dump, std::size_t plane, const Options& options) {
+/// One plane, or without one all of them together.
+Differences compare_with(const Dump& dump, std::optional<Int64> plane, const Options& options) {
   const InspectOptions& given = options.inspect;
-  const std::unique_ptr<ArrayFile> own = dump.buffers[plane].elements();
-  DumpRequest like = dump.like();
-  like.pitch_bytes = whole_option("--compare-pitch", given.compare_pitch, 1, max_allocation_bytes);
-  const std::unique_ptr<ArrayFile> other = open_input(given.compare, like, plane);
-  check_comparable(options.file, own->shape(), given.compare, other->shape());
-  return compare_arrays(*own, *other, {amount_of("--tolerance", given.tolerance, "", true)}, [](Index<2>) {});
+  DumpRequest like = dump.like(given.compare);
+  if (!given.compare_pitch.empty())
+    like.pitch_bytes = whole_option("--compare-pitch", given.compare_pitch, 1, max_allocation_bytes);
+  if (!given.compare_offset.empty())
+    like.offset_bytes = whole_option("--compare-offset", given.compare_offset, 0, max_allocation_bytes);
+  // A picture or an array holds colours, not planes.
+  const bool colours = !plane && is_array_file(given.compare);
+  const Int64 first = colours ? std::ssize(dump.buffers) - 1 : plane.value_or(0);
+  Differences all;
+  for (Int64 k = first; k <= (plane || colours ? first : std::ssize(dump.geometry.planes) - 1); ++k) {
+    const std::unique_ptr<ArrayFile> own = dump.buffers[k].elements();
+    const std::unique_ptr<ArrayFile> other = open_input(given.compare, like, k);
+    check_comparable(options.file, own->shape(), given.compare, other->shape());
+    const Differences found =
+        compare_arrays(*own, *other, {amount_of("--tolerance", given.tolerance, "", true)}, [](Index<2>) {});
+    all = {all.compared + found.compared, all.count + found.count, std::max(all.largest_error, found.largest_error),
+           all.first ? all.first : found.first,
+           all.first ? all.first_values
+                     : found.first_values + (dump.buffers.size() > 1 ? ", in " + dump.buffers[k].name : "")};
+  }
+  return all;
 }
 
 }  // namespace
@@ -82,7 +97,7 @@ ExitStatus inspect_command(const Options& options) {
     if (!value) refuse("--find {} is not a number, nan or inf", given.find);
     inspection.found = find_value(*buffer.elements(), region, {}, *value, {});
   }
-  if (!given.compare.empty()) inspection.differences = compare_with(dump, inspection.plane, options);
+  if (!given.compare.empty()) inspection.differences = compare_with(dump, plane, options);
   inspection.statistics = statistics_of(*buffer.elements(), region);
   if (!options.output.empty())
     export_with_note(*(plane ? buffer : dump.buffers.back()).elements(), export_format_of(options.output), options);

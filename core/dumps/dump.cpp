@@ -1,5 +1,7 @@
 #include "core/dumps/dump.hpp"
 
+#include <utility>
+
 #include "core/analysis/export.hpp"
 #include "core/dumps/raw_reading.hpp"
 #include "core/files/npy.hpp"
@@ -99,7 +101,7 @@ void read_array(Dump& dump, const DumpRequest& asked) {
     dump.request.big_endian = header.big_endian;
     dump.basis = header.fortran_order ? "From the .npy header, in Fortran order." : "From the .npy header.";
   } else {
-    const std::shared_ptr<ArrayFile> picture = open_picture(dump.path);
+    std::shared_ptr<ArrayFile> picture = open_picture(dump.path);
     Bytes first(picture->shape().type.size_bytes());
     picture->read(0, first);  // Once it is decoded, threads can share it.
     dump.buffers = {computed_buffer("data", picture->shape(), [picture] { return picture; })};
@@ -115,18 +117,37 @@ void read_array(Dump& dump, const DumpRequest& asked) {
 bool describes_itself(const Path& path) { return is_array_file(path) || is_npy(path) || is_picture(path); }
 
 Dump raw_input(const Path& path, const DumpRequest& raw) {
-  Dump dump = open_dump(path, File::open(path).starts_with(dump_mark) ? DumpRequest{} : raw);
+  DumpRequest first = File::open(path).starts_with(dump_mark) ? DumpRequest{} : raw;
+  first.frame = 0;
+  Dump dump = open_dump(path, first);
   if (dump.in_doubt)
     refuse(
         "{} is no .npy, PNG or JPEG file, and neither its {} B nor its contents tell its pitch. State its size, type "
         "and pitch, for example in its name: a_640x480_f32_pitch2560.raw",
         path.filename().string(), dump.geometry.file_bytes);
-  return dump;
+  if (raw.frame == 0 || dump.geometry.frames == 1) return dump;
+  dump.request.frame = raw.frame;
+  return open_dump(path, dump.request);
 }
 
 }  // namespace
 
 std::unique_ptr<ArrayFile> DumpBuffer::elements() const { return std::make_unique<ElementReader>(layout, open()); }
+
+DumpRequest Dump::like(const Path& other) const {
+  std::error_code absent;
+  DumpRequest same = request;
+  same.height = geometry.picture[0];
+  if (raw && !describes_itself(other) && std::cmp_equal(std::filesystem::file_size(other, absent), geometry.file_bytes))
+    return same;
+  return {.type = request.type,
+          .format = request.format,
+          .big_endian = raw ? request.big_endian : std::nullopt,
+          .width = geometry.picture[1],
+          .height = geometry.picture[0],
+          .frame = request.frame,
+          .matrix = request.matrix};
+}
 
 std::size_t Dump::buffer_named(std::string_view name) const {
   return std::ranges::find(buffers.begin(), buffers.end() - 1, name, &DumpBuffer::name) - buffers.begin();
@@ -175,6 +196,11 @@ DumpRequest settle_input(const Path& path, const DumpRequest& raw) {
 }
 
 std::unique_ptr<ArrayFile> open_input(const Path& path, const DumpRequest& raw, std::optional<std::size_t> plane) {
+  if (raw.width && raw.height && !raw.offset_bytes && is_npy(path)) {
+    const NpyHeader stack = read_npy_header(path, true);
+    if (raw.frame < stack.frames && stack.frames > 1 && stack.shape.extent == Extent<2>(*raw.height, *raw.width))
+      return open_npy(path, stack, raw.frame);
+  }
   if (describes_itself(path) && !raw.offset_bytes) return open_array(path);
   const Dump dump = raw_input(path, raw);
   return dump.buffers[std::min(plane.value_or(dump.buffers.size()), dump.buffers.size() - 1)].elements();

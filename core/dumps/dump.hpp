@@ -35,15 +35,8 @@ struct Dump {
   std::string basis;                ///< Where the geometry comes from, in a sentence or two.
   bool in_doubt = false;            ///< The contents could not tell.
 
-  /// For another file with such pictures, at a pitch of its own.
-  [[nodiscard]] DumpRequest like() const {
-    return {.type = request.type,
-            .format = request.format,
-            .big_endian = raw ? request.big_endian : std::nullopt,
-            .width = geometry.picture[1],
-            .height = geometry.picture[0],
-            .matrix = request.matrix};
-  }
+  /// For the same frame of another file with such pictures. Unless its size is the same, its pitch is its own.
+  [[nodiscard]] DumpRequest like(const Path& other) const;
   /// The place among `buffers` of the one with that name, or else of the last.
   [[nodiscard]] std::size_t buffer_named(std::string_view name) const;
   /// An allocation for each buffer, read from the file on demand. It cannot be saved.
@@ -53,9 +46,9 @@ struct Dump {
 /// What `request` leaves open is taken from the file's header or name, or else guessed. Throws InputError.
 [[nodiscard]] Dump open_dump(const Path& path, const DumpRequest& request = {});
 
-/// A file that an experiment or a comparison names: .npy, PNG, JPEG, or a raw file's first frame, for which `raw` says
-/// what is known. Of a pixel format it is one plane, or else the colour picture. Throws InputError also when the pitch
-/// is in doubt.
+/// A file that an experiment or a comparison names: .npy, PNG, JPEG, or a raw file's frame (its only one, or else that
+/// asked for), for which `raw` says what is known. Of a pixel format it is one plane, or else the colour picture.
+/// Throws InputError also when the pitch is in doubt.
 [[nodiscard]] std::unique_ptr<ArrayFile> open_input(const Path& path, const DumpRequest& raw = {},
                                                     std::optional<std::size_t> plane = {});
 /// `raw` with what open_input would guess, for opening the file many times.

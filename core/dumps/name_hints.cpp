@@ -46,7 +46,10 @@ DumpRequest hints_in(std::string_view name) {
     hints.add(said);
     if (!said.type) text += word + ' ';
   }
-  if (!hints.type && hints.format == nullptr && text.ends_with(" yuv ")) hints.format = find_pixel_format("i420");
+  // Unless the name has a format that we lack.
+  if (!hints.type && hints.format == nullptr && text.ends_with(" yuv ") &&
+      !std::regex_search(text, std::regex(R"(\b((yuv[aj]?|nv|yv|gr[ae]y)\d|i?4[124][124]p?\b|p[024]\d\d))")))
+    hints.format = find_pixel_format("i420");
   hints.width = number_after(text, "w|width");
   hints.height = number_after(text, "h|height");
   if (std::smatch size;

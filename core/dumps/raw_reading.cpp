@@ -46,8 +46,8 @@ class RawReader {
       if (guess.request.pitch_bytes == request_.pitch_bytes && guess.request.width == request_.width)
         guess = {request_, dump_.geometry.picture[0], guess.score};
     }
-    dump_.basis = dump_.in_doubt ? "The contents do not tell the pitch: they are noise, or one value, or too few rows. "
-                                   "This one only fits the file's size."
+    dump_.basis = dump_.in_doubt ? "The contents do not tell the pitch: they are noise, one value or too few rows, or "
+                                   "the type or the width is wrong. This pitch only fits the file's size."
                   : guessed_.empty() ? ""
                                      : fmt::format("Guessed from the contents: {}.", join(guessed_));
   }
@@ -58,20 +58,20 @@ class RawReader {
 
   /// Of a single frame of planes, the first plane's share, since the others' pitches may differ.
   const DumpSample& sample() {
-    Int64 quarters = 0;
-    for (const PlaneForm& plane : request_.format != nullptr ? request_.format->planes : std::vector<PlaneForm>{{}})
-      quarters += 4 * plane.type.channels / plane.across / plane.down;
-    const bool planar = request_.format != nullptr && request_.format->planes.size() > 1;
-    const Int64 first_plane = std::min(data_bytes() * 4 / quarters,
-                                       request_.height && request_.width
-                                           ? 2 * *request_.height * *request_.width * elements().type.size_bytes()
-                                           : size_);
-    if (!sample_)
-      sample_.emplace(file_, request_.offset_bytes.value_or(0),
-                      planar ? std::max<Int64>(first_plane, 1) : data_bytes());
-    return *sample_;
+    if (sample_) return *sample_;
+    Int64 size = data_bytes();
+    if (request_.format != nullptr && request_.format->planes.size() > 1) {
+      Int64 quarters = 0;
+      for (const PlaneForm& plane : request_.format->planes)
+        quarters += 4 * plane.type.channels / plane.across / plane.down;
+      size = size * 4 / quarters;
+      if (request_.height && request_.width && *request_.height < size / request_.row_bytes() / 2)
+        size = 2 * *request_.height * request_.row_bytes();
+    }
+    return sample_.emplace(file_, request_.offset_bytes.value_or(0), std::max<Int64>(size, 1));
   }
 
+  [[nodiscard]] bool may_have_header() { return !request_.offset_bytes && sample().size_bytes == size_; }
   [[nodiscard]] Int64 width_at(Int64 pitch) { return whole_pairs(guess_width(sample(), elements(), pitch)); }
   [[nodiscard]] Int64 whole_pairs(Int64 width) const {
     return request_.format != nullptr && request_.format->yuv && request_.format->planes.size() == 1
@@ -110,8 +110,7 @@ class RawReader {
   }
 
   void choose_both() {
-    const PitchQuestion question{.elements = elements(),
-                                 .may_have_header = !request_.offset_bytes && sample().size_bytes == size_};
+    const PitchQuestion question{.elements = elements(), .may_have_header = may_have_header()};
     for (const PitchGuess& guess : guess_pitches(sample(), question))
       offer(guess.pitch_bytes, whole_pairs(guess.width), guess.header_bytes, guess.score);
     if (!dump_.guesses.empty())
@@ -129,8 +128,9 @@ class RawReader {
     request_.pitch_bytes = tight;
     const DumpGeometry plain = lay_out_dump(request_, size_);
     if (request_.height && plain.frames == 1 && plain.leftover_bytes == 0) return;
-    for (const PitchGuess& guess : guess_pitches(sample(), {elements(), tight})) {
-      if (guess.score > 0) offer(guess.pitch_bytes, *request_.width, 0, guess.score);
+    for (const PitchGuess& guess : guess_pitches(
+             sample(), {.elements = elements(), .least_bytes = tight, .may_have_header = may_have_header()})) {
+      if (guess.score > 0) offer(guess.pitch_bytes, *request_.width, guess.header_bytes, guess.score);
     }
     // Otherwise the size decides: whole tight frames, or one frame with or without its last padding.
     const Int64 rows = request_.rows.value_or(plain.picture[0]);

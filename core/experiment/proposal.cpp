@@ -58,6 +58,7 @@ class Proposer {
   Proposer(LaunchStep launch, const Signature& signature, std::string_view source)
       : launch_(std::move(launch)),
         parameters_(signature.parameters),
+        source_(source),
         body_(source.substr(definition_of(source, launch_.kernel))) {
     const bool opencl = backend_for(launch_.source) == "opencl";
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
@@ -105,11 +106,15 @@ class Proposer {
   /// For a pointer to bytes, the type that the kernel casts it to, as the -D options spell it.
   [[nodiscard]] std::string real_type(const Parameter& parameter) const {
     if (!parameter.type.ends_with("char*") && !parameter.type.ends_with("void*")) return parameter.type;
-    const std::string cast = type_cast_to(body_, parameter.name);
-    for (const std::string& option : joined_options(launch_)) {
-      if (option.starts_with("-D" + cast + "=")) return option.substr(cast.size() + 3);
+    // The cast may be in a macro above the kernel.
+    for (const std::string_view text : {body_, source_}) {
+      std::string cast = type_cast_to(text, parameter.name);
+      for (const std::string& option : joined_options(launch_)) {
+        if (option.starts_with("-D" + cast + "=")) return option.substr(cast.size() + 3);
+      }
+      if (std::regex_search(cast, std::regex("char|short|int|long|half|float|double"))) return cast;
     }
-    return std::regex_search(cast, std::regex("char|short|int|long|half|float|double")) ? cast : parameter.type;
+    return parameter.type;
   }
 
   /// A transpose's output has width and height exchanged, and its parameters name the input's.
@@ -171,6 +176,7 @@ class Proposer {
 
   LaunchStep launch_;
   const std::vector<Parameter>& parameters_;
+  std::string_view source_;
   std::string_view body_;                        ///< The source from the kernel on.
   std::map<std::size_t, AllocateStep> buffers_;  ///< By the parameter's place.
   bool two_dimensional_ = false;

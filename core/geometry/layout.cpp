@@ -73,7 +73,10 @@ std::optional<Region> parse_region(std::string_view text, const Layout& layout) 
       !std::ranges::all_of(parts, [](const std::string& part) { return parse_number(part).has_value(); }))
     refuse("\"{}\" is not x, y, width, height", text);
   const auto part = [&](int i) { return whole_number(*parse_number(parts[i]), 0, max_side); };
-  return layout.region_of(layout.view({Index<2>(part(1), part(0)), Extent<2>(part(3), part(2))}));
+  const Region region{Index<2>(part(1), part(0)), Extent<2>(part(3), part(2))};
+  if (region.empty() || !Region{{}, layout.extent}.contains(region))
+    refuse("the region {} is empty or reaches beyond {}", text, describe(layout.extent));
+  return region;
 }
 
 std::string describe(Extent<2> extent) { return fmt::format("{} × {}", extent[1], extent[0]); }

@@ -120,5 +120,15 @@ class Inspect(unittest.TestCase):
         self.assertEqual(report["found"], {"x": 7, "y": 2})
         self.assertIn("overwrite", self.inspect(path, *words, "--export", path, status=2)["error"])
 
+    def test_a_comparison_takes_the_same_frame_and_every_plane(self):
+        frames = bytearray(np.random.default_rng(3).bytes(9 + 3 * 48))
+        words = ["--format", "nv12", "--width", 8, "--height", 4, "--pitch", 8, "--offset", 9, "--frame", 1, "--compare"]
+        path = self.write("a", frames)
+        self.inspect(path, *words, self.write("b", frames))
+        frames[9 + 48 + 40] ^= 1
+        self.assertEqual(self.inspect(path, *words, self.write("b", frames), status=1)["comparison"]["differing"], 1)
+        np.save(self.folder / "a.npy", np.arange(120).reshape(2, 3, 20))
+        self.inspect(self.folder / "a.npy", "--frame", 1, "--compare", self.folder / "a.npy")
+
 
 unittest.main(argv=sys.argv[:1])

@@ -12,6 +12,7 @@
 
 // It must follow OpenCL's header.
 #include <bufscope/dump.hpp>
+#include <numeric>
 
 namespace bufscope::test {
 namespace {
@@ -95,6 +96,8 @@ TEST_F(Dumps, NamesGiveHintsThatMustFit) {
   EXPECT_EQ(hints_in("frame720x480_u8x3.raw"),
             (DumpRequest{.type = ElementType{Scalar::u8, 3}, .width = 720, .height = 480}));
   EXPECT_EQ(hints_in("h264_w64_h32.yuv").format, find_pixel_format("i420"));
+  EXPECT_EQ(hints_in("a_444x422_yuv422p.yuv").format, nullptr);
+  EXPECT_EQ(hints_in("a_444x422_1080p.yuv").format, find_pixel_format("i420"));
   EXPECT_EQ(hints_in("out_h264.bin"), DumpRequest{});
   EXPECT_THAT(open_dump(counting("a_640x480_f32.raw", 4000)).basis, says("name was passed over", "1228800"));
 }
@@ -116,6 +119,17 @@ TEST_F(Dumps, APaddedRampIsGuessedWithItsType) {
   for (int i = 0; i < 1000 * 75; ++i) values[i / 1000 * 1024 + i % 1000] = static_cast<float>(i);
   save_bytes(scratch / "a", std::as_bytes(std::span(values)));
   EXPECT_EQ(open_dump(scratch / "a").geometry.planes[0].layout, (Layout{0, Extent<2>(75, 1000), {Scalar::f32}, 4096}));
+}
+
+TEST_F(Dumps, ASizeAloneIsEnough) {
+  const std::vector<float> values = [] {
+    std::vector<float> ramp(64 * 40);
+    std::iota(ramp.begin(), ramp.end(), 0.5F);
+    return ramp;
+  }();
+  save_bytes(scratch / "a_64x40.raw", std::as_bytes(std::span(values)));
+  EXPECT_EQ(open_dump(scratch / "a_64x40.raw").geometry.planes[0].layout,
+            (Layout{0, Extent<2>(40, 64), {Scalar::f32}, 256}));
 }
 
 TEST_F(Dumps, NoiseAndConstantsSayThatTheyCannotTell) {

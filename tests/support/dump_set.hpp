@@ -32,7 +32,7 @@ class DumpMaker {
   }
 
   MadeDump next(double most_width = 4096) {
-    const auto width = static_cast<Int64>(17 * std::pow(most_width / 17, share()) + 0.5);
+    const auto width = std::lround(17 * std::pow(most_width / 17, share()));
     const bool photograph = !photographs_.empty() && pick(2) == 0;
     const std::vector<const char*> types = photograph ? std::vector{"u8", "u8x3", "u8x3", "u8x4", "u16", "f32"}
                                                       : std::vector{"f32", "f32", "f64", "u16", "u8", "f32x3", "i32"};

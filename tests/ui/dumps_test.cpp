@@ -38,7 +38,7 @@ TEST_F(DumpWindow, DroppingIsEnoughAndKeysNudge) {
   press(Qt::Key_Right, Qt::ControlModifier);
   press(Qt::Key_Left, Qt::AltModifier);
   press(Qt::Key_Down, Qt::ControlModifier);
-  EXPECT_EQ(layout(), (Layout{1, Extent<2>(40, 49), {Scalar::f32}, 257}));
+  EXPECT_EQ(layout(), (Layout{1, Extent<2>(39, 49), {Scalar::f32}, 260}));
   auto& guesses = find<QListWidget>("Guesses");
   click(*guesses.viewport(), guesses.visualItemRect(guesses.item(0)).center());
   EXPECT_EQ(layout().pitch_bytes, 256);

@@ -121,6 +121,14 @@ TEST_F(Window, PredicatesShowTheirPackingAndFollowTheIterator) {
   EXPECT_THAT(text_of("cell heading"), says("x 26, y 1"));
 }
 
+TEST_F(Window, ListsTheDevicesWhenOneWasChosenBeforehand) {
+  window = std::make_unique<ui::MainWindow>(BUFSCOPE_CLI);
+  session().use_device("sim");
+  window->show();
+  settle();
+  EXPECT_GE(find<ui::CardList>("Devices").count(), 2);
+}
+
 TEST_F(Window, AMaskIsTypedOrLoaded) {
   open_steps(masked);
   type_into("predicate", "bits: 1 0", "predicates");

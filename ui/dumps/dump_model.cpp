@@ -48,6 +48,8 @@ void DumpModel::take_document() {
 void DumpModel::look_at_file() {
   const auto now = stamp_of(dump()->path);
   if (std::exchange(stamp_, now) == now) return;
+  guesses_.clear();
+  emit guesses_changed();
   // A header says again what the file is, since that may have changed too.
   read(dump()->has_header ? DumpRequest{} : request_, false);
 }

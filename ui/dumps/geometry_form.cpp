@@ -104,15 +104,15 @@ void GeometryForm::add_numbers() {
     };
   };
   const auto or_none = [](Int64 value) { return value > 0 ? std::optional(value) : std::nullopt; };
-  pitch_ =
-      add_number("Pitch", " B", "Bytes from one row to the next. Ctrl+Left and Ctrl+Right nudge it; with Shift, by 16.",
-                 nudging(DumpModel::Nudge::pitch, &DumpRequest::pitch_bytes));
+  pitch_ = add_number("Pitch", " B",
+                      "Bytes from one row to the next. Outside these fields, Ctrl+Left and Ctrl+Right nudge it.",
+                      nudging(DumpModel::Nudge::pitch, &DumpRequest::pitch_bytes));
   width_ = add_number("Width", "", "Elements or pixels in a row. Alt+Left and Alt+Right nudge it.",
                       nudging(DumpModel::Nudge::width, &DumpRequest::width));
   height_ =
       add_number("Height", "", "Rows in one frame. 0 takes all that fit.", [=](DumpRequest& request, Int64 value) {
         request.height = or_none(value);
-        if (value == 0 || request.rows < value) request.rows.reset();
+        request.rows.reset();
         request.frame = 0;
       });
   rows_ = add_number("Padded height", "",

@@ -66,7 +66,7 @@ void GuessesPanel::list_guesses() {
   list_->clear();
   job_.cancel();
   set_empty_text(model_.guesses().empty()
-                     ? "Nothing was guessed. For a raw file, Guess again lists the likely pitches here."
+                     ? "There are no guesses. For a raw file, Guess again lists the likely pitches here."
                      : "");
   if (model_.guesses().empty()) return;
   QPixmap blank(thumbnail_size);

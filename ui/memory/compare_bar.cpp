@@ -23,7 +23,11 @@ CompareBar::CompareBar(Session& session, MemoryModel& model)
   tolerance_->setToolTip(tooltip("The largest difference that still counts as equal."));
   tolerance_->setPlaceholderText("0");
   tolerance_->setFixedWidth(70);
-  QHBoxLayout* row = row_of({new QLabel("With"), with_, new QLabel("±"), tolerance_, first_, flip_, keep_, summary_});
+  QToolButton* paint =
+      toggle_button("Paint", "Paint over the elements that differ. Flipping turns it off, so that their values show.");
+  paint->setChecked(true);
+  QHBoxLayout* row =
+      row_of({new QLabel("With"), with_, new QLabel("±"), tolerance_, first_, paint, flip_, keep_, summary_});
   row->setStretchFactor(summary_, 1);
   row->setContentsMargins({});
   setLayout(row);
@@ -31,6 +35,8 @@ CompareBar::CompareBar(Session& session, MemoryModel& model)
   connect(tolerance_, &QLineEdit::editingFinished, this, &CompareBar::take_tolerance);
   connect(first_, &QToolButton::clicked, this,
           [this] { session_.selection().reveal(*model_.shown().scene->comparison()->first_difference(), true); });
+  connect(paint, &QToolButton::toggled, &model, &MemoryModel::paint_differences);
+  connect(flip_, &QToolButton::toggled, paint, [paint] { paint->setChecked(false); });
   connect(flip_, &QToolButton::toggled, &model, &MemoryModel::set_flipped);
   connect(keep_, &QToolButton::clicked, this, [this] {
     session_.edit("new comparison",

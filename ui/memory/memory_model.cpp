@@ -53,6 +53,11 @@ void MemoryModel::set_comparison(const Reference& with, Tolerance tolerance) {
   follow_selection();
 }
 
+void MemoryModel::paint_differences(bool paint) {
+  style_.paints_differences = paint;
+  emit changed();
+}
+
 void MemoryModel::set_flipped(bool flipped) {
   flip_wanted_ = flipped;
   follow_selection();
@@ -64,7 +69,7 @@ std::optional<SceneReference> MemoryModel::scene_reference() const {
   if (const auto& dump = session_.document().dump) {
     if (step.with.kind != Reference::Kind::file) return std::nullopt;
     return SceneReference{
-        step.name, step.with.text, {}, {}, step.tolerance, dump->like(), dump->buffer_named(step.name)};
+        step.name, step.with.text, {}, {}, step.tolerance, dump->like(step.with.text), dump->buffer_named(step.name)};
   }
   switch (step.with.kind) {
     case Reference::Kind::file:

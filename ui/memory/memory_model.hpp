@@ -44,6 +44,7 @@ class MemoryModel : public QObject {
   void set_comparison(const Reference& with, Tolerance tolerance);
   /// Shows the reference's elements in place of the buffer's.
   void set_flipped(bool flipped);
+  void paint_differences(bool paint);
   [[nodiscard]] bool flipped() const { return key_.flipped; }
   void show_before(bool before);
   void set_channel(int channel);

@@ -35,7 +35,7 @@ class Painter {
   [[nodiscard]] QRgb colour_of(const Cell& cell) const {
     if (cell.has(Cell::finding) && style_.shows(Overlay::findings) && style_.access == AccessView::none)
       return finding_;
-    if (cell.has(Cell::differs)) return differs_;
+    if (cell.has(Cell::differs) && style_.paints_differences) return differs_;
     if (cell.has(Cell::marked)) return marked_;
     if (cell.has(Cell::plain) && !cell.has(Cell::has_value)) return neutral_;
     const bool changed = cell.has(Cell::changed) && style_.shows(Overlay::changed);

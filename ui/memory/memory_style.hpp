@@ -53,6 +53,7 @@ struct MemoryStyle {
   ValueRange range;
   Radix radix = Radix::decimal;
   AccessView access = AccessView::none;
+  bool paints_differences = true;
 
   [[nodiscard]] bool shows(Overlay overlay) const { return shown[static_cast<int>(overlay)]; }
   MemoryStyle& show(Overlay overlay, bool on = true) {

@@ -22,7 +22,8 @@ MemoryView::MemoryView() : CellCanvas("Memory view") {
 void MemoryView::display(const std::optional<Shape>& shape, const LoadedScene& loaded, const MemoryStyle& style,
                          const QString& notice) {
   const bool new_scene = loaded.scene != loaded_.scene;
-  const bool new_colours = new_scene || style.shown != style_.shown || style.range != style_.range;
+  const bool new_colours = new_scene || style.shown != style_.shown || style.range != style_.range ||
+                           style.paints_differences != style_.paints_differences;
   const bool nudged = loaded.scene && loaded_.scene && loaded.scene->key().recording->is_live() &&
                       loaded_.scene->key().recording->is_live() &&
                       loaded.scene->key().allocation == loaded_.scene->key().allocation;

@@ -256,7 +256,7 @@ std::vector<std::string> Session::parameters_of(const LaunchStep& launch) const 
 
 void Session::take_devices(const DeviceList& list) {
   devices_ = list;
-  suit_device();
+  device_is_chosen_ ? emit devices_changed() : suit_device();
   replan();
   emit experiment_changed();
 }

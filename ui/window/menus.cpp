@@ -211,7 +211,10 @@ void add_dump_menu(MainWindow& window) {
                                                      {"Frame", Nudge::frame, 1, "PgUp", "PgDown"}}) {
     for (const int by : {-step, step})
       menu->addAction(QString("%1 %2 %3").arg(name, by < 0 ? "−" : "+").arg(step), QKeySequence(by < 0 ? less : more),
-                      model, [model, what = what, by] { model->nudge(what, by); });
+                      model, [model, what = what, by] {
+                        model->nudge(what,
+                                     by * (what == Nudge::pitch ? model->request().first_type().scalar_bytes() : 1));
+                      });
   }
   const auto enable = [menu, model] {
     menu->menuAction()->setVisible(model->dump() != nullptr);

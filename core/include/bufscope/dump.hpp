@@ -62,7 +62,8 @@ std::string type_of(const Mat& mat, long) {
 inline std::size_t used_bytes(std::size_t pitch, std::size_t width, std::size_t height, const std::string& type) {
   const std::size_t digits = type.find_first_of("123456789");
   const std::size_t times = type.find_first_of("xX");
-  if (digits == std::string::npos) throw std::runtime_error("bufscope: " + type + " is not a type such as f32 or u8x3");
+  if (digits == std::string::npos || type.find_first_of("uifbUIFB") != 0)
+    throw std::runtime_error("bufscope: " + type + " is not a type such as f32 or u8x3");
   const std::size_t row = width * (std::stoul(type.substr(digits)) / 8) *
                           (times == std::string::npos ? 1 : std::stoul(type.substr(times + 1)));
   if (row == 0 || height == 0 || pitch < row) {

@@ -50,6 +50,8 @@ SharedRecording Recording::open(const Path& path) {
 }
 
 void Recording::take(const Event& event) {
+  const StepNumber step = std::visit([](const auto& any) { return any.step; }, event);
+  if (!within(step, 0, 1 << 30)) refuse("it has a step {}", step);
   std::visit(Overloaded{
                  [&](const RunStarted& started) { device_ = started.device; },
                  [&](const EmbeddedFile& file) { embedded_.push_back(file); },

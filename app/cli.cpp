@@ -94,7 +94,7 @@ ExitStatus run(const Options& options) {
       refuse("step {}: {} has no buffer {} of this size", comparison.step, options.previous,
              recording->object(comparison.object).name);
   }
-  if (!options.output.empty()) recording->file().save(options.output);
+  if (!options.output.empty()) recording->save(options.output);
   const auto is_guessed = [](const Step& step) { return guesses_in(step) != nullptr && !guesses_in(step)->empty(); };
   if (recording->has_errors() && std::ranges::any_of(loaded.experiment.steps, is_guessed))
     std::cerr
@@ -119,7 +119,7 @@ ExitStatus init(const Options& options) {
 }
 
 ExitStatus report(const Options& options) {
-  const SharedRecording recording = Recording::open(options.file);
+  const SharedRecording recording = open_recording(options);
   if (!options.html) return print_report(*recording, options);
   if (options.output.empty() && options.json)
     refuse("--html and --json cannot both be printed. Name a file for the page");
@@ -136,7 +136,7 @@ ExitStatus report(const Options& options) {
 }
 
 ExitStatus export_buffer(const Options& options) {
-  const SharedRecording recording = Recording::open(options.file);
+  const SharedRecording recording = open_recording(options);
   check_output(options.output, {options.file});
   ElementReader elements(*recording, options.buffer, options.step);
   const ExportFormat named = export_format_of(options.output);
@@ -273,6 +273,28 @@ int dispatch(int argc, char** argv, Options& options) {
   add_sweep_options(*command("sweep", "Compare pitches, or other settings, and recommend one", sweep_command), options);
 
   add_inspect_options(*command("inspect", "Open a buffer dump, and find its pitch", inspect_command), options);
+  CLI::App& capture =
+      *command("capture", "Record an OpenCL program's objects, launches and transfers", capture_command);
+  add_value(capture, "-o,--output", options.output, "OUT.bufscope", "The recording to write")->required();
+  add_value(capture, "--snapshots", options.capture.snapshots, "none|all|KERNEL",
+            "Keep the buffers of these kernels' launches, before and after")
+      ->delimiter(',');
+  add_value(capture, "--budget", options.capture.budget_mib, "MIB", "The most that different snapshots may take")
+      ->capture_default_str();
+  capture.add_option("PROGRAM", options.capture.command, "After --, the program and its arguments")
+      ->type_name("")
+      ->required();
+  capture.positionals_at_end()->footer(
+      "It exits with the program's own status. With --json, the program's output goes to standard error.");
+
+  CLI::App& lab = *command("lab", "Write a captured launch as an experiment", lab_command);
+  add_value(lab, "FILE", options.file, "", "A recording from capture")->required();
+  add_value(lab, "--launch", options.capture.launch, "STEP|KERNEL",
+            "Which launch; by default the first that has snapshots");
+  add_value(lab, "-o,--output", options.output, "OUT.json",
+            "The experiment to write; its inputs go to a folder beside it")
+      ->required();
+
   CLI::App* nsight_command = command("nsight", "Compare the simulator's counts with Nsight Compute's", nsight);
   nsight_command->add_option("EXPERIMENT", options.file, "The experiment's JSON file")->required();
   nsight_command->add_option("--device", options.device, "cuda:N; by default cuda:0")->type_name("ID");
@@ -293,6 +315,10 @@ int dispatch(int argc, char** argv, Options& options) {
   export_command->add_option("--pitch", options.export_pitch, "Write a raw file, with rows this far apart")
       ->type_name("tight|BYTES|align:N");
   export_command->add_option("--step", options.step, "Take the contents after this step instead")->type_name("N");
+  for (CLI::App* reader : {&lab, report_command, export_command})
+    add_value(*reader, "--layout", options.capture.layouts, "BUFFER=LAYOUT",
+              "Correct a captured buffer's layout, as in buffer1=640x480,f32,pitch2560");
+
   command("worker", "", [](const Options&) -> ExitStatus { serve_parent(); })->group("");
 
   try {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <iostream>
 
+#include "core/capture/layouts.hpp"
 #include "core/files/array_file.hpp"
 
 namespace bufscope {
@@ -29,6 +30,18 @@ std::vector<Path> files_of(const Path& file, const LoadedExperiment& loaded) {
     if (const std::string* name = file_read_by(step)) files.push_back(loaded.inputs.resolve(*name));
   }
   return files;
+}
+
+SharedRecording open_recording(const Options& options) {
+  SharedRecording recording = Recording::open(options.file);
+  for (const std::string& item : options.capture.layouts) {
+    const std::size_t equals = item.find('=');
+    if (equals == std::string::npos)
+      refuse("--layout {} is not BUFFER=LAYOUT, such as buffer1=640x480,f32,pitch2560", item);
+    recording =
+        in_field("--layout", [&] { return with_layout(*recording, item.substr(0, equals), item.substr(equals + 1)); });
+  }
+  return recording;
 }
 
 void export_with_note(ArrayFile& array, ExportFormat format, const Options& options) {

@@ -5,6 +5,7 @@
 
 #include "app/exit_status.hpp"
 #include "core/analysis/export.hpp"
+#include "core/capture/capture_program.hpp"
 #include "core/experiment/experiment_file.hpp"
 #include "core/support/text.hpp"
 #include "core/worker/sweeper.hpp"
@@ -19,6 +20,14 @@ struct InspectOptions {
   std::string matrix = "601";
   std::string tolerance = "0";
   std::vector<std::string> plane_pitches, plane_offsets;
+};
+
+struct CaptureOptions {
+  std::vector<std::string> command;
+  std::vector<std::string> snapshots;
+  std::string budget_mib = std::to_string(default_snapshot_budget >> 20);
+  std::string launch;
+  std::vector<std::string> layouts;
 };
 
 struct Options {
@@ -38,6 +47,7 @@ struct Options {
   bool once = false;
   std::string export_pitch;
   InspectOptions inspect;
+  CaptureOptions capture;
   std::string pitch;  ///< This and the rest are for `sweep`. Numbers are text, so that no locale has a say in them.
   std::string csv;
   SweepChoice choice{.over = ""};
@@ -61,10 +71,16 @@ void check_output(const Path& output, const std::vector<Path>& inputs, std::stri
 /// Checks what -o names, if it is given.
 void check_recording_output(const Options& options, const LoadedExperiment& loaded);
 
+/// The recording that FILE names, with the layouts that --layout corrects.
+[[nodiscard]] SharedRecording open_recording(const Options& options);
+
 /// Writes the output, and says on standard error what that changed.
 void export_with_note(ArrayFile& array, ExportFormat format, const Options& options);
 
 ExitStatus sweep_command(const Options& options);
 ExitStatus inspect_command(const Options& options);
+/// Returns the program's own status.
+ExitStatus capture_command(const Options& options);
+ExitStatus lab_command(const Options& options);
 
 }  // namespace bufscope

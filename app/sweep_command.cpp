@@ -40,7 +40,7 @@ ExitStatus sweep_command(const Options& options) {
     std::cerr << activity << '\n';
     quiet_for.emplace();
   });
-  if (recording) recording->file().save(options.output, {sweep});
+  if (recording) recording->save(options.output, {sweep});
   if (!options.csv.empty()) save_text(options.csv, sweep_csv(sweep));
   std::cout << (options.json ? sweep_json(sweep) : sweep_text(sweep));
   return std::ranges::all_of(sweep.points, [](const SweepPoint& point) { return point.fault.empty(); }) ? nothing_wrong

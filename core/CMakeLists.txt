@@ -33,9 +33,10 @@ set_source_files_properties(dumps/sample.cpp analysis/statistics.cpp PROPERTIES 
 add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 # The tests' stand-in CUDA driver is a shared library that runs kernels with the simulator.
 target_compile_options(bufscope_core PRIVATE -fPIC -fno-semantic-interposition)
+target_include_directories(bufscope_core SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(bufscope_core
   PUBLIC bufscope::core fmt::fmt
-  PRIVATE bufscope_options nlohmann_json::nlohmann_json SQLiteCpp PkgConfig::core_libraries Threads::Threads
+  PRIVATE bufscope_options nlohmann_json::nlohmann_json SQLiteCpp PkgConfig::core_libraries PkgConfig::dwarf Threads::Threads
           ${BASE64} ${CMAKE_DL_LIBS})
 
 add_library(bufscope_backends STATIC ${backend_sources})

@@ -51,6 +51,20 @@ bufscope_tests(simulator_tests SOURCES ${simulator_tests} LIBRARIES cuda_toolkit
 bufscope_tests(cli_tests SOURCES cli/cli_test.cpp cli/sweep_test.cpp cli/worker_test.cpp
                LIBRARIES cuda_toolkit nlohmann_json::nlohmann_json GTest::gmock_main)
 
+# These stand for other people's code. Without optimisation their stacks have every function, and their planted faults are
+# for the capture to find, not for a sanitizer.
+find_package(OpenCL REQUIRED)
+add_executable(capture_subject capture/subject.cpp)
+add_library(other_layer MODULE capture/other_layer.cpp)
+foreach(foreign capture_subject other_layer)
+  target_link_libraries(${foreign} PRIVATE bufscope_options OpenCL::OpenCL)
+  target_compile_definitions(${foreign} PRIVATE CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+  target_compile_options(${foreign} PRIVATE -O0 -g -fno-sanitize=all)
+  target_link_options(${foreign} PRIVATE -fno-sanitize=all)
+endforeach()
+add_dependencies(test_support capture_subject)
+target_compile_definitions(test_support PUBLIC BUFSCOPE_SUBJECT="$<TARGET_FILE:capture_subject>")
+
 # Debian's own Python, which has Debian's NumPy.
 find_program(PYTHON_WITH_NUMPY python3 HINTS /usr/bin REQUIRED)
 add_test(NAME Inspect.AgreesWithFfmpegAndNumPy

@@ -15,7 +15,7 @@ const RecordedObject& buffer_named(const Recording& recording, std::string_view 
   if (const RecordedObject* buffer = recording.find_buffer(name)) return *buffer;
   std::vector<std::string> names;
   for (const RecordedObject& object : recording.objects()) {
-    if (object.layout) names.push_back(object.name);
+    if (object.layout && names.size() <= 30) names.push_back(names.size() < 30 ? object.name : "…");
   }
   refuse("the recording has no buffer \"{}\". It has {}", name, names.empty() ? "none" : join(names));
 }
@@ -23,6 +23,9 @@ const RecordedObject& buffer_named(const Recording& recording, std::string_view 
 ByteSource bytes_after(const Recording& recording, const RecordedObject& buffer, StepNumber after) {
   const RecordedObject& allocation = recording.object(buffer.allocation);
   const Snapshot* snapshot = allocation.snapshot_after(after);
+  if (snapshot == nullptr && recording.capture() != nullptr)
+    refuse("{} has no snapshot{}. Capture with --snapshots to keep the buffers of launches", buffer.name,
+           allocation.snapshots.empty() ? "" : " by then");
   if (snapshot == nullptr) refuse("{} has no contents before step {}", buffer.name, buffer.step);
   return
       [contents = std::make_shared<ContentsReader>(recording.reader(snapshot->contents)),

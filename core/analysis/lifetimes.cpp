@@ -36,7 +36,10 @@ std::map<std::string, ObjectTally> tally_objects(const Recording& recording) {
   for (const RecordedObject& object : recording.objects()) {
     ObjectTally& tally = tallies[object.type];
     ++tally.created;
-    if (!object.counts.empty() && object.counts.back().count > 0) ++tally.live;
+    const Capture* capture = recording.capture();
+    if (capture != nullptr ? capture->object(object.object).destroyed == 0
+                           : !object.counts.empty() && object.counts.back().count > 0)
+      ++tally.live;
   }
   return tallies;
 }

@@ -12,6 +12,8 @@ namespace bufscope {
 [[nodiscard]] std::string describe_buffer(const Recording& recording, const RecordedObject& buffer);
 [[nodiscard]] std::string describe_launch(const Launch& launch);
 
+[[nodiscard]] std::string report_section(std::string_view title, const std::string& lines);
+[[nodiscard]] std::string findings_text(const Recording& recording);
 [[nodiscard]] std::string report_text(const Recording& recording);
 [[nodiscard]] std::string report_json(const Recording& recording);
 

@@ -1,3 +1,4 @@
+#include "core/analysis/capture_json.hpp"
 #include "core/analysis/lifetimes.hpp"
 #include "core/analysis/report.hpp"
 #include "core/analysis/sweep_report.hpp"
@@ -101,9 +102,7 @@ Ordered launch_json(const Recording& recording, const Launch& launch) {
 }
 
 Ordered finding_json(const Recording& recording, const Finding& finding) {
-  Ordered json{{"kind", name_of(finding.kind)},
-               {"severity", is_error(finding.kind) ? "error" : "warning"},
-               {"step", finding.step}};
+  Ordered json{{"kind", name_of(finding.kind)}, {"severity", finding.severity()}, {"step", finding.step}};
   if (finding.allocation != ObjectId{}) json["buffer"] = recording.object(finding.allocation).name;
   if (finding.first || finding.bytes > 0) json["bytes"] = finding.bytes;
   if (finding.first) json["first"] = {{"row", finding.first->row}, {"byte", finding.first->byte}};
@@ -139,6 +138,7 @@ std::string report_json(const Recording& recording) {
          {"largest_error", comparison.largest_error ? Ordered(*comparison.largest_error) : Ordered()}});
   }
   if (recording.sweep()) json["sweep"] = Ordered::parse(sweep_json(*recording.sweep()));
+  if (recording.capture() != nullptr) add_capture_json(recording, json);
   json["objects"] = Ordered::object();
   for (const auto& [type, tally] : tally_objects(recording))
     json["objects"][type] = {{"created", tally.created}, {"live", tally.live}};

@@ -1,3 +1,4 @@
+#include "core/analysis/capture_report.hpp"
 #include "core/analysis/report.hpp"
 #include "core/analysis/sweep_report.hpp"
 #include "core/analysis/timing.hpp"
@@ -43,6 +44,8 @@ std::string describe(const Comparison& comparison) {
 }
 
 std::string not_checked(const Recording& recording) {
+  if (recording.capture() != nullptr)
+    return "Not checked: what the kernels read and write. For that, open a launch in the lab.";
   const bool compared =
       std::ranges::any_of(recording.comparisons(), [](const Comparison& one) { return one.compared > 0; });
   return fmt::format("Not checked: {}, {}, and unwritten outputs without must_write.",
@@ -52,7 +55,27 @@ std::string not_checked(const Recording& recording) {
                          : "stray reads that change no output, writes beyond the guards, races");
 }
 
+std::string report_section(std::string_view title, const std::string& lines) {
+  return fmt::format("\n{}{}{}", title, lines.empty() ? ": none\n" : "\n", lines);
+}
+
+std::string findings_text(const Recording& recording) {
+  std::string lines;
+  for (const Finding& finding : recording.findings()) {
+    lines +=
+        fmt::format("  {} {}, step {}: {}\n", finding.severity(), name_of(finding.kind), finding.step, finding.message);
+    if (!finding.hint.empty()) lines += fmt::format("    {}\n", finding.hint);
+    lines += finding_details(recording, finding);
+  }
+  const bool has_launches = !recording.launches().empty() || recording.capture() != nullptr;
+  return report_section("Findings", lines) + (lines.empty() && has_launches ? not_checked(recording) + "\n" : "");
+}
+
 std::string report_text(const Recording& recording) {
+  const std::string device = fmt::format("Device {}: {}\n", recording.device().id, recording.device().name);
+  if (recording.capture() != nullptr)
+    return capture_summary(recording) + device + capture_tables(recording) + findings_text(recording);
+
   std::string buffers;
   for (const RecordedObject& object : recording.objects()) {
     if (object.layout) buffers += describe_buffer(recording, object);
@@ -72,20 +95,9 @@ std::string report_text(const Recording& recording) {
   for (const Comparison& comparison : recording.comparisons())
     comparisons += fmt::format("  step {}: {}: {}\n", comparison.step, recording.object(comparison.object).name,
                                describe(comparison));
-  std::string findings;
-  for (const Finding& finding : recording.findings()) {
-    findings += fmt::format("  {} {}, step {}: {}\n", is_error(finding.kind) ? "error" : "warning",
-                            name_of(finding.kind), finding.step, finding.message);
-    if (!finding.hint.empty()) findings += fmt::format("    {}\n", finding.hint);
-  }
-  const auto section = [](std::string_view title, const std::string& lines) {
-    return fmt::format("\n{}{}{}", title, lines.empty() ? ": none\n" : "\n", lines);
-  };
-  return fmt::format("Device {}: {}\n", recording.device().id, recording.device().name) + section("Buffers", buffers) +
-         section("Launches", launches) + (comparisons.empty() ? "" : section("Comparisons", comparisons)) +
-         section("Findings", findings) +
-         (findings.empty() && !recording.launches().empty() ? not_checked(recording) + "\n" : "") +
-         (recording.sweep() ? section("Sweep", sweep_text(*recording.sweep())) : "");
+  return device + report_section("Buffers", buffers) + report_section("Launches", launches) +
+         (comparisons.empty() ? "" : report_section("Comparisons", comparisons)) + findings_text(recording) +
+         (recording.sweep() ? report_section("Sweep", sweep_text(*recording.sweep())) : "");
 }
 
 std::vector<std::pair<std::string, std::string>> device_facts(const DeviceInfo& device) {

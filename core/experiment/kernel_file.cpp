@@ -13,13 +13,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_followed_files = 256;
 
-/// Other options go to a compiler's command line, where some name programs to run or files to write.
-bool is_harmless(const std::string& option) {
-  const bool plain = option.find_first_not_of("abcdefghijklmnopqrstuvwxyzCL0123456789-_=+.") == std::string::npos;
-  return plain && std::ranges::any_of(std::array{"-cl-", "-std=", "--use_fast_math", "--fmad=", "--ftz=", "--prec-"},
-                                      [&](const char* start) { return option.starts_with(start); });
-}
-
 std::vector<std::string> included_names(const std::string& text) {
   std::vector<std::string> names;
   for (const std::string& line : split(text, "\n")) {
@@ -35,6 +28,12 @@ std::vector<std::string> included_names(const std::string& text) {
 }
 
 }  // namespace
+
+bool is_harmless_option(const std::string& option) {
+  const bool plain = option.find_first_not_of("abcdefghijklmnopqrstuvwxyzCL0123456789-_=+.") == std::string::npos;
+  return plain && std::ranges::any_of(std::array{"-cl-", "-std=", "--use_fast_math", "--fmad=", "--ftz=", "--prec-"},
+                                      [&](const char* start) { return option.starts_with(start); });
+}
 
 bool is_kernel_file(const Path& path) {
   const std::string ending = lower_case(path.extension().string());
@@ -58,7 +57,7 @@ std::vector<std::string> joined_options(const LaunchStep& step) {
     for (auto option = step.options.begin(); option != step.options.end(); ++option) {
       const std::string flag = option->substr(0, 2);
       if (flag != "-D" && flag != "-I") {
-        if (!is_harmless(*option))
+        if (!is_harmless_option(*option))
           refuse("{} is not supported. Use -D, -I, -std=, OpenCL's -cl-… or CUDA's --use_fast_math", *option);
         options.push_back(*option);
         continue;

@@ -14,6 +14,9 @@ inline constexpr Int64 max_source_bytes = Int64{16} << 20;
 /// The back end that a source file's name asks for: "opencl" or "cuda". Throws InputError for another ending.
 [[nodiscard]] std::string backend_for(const std::string& source);
 
+/// Besides -D and -I. Options go to a compiler's command line, where some name programs to run or files to write.
+[[nodiscard]] bool is_harmless_option(const std::string& option);
+
 /// The step's options, with each -D or -I and its value as one item. Throws InputError for one that is not allowed.
 [[nodiscard]] std::vector<std::string> joined_options(const LaunchStep& step);
 /// The same with absolute -I folders, which start from the experiment's. The file's own folder comes first.

@@ -15,12 +15,12 @@ std::pair<Int64, Int64> rows_reaching(const Layout& bytes, Int64 begin, Int64 en
           std::min(ceil_div(end - bytes.offset_bytes, bytes.pitch_bytes), bytes.height())};
 }
 
-void check_side(const CopySide& side, std::string_view role, std::vector<std::string>& broken) {
+void check_side(const CopySide& side, std::string_view role, bool with_cudas, std::vector<std::string>& broken) {
   const Layout& bytes = side.bytes;
   if (bytes.pitch_bytes < bytes.width()) {
     broken.push_back(
         fmt::format("the {} pitch of {} B is less than the width of {} B", role, bytes.pitch_bytes, bytes.width()));
-  } else if (bytes.height() > 1 && side.origin_x_bytes + bytes.width() > bytes.pitch_bytes) {
+  } else if (with_cudas && bytes.height() > 1 && side.origin_x_bytes + bytes.width() > bytes.pitch_bytes) {
     broken.push_back(fmt::format("the {} x of {} B plus the width of {} B passes the pitch of {} B (a rule of CUDA's)",
                                  role, side.origin_x_bytes, bytes.width(), bytes.pitch_bytes));
   }
@@ -40,14 +40,15 @@ bool overlap(const Layout& a, const Layout& b) {
 
 }  // namespace
 
-std::vector<std::string> broken_copy_rules(const CopySide& from, const CopySide& to, bool same_allocation) {
+std::vector<std::string> broken_copy_rules(const CopySide& from, const CopySide& to, bool same_allocation,
+                                           bool with_cudas) {
   if (from.bytes.extent.size() == 0) {
     return {fmt::format("the region is {} B × {} rows, and OpenCL allows no part of it to be 0", from.bytes.width(),
                         from.bytes.height())};
   }
   std::vector<std::string> broken;
-  check_side(from, "source", broken);
-  check_side(to, "destination", broken);
+  check_side(from, "source", with_cudas, broken);
+  check_side(to, "destination", with_cudas, broken);
   if (!same_allocation) return broken;
   if (from.bytes.pitch_bytes != to.bytes.pitch_bytes) {
     broken.push_back(fmt::format("a copy within {} needs one pitch, not {} B and {} B (a rule of OpenCL's)", from.name,

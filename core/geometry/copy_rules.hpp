@@ -18,8 +18,8 @@ struct CopySide {
 };
 
 /// Each rule of cuMemcpy2D and clEnqueueCopyBufferRect that the copy breaks, with its numbers.
-[[nodiscard]] std::vector<std::string> broken_copy_rules(const CopySide& from, const CopySide& to,
-                                                         bool same_allocation);
+[[nodiscard]] std::vector<std::string> broken_copy_rules(const CopySide& from, const CopySide& to, bool same_allocation,
+                                                         bool with_cudas = true);
 
 /// The stretches of `bytes` within one row of `layout`, as offsets from that row's start. More than a few hundred are
 /// merged into one.

@@ -127,7 +127,7 @@ const Measure& measure_named(const std::string& text) {
 std::string kinds_of_error(const Recording& recording) {
   std::set<std::string> kinds;
   for (const Finding& finding : recording.findings()) {
-    if (is_error(finding.kind)) kinds.emplace(name_of(finding.kind));
+    if (finding.is_error()) kinds.emplace(name_of(finding.kind));
   }
   return kinds.empty() ? "none" : join({kinds.begin(), kinds.end()}, " and ");
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/analysis/capture_report.hpp"
 #include "core/analysis/report.hpp"
 #include "core/analysis/sweep_report.hpp"
 #include "core/analysis/trace_text.hpp"
@@ -33,10 +34,12 @@ std::string findings_section(const SharedRecording& recording) {
   std::string html = element("h2", "Findings");
   std::set<std::pair<ObjectId, StepNumber>> pictured;
   for (const Finding& finding : recording->findings()) {
-    const char* severity = is_error(finding.kind) ? "error" : "warning";
+    const char* severity = finding.severity();
     html += fmt::format(R"(<div class="{}">{}{}{}</div>)", severity,
                         element("h3", fmt::format("{}: {}, step {}", severity, name_of(finding.kind), finding.step)),
-                        element("p", finding.message), finding.hint.empty() ? "" : element("p", finding.hint));
+                        element("p", finding.message),
+                        (finding.hint.empty() ? "" : element("p", finding.hint)) +
+                            (finding.cited.empty() ? "" : element("pre", finding_details(*recording, finding))));
     if (finding.mask != ContentsId{} && pictured.size() < max_figures &&
         pictured.emplace(finding.allocation, finding.step).second)
       html += buffer_figure(recording, recording->object(finding.allocation), finding.step);
@@ -45,11 +48,14 @@ std::string findings_section(const SharedRecording& recording) {
 }
 
 std::string buffers_section(const SharedRecording& recording) {
-  std::string html = element("h2", "Buffers");
+  std::string html =
+      recording->capture() == nullptr
+          ? element("h2", "Buffers")
+          : element("h2", "Program") + element("pre", capture_summary(*recording) + capture_tables(*recording));
   std::size_t figures = 0;
   for (const RecordedObject& object : recording->objects()) {
     if (!object.layout) continue;
-    html += element("pre", describe_buffer(*recording, object));
+    if (recording->capture() == nullptr) html += element("pre", describe_buffer(*recording, object));
     if (!object.snapshots.empty() && ++figures <= max_figures)
       html += buffer_figure(recording, object, object.snapshots.back().step);
   }

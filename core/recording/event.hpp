@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/recording/capture.hpp"
 #include "core/recording/device_info.hpp"
 #include "core/recording/finding.hpp"
 #include "core/recording/sweep.hpp"
@@ -117,6 +118,6 @@ struct Comparison {
 };
 
 using Event = std::variant<RunStarted, EmbeddedFile, ObjectCreated, LayoutSet, CountChanged, Snapshot, Launch, Finding,
-                           Copy, Comparison, Trace, Sweep>;
+                           Copy, Comparison, Trace, Sweep, Captured>;
 
 }  // namespace bufscope

@@ -78,8 +78,10 @@ BUFSCOPE_JSON(Branch, id, at, on, off, visits, divergent, lanes, lanes_on)
 BUFSCOPE_JSON(TracedBuffer, allocation, address, global, reach)
 BUFSCOPE_JSON(Trace, step, global, shared, buffers, lines, branches, printed, ptx, ptx_name, entry, shape, parameters,
               local_bytes, blocks_per_group, independent)
-BUFSCOPE_JSON_WITH((at, block, thread), Finding, step, kind, allocation, object, message, hint, bytes, first, mask,
-                   count)
+BUFSCOPE_JSON(Captured, step, command, status, signal, notes, tables)
+BUFSCOPE_JSON(CitedCall, role, step)
+BUFSCOPE_JSON_WITH((at, block, thread, minor, site, cited, kept), Finding, step, kind, allocation, object, message,
+                   hint, bytes, first, mask, count)
 BUFSCOPE_JSON(Copy, step, source, source_bytes, destination, destination_bytes)
 BUFSCOPE_JSON(Comparison, step, object, reference, compared, differing, largest_error)
 NLOHMANN_JSON_SERIALIZE_ENUM(Sweep::State, {{Sweep::State::cancelled, "cancelled"},
@@ -96,8 +98,8 @@ namespace {
 
 // In the order of Event's alternatives.
 constexpr std::array<std::string_view, std::variant_size_v<Event>> event_names{
-    "started", "file",    "created", "layout",     "count", "snapshot",
-    "launch",  "finding", "copy",    "comparison", "trace", "sweep"};
+    "started", "file", "created",    "layout", "count", "snapshot", "launch",
+    "finding", "copy", "comparison", "trace",  "sweep", "captured"};
 
 template <std::size_t I = 0>
 Event event_named(const std::string& name, const Json& json) {

@@ -35,8 +35,10 @@ constexpr auto facts = std::to_array<KindFacts>({
     {"index-overflow", false},
     {"invalid-copy"},
     {"mismatch"},
+    {"failed-call", false},
+    {"invalid-sub-buffer"},
 });
-static_assert(facts.size() == static_cast<std::size_t>(FindingKind::mismatch) + 1);
+static_assert(facts.size() == static_cast<std::size_t>(FindingKind::invalid_sub_buffer) + 1);
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/geometry/layout.hpp"
 #include "core/recording/ids.hpp"
@@ -33,6 +34,8 @@ enum class FindingKind {
   index_overflow,
   invalid_copy,
   mismatch,
+  failed_call,
+  invalid_sub_buffer,
 };
 
 /// The name in reports and in `allow`, such as "padding-write".
@@ -40,6 +43,12 @@ enum class FindingKind {
 [[nodiscard]] FindingKind parse_finding_kind(std::string_view name);
 /// Otherwise it is a warning.
 [[nodiscard]] bool is_error(FindingKind kind);
+
+/// A captured call whose stack belongs to a finding.
+struct CitedCall {
+  std::string role;  ///< Such as "Released".
+  StepNumber step = 0;
+};
 
 /// Something that went wrong in a step.
 struct Finding {
@@ -52,10 +61,17 @@ struct Finding {
   Int64 bytes = 0;               ///< Distinct bytes affected.
   std::optional<RowByte> first;  ///< The lowest of them.
   ContentsId mask{};             ///< Those bytes, as a ByteMask over the allocation's footprint.
-  Int64 count = 0;               ///< For a leak: references left.
-  SourceLine at;                 ///< This and the rest come from the simulator.
+  Int64 count = 0;  ///< For a leak: references left, or in a capture objects. For a captured call: repeats.
+  SourceLine at;    ///< This and the rest come from the simulator.
   std::optional<Dim3> block;
   std::optional<Dim3> thread;  ///< The one that touched the first byte.
+  bool minor = false;          ///< A warning, whatever its kind. This and the rest come from captures.
+  std::string site;
+  std::vector<CitedCall> cited;
+  std::vector<ObjectId> kept;  ///< The first few that only this leak keeps alive.
+
+  [[nodiscard]] bool is_error() const { return !minor && bufscope::is_error(kind); }
+  [[nodiscard]] const char* severity() const { return is_error() ? "error" : "warning"; }
 };
 
 }  // namespace bufscope

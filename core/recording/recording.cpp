@@ -49,6 +49,21 @@ SharedRecording Recording::open(const Path& path) {
   return std::make_shared<const Recording>(std::make_unique<RecordingFile>(path));
 }
 
+SharedRecording Recording::corrected(ObjectId buffer, const Layout& layout) const {
+  check_layout(layout);
+  const RecordedObject& old = object(buffer);
+  if (layout.end_bytes() > old.footprint.size_bytes)
+    refuse("{} needs {} B, and {} has {} B", describe(layout), layout.end_bytes(), old.name, old.footprint.size_bytes);
+  auto copy = std::make_shared<Recording>(*this);
+  copy->take(copy->corrections_.emplace_back(LayoutSet{0, buffer, buffer, layout}));
+  return copy;
+}
+
+void Recording::save(const Path& path, std::vector<Event> more) const {
+  more.insert(more.begin(), corrections_.begin(), corrections_.end());
+  file_->save(path, more);
+}
+
 void Recording::take(const Event& event) {
   const StepNumber step = std::visit([](const auto& any) { return any.step; }, event);
   if (!within(step, 0, 1 << 30)) refuse("it has a step {}", step);
@@ -67,18 +82,15 @@ void Recording::take(const Event& event) {
                    known(comparison.object);
                    comparisons_.push_back(comparison);
                  },
-                 [&](const Finding& finding) {
-                   for (const ObjectId id : {finding.allocation, finding.object}) {
-                     if (id != ObjectId{}) known(id);
-                   }
-                   findings_.push_back(finding);
-                 },
+                 [&](const Captured& captured) { take_capture(captured); },
+                 [&](const Finding& finding) { take_finding(finding); },
              },
              event);
 }
 
 void Recording::take_object(const ObjectCreated& created) {
-  if (created.object != ObjectId{std::ssize(objects_) + 1}) refuse("the object {} is out of order", created.name);
+  if (capture_ || created.object != ObjectId{std::ssize(objects_) + 1})
+    refuse("the object {} is out of order", created.name);
   const Footprint& footprint = created.footprint;
   for (const Int64 part : {footprint.front_bytes, footprint.size_bytes, footprint.rear_bytes}) {
     if (!within(part, 0, 4 * max_allocation_bytes)) refuse("{} has an impossible size", created.name);
@@ -93,6 +105,7 @@ void Recording::take_layout(const LayoutSet& set) {
   if (set.layout.end_bytes() > allocation.footprint.size_bytes) refuse("{} lies outside its allocation", object.name);
   object.allocation = set.allocation;
   object.layout = set.layout;
+  if (capture_) object.basis = LayoutBasis::user;
   if (!allocation.layout) refuse("the view {} has no allocation", object.name);
 }
 
@@ -150,6 +163,52 @@ void Recording::take_sweep(const Sweep& sweep) {
   sweep_ = sweep;
 }
 
+void Recording::take_finding(const Finding& finding) {
+  for (const ObjectId id : {finding.allocation, finding.object}) {
+    if (id != ObjectId{}) known(id);
+  }
+  for (const ObjectId id : finding.kept) known(id);
+  for (const CitedCall& cited : finding.cited) {
+    if (!capture_ || capture_->call_at(cited.step) == nullptr) refuse("a finding cites a step {}", cited.step);
+  }
+  findings_.push_back(finding);
+}
+
+void Recording::take_capture(const Captured& captured) {
+  if (capture_ || !objects_.empty()) refuse("its capture is not its first");
+  capture_ = std::make_shared<const Capture>(Capture::load(captured, *file_));
+  objects_.reserve(capture_->objects.size());
+  for (const ObjectRow& row : capture_->objects) {
+    const ObjectId id{std::ssize(objects_) + 1};
+    const std::optional<Layout> layout = layout_of(row);
+    objects_.push_back({{row.made,
+                         id,
+                         layout ? ObjectCreated::Role::allocation : ObjectCreated::Role::kernel,
+                         capture_->name(id),
+                         std::string(handle_type_of(row.kind)),
+                         {0, row.size_bytes, 0}}});
+    if (layout) take_layout({0, id, id, *layout});
+    objects_.back().basis = row.basis;
+    objects_.back().counts.push_back({.step = row.made, .object = id, .count = 1});
+  }
+  for (StepNumber step = 1; step <= capture_->step_count(); ++step) {
+    const CallRow& call = *capture_->call_at(step);
+    if (const int by = count_change_of(call); by != 0) {
+      std::vector<CountChanged>& counts = known(call.object).counts;
+      counts.push_back({.step = step, .object = call.object, .taken = by > 0, .count = counts.back().count + by});
+    }
+  }
+  for (const LaunchRow& launch : capture_->launches) {
+    for (const bool after : {false, true}) {
+      for (const ArgumentRow& argument : capture_->arguments_of(launch)) {
+        if (const ContentsId contents = after ? argument.after : argument.before; contents != ContentsId{})
+          known(object_of(argument))
+              .snapshots.push_back({after ? launch.step : launch.step - 1, object_of(argument), contents});
+      }
+    }
+  }
+}
+
 RecordedObject& Recording::known(ObjectId id) {
   const auto number = static_cast<Int64>(id);
   if (!within(number, 1, std::ssize(objects_))) refuse("object {} is used before it is created", number);
@@ -176,7 +235,7 @@ const Copy* Recording::copy_at(StepNumber step) const {
   return copy != nullptr && copy->step == step ? copy : nullptr;
 }
 
-bool Recording::has_errors() const { return std::ranges::any_of(findings_, is_error, &Finding::kind); }
+bool Recording::has_errors() const { return std::ranges::any_of(findings_, &Finding::is_error); }
 
 std::string Recording::text(ContentsId id) const {
   ContentsReader contents = reader(id);

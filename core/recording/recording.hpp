@@ -11,6 +11,7 @@ namespace bufscope {
 struct RecordedObject : ObjectCreated {
   ObjectId allocation{};  ///< For an allocation or a view.
   std::optional<Layout> layout;
+  LayoutBasis basis = LayoutBasis::none;  ///< In a capture.
   std::vector<CountChanged> counts;
   std::vector<Snapshot> snapshots;
 
@@ -29,6 +30,12 @@ class Recording {
   explicit Recording(std::unique_ptr<const RecordingFile> file);
   /// Of a dump. Its contents, which are numbered from 1, stay in their own file, and file() has nothing to save.
   Recording(const std::vector<Event>& events, std::vector<LiveContents> contents);
+
+  /// A capture with another layout for one of its buffers. Throws InputError unless that fits.
+  [[nodiscard]] std::shared_ptr<const Recording> corrected(ObjectId buffer, const Layout& layout) const;
+  /// Atomically, with `more` after its own events.
+  void save(const Path& path, std::vector<Event> more = {}) const;
+
   [[nodiscard]] static std::shared_ptr<const Recording> open(const Path& path);
 
   [[nodiscard]] const RecordingFile& file() const { return *file_; }
@@ -39,6 +46,8 @@ class Recording {
   [[nodiscard]] const std::vector<Launch>& launches() const { return launches_; }
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
   [[nodiscard]] const std::vector<Comparison>& comparisons() const { return comparisons_; }
+  /// Null unless it is of a program. Its launches and copies are then only here.
+  [[nodiscard]] const Capture* capture() const { return capture_.get(); }
   /// The last one that was saved with it.
   [[nodiscard]] const std::optional<Sweep>& sweep() const { return sweep_; }
 
@@ -69,9 +78,13 @@ class Recording {
   void take_copy(const Copy& copy);
   void take_trace(const Trace& trace);
   void take_sweep(const Sweep& sweep);
+  void take_capture(const Captured& captured);
+  void take_finding(const Finding& finding);
   RecordedObject& known(ObjectId id);
 
-  std::unique_ptr<const RecordingFile> file_;
+  std::shared_ptr<const RecordingFile> file_;
+  std::shared_ptr<const Capture> capture_;
+  std::vector<Event> corrections_;  ///< Those that the file lacks.
   std::vector<LiveContents> live_;
   DeviceInfo device_;
   std::vector<EmbeddedFile> embedded_;

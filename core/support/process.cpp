@@ -28,12 +28,17 @@ namespace {
   throw DeviceError(fmt::format("cannot start {}: {}", program.string(), std::generic_category().message(error)));
 }
 
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
+
 /// `prepare` arranges the child's descriptors.
 int spawn(const Path& program, std::vector<std::string> arguments,
           const std::function<void(posix_spawn_file_actions_t*)>& prepare) {
   arguments.insert(arguments.begin(), program.string());
-  std::vector<char*> pointers(arguments.size() + 1);
-  for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
+  const std::vector<char*> pointers = pointers_to(arguments);
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   prepare(&actions);
@@ -141,11 +146,52 @@ ProgramResult run_program(const Path& program, std::vector<std::string> argument
   return result;
 }
 
+// Not posix_spawn: that leaves the C library's own signals ignored, and runs no script that lacks its first line.
+Ending run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& variables,
+                    bool output_to_errors) {
+  sigset_t watched;
+  sigset_t before;
+  ::sigemptyset(&watched);
+  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP}) ::sigaddset(&watched, signal);
+  ::sigprocmask(SIG_BLOCK, &watched, &before);
+  const auto on_child = std::signal(SIGCHLD, SIG_DFL);
+  std::array<int, 2> ends{};
+  const int id = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
+  if (id < 0) cannot_start(command.front(), errno);
+  if (id == 0) {
+    std::signal(SIGCHLD, on_child);
+    ::sigprocmask(SIG_SETMASK, &before, nullptr);
+    for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
+    if (output_to_errors) ::dup2(STDERR_FILENO, STDOUT_FILENO);
+    ::execvp(command.front().c_str(), pointers_to(command).data());
+    const int error = errno;
+    ::_exit(::write(ends[1], &error, sizeof error) < 0 ? 126 : 127);
+  }
+  ::close(ends[1]);
+  const File failure(ends[0], "pipe");
+  int status = 0;
+  while (::waitpid(id, &status, WNOHANG) == 0) {
+    siginfo_t sent{};
+    // What a terminal sends has reached the child too.
+    if (const int signal = ::sigwaitinfo(&watched, &sent); signal > 0 && signal != SIGCHLD && sent.si_code != SI_KERNEL)
+      ::kill(id, signal);
+  }
+  // One that reached us together with the child must not end us now.
+  for (const timespec at_once{}; ::sigtimedwait(&watched, nullptr, &at_once) > 0;) {
+  }
+  ::sigprocmask(SIG_SETMASK, &before, nullptr);
+  if (int error = 0; ::read(failure.descriptor(), &error, sizeof error) > 0)
+    refuse("cannot start {}: {}", command.front(), std::generic_category().message(error));
+  return WIFSIGNALED(status) ? Ending{128 + WTERMSIG(status), WTERMSIG(status)} : Ending{WEXITSTATUS(status)};
+}
+
+std::string describe_signal(int signal) { return fmt::format("signal {} ({})", signal, ::strsignal(signal)); }
+
 std::string ChildProcess::end() {
   if (id_ == 0) return {};
   ::kill(id_, SIGKILL);
   const int status = wait_for(std::exchange(id_, 0));
-  if (WIFSIGNALED(status)) return fmt::format("signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status)));
+  if (WIFSIGNALED(status)) return describe_signal(WTERMSIG(status));
   return fmt::format("exit status {}", WEXITSTATUS(status));
 }
 

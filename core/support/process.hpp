@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -72,6 +73,18 @@ struct ProgramResult {
 
 /// Runs a program in `folder` to its end. Throws DeviceError when it cannot be started.
 [[nodiscard]] ProgramResult run_program(const Path& program, std::vector<std::string> arguments, const Path& folder);
+
+struct Ending {
+  int status = 0;  ///< 128 plus the signal, if one ended it.
+  int signal = 0;
+};
+
+/// Runs a command as a shell would, with our descriptors and these variables more, and passes on the signals that
+/// ask us to end. Call it while this process has one thread. Throws InputError when the command cannot be started.
+[[nodiscard]] Ending run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& variables,
+                                  bool output_to_errors);
+
+[[nodiscard]] std::string describe_signal(int signal);  ///< "signal 11 (Segmentation fault)"
 
 /// A shared library. It is never unloaded, because drivers leave threads behind.
 class SharedLibrary {

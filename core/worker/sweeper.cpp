@@ -18,7 +18,7 @@ constexpr Int64 max_copied_bytes = Int64{256} << 20;
 /// The first error that makes a result untrustworthy. A reference that is leaked or released twice does not.
 const Finding* fault_in(const Recording& recording) {
   const auto found = std::ranges::find_if(recording.findings(), [](const Finding& finding) {
-    return is_error(finding.kind) && finding.kind != FindingKind::leak && finding.kind != FindingKind::double_release;
+    return finding.is_error() && finding.kind != FindingKind::leak && finding.kind != FindingKind::double_release;
   });
   return found == recording.findings().end() ? nullptr : &*found;
 }

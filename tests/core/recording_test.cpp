@@ -69,7 +69,7 @@ TEST(Recording, SavesAndOpensTheSame) {
       opencl(),
       R"({"allocate": "a", "fill": {"file": "input.npy"}}, {"launch": "fill", "args": ["a", 3], "predicate": "x > y"})",
       format_1);
-  made->file().save(scratch / "made.bufscope");
+  made->save(scratch / "made.bufscope");
   const SharedRecording opened = Recording::open(scratch / "made.bufscope");
   EXPECT_EQ(report_json(*opened), report_json(*made));
   EXPECT_EQ(elements_of(*opened, "a"), elements_of(*made, "a"));

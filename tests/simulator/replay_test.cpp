@@ -17,7 +17,7 @@ class Replayed : public testing::Test {
             "}",
         R"("args": ["a", "b"], "block": [32, 2], "grid": [2, 2])",
         R"({"allocate": "b", "like": "a", "pitch": 512, "fill": "ramp"},)");
-    made->file().save(scratch / "run.bufscope");
+    made->save(scratch / "run.bufscope");
     recording = Recording::open(scratch / "run.bufscope");
     replay.emplace(recording, 3);
   }

@@ -19,7 +19,7 @@ void FindingsPanel::refresh() {
   if (!recording) return set_empty_text("After a run, stray writes and misused references are listed here.");
   std::vector<Card> cards;
   for (const Finding& finding : recording->findings()) {
-    const bool error = is_error(finding.kind);
+    const bool error = finding.is_error();
     const std::string when = finding.step > session_.step_count() ? "at the end" : fmt::format("step {}", finding.step);
     cards.push_back(
         {qstr(fmt::format("{} {}", error ? "✖" : "▲", finding.message)),

@@ -21,7 +21,7 @@ void annotate(const std::string& file, const Recording& recording, const Trace& 
     if (finding.step != trace.step || finding.at.file != file || finding.at.line == 0) continue;
     const std::string buffer =
         finding.allocation == ObjectId{} ? "" : " in " + recording.object(finding.allocation).name;
-    remarks.push_back({finding.at.line, qstr(std::string(name_of(finding.kind)) + buffer), is_error(finding.kind)});
+    remarks.push_back({finding.at.line, qstr(std::string(name_of(finding.kind)) + buffer), finding.is_error()});
   }
 }
 

@@ -96,7 +96,7 @@ std::vector<Card> step_cards(const Session& session) {
   if (session.problem()) flag(session.problem()->step, "cannot run", session.problem()->message, true);
   if (session.recording_is_current()) {
     for (const Finding& finding : session.recording()->findings())
-      flag(finding.step, qstr(name_of(finding.kind)), qstr(finding.message), is_error(finding.kind));
+      flag(finding.step, qstr(name_of(finding.kind)), qstr(finding.message), finding.is_error());
   }
   return cards;
 }

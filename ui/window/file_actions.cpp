@@ -183,7 +183,7 @@ bool FileActions::save_recording() {
                 QFileInfo(session_.document().title).completeBaseName(), "bufscope");
   std::vector<Event> more;
   if (sweeps_.sweep()) more.emplace_back(Sweep(*sweeps_.sweep()));
-  if (path.isEmpty() || !wait_for("Saving…", [&] { recording->file().save(path.toStdString(), more); })) return false;
+  if (path.isEmpty() || !wait_for("Saving…", [&] { recording->save(path.toStdString(), more); })) return false;
   // A recording holds its experiment. An experiment that has a file of its own still differs from that file.
   if (current && session_.document().save_path.empty()) session_.mark_saved({});
   remember(path);

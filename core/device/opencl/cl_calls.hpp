@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/device/opencl/cl_text.hpp"
 #include "core/recording/device_info.hpp"
 
 namespace bufscope {
@@ -19,17 +20,6 @@ template <class Function, class... Args>
   const auto object = function(args..., &status);
   check_cl(status, call);
   return object;
-}
-
-/// The text that a `clGet…Info` function gives for `args`; empty if it fails.
-template <class Function, class... Args>
-[[nodiscard]] std::string cl_text(Function function, Args... args) {
-  std::size_t size = 0;
-  if (function(args..., 0, nullptr, &size) != CL_SUCCESS) return {};
-  std::string text(size + 1, '\0');
-  function(args..., size, text.data(), nullptr);
-  text.resize(text.find('\0'));
-  return text;
 }
 
 /// Throws DeviceError with the reason when there is none.

@@ -1,0 +1,153 @@
+#include "core/capture/capture_program.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/capture/call_checks.hpp"
+#include "core/capture/layouts.hpp"
+#include "core/capture/leaks.hpp"
+#include "core/capture/log_format.hpp"
+#include "core/support/process.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+
+namespace {
+
+constexpr std::size_t max_capture_findings = 500;
+
+std::map<std::string, std::string> variables_for(const CaptureRequest& request, const Path& folder) {
+  const std::string layer = (this_program().parent_path() / "../lib/bufscope/libbufscope-layer.so").lexically_normal();
+  if (!std::filesystem::exists(layer))
+    throw DeviceError(fmt::format("the capture layer {} is missing. Install bufscope again", layer));
+  if (layer.find(':') != std::string::npos)
+    throw DeviceError(fmt::format("OPENCL_LAYERS cannot name {}, which has a colon. Move bufscope", layer));
+  // The last layer is the nearest to the program, so the others' own calls are not taken for the program's.
+  std::vector<std::string> layers = split(environment("OPENCL_LAYERS"), ":");
+  std::erase(layers, layer);
+  layers.push_back(layer);
+  std::map<std::string, std::string> variables{{"OPENCL_LAYERS", join(layers, ":")},
+                                               {logged::folder_variable, std::filesystem::absolute(folder)},
+                                               {logged::snapshots_variable, join(request.snapshots, ",")}};
+  // A program that loads its kernels from a cache of binaries never shows their source.
+  for (const auto& [name, value] : {std::pair("OPENCV_OPENCL_CACHE_ENABLE", "0"), {"PYOPENCL_NO_CACHE", "1"}}) {
+    if (environment(name).empty()) variables[name] = value;
+  }
+  return variables;
+}
+
+bool links_cuda(const std::string& program) {
+  try {
+    const MappedFile file(program.find('/') == std::string::npos ? find_program(program) : Path(program));
+    const std::string_view bytes(reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size());
+    return bytes.find("libcuda") != std::string_view::npos && bytes.find("libOpenCL") == std::string_view::npos;
+  } catch (const InputError&) {
+    return false;  // It may be run, but not read.
+  }
+}
+
+std::string why_nothing(const std::string& program, bool layer_loaded) {
+  const std::string cause =
+      layer_loaded ? fmt::format(
+                         "{} loaded OpenCL, but made no context. It may have found no device that it accepts, or "
+                         "worked with CUDA",
+                         program)
+      : links_cuda(program)
+          ? fmt::format("{} uses CUDA and no OpenCL, so the capture layer never loaded. Only OpenCL can be captured",
+                        program)
+          : fmt::format(
+                "the capture layer never loaded. Either {} made no OpenCL call, as when it uses only CUDA, or its "
+                "OpenCL loader ignores layers, as the CUDA Toolkit's does; LD_PRELOAD can name the system's "
+                "libOpenCL.so.1",
+                program);
+  return cause +
+         ". To look at a CUDA program's buffers, write them with the dump header, <bufscope/dump.hpp>, and open the "
+         "files.";
+}
+
+void add_snapshot_notes(Capture& capture, const CaptureRequest& request) {
+  std::map<TextId, Int64> skipped;
+  std::set<std::string> launched;
+  for (const LaunchRow& launch : capture.launches) {
+    if (const TextId note = capture.call_at(launch.step)->note; note != TextId{}) ++skipped[note];
+    if (!request.snapshots.empty()) launched.emplace(capture.kernel_of(launch));
+  }
+  for (const auto& [reason, count] : skipped) {
+    const bool by_budget = capture.text(reason).find("budget") != std::string_view::npos;
+    capture.notes.push_back(fmt::format(
+        "A snapshot was skipped in {} {}: {}{}.", count, count == 1 ? "launch" : "launches", capture.text(reason),
+        by_budget ? fmt::format(" (--budget is {})", format_size(request.budget_bytes)) : ""));
+  }
+  for (const std::string& wanted : request.snapshots) {
+    if (wanted != "all" && !launched.contains(wanted))
+      capture.notes.push_back(fmt::format("No kernel {} was launched, so it has no snapshots. The program launched {}.",
+                                          wanted,
+                                          launched.empty() ? "none" : join({launched.begin(), launched.end()})));
+  }
+}
+
+/// Returns whether every call was logged.
+bool add_notes(ReadLogs& logs, const logged::Shared& shared) {
+  std::vector<std::string>& notes = logs.capture.notes;
+  if (shared.calls > logged::max_calls)
+    notes.push_back(fmt::format("Only the first {} calls were recorded, which is the limit.", logged::max_calls));
+  if (shared.error != 0)
+    notes.push_back(fmt::format(
+        "Later calls are missing, because the log in the temporary folder (TMPDIR) could not be written: {}.",
+        std::generic_category().message(static_cast<int>(shared.error))));
+  const bool whole = notes.empty();
+  if (const std::vector<std::string> makers = unseen_makers(logs); !makers.empty())
+    notes.push_back(fmt::format(
+        "Calls of extensions pass no layer. Objects from these are missing, if it called them: {}.", join(makers)));
+  return whole;
+}
+
+std::vector<Finding> findings_in(ReadLogs& logs, bool finished) {
+  std::vector<Finding> findings = check_calls(logs);
+  std::ranges::move(find_leaks(logs.capture, finished), std::back_inserter(findings));
+  std::ranges::stable_sort(findings, {},
+                           [](const Finding& finding) { return std::pair(!finding.is_error(), finding.step); });
+  if (!finished)
+    logs.capture.notes.emplace_back(
+        "The recording stops before a normal end, so objects that were merely still held are not listed as leaks.");
+  if (findings.size() > max_capture_findings) {
+    logs.capture.notes.push_back(
+        fmt::format("Only the first {} of {} findings are listed.", max_capture_findings, findings.size()));
+    findings.resize(max_capture_findings);
+  }
+  return findings;
+}
+
+}  // namespace
+
+CaptureResult capture_program(const CaptureRequest& request) {
+  const TemporaryFolder folder;
+  logged::Shared shared{request.budget_bytes};
+  File::create(folder.path() / logged::shared_file).write_at(0, bytes_of(shared));
+  const Ending ending = run_attached(request.command, variables_for(request, folder.path()), request.output_to_errors);
+  File::open(folder.path() / logged::shared_file).read_at(0, std::as_writable_bytes(std::span(&shared, 1)));
+
+  // libdw would ask these servers for every library that has no debug information.
+  ::unsetenv("DEBUGINFOD_URLS");
+  auto file = std::make_unique<RecordingFile>();
+  ContentsWriter contents(*file);
+  ReadLogs logs = read_logs(folder.path(), contents);
+  Capture& capture = logs.capture;
+  const bool whole = add_notes(logs, shared);
+  if (capture.objects.empty())
+    return {ending.status, nullptr,
+            whole ? why_nothing(request.command.front(), logs.processes > 0) : capture.notes.front()};
+  capture.command = request.command;
+  capture.status = ending.status;
+  capture.signal = ending.signal;
+  add_snapshot_notes(capture, request);
+  find_layouts(capture, *file);
+  const std::vector<Finding> findings = findings_in(logs, whole && ending.signal == 0);
+
+  file->add_event(RunStarted{0, logs.device});
+  file->add_event(std::exchange(capture, {}).store(contents));
+  for (const Finding& finding : findings) file->add_event(finding);
+  return {ending.status, std::make_shared<const Recording>(std::move(file))};
+}
+
+}  // namespace bufscope

@@ -1,0 +1,187 @@
+#include "core/capture/lab_experiment.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/analysis/call_text.hpp"
+#include "core/analysis/export.hpp"
+#include "core/capture/launch_reading.hpp"
+#include "core/geometry/scalar_value.hpp"
+#include "core/support/cl_status.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+
+namespace {
+
+/// Another device may round differently.
+constexpr Tolerance rounding{1e-6, 1e-5};
+
+std::vector<std::string> terms_of(const Dim3& sizes, int dimensions) {
+  std::vector<std::string> terms;
+  for (int axis = 0; axis < dimensions && sizes != Dim3{}; ++axis) terms.push_back(std::to_string(sizes[axis]));
+  return terms;
+}
+
+/// A name from a recording becomes a file's, and a term of arithmetic.
+std::string plain_name(std::string_view name) {
+  std::string plain(name.substr(0, 60));
+  std::ranges::replace_if(
+      plain, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  return plain.empty() || parse_number(plain) || lower_case(plain) == "null" ? "_" + plain : plain;
+}
+
+class Rebuilder {
+ public:
+  Rebuilder(const Recording& recording, const LaunchRow& launch, const Path& folder)
+      : recording_(recording),
+        capture_(*recording.capture()),
+        launch_(launch),
+        arguments_(capture_.arguments_of(launch)),
+        step_(step_with_options(capture_, launch)) {
+    made_.inputs.folder = folder;
+  }
+
+  LoadedExperiment build() {
+    step_.source = plain_name(step_.kernel) + ".cl";
+    save_text(add_file(step_.source), capture_.text(capture_.program_of(launch_.kernel)->source));
+    step_.global = terms_of(launch_.global, launch_.dimensions);
+    step_.block = terms_of(launch_.block, launch_.dimensions);
+    step_.offset = terms_of(launch_.offset, launch_.dimensions);
+    for (const ArgumentRow& argument : arguments_)
+      step_.args.push_back(object_of(argument) == ObjectId{} ? value_of(argument) : add_buffer(argument));
+    for (const BufferParameter& parameter : buffer_parameters(capture_, launch_)) follow_pitch(parameter);
+    std::vector<Step>& steps = made_.experiment.steps;
+    steps.emplace_back(step_);
+    steps.insert(steps.end(), comparisons_.begin(), comparisons_.end());
+    return made_;
+  }
+
+ private:
+  const Path& add_file(const std::string& name) { return made_.inputs.unpacked[name] = made_.inputs.folder / name; }
+
+  std::string save_contents(const std::string& name, const Layout& layout, ContentsId id) {
+    ContentsReader contents = recording_.reader(id);
+    ElementReader elements(layout, [&](Int64 offset, ByteSpan into) { contents.read(offset, into); });
+    export_array(elements, add_file(name), ExportFormat::npy);
+    return name;
+  }
+
+  /// NaN has many bit patterns, and text would lose the sign of a zero.
+  [[nodiscard]] std::string value_of(ArgumentRow argument) const {
+    if (const std::optional<Scalar> scalar = scalar_of(capture_, argument)) {
+      const Number value = read_scalar(*scalar, bytes_of(argument.value).data());
+      if (!std::isfinite(value) || (value == 0 && argument.value != 0)) argument.type = {};
+    }
+    return argument_value(capture_, argument);
+  }
+
+  std::string add_buffer(const ArgumentRow& argument) {
+    const auto [entry, is_new] =
+        names_.try_emplace(object_of(argument), plain_name(argument_name(capture_, argument, step_.args.size())));
+    const std::string& name = entry->second;
+    if (!is_new) return name;
+    Layout layout = *recording_.object(object_of(argument)).layout;
+    if (layout.type.scalar == Scalar::bf16) layout.type.scalar = Scalar::u16;  // NumPy lacks it.
+    made_.experiment.steps.emplace_back(
+        AllocateStep{.name = name,
+                     .width = layout.width(),
+                     .height = layout.height(),
+                     .type = layout.type,
+                     .pitch = {PitchPolicy::Kind::bytes, layout.pitch_bytes},
+                     .fill = {Fill::Kind::file, save_contents(name + ".npy", layout, argument.before)}});
+    if (argument.after != ContentsId{} && argument.after != argument.before)
+      comparisons_.push_back({name,
+                              {Reference::Kind::file, save_contents(name + "-after.npy", layout, argument.after)},
+                              is_integer(layout.type.scalar) ? Tolerance{} : rounding});
+    return name;
+  }
+
+  /// Pitches and offsets become arithmetic on the buffer's pitch, so that a sweep changes them with it.
+  void follow_pitch(const BufferParameter& parameter) {
+    const ObjectId id = object_of(arguments_[parameter.index]);
+    if (id == ObjectId{}) return;
+    const Layout& layout = *recording_.object(id).layout;
+    for (const ParameterRole role : {ParameterRole::pitch, ParameterRole::stride}) {
+      const std::optional<std::size_t> place = parameter.place_of(role);
+      const Int64 given = place ? size_in(capture_, arguments_[*place]).value_or(0) : 0;
+      const bool in_bytes = given == layout.pitch_bytes;
+      if (layout.height() == 1 || (!in_bytes && given * layout.type.size_bytes() != layout.pitch_bytes)) continue;
+      const std::string pitch = names_.at(id) + (in_bytes ? ".pitch" : ".stride");
+      step_.args[*place] = pitch;
+      const std::optional<std::size_t> offset_place = parameter.place_of(ParameterRole::offset);
+      if (const Int64 offset = offset_place ? size_in(capture_, arguments_[*offset_place]).value_or(0) : 0;
+          offset >= given && (parameter.points_at_bytes || !in_bytes))
+        step_.args[*offset_place] = fmt::format("{} * {} + {}", offset / given, pitch, offset % given);
+    }
+  }
+
+  const Recording& recording_;
+  const Capture& capture_;
+  const LaunchRow& launch_;
+  std::span<const ArgumentRow> arguments_;
+  LaunchStep step_;
+  LoadedExperiment made_;
+  std::map<ObjectId, std::string> names_;
+  std::vector<CompareStep> comparisons_;
+};
+
+}  // namespace
+
+std::string obstacle_to_lab(const Capture& capture, StepNumber step) {
+  const LaunchRow* launch = capture.launch_at(step);
+  if (launch == nullptr) return fmt::format("step {} is no launch", step);
+  const std::string_view kernel = capture.kernel_of(*launch);
+  const ObjectRow* program = capture.program_of(launch->kernel);
+  if (program == nullptr || program->source == TextId{})
+    return fmt::format(
+        "{} has no source: it was loaded as a binary, or linked from parts. If the program caches its kernels, empty "
+        "that cache and capture again",
+        kernel);
+  std::string missing = fmt::format("{} takes no buffer", kernel);
+  std::size_t index = 0;
+  for (const ArgumentRow& argument : capture.arguments_of(*launch)) {
+    const std::string name = argument_name(capture, argument, index++);
+    if (argument.kind == ArgumentRow::Kind::unset || argument.kind == ArgumentRow::Kind::shared_pointer)
+      return fmt::format("the argument {} is {}, which the lab cannot pass", name, argument_value(capture, argument));
+    if (object_of(argument) == ObjectId{}) continue;
+    const ObjectRow& object = capture.object(object_of(argument));
+    if ((object.kind != ObjectKind::buffer && object.kind != ObjectKind::sub_buffer) || object.width == 0)
+      return fmt::format("the argument {} is {}, and the lab passes only buffers", name,
+                         capture.name(object_of(argument)));
+    missing.clear();
+    if (argument.before != ContentsId{}) continue;
+    const CallRow& call = *capture.call_at(step);
+    return call.note != TextId{} ? fmt::format("its snapshot was skipped: {}", capture.text(call.note))
+           : call.released != ObjectId{}
+               ? fmt::format("{} had been released", capture.name(call.released))
+               : fmt::format("its inputs were not kept. Capture again with --snapshots {}", kernel);
+  }
+  return missing;
+}
+
+StepNumber choose_launch(const Capture& capture, const std::string& text) {
+  if (const std::optional<Number> number = parse_number(text))
+    return static_cast<StepNumber>(whole_number(*number, 1, capture.step_count()));
+  std::set<std::string> kernels;
+  StepNumber first = 0;
+  for (const LaunchRow& launch : capture.launches) {
+    kernels.emplace(capture.kernel_of(launch));
+    if (!text.empty() && capture.kernel_of(launch) != text) continue;
+    if (obstacle_to_lab(capture, launch.step).empty()) return launch.step;
+    if (first == 0) first = launch.step;
+  }
+  if (first == 0)
+    refuse("the program launched no kernel{}",
+           kernels.empty() ? "" : fmt::format(" {}. It launched {}", text, join({kernels.begin(), kernels.end()})));
+  return first;
+}
+
+LoadedExperiment lab_experiment(const Recording& recording, StepNumber step, const Path& folder) {
+  if (const std::string obstacle = obstacle_to_lab(*recording.capture(), step); !obstacle.empty())
+    refuse("step {} cannot open in the lab: {}", step, obstacle);
+  return Rebuilder(recording, *recording.capture()->launch_at(step), folder).build();
+}
+
+}  // namespace bufscope

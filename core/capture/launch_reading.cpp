@@ -1,0 +1,89 @@
+#include "core/capture/launch_reading.hpp"
+
+#include <algorithm>
+
+#include "core/analysis/call_text.hpp"
+#include "core/experiment/kernel_file.hpp"
+#include "core/geometry/scalar_value.hpp"
+
+namespace bufscope {
+
+namespace {
+
+/// Spaces part them, except between double quotes.
+std::vector<std::string> option_words(std::string_view options) {
+  std::vector<std::string> words(1);
+  bool quoted = false;
+  for (const char character : options) {
+    if (character == '"') {
+      quoted = !quoted;
+    } else if (quoted || static_cast<unsigned char>(character) > ' ') {
+      words.back() += character;
+    } else if (!words.back().empty() && words.back() != "-D" && words.back() != "-I") {
+      words.emplace_back();
+    }
+  }
+  return words;
+}
+
+}  // namespace
+
+LaunchStep step_with_options(const Capture& capture, const LaunchRow& launch) {
+  LaunchStep step{.kernel = std::string(capture.kernel_of(launch))};
+  const ObjectRow* program = capture.program_of(launch.kernel);
+  if (program == nullptr) return step;
+  for (const std::string& word : option_words(capture.text(program->options))) {
+    if (word.size() <= 2 || word == "-cl-kernel-arg-info") continue;
+    if (word.starts_with("-I"))
+      step.options.push_back("-I" + (Path(capture.text(program->folder)) / word.substr(2)).string());
+    if (word.starts_with("-D") || is_harmless_option(word)) step.options.push_back(word);
+  }
+  return step;
+}
+
+std::optional<std::size_t> BufferParameter::place_of(ParameterRole role) const {
+  return own.contains(role) ? own.at(role) : shared.contains(role) ? std::optional(shared.at(role)) : std::nullopt;
+}
+
+std::vector<BufferParameter> buffer_parameters(const Capture& capture, const LaunchRow& launch) {
+  const std::span<const ArgumentRow> arguments = capture.arguments_of(launch);
+  const auto name_at = [&](std::size_t i) { return std::string(capture.text(arguments[i].name)); };
+  const LaunchStep step = step_with_options(capture, launch);
+  const ObjectRow* program = capture.program_of(launch.kernel);
+  std::vector<BufferParameter> buffers;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Parameter parameter{name_at(i), std::string(capture.text(arguments[i].type))};
+    if (!parameter.type.ends_with('*') || arguments[i].kind == ArgumentRow::Kind::local) continue;
+    const std::string pointed = pointed_type(parameter, step, program == nullptr ? "" : capture.text(program->source));
+    const bool bytes = parameter.type.ends_with("char*") || parameter.type.ends_with("void*");
+    buffers.push_back({i, bytes && pointed == parameter.type ? std::nullopt : element_of(pointed, true), bytes});
+  }
+  for (std::size_t i = 0; i < arguments.size() && !buffers.empty(); ++i) {
+    const std::optional<Scalar> scalar = scalar_of(capture, arguments[i]);
+    const ParameterRole role = scalar && is_integer(*scalar) ? role_of(name_at(i)) : ParameterRole::other;
+    if (role == ParameterRole::other) continue;
+    const auto named = std::ranges::find_if(
+        buffers, [&](const BufferParameter& buffer) { return names_buffer(name_at(i), name_at(buffer.index)); });
+    if (named != buffers.end()) {
+      named->own.emplace(role, i);
+      continue;
+    }
+    for (BufferParameter& buffer : buffers) {
+      const bool follows_it = i > buffer.index && (&buffer == &buffers.back() || i < (&buffer + 1)->index);
+      // Of several with one role, each buffer takes the one after it.
+      if (follows_it && buffer.shared.contains(role) && buffer.shared.at(role) < buffer.index)
+        buffer.shared.erase(role);
+      if (role != ParameterRole::offset || follows_it) buffer.shared.emplace(role, i);
+    }
+  }
+  return buffers;
+}
+
+std::optional<Int64> size_in(const Capture& capture, const ArgumentRow& argument) {
+  const std::optional<Scalar> scalar = scalar_of(capture, argument);
+  if (!scalar || !is_integer(*scalar)) return std::nullopt;
+  const Number value = read_scalar(*scalar, bytes_of(argument.value).data());
+  return value >= 0 && value <= max_allocation_bytes ? std::optional(static_cast<Int64>(value)) : std::nullopt;
+}
+
+}  // namespace bufscope

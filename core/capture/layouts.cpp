@@ -1,0 +1,218 @@
+#include "core/capture/layouts.hpp"
+
+#include <algorithm>
+
+#include "core/analysis/transfers.hpp"
+#include "core/capture/launch_reading.hpp"
+#include "core/dumps/dump.hpp"
+#include "core/dumps/name_hints.hpp"
+
+namespace bufscope {
+
+namespace {
+
+/// Each guess from contents takes a moment.
+constexpr int max_guesses = 32;
+constexpr Int64 least_guessed_bytes = 4096;
+constexpr double least_score = 0.5;
+
+bool fits(const Layout& layout, Int64 size_bytes) {
+  return layout.width() >= 1 && layout.width() <= max_side && layout.height() >= 1 && layout.height() <= max_side &&
+         layout.pitch_bytes >= layout.row_bytes() && layout.pitch_bytes <= max_allocation_bytes / layout.height() &&
+         layout.end_bytes() <= size_bytes;
+}
+
+/// Whether the buffer holds these rows and no others. Pools round sizes up to a page or more.
+bool fills(const Layout& layout, Int64 size_bytes) {
+  if (!fits(layout, size_bytes)) return false;
+  return size_bytes <= layout.size_bytes() || std::ranges::any_of(std::array{12, 16, 20}, [&](int bits) {
+           return size_bytes == round_up(layout.size_bytes(), Int64{1} << bits) &&
+                  (bits == 12 || size_bytes >> bits >= 16);
+         });
+}
+
+/// Every byte of every row as an element.
+Layout whole_rows(ElementType type, Int64 pitch_bytes, Int64 size_bytes) {
+  if (pitch_bytes % type.size_bytes() != 0) type = {pitch_bytes % type.scalar_bytes() == 0 ? type.scalar : Scalar::u8};
+  return {0, Extent<2>(size_bytes / pitch_bytes, pitch_bytes / type.size_bytes()), type, pitch_bytes};
+}
+
+void set_layout(ObjectRow& object, const Layout& layout, LayoutBasis basis) {
+  if (!fits(layout, object.size_bytes)) return;
+  object.width = layout.width();
+  object.height = layout.height();
+  object.pitch_bytes = layout.pitch_bytes;
+  object.type = layout.type;
+  object.basis = basis;
+}
+
+std::optional<Layout> from_names(const Capture& capture, const LaunchRow& launch, const BufferParameter& buffer,
+                                 Int64 size_bytes) {
+  const auto value = [&](ParameterRole role) {
+    const std::optional<std::size_t> place = buffer.place_of(role);
+    return place ? size_in(capture, capture.arguments_of(launch)[*place]).value_or(0) : 0;
+  };
+  const Int64 width = std::min(value(ParameterRole::width), max_side);
+  const Int64 height = std::min(value(ParameterRole::height), max_side);
+  const Int64 stride = value(ParameterRole::stride);
+  const Int64 given = stride > 0 ? stride : value(ParameterRole::pitch);
+  ElementType type = buffer.type.value_or(ElementType{Scalar::u8});
+  const Int64 unit = buffer.points_at_bytes ? 1 : type.size_bytes();
+  std::vector<Int64> pitches{stride > 0 ? given * unit : given, stride > 0 ? given : given * unit};
+  if (given == 0) pitches = {width * type.size_bytes()};
+  // Without a type that fits, a whole number of bytes for each column is the element.
+  if (width > 0 && given % width == 0 && given / width >= 1 && given / width <= 32 && buffer.points_at_bytes &&
+      (!buffer.type || type.size_bytes() * width > given))
+    type = given / width % type.scalar_bytes() == 0
+               ? ElementType{type.scalar, static_cast<int>(given / width / type.scalar_bytes())}
+               : ElementType{Scalar::u8, static_cast<int>(given / width)};
+  // A cast to a vector is how the kernel works, not what the picture is.
+  const int lanes = buffer.points_at_bytes && buffer.type == type ? type.channels : 1;
+  type.channels /= lanes;
+
+  for (const Int64 pitch : pitches) {
+    const Layout exact{0, Extent<2>(height, width * lanes), type, pitch};
+    // An unknown type with room to spare may be wider than it seems.
+    const bool is_sure = buffer.type || exact.row_bytes() * 2 > pitch;
+    if (value(ParameterRole::offset) == 0 && is_sure && fills(exact, size_bytes)) return exact;
+  }
+  for (const Int64 pitch : pitches) {
+    const bool has_width = buffer.own.contains(ParameterRole::width) || !buffer.points_at_bytes;
+    if (given > 0 && pitch * 2 <= size_bytes && (!has_width || pitch >= width * lanes * type.size_bytes()))
+      return whole_rows(type, pitch, size_bytes);
+  }
+  return std::nullopt;
+}
+
+std::optional<Layout> from_copy(const TransferRow& copy, const TransferSide& side, const ObjectRow& object) {
+  const Int64 pitch = side.row_pitch == 0 ? copy.region[0] : side.row_pitch;
+  if (bytes_moved(copy) == 0 || copy.region[1] < 2 || pitch > object.size_bytes) return std::nullopt;
+  const ElementType type = copy.region[0] % object.type.size_bytes() == 0 ? object.type : ElementType{Scalar::u8};
+  const Layout copied{0, Extent<2>(copy.region[1], copy.region[0] / type.size_bytes()), type, pitch};
+  return side.origin == Dim3{} && fills(copied, object.size_bytes) ? copied
+                                                                   : whole_rows(object.type, pitch, object.size_bytes);
+}
+
+std::optional<Layout> from_contents(ContentsReader contents, std::optional<ElementType> type) {
+  const TemporaryFolder folder;
+  contents.save(folder.path() / "contents");
+  try {
+    const Dump dump = open_dump(folder.path() / "contents", {.type = type, .big_endian = false, .offset_bytes = 0});
+    if (dump.in_doubt || dump.guesses.empty() || dump.guesses.front().score < least_score) return std::nullopt;
+    return dump.buffers.front().layout;
+  } catch (const InputError&) {
+    return std::nullopt;  // No geometry fits it.
+  }
+}
+
+class LayoutFinder {
+ public:
+  explicit LayoutFinder(Capture& capture) : capture_(capture), typed_(capture.objects.size() + 1) {}
+
+  void read_launches() {
+    std::map<std::tuple<TextId, TextId, TextId, std::vector<TextId>>, std::vector<BufferParameter>> known;
+    for (const LaunchRow& launch : capture_.launches) {
+      const ObjectRow* program = capture_.program_of(launch.kernel);
+      if (program == nullptr || capture_.call_at(launch.step)->status != 0) continue;
+      std::vector<TextId> names;
+      for (const ArgumentRow& argument : capture_.arguments_of(launch)) names.push_back(argument.name);
+      const auto [entry, is_new] = known.try_emplace(
+          {program->source, program->options, capture_.object(launch.kernel).title, std::move(names)});
+      if (is_new) entry->second = buffer_parameters(capture_, launch);
+      for (const BufferParameter& parameter : entry->second) read_argument(launch, parameter);
+    }
+  }
+
+  /// A copy states its pitch, where a name only suggests one. Names can add the width.
+  void read_copies() {
+    for (const TransferRow& copy : capture_.transfers) {
+      if (copy.kind != TransferRow::Kind::rectangle || capture_.call_at(copy.step)->status != 0) continue;
+      for (const TransferSide& side : {copy.from, copy.to}) {
+        if (side.object == ObjectId{}) continue;
+        ObjectRow& object = capture_.object(side.object);
+        const std::optional<Layout> layout = from_copy(copy, side, object);
+        if (!layout || object.basis == LayoutBasis::image) continue;
+        const bool adds_width = layout->row_padding_bytes() > 0 && layout->pitch_bytes == object.pitch_bytes &&
+                                layout_of(object)->row_padding_bytes() == 0 && object.basis == LayoutBasis::copy;
+        if (object.basis == LayoutBasis::none || adds_width ||
+            (object.basis == LayoutBasis::names && side.row_pitch > 0 && layout->pitch_bytes != object.pitch_bytes))
+          set_layout(object, *layout, LayoutBasis::copy);
+      }
+    }
+  }
+
+  void read_contents(const RecordingFile& file) {
+    std::map<ObjectId, ContentsId> latest;
+    for (const ArgumentRow& argument : capture_.arguments) {
+      if (argument.before != ContentsId{})
+        latest[object_of(argument)] = argument.after != ContentsId{} ? argument.after : argument.before;
+    }
+    int guesses = 0;
+    for (const auto& [id, contents] : latest) {
+      ObjectRow& object = capture_.object(id);
+      if (object.basis != LayoutBasis::none || object.size_bytes < least_guessed_bytes || ++guesses > max_guesses)
+        continue;
+      if (const auto layout = from_contents(ContentsReader(file, contents),
+                                            typed_[static_cast<Int64>(id)] ? std::optional(object.type) : std::nullopt))
+        set_layout(object, *layout, LayoutBasis::contents);
+    }
+  }
+
+  void lay_out_the_rest() {
+    for (ObjectRow& object : capture_.objects) {
+      if (is_memory(object.kind) && object.width == 0 && object.size_bytes > 0)
+        set_layout(
+            object,
+            whole_rows(object.type, object.size_bytes <= max_side ? object.size_bytes : 1 << 20, object.size_bytes),
+            LayoutBasis::none);
+    }
+  }
+
+ private:
+  void read_argument(const LaunchRow& launch, const BufferParameter& parameter) {
+    const ObjectId id = object_of(capture_.arguments_of(launch)[parameter.index]);
+    if (id == ObjectId{} || !is_memory(capture_.object(id).kind) || capture_.object(id).basis != LayoutBasis::none)
+      return;
+    ObjectRow& object = capture_.object(id);
+    if (parameter.type && !typed_[static_cast<Int64>(id)]) {
+      typed_[static_cast<Int64>(id)] = true;
+      object.type = {parameter.type->scalar, parameter.points_at_bytes ? 1 : parameter.type->channels};
+    }
+    if (const auto layout = from_names(capture_, launch, parameter, object.size_bytes))
+      set_layout(object, *layout, LayoutBasis::names);
+  }
+
+  Capture& capture_;
+  std::vector<bool> typed_;
+};
+
+}  // namespace
+
+void find_layouts(Capture& capture, const RecordingFile& file) {
+  LayoutFinder finder(capture);
+  finder.read_launches();
+  finder.read_copies();
+  finder.read_contents(file);
+  finder.lay_out_the_rest();
+}
+
+SharedRecording with_layout(const Recording& recording, std::string_view buffer, std::string_view text) {
+  const RecordedObject* object = recording.capture() == nullptr ? nullptr : recording.find_buffer(buffer);
+  if (object == nullptr) refuse("{} is no buffer of a captured program. `report` lists them", buffer);
+  const DumpRequest said = hints_in(text);
+  if (!said.type && !said.width && !said.pitch_bytes)
+    refuse("\"{}\" is no layout. Write one as 640x480 f32 pitch 2560", text);
+  const Layout& old = *object->layout;
+  Layout layout{.type = said.type.value_or(old.type)};
+  const Int64 element_bytes = layout.type.size_bytes();
+  const Int64 width =
+      said.width.value_or(std::max<Int64>(said.pitch_bytes.value_or(old.row_bytes()) / element_bytes, 1));
+  layout.pitch_bytes = said.pitch_bytes.value_or(said.width ? width * element_bytes : old.pitch_bytes);
+  layout.extent =
+      Extent<2>(said.height.value_or(
+                    std::max<Int64>(object->footprint.size_bytes - width * element_bytes, 0) / layout.pitch_bytes + 1),
+                width);
+  return recording.corrected(object->object, layout);
+}
+
+}  // namespace bufscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/recording/capture.hpp"
+#include "core/recording/recording.hpp"
+
+namespace bufscope {
+
+/// Gives each buffer a layout: from a rectangular copy, its arguments' names or its contents, or else as one row.
+/// `file` holds the snapshots.
+void find_layouts(Capture& capture, const RecordingFile& file);
+
+/// `recording` with a layout such as "640x480 f32 pitch 2560" for the named buffer. What the text leaves out stays, or
+/// follows from the rest. Throws InputError.
+[[nodiscard]] SharedRecording with_layout(const Recording& recording, std::string_view buffer, std::string_view text);
+
+}  // namespace bufscope

@@ -1,0 +1,226 @@
+#include "core/capture/leaks.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/analysis/call_text.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+
+namespace {
+
+/// More than this many from one call stack can be growth.
+constexpr Int64 a_few = 8;
+constexpr std::size_t most_listed = 8;
+
+/// Pairs an object's releases with its references. Which belong together is not recorded, so it goes by their stacks.
+class Pairing {
+ public:
+  explicit Pairing(const Capture& capture) : capture_(capture) {}
+
+  /// `changes` are the steps of its retains and releases. Returns those of the references that are left, its creation
+  /// among them.
+  std::vector<StepNumber> unmatched(StepNumber made, const std::vector<StepNumber>& changes) {
+    constexpr Int64 searched = 16;
+    std::vector<StepNumber> retains;
+    std::vector<StepNumber> releases;
+    for (const StepNumber step : changes) {
+      if (count_change_of(*capture_.call_at(step)) > 0) {
+        retains.push_back(step);
+        continue;
+      }
+      // A release belongs to a retain that shares more of its callers than the creation does.
+      Int64 best = kinship(made, step);
+      std::optional<Int64> partner;
+      for (Int64 i = std::ssize(retains) - 1; i >= std::max<Int64>(std::ssize(retains) - searched, 0); --i) {
+        if (const Int64 shared = kinship(retains[i], step); shared > best)
+          std::tie(best, partner) = std::pair(shared, i);
+      }
+      partner ? static_cast<void>(retains.erase(retains.begin() + *partner)) : releases.push_back(step);
+    }
+    // Of the others, the last is the owner's, and each of the rest belongs to the latest retain before it.
+    std::vector<StepNumber> left;
+    if (releases.empty())
+      left.push_back(made);
+    else
+      releases.pop_back();
+    auto retain = retains.begin();
+    for (const StepNumber release : releases) {
+      for (; retain != retains.end() && (*retain < release || left.empty()); ++retain) left.push_back(*retain);
+      if (!left.empty()) left.pop_back();
+    }
+    left.insert(left.end(), retain, retains.end());
+    return left;
+  }
+
+ private:
+  /// How many functions two stacks share, from their outer ends.
+  Int64 kinship(StepNumber a, StepNumber b) {
+    const std::vector<TextId>& one = functions_of(a);
+    const std::vector<TextId>& other = functions_of(b);
+    return std::mismatch(one.rbegin(), one.rend(), other.rbegin(), other.rend()).first - one.rbegin();
+  }
+
+  const std::vector<TextId>& functions_of(StepNumber step) {
+    const FrameId stack = capture_.call_at(step)->stack;
+    const auto [entry, is_new] = functions_.try_emplace(stack);
+    for (FrameId id = stack; is_new && id != FrameId{}; id = capture_.frame(id).caller)
+      entry->second.push_back(capture_.frame(id).function);
+    return entry->second;
+  }
+
+  const Capture& capture_;
+  std::map<FrameId, std::vector<TextId>> functions_;
+};
+
+/// The objects that one call stack made in one process. Programs and kernels count apart unless they are the same,
+/// since a cache of different ones does not grow without end.
+using Series = std::tuple<Int32, FrameId, ObjectKind, TextId, TextId, TextId>;
+
+class LeakFinder {
+ public:
+  explicit LeakFinder(const Capture& capture) : capture_(capture), counts_(capture.objects.size() + 1, 1) {
+    for (const CallRow& call : capture.calls) counts_[static_cast<Int64>(call.object)] += count_change_of(call);
+    for (StepNumber step = 1; step <= capture.step_count(); ++step) {
+      const CallRow& call = *capture.call_at(step);
+      steps_of_process_[call.process].push_back(step);
+      if (count_change_of(call) != 0 && is_leaked(call.object)) changes_[call.object].push_back(step);
+      if (call.made != ObjectId{}) series_[series_of(call.made)].push_back(call.made);
+    }
+  }
+
+  std::vector<Finding> find(bool finished) {
+    std::map<std::pair<ObjectKind, std::string>, std::vector<ObjectId>> by_site;
+    std::map<FrameId, std::string> sites;
+    for (Int64 number = 1; number <= std::ssize(capture_.objects); ++number) {
+      if (!is_leaked(ObjectId{number})) continue;
+      const ObjectRow& object = capture_.object(ObjectId{number});
+      std::string& site = sites[capture_.call_at(object.made)->stack];
+      if (site.empty()) site = site_of(capture_, object.made);
+      by_site[{object.kind, site}].push_back(ObjectId{number});
+    }
+    std::vector<Finding> findings;
+    for (const auto& [key, objects] : by_site) {
+      Finding finding = describe_group(key.second, objects);
+      if (finished || !finding.minor) findings.push_back(std::move(finding));
+    }
+    return findings;
+  }
+
+ private:
+  [[nodiscard]] bool is_leaked(ObjectId id) const { return counts_[static_cast<Int64>(id)] > 0; }
+
+  [[nodiscard]] Series series_of(ObjectId id) const {
+    const ObjectRow& object = capture_.object(id);
+    const CallRow& call = *capture_.call_at(object.made);
+    const ObjectRow* program = capture_.program_of(id);
+    // Programs from binaries cannot be told apart, except by their kernels' names.
+    return {call.process,
+            call.stack,
+            object.kind,
+            object.title,
+            program == nullptr                                  ? TextId{}
+            : program->source == TextId{} && program == &object ? TextId{-object.made}
+                                                                : program->source,
+            program == nullptr ? TextId{} : program->options};
+  }
+
+  /// Not if the second half of them only replaced others, nor if all came in the first tenth of the process's calls.
+  [[nodiscard]] bool keeps_growing(const Series& key) const {
+    const std::vector<ObjectId>& made = series_.at(key);
+    const auto live_after = [&](StepNumber step) {
+      return std::ranges::count_if(made, [&](ObjectId id) {
+        const ObjectRow& object = capture_.object(id);
+        return object.made <= step && (is_leaked(id) || object.destroyed > step);
+      });
+    };
+    const Int64 left = live_after(capture_.step_count());
+    const std::vector<StepNumber>& steps = steps_of_process_.at(std::get<0>(key));
+    return left > a_few && left > live_after(capture_.object(made[(made.size() - 1) / 2]).made) &&
+           capture_.object(made.back()).made >= steps[steps.size() / 10];
+  }
+
+  /// Those above `objects` that the program has released, and that live on for their sake.
+  [[nodiscard]] std::set<ObjectId> kept_by(const std::vector<ObjectId>& objects) const {
+    std::set<ObjectId> kept;
+    for (const ObjectId id : objects) {
+      for (ObjectId above = capture_.object(id).parent;
+           above != ObjectId{} && !is_leaked(above) && kept.insert(above).second;)
+        above = capture_.object(above).parent;
+    }
+    return kept;
+  }
+
+  /// Returns whether one object has more than a few of one retain.
+  bool cite_unmatched(const std::vector<ObjectId>& objects, Finding& finding) {
+    std::map<FrameId, std::pair<StepNumber, Int64>> retains;
+    bool piles_up = false;
+    for (const ObjectId id : objects) {
+      const auto changes = changes_.find(id);
+      if (changes == changes_.end()) continue;
+      std::map<FrameId, Int64> own;
+      for (const StepNumber step : pairing_.unmatched(capture_.object(id).made, changes->second)) {
+        if (step == capture_.object(id).made) continue;
+        const FrameId stack = capture_.call_at(step)->stack;
+        ++retains.try_emplace(stack, step, 0).first->second.second;
+        piles_up = ++own[stack] > a_few || piles_up;
+      }
+    }
+    std::vector<std::string> places;
+    for (const auto& [stack, first_and_count] : retains) {
+      const auto [step, count] = first_and_count;
+      if (places.size() == most_listed) break;
+      places.push_back(fmt::format("{} in {}", counted(count, "retain"), site_of(capture_, step)));
+      finding.cited.push_back({"Retained, and never released", step});
+    }
+    finding.hint = places.empty() ? "No release matches the creation."
+                                  : fmt::format("No release matches {}.", join(places, ", or "));
+    return piles_up;
+  }
+
+  Finding describe_group(const std::string& site, const std::vector<ObjectId>& objects) {
+    const ObjectRow& first = capture_.object(objects.front());
+    Finding finding{.step = first.made,
+                    .kind = FindingKind::leak,
+                    .allocation = is_memory(first.kind) ? objects.front() : ObjectId{},
+                    .object = objects.front(),
+                    .count = std::ssize(objects),
+                    .site = site,
+                    .cited = {{"Made", first.made}}};
+    std::set<Series> series;
+    for (const ObjectId id : objects) {
+      series.insert(series_of(id));
+      finding.bytes += capture_.object(id).size_bytes;
+    }
+    const bool piles_up = cite_unmatched(objects, finding);
+    const auto growing = std::ranges::find_if(series, [&](const Series& one) { return keeps_growing(one); });
+    if (growing != series.end()) finding.cited.front().step = capture_.object(series_.at(*growing).front()).made;
+    finding.minor = !piles_up && growing == series.end();
+    finding.message =
+        fmt::format("{}{} made in {} {}",
+                    objects.size() == 1 ? capture_.name(objects.front()) : counted(finding.count, name_of(first.kind)),
+                    finding.bytes > 0 ? fmt::format(" ({})", format_size(finding.bytes)) : "", site,
+                    finding.minor             ? (objects.size() == 1 ? "was held until exit" : "were held until exit")
+                    : growing != series.end() ? "were never released, and their number kept growing"
+                                              : "kept gaining references that were never released");
+    const std::set<ObjectId> kept = kept_by(objects);
+    finding.kept.assign(kept.begin(), std::next(kept.begin(), static_cast<Int64>(std::min(kept.size(), most_listed))));
+    if (!kept.empty())
+      finding.hint += fmt::format(" That keeps {} alive.", counted(std::ssize(kept), "released object"));
+    return finding;
+  }
+
+  const Capture& capture_;
+  Pairing pairing_{capture_};
+  std::vector<Int64> counts_;  ///< In the end, by id.
+  std::map<ObjectId, std::vector<StepNumber>> changes_;
+  std::map<Series, std::vector<ObjectId>> series_;
+  std::map<Int32, std::vector<StepNumber>> steps_of_process_;
+};
+
+}  // namespace
+
+std::vector<Finding> find_leaks(const Capture& capture, bool finished) { return LeakFinder(capture).find(finished); }
+
+}  // namespace bufscope

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace bufscope {
+
+/// "CL_INVALID_VALUE"
+[[nodiscard]] std::string cl_status_name(int status);
+
+}  // namespace bufscope

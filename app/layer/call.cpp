@@ -22,11 +22,19 @@ Call::~Call() {
   if (own_event_ != nullptr) driver.clReleaseEvent(own_event_);
 }
 
-Int32 Call::open() {
+// Its frame is where the known stacks start, so it must be one of its own.
+[[gnu::noinline]] Int32 Call::open() {
   if (number_) return *number_;
-  const Backtrace trace;
+  const void* frame = __builtin_frame_address(0);
+  Int32 stack = Locked()->stacks.find(frame);
+  std::vector<ReturnAddress> addresses = stack == 0 ? unwind_from(frame) : std::vector<ReturnAddress>();
   const Locked state;
-  number_ = state->log.call(action, function_, subject ? subject->id : ObjectId{}, trace);
+  if (stack == 0) {
+    stack = state->log.stack(addresses);
+    state->stacks.add(frame, std::move(addresses), stack);
+  }
+
+  number_ = state->log.call(action, function_, subject ? subject->id : ObjectId{}, stack);
   if (released) state->log.write(logged::Misused{*number_, released->id});
   return *number_;
 }

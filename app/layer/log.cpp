@@ -5,7 +5,6 @@
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <algorithm>
 #include <atomic>
@@ -41,17 +40,6 @@ Digest digest_of(std::span<const std::byte> bytes) {
   return {hash.low64, hash.high64};
 }
 
-Backtrace::Backtrace() {
-  _Unwind_Backtrace(
-      [](_Unwind_Context* frame, void* self) {
-        Backtrace& trace = *static_cast<Backtrace*>(self);
-        trace.addresses[trace.count++] =
-            reinterpret_cast<void*>(_Unwind_GetIP(frame));  // NOLINT(performance-no-int-to-ptr)
-        return trace.count < trace.addresses.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
-      },
-      this);
-}
-
 Log::Log(const std::string& folder, logged::Shared& shared)
     : shared_(shared), path_(folder + "/" + logged::file_prefix + "XXXXXX") {
   const int descriptor = ::mkostemp(path_.data(), O_CLOEXEC);
@@ -67,16 +55,17 @@ TextId Log::text(std::string_view text) {
   return entry->second;
 }
 
-Int32 Log::stack(const Backtrace& trace) {
-  const auto addresses = std::span(trace.addresses).first(trace.count);
+Int32 Log::stack(std::span<const ReturnAddress> addresses) {
+  std::vector<void*> values(addresses.size());
+  std::ranges::transform(addresses, values.begin(), &ReturnAddress::value);
   const auto [entry, is_new] =
-      stacks_.try_emplace(digest_of(std::as_bytes(addresses)), static_cast<Int32>(stacks_.size()) + 1);
+      stacks_.try_emplace(digest_of(std::as_bytes(std::span(values))), static_cast<Int32>(stacks_.size()) + 1);
   if (!is_new) return entry->second;
   const link_map* own = module_at(reinterpret_cast<const void*>(&module_at));
   const link_map* last = nullptr;
   TextId name{};
   std::vector<logged::Place> places;
-  for (const void* address : addresses) {
+  for (const void* address : values) {
     const link_map* module = module_at(address);
     if (module == nullptr || module == own) continue;
     if (std::exchange(last, module) != module) name = text(path_of(*module));
@@ -86,11 +75,11 @@ Int32 Log::stack(const Backtrace& trace) {
   return entry->second;
 }
 
-Int32 Log::call(Action action, const char* function, ObjectId object, const Backtrace& trace) {
+Int32 Log::call(Action action, const char* function, ObjectId object, Int32 stack) {
   if (++std::atomic_ref(shared_.calls) > logged::max_calls) stopped_ = true;
   if (stopped_) return 0;
   const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-  write(logged::Called{now.count(), object, action, text(function), stack(trace), ::gettid()});
+  write(logged::Called{now.count(), object, action, text(function), stack, ::gettid()});
   return ++calls_;
 }
 

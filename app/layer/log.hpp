@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "app/layer/stacks.hpp"
 #include "core/capture/log_format.hpp"
 
 namespace bufscope::layer {
@@ -23,15 +24,6 @@ struct DigestHash {
 template <class Value>
 using ByDigest = std::unordered_map<Digest, Value, DigestHash>;
 
-/// Return addresses, the innermost first.
-struct Backtrace {
-  /// Of the calling thread.
-  Backtrace();
-
-  std::array<void*, 48> addresses{};
-  std::size_t count = 0;
-};
-
 /// This process's log. It is a shared mapping, so what was written outlives a crash, and it holds no descriptor that
 /// the program could close. After a failure or past the limit it drops everything. For one thread at a time.
 class Log {
@@ -45,9 +37,9 @@ class Log {
 
   /// This and the next write each only once.
   [[nodiscard]] TextId text(std::string_view text);
-  [[nodiscard]] Int32 stack(const Backtrace& trace);
+  [[nodiscard]] Int32 stack(std::span<const ReturnAddress> addresses);
   /// Returns its number.
-  [[nodiscard]] Int32 call(Action action, const char* function, ObjectId object, const Backtrace& trace);
+  [[nodiscard]] Int32 call(Action action, const char* function, ObjectId object, Int32 stack);
   /// Its number, or 0 when it is new and the budget has no room for it.
   [[nodiscard]] Int32 piece(std::span<const std::byte> bytes, const Digest& digest);
 

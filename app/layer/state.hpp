@@ -85,6 +85,7 @@ class State {
   void settle(Tracked& object);
 
   Log log;
+  KnownStacks stacks;
   Int64 budget_bytes;
   ByDigest<ProgramText> binaries;  ///< Those that the driver has handed out.
   Int64 awaited_user_events = 0;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/analysis/transfers.hpp"
 #include "core/device/signature.hpp"
 #include "core/geometry/scalar_value.hpp"
@@ -16,6 +18,11 @@ namespace {
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
 std::string_view last_part(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool is_in_wrapper(std::string_view file) {
+  return file.starts_with("/usr/include/") ||
+         std::ranges::count(std::array{"opencl.hpp", "cl2.hpp", "cl.hpp"}, last_part(file)) > 0;
+}
 
 std::string device_time(Int64 nanoseconds) {
   return nanoseconds < 0 ? "not known" : format_duration(static_cast<double>(nanoseconds) / 1e6);
@@ -70,14 +77,17 @@ std::vector<std::string> stack_of(const Capture& capture, StepNumber step) {
 }
 
 const FrameRow* site_frame(const Capture& capture, StepNumber step) {
+  const FrameRow* nameless = nullptr;
   const FrameId innermost = capture.call_at(step)->stack;
   for (FrameId id = innermost; id != FrameId{}; id = capture.frame(id).caller) {
-    const std::string_view file = capture.text(capture.frame(id).file);
-    if (!file.starts_with("/usr/include/") && !last_part(file).starts_with("opencl.hpp") &&
-        last_part(file) != "cl2.hpp" && last_part(file) != "cl.hpp")
-      return &capture.frame(id);
+    const FrameRow& frame = capture.frame(id);
+    if (nameless != nullptr && frame.module != nameless->module) break;
+    if (is_in_wrapper(capture.text(frame.file)) || last_part(capture.text(frame.module)).starts_with("libc.so"))
+      continue;
+    if (frame.function != TextId{} || frame.line > 0) return &frame;
+    if (nameless == nullptr) nameless = &frame;
   }
-  return innermost == FrameId{} ? nullptr : &capture.frame(innermost);
+  return nameless != nullptr || innermost == FrameId{} ? nameless : &capture.frame(innermost);
 }
 
 std::string site_of(const Capture& capture, StepNumber step) {

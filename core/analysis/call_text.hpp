@@ -10,7 +10,8 @@ namespace bufscope {
 [[nodiscard]] std::string describe(const Capture& capture, const FrameRow& frame);
 /// The innermost first.
 [[nodiscard]] std::vector<std::string> stack_of(const Capture& capture, StepNumber step);
-/// The innermost frame of a call that is not in a system header; null without a stack.
+/// The innermost frame of a call outside the C library, system headers and OpenCL's C++ wrapper, with a name if its
+/// module has one on the stack. Null without a stack.
 [[nodiscard]] const FrameRow* site_frame(const Capture& capture, StepNumber step);
 [[nodiscard]] std::string site_of(const Capture& capture, StepNumber step);
 

@@ -26,6 +26,15 @@ std::vector<std::string> option_words(std::string_view options) {
   return words;
 }
 
+std::optional<ElementType> type_in_macro(const LaunchStep& step, const std::string& buffer) {
+  for (const std::string& start : {"-D" + buffer.substr(0, 3) + "T=", std::string("-DT=")}) {
+    for (const std::string& option : step.options) {
+      if (option.starts_with(start)) return element_of(option.substr(start.size()), true);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 LaunchStep step_with_options(const Capture& capture, const LaunchRow& launch) {
@@ -56,12 +65,14 @@ std::vector<BufferParameter> buffer_parameters(const Capture& capture, const Lau
     if (!parameter.type.ends_with('*') || arguments[i].kind == ArgumentRow::Kind::local) continue;
     const std::string pointed = pointed_type(parameter, step, program == nullptr ? "" : capture.text(program->source));
     const bool bytes = parameter.type.ends_with("char*") || parameter.type.ends_with("void*");
-    buffers.push_back({i, bytes && pointed == parameter.type ? std::nullopt : element_of(pointed, true), bytes});
+    buffers.push_back({i, bytes && pointed == parameter.type ? std::nullopt : element_of(pointed, true), bytes,
+                       type_in_macro(step, parameter.name)});
   }
   for (std::size_t i = 0; i < arguments.size() && !buffers.empty(); ++i) {
     const std::optional<Scalar> scalar = scalar_of(capture, arguments[i]);
     const ParameterRole role = scalar && is_integer(*scalar) ? role_of(name_at(i)) : ParameterRole::other;
-    if (role == ParameterRole::other) continue;
+    const bool along_one_axis = name_at(i).ends_with("_x") || name_at(i).ends_with("_y");
+    if (role == ParameterRole::other || (role == ParameterRole::offset && along_one_axis)) continue;
     const auto named = std::ranges::find_if(
         buffers, [&](const BufferParameter& buffer) { return names_buffer(name_at(i), name_at(buffer.index)); });
     if (named != buffers.end()) {

@@ -15,6 +15,7 @@ struct BufferParameter {
   std::size_t index = 0;
   std::optional<ElementType> type;
   bool points_at_bytes = false;                 ///< As it is declared. `type` is then from a cast, if there is one.
+  std::optional<ElementType> hinted;            ///< By a macro such as dstT or T.
   std::map<ParameterRole, std::size_t> own;     ///< Named after it, or else next to it.
   std::map<ParameterRole, std::size_t> shared;  ///< Those that may be meant for every buffer.
 

@@ -13,7 +13,7 @@ namespace {
 
 /// Each guess from contents takes a moment.
 constexpr int max_guesses = 32;
-constexpr Int64 least_guessed_bytes = 4096;
+constexpr Int64 least_guessed_bytes = 16 << 10;
 constexpr double least_score = 0.5;
 
 bool fits(const Layout& layout, Int64 size_bytes) {
@@ -56,7 +56,9 @@ std::optional<Layout> from_names(const Capture& capture, const LaunchRow& launch
   const Int64 height = std::min(value(ParameterRole::height), max_side);
   const Int64 stride = value(ParameterRole::stride);
   const Int64 given = stride > 0 ? stride : value(ParameterRole::pitch);
-  ElementType type = buffer.type.value_or(ElementType{Scalar::u8});
+  ElementType type = buffer.type.value_or(buffer.hinted && buffer.points_at_bytes && (width == 0 || given % width == 0)
+                                              ? ElementType{buffer.hinted->scalar}
+                                              : ElementType{Scalar::u8});
   const Int64 unit = buffer.points_at_bytes ? 1 : type.size_bytes();
   std::vector<Int64> pitches{stride > 0 ? given * unit : given, stride > 0 ? given : given * unit};
   if (given == 0) pitches = {width * type.size_bytes()};

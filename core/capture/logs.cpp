@@ -29,15 +29,18 @@ class Merger {
     return entry->second;
   }
 
-  /// Without the loader's frames at its inner end, and without what calls main().
+  /// Without the loader's frames at its inner end, or what starts main() or a thread at its outer end.
   FrameId stack(std::span<const logged::Place> places) {
-    while (!places.empty() && capture.text(places.front().module).find("/libOpenCL.so") != std::string_view::npos)
-      places = places.subspan(1);
+    const auto lies_in = [&](const logged::Place& place, std::string_view name) {
+      return capture.text(place.module).find(name) != std::string_view::npos;
+    };
+    while (!places.empty() && lies_in(places.front(), "/libOpenCL.so")) places = places.subspan(1);
+    if (places.size() > 2 && lies_in(places[places.size() - 2], "/libc.so")) places = places.first(places.size() - 1);
+    while (places.size() > 1 && lies_in(places.back(), "/libc.so")) places = places.first(places.size() - 1);
     FrameId caller{};
     for (auto place = places.rbegin(); place != places.rend(); ++place) {
       const std::vector<FrameRow>& rows = frames_at(*place);
       for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
-        if (capture.text(row->function) == "main") caller = {};
         const auto [entry, is_new] =
             frames_.try_emplace({row->offset, row->function, row->file, row->module, row->line, caller},
                                 FrameId{static_cast<Int32>(frames_.size()) + 1});

@@ -152,7 +152,7 @@ Ending run_attached(std::vector<std::string> command, const std::map<std::string
   sigset_t watched;
   sigset_t before;
   ::sigemptyset(&watched);
-  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP}) ::sigaddset(&watched, signal);
+  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGALRM}) ::sigaddset(&watched, signal);
   ::sigprocmask(SIG_BLOCK, &watched, &before);
   const auto on_child = std::signal(SIGCHLD, SIG_DFL);
   std::array<int, 2> ends{};
@@ -174,7 +174,7 @@ Ending run_attached(std::vector<std::string> command, const std::map<std::string
     siginfo_t sent{};
     // What a terminal sends has reached the child too.
     if (const int signal = ::sigwaitinfo(&watched, &sent); signal > 0 && signal != SIGCHLD && sent.si_code != SI_KERNEL)
-      ::kill(id, signal);
+      ::kill(id, signal == SIGALRM ? SIGKILL : signal);
   }
   // One that reached us together with the child must not end us now.
   for (const timespec at_once{}; ::sigtimedwait(&watched, nullptr, &at_once) > 0;) {

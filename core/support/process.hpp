@@ -80,7 +80,8 @@ struct Ending {
 };
 
 /// Runs a command as a shell would, with our descriptors and these variables more, and passes on the signals that
-/// ask us to end. Call it while this process has one thread. Throws InputError when the command cannot be started.
+/// ask us to end; SIGALRM kills it. Call it while this process has one thread. Throws InputError when the command
+/// cannot be started.
 [[nodiscard]] Ending run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& variables,
                                   bool output_to_errors);
 

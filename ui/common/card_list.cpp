@@ -26,10 +26,8 @@ class CardDelegate : public QStyledItemDelegate {
     const Card& card = list_.cards().at(index.row());
     const Colours colours(option.palette);
     painter->save();
-    if (option.state.testFlag(QStyle::State_Selected)) {
-      painter->fillRect(option.rect, mix(colours.background, colours.accent, list_.hasFocus() ? 0.26 : 0.18));
-      painter->fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())), colours.accent);
-    }
+    if (option.state.testFlag(QStyle::State_Selected))
+      mark_chosen_card(*painter, option.rect, colours, list_.hasFocus());
     const auto [title, detail] = parts_of(card, option.rect);
     painter->setPen(card.alarming ? colours.error_text : card.enabled ? colours.text : colours.faint_text);
     painter->drawText(title, card.title, wrapping());
@@ -66,6 +64,11 @@ class CardDelegate : public QStyledItemDelegate {
 };
 
 }  // namespace
+
+void mark_chosen_card(QPainter& painter, const QRect& row, const Colours& colours, bool has_focus) {
+  painter.fillRect(row, mix(colours.background, colours.accent, has_focus ? 0.26 : 0.18));
+  painter.fillRect(QRect(row.topLeft(), QSize(3, row.height())), colours.accent);
+}
 
 CardList::CardList(const QString& name) {
   setObjectName(name);

@@ -15,6 +15,10 @@ struct Card {
   bool operator==(const Card&) const = default;
 };
 
+struct Colours;
+
+void mark_chosen_card(QPainter& painter, const QRect& row, const Colours& colours, bool has_focus);
+
 /// A list whose rows have a title over smaller details. Both wrap, so nothing is cut off.
 class CardList : public QListWidget {
   Q_OBJECT

@@ -2,6 +2,7 @@
 
 #include <QComboBox>
 #include <QFileDialog>
+#include <QLineEdit>
 #include <QScrollArea>
 #include <QSpinBox>
 #include <QStyleOptionToolButton>
@@ -79,6 +80,15 @@ QComboBox* choice_box(const QString& name, const QString& tip) {
   box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   box->setMaximumWidth(200);
   return box;
+}
+
+QLineEdit* text_field(const QString& name, const QString& tip, const QString& placeholder) {
+  auto* field = new QLineEdit;
+  field->setObjectName(name);
+  field->setAccessibleName(name);
+  field->setToolTip(tooltip(tip));
+  field->setPlaceholderText(placeholder);
+  return field;
 }
 
 QString ask_for_array(QWidget& parent, const QString& title) {

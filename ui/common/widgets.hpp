@@ -7,6 +7,7 @@
 #include <string_view>
 
 class QComboBox;
+class QLineEdit;
 class QSpinBox;
 
 namespace bufscope::ui {
@@ -29,6 +30,8 @@ namespace bufscope::ui {
 /// Its name stands before the number.
 [[nodiscard]] QSpinBox* number_box(const QString& name, const QString& tip, int least, int most, int value);
 [[nodiscard]] QComboBox* choice_box(const QString& name, const QString& tip);
+[[nodiscard]] QLineEdit* text_field(const QString& name, const QString& tip, const QString& placeholder = {});
+
 /// The path of an array or a picture; empty if the user cancels.
 [[nodiscard]] QString ask_for_array(QWidget& parent, const QString& title);
 

@@ -1,5 +1,6 @@
 #include "ui/findings/findings_panel.hpp"
 
+#include "core/analysis/call_text.hpp"
 #include "core/analysis/report.hpp"
 #include "core/picture/buffer_scene.hpp"
 #include "ui/session/session.hpp"
@@ -20,11 +21,22 @@ void FindingsPanel::refresh() {
   std::vector<Card> cards;
   for (const Finding& finding : recording->findings()) {
     const bool error = finding.is_error();
-    const std::string when = finding.step > session_.step_count() ? "at the end" : fmt::format("step {}", finding.step);
+    const std::string when = finding.step > session_.last_step() ? "at the end" : fmt::format("step {}", finding.step);
     cards.push_back(
         {qstr(fmt::format("{} {}", error ? "✖" : "▲", finding.message)),
          qstr(fmt::format("{} · {}{}{}", name_of(finding.kind), when, finding.hint.empty() ? "" : "\n", finding.hint)),
          "Click to see where.", error});
+  }
+  const Capture* capture = session_.capture();
+  if (capture != nullptr) {
+    for (std::size_t i = 0; i < cards.size(); ++i) {
+      for (const ObjectId id : recording->findings()[i].kept)
+        cards[i].detail += qstr("\n↳ keeps " + describe_object(*capture, id) + " alive");
+    }
+    if (cards.empty())
+      cards.push_back(
+          {"✔ No leaks, misused objects or failed calls.", qstr(not_checked(*recording)), {}, false, false});
+    for (const std::string& note : capture->notes) cards.push_back({{}, qstr(note), {}, false, false});
   }
   const auto has_guesses = [](const Step& step) { return guesses_in(step) != nullptr && !guesses_in(step)->empty(); };
   const QString guessed = std::ranges::any_of(session_.experiment().steps, has_guesses)
@@ -42,6 +54,10 @@ void FindingsPanel::show_finding(int row) {
   const SharedRecording recording = session_.recording();
   if (row >= std::ssize(recording->findings())) return;
   const Finding& finding = recording->findings()[row];
+  if (session_.capture() != nullptr) {
+    session_.select_step(finding.cited.empty() ? finding.step : finding.cited.front().step);
+    return session_.show_object(finding.object);
+  }
   const StepNumber step = std::min(finding.step, session_.step_count());
   Selection& selection = session_.selection();
   if (finding.allocation == ObjectId{}) {

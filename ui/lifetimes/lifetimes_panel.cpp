@@ -6,6 +6,7 @@
 #include "core/analysis/lifetimes.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/lifetimes/captured_objects.hpp"
 #include "ui/lifetimes/lifetimes_plot.hpp"
 #include "ui/session/session.hpp"
 #include "ui/steps/step_actions.hpp"
@@ -31,7 +32,7 @@ LifetimesPanel::LifetimesPanel(Session& session)
   object_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   object_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
   summary_->setFont(small_font());
-  setFocusProxy(object_);
+
   QHBoxLayout* buttons = row_of({object_});
   const auto add_button = [&](const char* text, const char* tip, void (*action)(Session&, const std::string&)) {
     QToolButton* button = tool_button(text, tip);
@@ -42,7 +43,12 @@ LifetimesPanel::LifetimesPanel(Session& session)
   add_button("Release", "Add a step that drops a reference.", add_release);
   add_button("Make view", "Add a step that makes a view, which holds a reference to its allocation.", add_view);
 
-  QVBoxLayout* layout = panel_layout(content());
+  captured_ = new CapturedObjects(session);
+  QVBoxLayout* pages = panel_layout(content());
+  pages->addWidget(steps_page_);
+  pages->addWidget(captured_);
+  QVBoxLayout* layout = panel_layout(steps_page_);
+  layout->setContentsMargins({});
   layout->addWidget(plot_, 1);
   layout->addWidget(legend_);
   layout->addWidget(summary_);
@@ -75,6 +81,11 @@ void LifetimesPanel::follow_selection() {
 }
 
 void LifetimesPanel::refresh() {
+  const bool is_capture = session_.capture() != nullptr;
+  captured_->setVisible(is_capture);
+  steps_page_->setVisible(!is_capture);
+  setFocusProxy(is_capture ? captured_ : object_);
+  if (is_capture) return set_empty_text({});
   const SharedRecording& recording = session_.recording();
   const bool any = recording && !recording->objects().empty();
   set_empty_text(any ? "" : "After a run, each buffer's reference count is plotted here.");

@@ -10,7 +10,7 @@ class Legend;
 class LifetimesPlot;
 class Session;
 
-/// Reference counts, with buttons that add steps which change them.
+/// Reference counts, with buttons that add steps which change them. For a capture, its objects.
 class LifetimesPanel : public OrEmpty {
  public:
   explicit LifetimesPanel(Session& session);
@@ -28,6 +28,8 @@ class LifetimesPanel : public OrEmpty {
   Legend* legend_;
   QLabel* summary_;
   QComboBox* object_;
+  QWidget* steps_page_ = new QWidget;
+  QWidget* captured_;
 };
 
 }  // namespace bufscope::ui

@@ -57,16 +57,16 @@ void CompareBar::refresh() {
       choices_.push_back({Reference::Kind::buffer, name});
   }
   if (std::ranges::count(choices_, step.with) == 0) choices_.push_back(step.with);
-  const bool is_dump = session_.document().dump != nullptr;
+  const bool has_steps = session_.document().is_experiment();
   QStringList names;
   for (const Reference& choice : choices_)
-    names << (is_dump && choice.kind == Reference::Kind::previous_run
+    names << (!has_steps && choice.kind == Reference::Kind::previous_run
                   ? "nothing yet"
                   : qstr(choice.kind == Reference::Kind::file ? Path(choice.text).filename().string()
                                                               : describe(choice)));
   const QString current = names[std::ranges::find(choices_, step.with) - choices_.begin()];
   set_choices(*with_, names << "a file…", current);
-  keep_->setVisible(!is_dump);
+  keep_->setVisible(has_steps);
   if (!tolerance_->isModified()) tolerance_->setText(qstr(field_text(step, "tolerance")));
   for (QWidget* control : std::initializer_list<QWidget*>{with_, tolerance_, keep_}) control->setEnabled(!by_step);
   const BufferScene* scene = model_.shown().scene.get();

@@ -23,37 +23,6 @@ Int64 tick_step(double pixels, double cell_pixels) {
 
 QString row_label(Int64 row) { return QString("y %1").arg(row); }
 
-void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& layout, const Layout& bytes,
-                    const QString& name, const QColor& colour, const Colours& colours) {
-  const auto x_of = [&](Int64 byte) {
-    return viewport.x_of(static_cast<double>(byte) / static_cast<double>(layout.type.size_bytes()));
-  };
-  const Region shown = viewport.visible();
-  const Int64 step = std::max<Int64>(1, static_cast<Int64>(1 / viewport.cell.height()));
-  const Int64 first = layout.locate(bytes.offset_bytes).row;
-  const Int64 end = std::min(layout.locate(bytes.end_bytes() - 1).row + 1, shown.bottom());
-  QColor tint = colour;
-  tint.setAlpha(90);
-  std::optional<QPointF> corner;
-  for (Int64 row = std::max(first, shown.top()); row < end; row += step) {
-    const QRectF band = viewport.rect_of({Index<2>(row, 0), Extent<2>(std::min(step, end - row), 1)});
-    for (const auto& [from, to] : stretches_in_row(bytes, layout, row)) {
-      const QRectF box =
-          QRectF(QPointF(x_of(from), band.top()), QPointF(x_of(to), band.bottom())).intersected(viewport.area);
-      if (box.isEmpty()) continue;
-      painter.fillRect(box, tint);
-      for (const double x : {x_of(from), x_of(to) - 2})
-        painter.fillRect(QRectF(x, box.top(), 2, box.height()).intersected(viewport.area), colour);
-      if (row == first) painter.fillRect(QRectF(box.left(), box.top(), box.width(), 2), colour);
-      if (row + step >= end) painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2), colour);
-      if (!corner) corner = box.topLeft();
-    }
-  }
-  if (corner)
-    draw_tag(painter, {std::min(corner->x() + 3, viewport.area.right() - 70), corner->y() + 3}, name, colour,
-             colours.background);
-}
-
 }  // namespace
 
 QMarginsF ruler_margins(const Region& bounds) {
@@ -171,9 +140,40 @@ void draw_footprint(QPainter& painter, const Viewport& viewport, const Layout& l
   }
 }
 
+void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& layout, const Layout& bytes,
+                    const QString& name, const QColor& colour, const Colours& colours) {
+  painter.setFont(small_font());
+  const auto x_of = [&](Int64 byte) {
+    return viewport.x_of(static_cast<double>(byte) / static_cast<double>(layout.type.size_bytes()));
+  };
+  const Region shown = viewport.visible();
+  const Int64 step = std::max<Int64>(1, static_cast<Int64>(1 / viewport.cell.height()));
+  const Int64 first = layout.locate(bytes.offset_bytes).row;
+  const Int64 end = std::min(layout.locate(bytes.end_bytes() - 1).row + 1, shown.bottom());
+  QColor tint = colour;
+  tint.setAlpha(90);
+  std::optional<QPointF> corner;
+  for (Int64 row = std::max(first, shown.top()); row < end; row += step) {
+    const QRectF band = viewport.rect_of({Index<2>(row, 0), Extent<2>(std::min(step, end - row), 1)});
+    for (const auto& [from, to] : stretches_in_row(bytes, layout, row)) {
+      const QRectF box =
+          QRectF(QPointF(x_of(from), band.top()), QPointF(x_of(to), band.bottom())).intersected(viewport.area);
+      if (box.isEmpty()) continue;
+      painter.fillRect(box, tint);
+      for (const double x : {x_of(from), x_of(to) - 2})
+        painter.fillRect(QRectF(x, box.top(), 2, box.height()).intersected(viewport.area), colour);
+      if (row == first) painter.fillRect(QRectF(box.left(), box.top(), box.width(), 2), colour);
+      if (row + step >= end) painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2), colour);
+      if (!corner) corner = box.topLeft();
+    }
+  }
+  if (corner)
+    draw_tag(painter, {std::min(corner->x() + 3, viewport.area.right() - 70), corner->y() + 3}, name, colour,
+             colours.background);
+}
+
 void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const Copy& copy, ObjectId allocation,
                const Colours& colours) {
-  painter.setFont(small_font());
   if (copy.source == allocation)
     draw_copy_side(painter, viewport, layout, copy.source_bytes, "copy from", colours.predicate_on, colours);
   if (copy.destination == allocation)

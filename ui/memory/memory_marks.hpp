@@ -37,4 +37,8 @@ void draw_footprint(QPainter& painter, const Viewport& viewport, const Layout& l
 void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const Copy& copy, ObjectId allocation,
                const Colours& colours);
 
+/// One rectangle of bytes, as in CopySide, with its name.
+void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& layout, const Layout& bytes,
+                    const QString& name, const QColor& colour, const Colours& colours);
+
 }  // namespace bufscope::ui

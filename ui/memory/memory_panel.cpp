@@ -109,6 +109,15 @@ void MemoryPanel::connect_controls() {
 }
 
 QString MemoryPanel::notice() const {
+  if (session_.capture() != nullptr && !model_.shown().scene && !model_.loading()) {
+    if (!model_.shape()) return "Select a call or an object that has a buffer, to see it here.";
+    const RecordedObject& buffer = *session_.recording()->find_buffer(session_.selection().buffer());
+    return buffer.snapshots.empty()
+               ? "This is only the layout. Capture with snapshots to keep the contents at launches."
+               : QString("This is only the layout. Its first snapshot is of the launch in step %1.")
+                     .arg(buffer.snapshots.front().step + 1);
+  }
+
   if (!model_.shape())
     return session_.problem() ? "Nothing to show until the problem above is mended."
                               : "No buffer yet. Add one with + Buffer, or drop a picture or a .npy file here.";
@@ -128,9 +137,16 @@ void MemoryPanel::refresh() {
   const bool freed = object != nullptr && !model_.shows_before() && object->count_after(step) == 0;
   const bool is_dump = session_.document().dump != nullptr;
   for (const char* needs_steps : {"Changed", "Predicate", "Findings", "Blocks"})
-    findChild<QToolButton*>(needs_steps)->setVisible(!is_dump);
+    findChild<QToolButton*>(needs_steps)
+        ->setVisible(session_.document().is_experiment() || (!is_dump && needs_steps == std::string_view("Changed")));
+  // A capture has contents only at launches.
+  const Snapshot* snapshot = object == nullptr || session_.capture() == nullptr
+                                 ? nullptr
+                                 : object->snapshot_after(model_.shows_before() ? step - 1 : step);
+  const bool is_older = snapshot != nullptr && snapshot->step != (model_.shows_before() ? step - 1 : step);
   moment_->setText(model_.flipped()  ? "the reference"
                    : shown.is_sketch ? "a first sample; reading…"
+                   : is_older        ? QString("as it was after step %1").arg(snapshot->step)
                    : step == 0       ? ""
                                      : QString("%1 step %2%3")
                                      .arg(model_.shows_before() ? "before" : "after")
@@ -150,6 +166,9 @@ void MemoryPanel::refresh() {
   const Colours colours(palette());
   std::vector<LegendItem> legend = memory_legend(model_.style(), colours, shown.flags(), cache_line_bytes,
                                                  shown.scene && !shown.scene->views().empty());
+  if (session_.capture() != nullptr)
+    legend[1] = {"not in the rows", "Bytes after the layout's last row. Raise the height to see what they hold.",
+                 legend[1].fill};
   if (is_dump) {
     legend.erase(legend.begin() + 1);
     legend.front().meaning =
@@ -171,6 +190,11 @@ void MemoryPanel::refresh_choices() {
   }
   if (const auto& dump = session_.document().dump) {
     for (const DumpBuffer& buffer : dump->buffers) names << qstr(buffer.name);
+  }
+  if (const Capture* capture = session_.capture()) {
+    for (const ObjectId id : capture->objects_in(session_.selection().step())) {
+      if (session_.recording()->object(id).layout) names << qstr(capture->name(id));
+    }
   }
   const QString current = qstr(session_.selection().buffer());
   if (model_.shape() && !names.contains(current)) names << current;

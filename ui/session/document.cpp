@@ -4,6 +4,7 @@
 #include <QDir>
 
 #include "core/analysis/export.hpp"
+#include "core/capture/lab_experiment.hpp"
 #include "core/experiment/edits.hpp"
 #include "core/experiment/kernel_file.hpp"
 #include "core/experiment/step_fields.hpp"
@@ -140,6 +141,15 @@ Document experiment_on(const Dump& dump, std::size_t buffer) {
     export_array(*input.elements(), copy, ExportFormat::npy);
   }
   document.loaded.experiment = with_filled_buffer(step).experiment;
+  return document;
+}
+
+Document experiment_on(Document capture, StepNumber launch) {
+  Document document{.trusted = capture.trusted};
+  document.loaded = lab_experiment(*capture.recording, launch, make_folder(document));
+  document.title = qstr(capture.capture()->kernel_of(*capture.capture()->launch_at(launch)));
+  capture.first_step = launch;
+  document.origin = std::make_shared<const Document>(std::move(capture));
   return document;
 }
 

@@ -27,8 +27,14 @@ struct Document {
   bool trusted = false;       ///< Whether its predicates, which are code, may run unasked.
   std::shared_ptr<TemporaryFolder> unpacked;  ///< Keeps the unpacked inputs.
   std::optional<LessonPlace> lesson;
-  std::shared_ptr<const Dump> dump;  ///< Then it has no steps, and the recording is the dump's.
-  std::string device;                ///< "sim" or "cpu", if it is meant for one.
+  std::shared_ptr<const Dump> dump;        ///< Then it has no steps, and the recording is the dump's.
+  std::string device;                      ///< "sim" or "cpu", if it is meant for one.
+  std::shared_ptr<const Document> origin;  ///< The capture that its launch came from.
+  StepNumber first_step = 0;               ///< Of a capture: the one to show, if not that of its first finding.
+
+  [[nodiscard]] const Capture* capture() const { return recording ? recording->capture() : nullptr; }
+  /// Otherwise it is a dump or a capture, which can be neither edited nor run.
+  [[nodiscard]] bool is_experiment() const { return !dump && capture() == nullptr; }
 };
 
 /// An experiment or a recording; any other file as a dump. Throws InputError.
@@ -36,6 +42,9 @@ struct Document {
 [[nodiscard]] Document dump_document(const Path& path);
 /// An experiment whose input is one of the dump's buffers.
 [[nodiscard]] Document experiment_on(const Dump& dump, std::size_t buffer);
+
+/// An experiment that repeats a launch of the capture.
+[[nodiscard]] Document experiment_on(Document capture, StepNumber launch);
 
 /// The bundled examples' names. The first is the one to start with.
 [[nodiscard]] QStringList example_names();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/geometry/layout.hpp"
+#include "core/recording/ids.hpp"
 #include "core/recording/trace.hpp"
 #include "core/support/error.hpp"
 
@@ -33,6 +34,20 @@ class Selection : public QObject {
     emit changed();
   }
 
+  /// For another document. Everything is forgotten before any panel hears of it.
+  void reset() {
+    step_ = 0;
+    buffer_.clear();
+    cell_.reset();
+    thread_.reset();
+    region_.reset();
+    object_ = {};
+    emit changed();
+    emit cell_changed();
+    emit thread_changed();
+    emit region_changed();
+    emit object_changed();
+  }
   void pick(std::optional<Index<2>> cell) {
     if (cell == cell_) return;
     cell_ = cell;
@@ -56,6 +71,11 @@ class Selection : public QObject {
     if (std::exchange(thread_, thread) != thread) emit thread_changed();
   }
 
+  /// Of a captured program.
+  [[nodiscard]] ObjectId object() const { return object_; }
+  void choose(ObjectId object) {
+    if (std::exchange(object_, object) != object) emit object_changed();
+  }
   void show_line(const SourceLine& at) { emit line_requested(QString::fromStdString(at.file), at.line); }
 
  signals:
@@ -64,6 +84,7 @@ class Selection : public QObject {
   void reveal_requested(bool close);
   void thread_changed();
   void region_changed();
+  void object_changed();
   void line_requested(const QString& file, int line);
 
  private:
@@ -72,6 +93,7 @@ class Selection : public QObject {
   std::optional<Index<2>> cell_;
   std::optional<ThreadId> thread_;
   std::optional<Region> region_;
+  ObjectId object_{};
 };
 
 }  // namespace bufscope::ui

@@ -1,5 +1,7 @@
 #include "ui/session/session.hpp"
 
+#include "core/analysis/capture_search.hpp"
+#include "core/capture/layouts.hpp"
 #include "core/experiment/step_fields.hpp"
 #include "core/support/overloaded.hpp"
 #include "ui/common/widgets.hpp"
@@ -37,6 +39,23 @@ class Session::EditCommand : public QUndoCommand {
   int merge_key_;
 };
 
+class Session::CorrectionCommand : public QUndoCommand {
+ public:
+  CorrectionCommand(Session& session, SharedRecording corrected)
+      : QUndoCommand("change of layout"), session_(session), other_(std::move(corrected)) {}
+
+  void undo() override { redo(); }
+  void redo() override {
+    session_.document_.recording.swap(other_);
+    emit session_.recording_changed();
+    emit session_.state_changed();
+  }
+
+ private:
+  Session& session_;
+  SharedRecording other_;
+};
+
 Session::Session(Path worker_program, QObject* parent) : QObject(parent), runs_(std::move(worker_program), this) {
   connect(&runs_, &RunQueue::devices_listed, this, &Session::take_devices);
   connect(&runs_, &RunQueue::finished, this, &Session::take_recording);
@@ -67,19 +86,34 @@ void Session::open(Document document) {
   kernels_.clear();
   learn_parameters();
   history_.clear();
-  replan();
-  selection_.mark(std::nullopt);
-  if (document_.dump) selection_.look_at(0, document_.dump->buffers.back().name);
-  emit opened();
-  selection_.pick(std::nullopt);
   suit_device();
   replan();
+  selection_.reset();
+  if (document_.dump) selection_.look_at(0, document_.dump->buffers.back().name);
+  emit opened();
+  emit devices_changed();
   emit experiment_changed();
   emit recording_changed();
-  const bool has_findings = recording() && !recording()->findings().empty();
-  select_step(
-      std::min(has_findings ? recording()->findings().front().step : most_telling_step(experiment()), step_count()));
+  select_step(first_step_to_show());
   refresh(0ms);
+}
+
+StepNumber Session::first_step_to_show() const {
+  if (document_.first_step != 0) return document_.first_step;
+  if (recording() && !recording()->findings().empty() && (capture() == nullptr || recording()->has_errors()))
+    return std::min(recording()->findings().front().step, last_step());
+  if (capture() == nullptr) return most_telling_step(experiment());
+  const auto pictured = std::ranges::find_if(capture()->launches, [&](const LaunchRow& launch) {
+    return std::ranges::any_of(capture()->arguments_of(launch),
+                               [](const ArgumentRow& one) { return one.before != ContentsId{}; });
+  });
+  return pictured != capture()->launches.end() ? pictured->step
+         : capture()->launches.empty()         ? 1
+                                               : capture()->launches.front().step;
+}
+
+void Session::correct_layout(const std::string& text) {
+  history_.push(new CorrectionCommand(*this, with_layout(*recording(), selection_.buffer(), text)));
 }
 
 void Session::show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording) {
@@ -103,6 +137,8 @@ void Session::mark_saved(const Path& experiment_path) {
 void Session::edit(const QString& label, const std::function<Edit()>& make, int merge_key) {
   try {
     if (document_.dump) refuse("A dump has no steps. Use in experiment makes it the input of some.");
+    if (capture() != nullptr)
+      refuse("A captured program has no steps to edit. Select a launch, and choose Open in the lab.");
     Edit made = make();
     if (made.experiment != experiment()) {
       history_.push(new EditCommand(*this, label, std::move(made), merge_key));
@@ -129,6 +165,7 @@ void Session::apply(const Edit& edit) {
   document_.loaded.experiment = edit.experiment;
   suit_device();
   replan();
+  emit devices_changed();
   if (!same_step || (planned(selection_.buffer()) == nullptr && !plan_.error)) select_step(edit.step);
   emit experiment_changed();
   refresh(pause_after_edit);
@@ -143,7 +180,6 @@ void Session::suit_device() {
   };
   const auto found = std::ranges::find_if(devices_.devices, suits);
   device_ = document_.device == "sim" ? "sim" : found == devices_.devices.end() ? "" : found->id;
-  emit devices_changed();
 }
 
 void Session::replan() {
@@ -160,7 +196,7 @@ void Session::refresh(std::chrono::milliseconds delay) {
     runs_.propose({experiment(), inputs(), device_}, open_launch);
   } else if (plan_.error) {
     problem_ = {plan_.error->what(), plan_.error->step, plan_.error->field};
-  } else if (document_.trusted) {
+  } else if (document_.trusted && document_.is_experiment()) {
     runs_.run({experiment(), inputs(), device_, default_timeout_s, recording()}, delay);
   }
   emit state_changed();
@@ -168,6 +204,17 @@ void Session::refresh(std::chrono::milliseconds delay) {
 
 void Session::select_step(StepNumber number) {
   std::string name = selection_.buffer();
+  if (capture() != nullptr) {
+    const ObjectId buffer = buffer_of_step(*capture(), number);
+    selection_.look_at(number, buffer == ObjectId{} ? name : capture()->name(buffer));
+    const std::vector<ObjectId> named = capture()->objects_in(number);
+    const bool ends_it =
+        selection_.object() != ObjectId{} && capture()->object(selection_.object()).destroyed == number;
+    if (!named.empty() && !ends_it && std::ranges::count(named, selection_.object()) == 0)
+      selection_.choose(buffer == ObjectId{} ? named.front() : buffer);
+    return;
+  }
+
   if (number >= 1 && number <= step_count()) {
     const auto output = [&](const LaunchStep&) {
       return plan_.outputs.contains(number) ? plan_.outputs.at(number) : name;
@@ -178,6 +225,13 @@ void Session::select_step(StepNumber number) {
   if (buffer == nullptr) buffer = planned(selection_.buffer());
   if (buffer == nullptr && !plan_.buffers.empty()) buffer = &plan_.buffers.begin()->second;
   selection_.look_at(number, buffer == nullptr ? name : buffer->allocation);
+}
+
+void Session::show_object(ObjectId id) {
+  if (capture() == nullptr || static_cast<Int64>(id) > std::ssize(capture()->objects)) return;
+  selection_.choose(id);
+  if (id != ObjectId{} && recording()->object(id).layout)
+    selection_.look_at(selection_.step(), recording()->object(id).name);
 }
 
 void Session::use_device(const std::string& id) {
@@ -192,7 +246,7 @@ void Session::use_device(const std::string& id) {
 
 void Session::run() {
   emit about_to_run();
-  if (document_.dump) return;
+  if (!document_.is_experiment()) return;
   document_.trusted = true;
   reload_sources();
 }
@@ -256,8 +310,9 @@ std::vector<std::string> Session::parameters_of(const LaunchStep& launch) const 
 
 void Session::take_devices(const DeviceList& list) {
   devices_ = list;
-  device_is_chosen_ ? emit devices_changed() : suit_device();
+  suit_device();
   replan();
+  emit devices_changed();
   emit experiment_changed();
 }
 

@@ -20,6 +20,9 @@ class Session : public QObject {
   [[nodiscard]] const Experiment& experiment() const { return document_.loaded.experiment; }
   [[nodiscard]] const Inputs& inputs() const { return document_.loaded.inputs; }
   [[nodiscard]] StepNumber step_count() const { return static_cast<StepNumber>(experiment().steps.size()); }
+  /// Null unless a captured program is open. Its calls then take the place of steps.
+  [[nodiscard]] const Capture* capture() const { return document_.capture(); }
+  [[nodiscard]] StepNumber last_step() const { return capture() != nullptr ? capture()->step_count() : step_count(); }
   /// Null when no step is selected.
   [[nodiscard]] const Step* selected_step() const;
   [[nodiscard]] const Plan& plan() const { return plan_; }
@@ -46,6 +49,8 @@ class Session : public QObject {
   void open(Document document);
   /// The open dump as it is read now.
   void show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording);
+  /// Of the captured buffer on show, as one step of the history. Throws InputError.
+  void correct_layout(const std::string& text);
   void mark_saved(const Path& experiment_path);
 
   /// Applies what `make` returns as one step of the history, or shows the InputError that it throws.
@@ -55,6 +60,8 @@ class Session : public QObject {
 
   /// Also shows the buffer that the step makes or writes.
   void select_step(StepNumber number);
+  /// Chooses a captured object, and shows it in Memory if it is a buffer.
+  void show_object(ObjectId id);
   void use_device(const std::string& id);
   /// Runs now. From then on each edit runs by itself.
   void run();
@@ -77,6 +84,7 @@ class Session : public QObject {
 
  private:
   class EditCommand;
+  class CorrectionCommand;
 
   void apply(const Edit& edit);
   /// Unless the user has chosen one, takes the first device that can run the kernels' language.
@@ -87,6 +95,7 @@ class Session : public QObject {
   void take_proposal(StepNumber number, const WorkerClient::Proposal& proposal);
   void learn_parameters();
   void take_devices(const DeviceList& list);
+  [[nodiscard]] StepNumber first_step_to_show() const;
 
   Document document_;
   Plan plan_;

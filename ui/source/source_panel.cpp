@@ -5,6 +5,7 @@
 #include "core/analysis/diagnostics.hpp"
 #include "core/analysis/trace_text.hpp"
 #include "core/experiment/kernel_names.hpp"
+#include "ui/capture/program_view.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/source_editor.hpp"
 
@@ -34,13 +35,20 @@ SourcePanel::SourcePanel(Session& session)
       save_(tool_button("Save", "Save the edited files, which runs them again (Ctrl+S).")) {
   tabs_->setDocumentMode(true);
   tabs_->setCornerWidget(save_);
-  panel_layout(content())->addWidget(tabs_);
+  auto* captured = new ProgramView(session);
+  captured->hide();
+  QVBoxLayout* pages = panel_layout(content());
+  pages->addWidget(tabs_);
+  pages->addWidget(captured);
   setFocusProxy(tabs_);
   connect(save_, &QToolButton::clicked, this, [this] {
     if (save_edits()) session_.reload_sources();
   });
   connect(&watcher_, &SourceWatcher::read, this, &SourcePanel::follow_files);
-  connect(&session, &Session::opened, this, [this] {
+  connect(&session, &Session::opened, this, [this, captured] {
+    captured->setVisible(session_.capture() != nullptr);
+    tabs_->setVisible(session_.capture() == nullptr);
+    if (session_.capture() != nullptr) set_empty_text({});
     qDeleteAll(editors());
     shown_kernel_.clear();
     last_problem_.clear();
@@ -120,7 +128,9 @@ void SourcePanel::follow_files() {
   update_titles();
   show_selected_file();
   show_remarks();
-  set_empty_text(tabs_->count() == 0 ? "Open or drop a .cl or .cu file to edit its kernels here." : "");
+  set_empty_text(tabs_->count() == 0 && session_.capture() == nullptr
+                     ? "Open or drop a .cl or .cu file to edit its kernels here."
+                     : "");
 }
 
 void SourcePanel::update_titles() {

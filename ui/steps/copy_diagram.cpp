@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "core/analysis/transfers.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/memory_marks.hpp"
 #include "ui/memory/memory_style.hpp"
@@ -11,9 +12,48 @@
 namespace bufscope::ui {
 namespace {
 
-const PlannedCopy* selected_copy(Session& session) {
-  const auto found = session.plan().copies.find(session.selection().step());
-  return found == session.plan().copies.end() ? nullptr : &found->second;
+struct DrawnSide {
+  CopySide side;
+  Layout layout;
+  QString tag;
+  bool is_source = true;
+};
+
+std::vector<DrawnSide> captured_sides(const Recording& recording, const TransferRow& transfer) {
+  const std::optional<TransferSides> sides = sides_of(*recording.capture(), transfer);
+  std::vector<DrawnSide> drawn;
+  if (!sides || transfer.kind == TransferRow::Kind::unmap) return drawn;
+  for (const bool is_source : {true, false}) {
+    const CopySide& side = is_source ? sides->from : sides->to;
+    const ObjectId id = (is_source ? transfer.from : transfer.to).object;
+    std::optional<Layout> layout = id == ObjectId{} ? std::nullopt : recording.object(id).layout;
+    // Memory without rows of its own is drawn in the copy's.
+    if (transfer.kind == TransferRow::Kind::rectangle && (!layout || layout->height() == 1)) {
+      const Int64 pitch = std::max(side.bytes.pitch_bytes, side.bytes.width());
+      layout = {0,
+                Extent<2>(std::max<Int64>(ceil_div(layout ? side.allocation_bytes : side.bytes.end_bytes(), pitch), 1),
+                          pitch),
+                {Scalar::u8},
+                pitch};
+    }
+    const char* copied = is_source ? "copy from" : "copy to";
+    if (layout)
+      drawn.push_back({side, *layout,
+                       std::array{copied, copied, "fill", "map", "", "sub-buffer"}[static_cast<int>(transfer.kind)],
+                       is_source});
+  }
+  return drawn;
+}
+
+std::vector<DrawnSide> selected_sides(Session& session) {
+  const StepNumber step = session.selection().step();
+  if (const TransferRow* transfer = session.capture() == nullptr ? nullptr : session.capture()->transfer_at(step))
+    return captured_sides(*session.recording(), *transfer);
+  const auto found = session.plan().copies.find(step);
+  if (found == session.plan().copies.end()) return {};
+  const auto& [from, to] = found->second;
+  return {{from, session.planned(from.name)->layout, "copy from"},
+          {to, session.planned(to.name)->layout, "copy to", false}};
 }
 
 }  // namespace
@@ -24,39 +64,43 @@ CopyDiagram::CopyDiagram(Session& session) : session_(session) {
   setToolTip(
       tooltip("The bytes that the copy reads and writes. Hatching is padding. Click one side to see it in Memory."));
   setFixedHeight(110);
-  connect(&session, &Session::state_changed, this, qOverload<>(&QWidget::update));
-  connect(&session.selection(), &Selection::changed, this, qOverload<>(&QWidget::update));
+  const auto follow = [this] {
+    setVisible(!selected_sides(session_).empty());
+    update();
+  };
+  connect(&session, &Session::state_changed, this, follow);
+  connect(&session.selection(), &Selection::changed, this, follow);
 }
 
 void CopyDiagram::paintEvent(QPaintEvent* /*event*/) {
-  const PlannedCopy* planned = selected_copy(session_);
-  if (planned == nullptr) return;
   QPainter painter(this);
   const Colours colours(palette());
-  const Copy copy{0, ObjectId{1}, planned->from.bytes, ObjectId{2}, planned->to.bytes};
-  for (const bool is_source : {true, false}) {
-    const CopySide& side = is_source ? planned->from : planned->to;
-    const Layout& layout = session_.planned(side.name)->layout;
-    const double heading = fontMetrics().height();
-    const QRectF area(is_source ? 0 : width() / 2.0 + 4, heading, width() / 2.0 - 4, height() - heading - 2);
+  const std::vector<DrawnSide> sides = selected_sides(session_);
+  const double heading = fontMetrics().height();
+  QRectF area(0, heading, sides.size() > 1 ? width() / 2.0 - 4 : width(), height() - heading - 2);
+  for (const auto& [side, layout, tag, is_source] : sides) {
     const Int64 rows =
         std::clamp(layout.locate(side.bytes.end_bytes() - 1).row + 1, layout.height(), 2 * layout.height());
     const double columns = static_cast<double>(layout.pitch_bytes) / static_cast<double>(layout.type.size_bytes());
     const Viewport view{area, {area.width() / columns, area.height() / static_cast<double>(rows)}};
+    painter.setFont(font());
     painter.setPen(colours.text);
     painter.drawText(QRectF(area.left(), 0, area.width(), heading), qstr(side.name));
     painter.fillRect(area, guard_brush(colours));
     painter.fillRect(QRectF(area.topLeft(), QPointF(area.right(), view.y_of(static_cast<double>(layout.height())))),
                      padding_brush(colours));
     painter.fillRect(view.rect_of({{}, layout.extent}), colours.neutral);
-    draw_copy(painter, view, layout, copy, is_source ? copy.source : copy.destination, colours);
+    draw_copy_side(painter, view, layout, side.bytes, tag, is_source ? colours.predicate_on : colours.accent, colours);
+    area.translate(area.width() + 8, 0);
   }
 }
 
 void CopyDiagram::mousePressEvent(QMouseEvent* event) {
-  if (const PlannedCopy* planned = selected_copy(session_))
-    session_.selection().look_at(session_.selection().step(),
-                                 (2 * event->position().x() < width() ? planned->from : planned->to).name);
+  const std::vector<DrawnSide> sides = selected_sides(session_);
+  const std::string name =
+      sides.empty() ? "" : (2 * event->position().x() < width() ? sides.front() : sides.back()).side.name;
+  if (session_.planned(name) != nullptr || (session_.recording() && session_.recording()->find_buffer(name) != nullptr))
+    session_.selection().look_at(session_.selection().step(), name);
 }
 
 }  // namespace bufscope::ui

@@ -6,7 +6,8 @@ namespace bufscope::ui {
 
 class Session;
 
-/// Both rectangles of the selected 2D copy, each in its allocation. It is drawn from the plan, so it follows edits.
+/// Both rectangles of the selected 2D copy, each in its allocation. It is drawn from the plan, so it follows edits,
+/// or from a captured transfer.
 class CopyDiagram : public QWidget {
  public:
   explicit CopyDiagram(Session& session);

@@ -2,6 +2,7 @@
 
 #include <QTextBrowser>
 
+#include "core/analysis/capture_report.hpp"
 #include "core/analysis/timing.hpp"
 #include "core/analysis/trace_text.hpp"
 #include "ui/common/legend.hpp"
@@ -87,6 +88,7 @@ TimingPanel::TimingPanel(Session& session)
 }
 
 void TimingPanel::refresh() {
+  if (session_.capture() != nullptr) return show_captured(*session_.capture());
   const SharedRecording& recording = session_.recording();
   const Launch* launch = recording ? recording->launch_up_to(session_.selection().step()) : nullptr;
   const Trace* trace = launch == nullptr ? nullptr : recording->trace_at(launch->step);
@@ -106,26 +108,44 @@ void TimingPanel::refresh() {
   setWindowTitle(qstr(fmt::format("Timing: {}, step {}", launch->kernel, launch->step)));
   headline_->setText(in_parts("Median " + describe_time(*launch)));
   overheads_->setText(in_parts("Not included: " + describe_overheads(*launch)));
+  overheads_->show();
+  draw(launch->samples_ms);
+}
+
+void TimingPanel::show_captured(const Capture& capture) {
+  const LaunchRow* launch = capture.launch_at(session_.selection().step());
+  const std::vector<double> times = launch == nullptr ? std::vector<double>() : times_of_kernel(capture, *launch);
+  times_->show();
+  counts_->hide();
+  overheads_->hide();
+  setWindowTitle("Timing");
+  set_empty_text(launch == nullptr ? "Select a launch to see the times of all launches of its kernel."
+                 : times.empty()   ? "No launch of this kernel ended."
+                                   : "");
+  if (times.empty()) return;
+  headline_->setText(
+      in_parts(fmt::format("{} · median {} · {}", capture.kernel_of(*launch),
+                           format_duration(median_interval(times).median), counted(std::ssize(times), "sample"))));
+  draw(times);
+}
+
+void TimingPanel::draw(const std::vector<double>& samples_ms) {
   const Colours colours(palette());
   legend_->set_items(
       {{"median", "Half of the samples are faster.", Qt::NoBrush, QPen(colours.text, 2)},
        {"95% interval", "Where the true median lies, with 95% confidence.", band_colour(colours)},
        {"samples", "Each timed launch in order, and on the right how many fall at each time.", colours.accent}});
-  draw(*launch);
-}
 
-void TimingPanel::draw(const Launch& launch) {
-  const Colours colours(palette());
   plot_->clearPlottables();
   plot_->clearItems();
   style_plot(*plot_, colours);
-  const MedianInterval time = median_interval(launch.samples_ms);
+  const MedianInterval time = median_interval(samples_ms);
   const double scale = time.median < 1 ? 1000 : 1;
   plot_->yAxis->setLabel(time.median < 1 ? "µs" : "ms");
-  const auto [fastest, slowest] = std::ranges::minmax(launch.samples_ms);
+  const auto [fastest, slowest] = std::ranges::minmax(samples_ms);
   const double room = std::max({(slowest - fastest) * 0.1, time.median * 0.02, 1e-6});
   const QCPRange range(std::max(fastest - room, 0.0) * scale, (slowest + room) * scale);
-  const auto count = static_cast<double>(launch.samples_ms.size());
+  const auto count = static_cast<double>(samples_ms.size());
   plot_->xAxis->setRange(0, count + 1);
   plot_->yAxis->setRange(range);
 
@@ -143,7 +163,7 @@ void TimingPanel::draw(const Launch& launch) {
   samples->setLineStyle(QCPGraph::lsNone);
   samples->setScatterStyle({QCPScatterStyle::ssDisc, colours.accent, 5});
   std::array<int, bin_count> bins{};
-  for (const double sample : launch.samples_ms) {
+  for (const double sample : samples_ms) {
     samples->addData(samples->dataCount() + 1, sample * scale);
     ++bins[std::clamp(static_cast<int>((sample * scale - range.lower) / range.size() * bin_count), 0, bin_count - 1)];
   }

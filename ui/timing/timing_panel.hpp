@@ -6,7 +6,7 @@ class QCPAxisRect;
 class QCustomPlot;
 
 namespace bufscope {
-struct Launch;
+struct Capture;
 }
 
 class QTextBrowser;
@@ -26,7 +26,8 @@ class TimingPanel : public OrEmpty {
 
  private:
   void refresh();
-  void draw(const Launch& launch);
+  void show_captured(const Capture& capture);
+  void draw(const std::vector<double>& samples_ms);
 
   Session& session_;
   QWidget* times_ = new QWidget;

@@ -64,6 +64,13 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
       size("geometry", Qt::Horizontal, 18, 250);
       size("cell", Qt::Horizontal, 20, 280);
       return size("guesses", Qt::Vertical, 10, 140);
+    case Arrangement::capture:
+      place_docks(window, Qt::LeftDockWidgetArea, {{{"calls"}, 100}});
+      place_docks(window, Qt::RightDockWidgetArea, {{{"call", "cell", "statistics"}, 78}, {{"layout"}, 22}});
+      place_docks(window, Qt::BottomDockWidgetArea, {{{"findings"}, 27}, {{"lifetimes", "timing", "source"}, 73}});
+      size("calls", Qt::Horizontal, 23);
+      size("call", Qt::Horizontal, 27);
+      return size("findings", Qt::Vertical, 33);
     case Arrangement::kernels:
       place_docks(window, Qt::LeftDockWidgetArea, {{{"devices"}, 26}, {{"steps"}, 38}, {{"cell", "statistics"}, 36}});
       place_docks(window, Qt::RightDockWidgetArea, {{{"step"}, 100}});
@@ -83,8 +90,9 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
 }
 
 const char* settings_key(Arrangement arrangement) {
-  return std::array{"window/layout", "window/kernel_layout", "window/pitches_layout", "window/lesson_layout",
-                    "window/dump_layout"}[static_cast<int>(arrangement)];
+  return std::array{
+      "window/layout",        "window/kernel_layout", "window/pitches_layout",
+      "window/lesson_layout", "window/dump_layout",   "window/capture_layout"}[static_cast<int>(arrangement)];
 }
 
 }  // namespace bufscope::ui

@@ -5,7 +5,7 @@ class QMainWindow;
 namespace bufscope::ui {
 
 /// Each has its own places for the panels, and remembers them. Kernel files need room for their source.
-enum class Arrangement { built_ins, kernels, pitches, lesson, dump };
+enum class Arrangement { built_ins, kernels, pitches, lesson, dump, capture };
 
 /// Puts the window's docks where they start out.
 void arrange_docks(QMainWindow& window, Arrangement arrangement);

@@ -11,6 +11,7 @@
 #include "core/files/array_file.hpp"
 #include "core/files/npy.hpp"
 #include "core/page/report_page.hpp"
+#include "ui/capture/capture_dialog.hpp"
 #include "ui/common/figure.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/pitches/sweep_model.hpp"
@@ -46,7 +47,7 @@ bool FileActions::start_new() {
 
 bool FileActions::open(const QString& path) {
   const Path file = path.toStdString();
-  if (is_array_file(file) && (session_.document().dump || is_stack(file))) return inspect(path);
+  if (is_array_file(file) && (!session_.document().is_experiment() || is_stack(file))) return inspect(path);
   if (is_array_file(file)) {
     if (!use_as_input(file)) return false;
   } else if (path.endsWith(".md", Qt::CaseInsensitive)) {
@@ -135,6 +136,28 @@ bool FileActions::use_dump_in_experiment() {
   });
 }
 
+bool FileActions::capture_program() {
+  CaptureDialog dialog(cli_, &window_);
+  if (dialog.exec() != QDialog::Accepted) return false;
+  remember(dialog.recording_path());
+  return replace_document([path = dialog.recording_path().toStdString()] {
+    Document document = open_document(path);
+    document.trusted = true;
+    return document;
+  });
+}
+
+bool FileActions::open_launch_in_lab() {
+  return session_.capture() != nullptr &&
+         replace_document([capture = session_.document(), step = session_.selection().step()] {
+           return experiment_on(capture, step);
+         });
+}
+
+bool FileActions::return_to_capture() {
+  return session_.document().origin && replace_document([origin = session_.document().origin] { return *origin; });
+}
+
 bool FileActions::ask_and_open() {
   const QString path = QFileDialog::getOpenFileName(
       &window_, "Open", QFileInfo(recent_files().value(0)).path(),
@@ -147,7 +170,8 @@ bool FileActions::save() {
   const bool edited = !sources_.unsaved().empty();
   if (!sources_.save_edits()) return false;
   if (edited) session_.reload_sources();
-  return sources_.isAncestorOf(window_.focusWidget()) || save_experiment_itself();
+  return (sources_.isAncestorOf(window_.focusWidget()) && session_.document().is_experiment()) ||
+         save_experiment_itself();
 }
 
 bool FileActions::save_experiment_itself() {
@@ -157,6 +181,7 @@ bool FileActions::save_experiment_itself() {
 
 bool FileActions::save_as() {
   if (session_.document().dump) return export_buffer();
+  if (session_.capture() != nullptr) return save_recording();
   commit_typing(window_);
   const bool commented = session_.document().loaded.has_comments;
   const QString stem = QFileInfo(session_.document().title).completeBaseName();

@@ -18,8 +18,8 @@ class SweepModel;
 /// is open as it was. Each returns whether it was done.
 class FileActions {
  public:
-  FileActions(Session& session, SourcePanel& sources, SweepModel& sweeps, QWidget& window)
-      : session_(session), sources_(sources), sweeps_(sweeps), window_(window) {}
+  FileActions(Session& session, SourcePanel& sources, SweepModel& sweeps, Path cli, QWidget& window)
+      : session_(session), sources_(sources), sweeps_(sweeps), cli_(std::move(cli)), window_(window) {}
 
   bool start_new();
   /// An experiment, a recording, a kernel file or a lesson replaces the open one. A picture or an array becomes its
@@ -32,6 +32,10 @@ class FileActions {
   bool inspect(const QString& path);
   bool ask_and_inspect();
   bool use_dump_in_experiment();
+  bool capture_program();
+  /// The selected launch of a capture.
+  bool open_launch_in_lab();
+  bool return_to_capture();
 
   /// Asks for a kernel file, and proposes steps for it after the selected one.
   bool add_own_launch();
@@ -76,6 +80,7 @@ class FileActions {
   Session& session_;
   SourcePanel& sources_;
   SweepModel& sweeps_;
+  Path cli_;
   QWidget& window_;
 };
 

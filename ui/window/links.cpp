@@ -32,7 +32,7 @@ void go_to_buffer(Session& session, const QStringList& parts) {
 void go_to(MainWindow& window, const QString& kind, const QString& target) {
   Session& session = window.session();
   const QStringList parts = target.split('/');
-  if (kind == "step") return session.select_step(static_cast<StepNumber>(number_in(target, 1, session.step_count())));
+  if (kind == "step") return session.select_step(static_cast<StepNumber>(number_in(target, 1, session.last_step())));
   if ((kind == "cell" && parts.size() == 3) || (kind == "buffer" && parts.size() == 1)) {
     window.show_panel("memory");
     return go_to_buffer(session, parts);

@@ -8,6 +8,9 @@
 #include <QSettings>
 #include <QTimer>
 
+#include "ui/capture/call_panel.hpp"
+#include "ui/capture/calls_panel.hpp"
+#include "ui/capture/layout_form.hpp"
 #include "ui/devices/devices_panel.hpp"
 #include "ui/dumps/dump_model.hpp"
 #include "ui/dumps/file_map.hpp"
@@ -54,7 +57,7 @@ MainWindow::MainWindow(const Path& worker_program)
       sweep_form_(new SweepForm(*session_, *sweeps_)),
       pitches_(new PitchesPanel(*sweeps_)),
       dumps_(new DumpModel(*session_, this)),
-      files_(*session_, *sources_, *sweeps_, *this) {
+      files_(*session_, *sources_, *sweeps_, worker_program, *this) {
   return_freed_memory();
   auto* centre = new QWidget;
   auto* layout = new QVBoxLayout(centre);
@@ -108,12 +111,16 @@ void MainWindow::add_panels() {
   add_panel("statistics", "Statistics", new StatisticsPanel(*session_, *model_));
   add_panel("geometry", "Geometry", new GeometryForm(*session_, *dumps_));
   add_panel("guesses", "Guesses", new GuessesPanel(*dumps_));
+  add_panel("calls", "Calls", new CallsPanel(*session_));
+  add_panel("call", "Call", new CallPanel(*session_));
+  add_panel("layout", "Layout", new LayoutForm(*session_));
 }
 
 void MainWindow::connect_panels() {
   const auto* geometry = findChild<GeometryForm*>();
   connect(geometry, &GeometryForm::experiment_asked, this, [this] { files_.use_dump_in_experiment(); });
   connect(geometry, &GeometryForm::export_asked, this, [this] { files_.export_buffer(); });
+  connect(findChild<CallPanel*>(), &CallPanel::lab_asked, this, [this] { files_.open_launch_in_lab(); });
   const auto* lesson = findChild<LessonPanel*>();
   connect(lesson, &LessonPanel::page_asked, this,
           [this](int page) { files_.open_lesson(session_->document().lesson->path, page); });
@@ -124,9 +131,9 @@ void MainWindow::connect_panels() {
   connect(session_, &Session::experiment_changed, this, [this] { suit_layout(shows_pitches()); });
   connect(session_, &Session::opened, this, [this] {
     const bool in_lesson = session_->document().lesson.has_value();
-    suit_layout(!in_lesson && !session_->document().dump && (shows_pitches() || sweeps_->sweep()));
+    suit_layout(!in_lesson && session_->document().is_experiment() && (shows_pitches() || sweeps_->sweep()));
     dock("lesson")->setVisible(in_lesson);
-    if (in_lesson || session_->document().dump) memory_->reset_overlays();
+    if (in_lesson || !session_->document().is_experiment()) memory_->reset_overlays();
     if (session_->document().dump) memory_->setFocus();
   });
   connect(pitches_, &PitchesPanel::overlay_asked, this, [this] { files_.lay_over_sweep(); });
@@ -184,6 +191,7 @@ void MainWindow::restore_layout() {
 void MainWindow::suit_layout(bool pitches) {
   const Arrangement wanted = pitches                                               ? Arrangement::pitches
                              : session_->document().dump                           ? Arrangement::dump
+                             : session_->capture() != nullptr                      ? Arrangement::capture
                              : session_->document().lesson                         ? Arrangement::lesson
                              : first_own_source(session_->experiment()) != nullptr ? Arrangement::kernels
                                                                                    : Arrangement::built_ins;

@@ -52,6 +52,14 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
       tooltip("Open an experiment, a recording, a kernel file or a raw dump, or run this experiment on your own "
               "picture or .npy file (Ctrl+O)."));
   menu->addAction("&Inspect a dump…", QKeySequence("Ctrl+I"), &window, [files] { files->ask_and_inspect(); });
+  QAction* capture =
+      menu->addAction("Capture &program…", QKeySequence("Ctrl+K"), &window, [files] { files->capture_program(); });
+  capture->setIconText("Capture…");
+  capture->setToolTip(tooltip("Record an OpenCL program's buffers, launches and reference counts (Ctrl+K)."));
+  QAction* lab = menu->addAction("Open launch in the &lab", QKeySequence("Ctrl+L"), &window,
+                                 [files] { files->open_launch_in_lab(); });
+  QAction* back = menu->addAction("&Back to the capture", QKeySequence("Ctrl+Shift+L"), &window,
+                                  [files] { files->return_to_capture(); });
   QMenu* recent = menu->addMenu("Open &recent");
   QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, files] {
     recent->clear();
@@ -71,6 +79,9 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
       menu->addAction("E&xport buffer…", QKeySequence("Ctrl+E"), &window, [files] { files->export_buffer(); });
   QAction* export_report = menu->addAction("Export report as &HTML…", &window, [files] { files->export_report(); });
   const auto enable = [=] {
+    lab->setVisible(session->capture() != nullptr);
+    back->setVisible(session->document().origin != nullptr);
+
     export_buffer->setEnabled(session->recording() != nullptr);
     for (QAction* action : {save_recording, export_report})
       action->setEnabled(session->recording() && !session->recording()->is_live());
@@ -87,6 +98,7 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   menu->addSeparator();
   menu->addAction("&Quit", QKeySequence("Ctrl+Q"), &window, &QWidget::close);
   tools.addAction(open);
+  tools.addActions({capture, back});
   tools.addAction(examples->menuAction());
 }
 

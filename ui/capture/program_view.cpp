@@ -1,0 +1,44 @@
+#include "ui/capture/program_view.hpp"
+
+#include "core/experiment/kernel_names.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/session/session.hpp"
+#include "ui/source/source_editor.hpp"
+
+namespace bufscope::ui {
+
+ProgramView::ProgramView(Session& session) : session_(session), editor_(new SourceEditor("captured.cl", "")) {
+  editor_->setObjectName("Captured source");
+  editor_->setAccessibleName("Captured source");
+  editor_->setReadOnly(true);
+  options_->setFont(small_font());
+  QVBoxLayout* layout = panel_layout(content());
+  layout->setContentsMargins({});
+  layout->addWidget(options_);
+  layout->addWidget(editor_, 1);
+  connect(&session.selection(), &Selection::changed, this, &ProgramView::refresh);
+  refresh();
+}
+
+void ProgramView::refresh() {
+  const Capture* capture = session_.capture();
+  const std::vector<ObjectId> objects =
+      capture == nullptr ? std::vector<ObjectId>() : capture->objects_in(session_.selection().step());
+  const ObjectRow* program = objects.empty() ? nullptr : capture->program_of(objects.front());
+  set_empty_text(program == nullptr ? "Select a launch or a build to see its source and options."
+                 : program->source == TextId{}
+                     ? "This program was loaded as a binary or linked from parts, so it has no source."
+                     : "");
+  const std::pair wanted(program == nullptr ? TextId{} : program->source,
+                         program == nullptr ? TextId{} : capture->object(objects.front()).title);
+  if (program != nullptr)
+    options_->setText("Options: " +
+                      qstr(program->options == TextId{} ? "none" : capture->text(program->options).substr(0, 400)));
+  if (std::exchange(shown_, wanted) == wanted || program == nullptr) return;
+  const std::string_view source = capture->text(program->source);
+  editor_->setText(qstr(source));
+  editor_->setFirstVisibleLine(static_cast<int>(
+      std::ranges::count(source.substr(0, definition_of(source, capture->text(wanted.second))), '\n')));
+}
+
+}  // namespace bufscope::ui

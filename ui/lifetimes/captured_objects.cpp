@@ -1,0 +1,147 @@
+#include "ui/lifetimes/captured_objects.hpp"
+
+#include <QComboBox>
+#include <QLineEdit>
+#include <QSplitter>
+
+#include "core/analysis/call_text.hpp"
+#include "core/support/text.hpp"
+#include "ui/capture/calls_panel.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/lifetimes/live_plot.hpp"
+#include "ui/session/session.hpp"
+
+namespace bufscope::ui {
+
+namespace {
+
+Card history_card(const Recording& recording, ObjectId id, StepNumber step) {
+  const RecordedObject& object = recording.object(id);
+  Card card = call_card(*recording.capture(), step);
+  const CountChanged* change = object.change_up_to(step);
+  if (step == recording.capture()->object(id).destroyed) {
+    card.detail.prepend("destroyed · ");
+  } else if (change != nullptr && change->step == step) {
+    card.detail.prepend(qstr(counted(change->count, "reference") + " · "));
+  }
+  return card;
+}
+
+QWidget* column_of(QLayout* top, QWidget* body) {
+  auto* column = new QWidget;
+  QVBoxLayout* layout = panel_layout(column);
+  layout->setContentsMargins({});
+  layout->addLayout(top);
+  layout->addWidget(body, 1);
+  return column;
+}
+
+template <class Item>
+int row_of_item(const std::shared_ptr<const std::vector<Item>>& sorted, Item item) {
+  return sorted && std::ranges::binary_search(*sorted, item)
+             ? static_cast<int>(std::ranges::lower_bound(*sorted, item) - sorted->begin())
+             : -1;
+}
+
+}  // namespace
+
+CapturedObjects::CapturedObjects(Session& session)
+    : session_(session),
+      filter_(text_field("Object filter",
+                         "Lists and plots the objects that have all these words in their name, type or place. “alive” "
+                         "finds those that were never destroyed.",
+                         "Filter, such as: event alive")),
+      measure_(choice_box("Measure", "Plot how many objects were alive, or how many bytes they had.")),
+      plot_(new LivePlot) {
+  build();
+  connect(filter_, &QLineEdit::textChanged, this, &CapturedObjects::search);
+  connect(measure_, &QComboBox::currentIndexChanged, this, &CapturedObjects::search);
+  connect(objects_, &RowList::chosen, this, [this](int row) { session_.show_object(listed_->at(row)); });
+  connect(history_, &RowList::chosen, this, [this](int row) {
+    session_.select_step(steps_->at(row));
+    session_.show_object(session_.selection().object());
+  });
+  connect(plot_, &LivePlot::clicked, this,
+          [this](double time_ms) { session_.select_step(step_at_time(*session_.capture(), time_ms)); });
+  connect(&session.selection(), &Selection::object_changed, this, &CapturedObjects::follow_object);
+  connect(&session.selection(), &Selection::changed, this, &CapturedObjects::follow_step);
+  connect(&session, &Session::opened, this, [this] {
+    objects_->set_rows(0, {});
+    listed_.reset();
+    filter_->clear();
+    search();
+  });
+  follow_object();
+}
+
+void CapturedObjects::build() {
+  filter_->setClearButtonEnabled(true);
+  measure_->addItems({"Objects", "Bytes"});
+  heading_->setMinimumHeight(filter_->sizeHint().height());
+  for (QLabel* label : {count_, heading_}) label->setFont(small_font());
+  auto* parts = new QSplitter;
+  parts->setChildrenCollapsible(false);
+  parts->addWidget(column_of(row_of({filter_}), objects_));
+  parts->addWidget(column_of(row_of({measure_, count_}), plot_));
+  parts->addWidget(column_of(row_of({heading_}), history_));
+  parts->setSizes({3000, 3700, 3300});
+  QVBoxLayout* layout = panel_layout(this);
+  layout->setContentsMargins({});
+  layout->addWidget(parts);
+  setFocusProxy(filter_);
+}
+
+void CapturedObjects::search() {
+  if (session_.capture() == nullptr) return search_job_.cancel();
+  const SharedRecording recording = session_.recording();
+  const bool bytes = measure_->currentIndex() == 1;
+  search_job_.start(
+      [recording, bytes, filter = filter_->text().toStdString()](const std::stop_token& stop) {
+        auto found =
+            std::make_shared<const std::vector<ObjectId>>(objects_matching(*recording->capture(), filter, stop));
+        return std::pair(found, live_over_time(*recording->capture(), *found, bytes));
+      },
+      [this, recording, bytes](auto result) {
+        const Capture& capture = *recording->capture();
+        listed_ = result.first;
+        objects_->set_rows(std::ssize(*listed_), [recording, listed = listed_](int row) {
+          return Card{qstr(describe_object(*recording->capture(), (*listed)[row])),
+                      qstr(describe_life(*recording->capture(), (*listed)[row]))};
+        });
+        objects_->set_current(row_of_item(listed_, session_.selection().object()));
+        count_->setText(qstr(fmt::format("{} of {}", listed_->size(), counted(std::ssize(capture.objects), "object"))));
+        plot_->display(std::move(result.second), bytes,
+                       capture.calls.empty() ? 0 : static_cast<double>(capture.calls.back().time_ns) / 1e6);
+      });
+}
+
+void CapturedObjects::follow_object() {
+  const ObjectId id = session_.selection().object();
+  objects_->set_current(row_of_item(listed_, id));
+  history_->set_rows(0, {});
+  steps_.reset();
+  heading_->setText(id == ObjectId{} ? "Choose an object to see its history."
+                                     : "History of " + qstr(describe_object(*session_.capture(), id)));
+  if (id == ObjectId{}) return history_job_.cancel();
+  const SharedRecording recording = session_.recording();
+  history_job_.start(
+      [recording, id](const std::stop_token&) {
+        return std::make_shared<const std::vector<StepNumber>>(history_of(*recording->capture(), id));
+      },
+      [this, recording, id](const auto& steps) {
+        steps_ = steps;
+        history_->set_rows(std::ssize(*steps),
+                           [recording, id, steps](int row) { return history_card(*recording, id, (*steps)[row]); });
+        follow_step();
+      });
+}
+
+void CapturedObjects::follow_step() {
+  const CallRow* call =
+      session_.capture() == nullptr ? nullptr : session_.capture()->call_at(session_.selection().step());
+  if (call == nullptr) return;
+  plot_->mark(static_cast<double>(call->time_ns) / 1e6);
+  history_->set_current(row_of_item(steps_, session_.selection().step()));
+}
+
+}  // namespace bufscope::ui

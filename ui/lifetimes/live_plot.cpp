@@ -1,0 +1,90 @@
+#include "ui/lifetimes/live_plot.hpp"
+
+#include "ui/common/legend.hpp"
+#include "ui/common/plot.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace bufscope::ui {
+
+namespace {
+
+/// Kinds differ in their dashes too, and memory is solid.
+QPen pen_of_kind(ObjectKind kind, const Colours& colours) {
+  const std::array<QPen, 10> pens{QPen(colours.faint_text, 1.5, Qt::DotLine),
+                                  QPen(colours.faint_text, 1.5, Qt::DashLine),
+                                  QPen(colours.accent, 2.5),
+                                  QPen(colours.accent, 1.5, Qt::DashLine),
+                                  QPen(colours.predicate_on, 1.5),
+                                  QPen(colours.predicate_on, 1.5, Qt::DashDotDotLine),
+                                  QPen(colours.differs, 1.5, Qt::DotLine),
+                                  QPen(colours.text, 1.5, Qt::DashDotLine),
+                                  QPen(colours.differs, 2, Qt::DashLine),
+                                  QPen(colours.guess, 2, Qt::DotLine)};
+  return pens[static_cast<int>(kind)];
+}
+
+}  // namespace
+
+LivePlot::LivePlot() : plot_(new Plot), legend_(new Legend) {
+  plot_->setObjectName("Live plot");
+  plot_->setAccessibleName("Live plot");
+  plot_->setToolTip(tooltip("The listed objects that were alive at each time. Click to go to the call at that time."));
+  plot_->yAxis->ticker()->setTickCount(3);
+  QVBoxLayout* layout = panel_layout(this);
+  layout->setContentsMargins({});
+  layout->addWidget(plot_, 1);
+  layout->addWidget(legend_);
+  connect(plot_, &QCustomPlot::mousePress, this,
+          [this](const QMouseEvent* event) { emit clicked(plot_->xAxis->pixelToCoord(event->position().x())); });
+}
+
+void LivePlot::display(std::vector<LiveSeries> series, bool bytes, double end_ms) {
+  series_ = std::move(series);
+  bytes_ = bytes;
+  end_ms_ = std::max(end_ms, 1e-3);
+  redraw();
+}
+
+void LivePlot::mark(double time_ms) {
+  if (std::exchange(mark_ms_, time_ms) != time_ms) redraw();
+}
+
+void LivePlot::redraw() {
+  const Colours colours(palette());
+  plot_->clearPlottables();
+  plot_->clearItems();
+  style_plot(*plot_, colours);
+  double peak = 1;
+  for (const LiveSeries& series : series_) peak = std::max(peak, std::ranges::max(series.amounts));
+  const int power = bytes_ ? std::min(static_cast<int>(std::log2(peak)) / 10, 3) : 0;
+  const double unit = std::exp2(10 * power);
+  std::vector<LegendItem> items;
+  for (const LiveSeries& series : series_) {
+    QCPGraph* graph = plot_->addGraph();
+    graph->setPen(pen_of_kind(series.kind, colours));
+    graph->setLineStyle(QCPGraph::lsStepLeft);
+    for (std::size_t i = 0; i < series.times_ms.size(); ++i)
+      graph->addData(series.times_ms[i], series.amounts[i] / unit);
+    graph->addData(end_ms_ * 1.02, series.amounts.back() / unit);
+    items.push_back({qstr(name_of(series.kind)) + "s", "Those that had been made and not yet destroyed.", Qt::NoBrush,
+                     graph->pen()});
+  }
+  auto* now = new QCPItemStraightLine(plot_);
+  now->point1->setCoords(mark_ms_, 0);
+  now->point2->setCoords(mark_ms_, 1);
+  now->setPen(QPen(mix(colours.background, colours.accent, 0.35), 5));
+  now->setLayer("grid");
+  items.push_back({"selected call", "When the selected call was made.", Qt::NoBrush, now->pen()});
+  legend_->set_items(std::move(items));
+  plot_->xAxis->setRange(0, end_ms_ * 1.02);
+  plot_->xAxis->setLabel("ms from the first call");
+  plot_->yAxis->setRange(0, std::max(peak / unit * 1.1, bytes_ ? 0.0 : 3.0));
+  plot_->yAxis->setLabel(bytes_ ? std::array{"B", "KiB", "MiB", "GiB"}[power] : "alive");
+  plot_->replot(QCustomPlot::rpQueuedReplot);
+}
+
+void LivePlot::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange) redraw();
+}
+
+}  // namespace bufscope::ui

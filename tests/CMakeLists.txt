@@ -67,6 +67,11 @@ target_compile_definitions(test_support PUBLIC BUFSCOPE_SUBJECT="$<TARGET_FILE:c
 
 # Debian's own Python, which has Debian's NumPy.
 find_program(PYTHON_WITH_NUMPY python3 HINTS /usr/bin REQUIRED)
+bufscope_tests(capture_tests SOURCES capture/behaviour_test.cpp capture/faults_test.cpp capture/real_programs_test.cpp
+               LIBRARIES nlohmann_json::nlohmann_json GTest::gmock_main)
+add_dependencies(capture_tests other_layer)
+target_compile_definitions(capture_tests PRIVATE BUFSCOPE_OTHER_LAYER="$<TARGET_FILE:other_layer>"
+                           BUFSCOPE_PYTHON="${PYTHON_WITH_NUMPY}")
 add_test(NAME Inspect.AgreesWithFfmpegAndNumPy
          COMMAND ${PYTHON_WITH_NUMPY} ${CMAKE_CURRENT_SOURCE_DIR}/cli/inspect_test.py $<TARGET_FILE:bufscope-cli>
                  ${PROJECT_SOURCE_DIR}/resources/examples/lake.png)
@@ -88,7 +93,7 @@ if(BUFSCOPE_WINDOW)
   add_executable(library_example ../resources/library-example/checkerboard.cpp)
   target_link_libraries(library_example PRIVATE bufscope_options bufscope::core)
 
-  add_executable(benchmarks bench/benchmarks.cpp bench/dumps.cpp bench/pitches.cpp bench/simulator.cpp)
+  add_executable(benchmarks bench/benchmarks.cpp bench/capture.cpp bench/dumps.cpp bench/pitches.cpp bench/simulator.cpp)
   find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
   find_library(OPENCV_CORE opencv_core REQUIRED)
   target_include_directories(benchmarks SYSTEM PRIVATE ${OPENCV_HEADERS})
@@ -98,5 +103,6 @@ if(BUFSCOPE_WINDOW)
   target_link_libraries(plain_launch PRIVATE bufscope_options bufscope_backends)
   target_compile_definitions(benchmarks PRIVATE BUFSCOPE_PLAIN_LAUNCH="$<TARGET_FILE:plain_launch>"
     BUFSCOPE_BENCH_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/bench/kernels.cl")
-  add_dependencies(benchmarks bufscope-cli plain_launch)
+  target_compile_definitions(benchmarks PRIVATE BUFSCOPE_SUBJECT="$<TARGET_FILE:capture_subject>")
+  add_dependencies(benchmarks bufscope-cli capture_subject plain_launch)
 endif()

@@ -1,6 +1,7 @@
 #include "core/analysis/capture_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/analysis/call_text.hpp"
 #include "core/support/text.hpp"
@@ -34,7 +35,7 @@ std::vector<StepNumber> calls_matching(const Capture& capture, CallChoice choice
 std::string describe_life(const Capture& capture, ObjectId id) {
   const ObjectRow& object = capture.object(id);
   return fmt::format(
-      "{} · made in {}",
+      "{} · {}",
       object.destroyed == 0 ? "alive in the end" : fmt::format("steps {} to {}", object.made, object.destroyed),
       site_of(capture, object.made));
 }
@@ -65,29 +66,29 @@ std::vector<StepNumber> history_of(const Capture& capture, ObjectId id) {
   return steps;
 }
 
-std::vector<LiveSeries> live_over_time(const Capture& capture, const std::vector<ObjectId>& objects, bool bytes) {
+std::vector<LiveSeries> live_over_time(const Capture& capture, const std::vector<ObjectId>& objects, LiveAxes axes) {
   std::map<ObjectKind, std::vector<std::pair<StepNumber, Int64>>> changes;
   for (const ObjectId id : objects) {
     const ObjectRow& object = capture.object(id);
-    const Int64 amount = bytes ? object.size_bytes : 1;
+    const Int64 amount = axes.bytes ? object.size_bytes : 1;
     if (amount > 0) changes[object.kind].emplace_back(object.made, amount);
     if (amount > 0 && object.destroyed != 0) changes[object.kind].emplace_back(object.destroyed, -amount);
   }
   std::vector<LiveSeries> all;
   for (auto& [kind, list] : changes) {
     std::ranges::stable_sort(list, {}, &std::pair<StepNumber, Int64>::first);
-    const Int64 slot_ns = capture.calls.back().time_ns / 1000 + 1;
+    const double end = std::max(axes.moment_of(capture, capture.step_count()), 1e-9);
     LiveSeries& series = all.emplace_back(LiveSeries{kind, {0}, {0}});
-    Int64 slot = -1;
+    double last_slot = -1;
     double live = 0;
     for (const auto& [step, amount] : list) {
-      const Int64 time_ns = capture.call_at(step)->time_ns;
+      const double moment = axes.moment_of(capture, step);
       live += static_cast<double>(amount);
-      if (std::exchange(slot, time_ns / slot_ns) != time_ns / slot_ns) {
-        series.times_ms.insert(series.times_ms.end(), 2, static_cast<double>(time_ns) / 1e6);
+      if (const double slot = std::floor(moment / end * 1000); std::exchange(last_slot, slot) != slot) {
+        series.moments.insert(series.moments.end(), 2, moment);
         series.amounts.insert(series.amounts.end(), 2, live);
       }
-      series.times_ms.back() = static_cast<double>(time_ns) / 1e6;
+      series.moments.back() = moment;
       series.amounts.back() = live;
       series.amounts.end()[-2] = std::max(series.amounts.end()[-2], live);
     }
@@ -95,9 +96,15 @@ std::vector<LiveSeries> live_over_time(const Capture& capture, const std::vector
   return all;
 }
 
-StepNumber step_at_time(const Capture& capture, double time_ms) {
-  const auto later = std::ranges::partition_point(
-      capture.calls, [&](const CallRow& call) { return static_cast<double>(call.time_ns) / 1e6 <= time_ms; });
+double LiveAxes::moment_of(const Capture& capture, StepNumber step) const {
+  const CallRow* call = capture.call_at(step);
+  return by_step || call == nullptr ? step : static_cast<double>(call->time_ns) / 1e6;
+}
+
+StepNumber LiveAxes::step_at(const Capture& capture, double moment) const {
+  const auto later = std::ranges::partition_point(capture.calls, [&](const CallRow& call) {
+    return moment_of(capture, static_cast<StepNumber>(&call - capture.calls.data()) + 1) <= moment;
+  });
   return std::max(static_cast<StepNumber>(later - capture.calls.begin()), 1);
 }
 

@@ -14,7 +14,7 @@ enum class CallChoice { all, launches, transfers, failed };
 [[nodiscard]] std::vector<StepNumber> calls_matching(const Capture& capture, CallChoice choice, std::string_view filter,
                                                      const std::stop_token& stop = {});
 
-/// "alive in the end · made in main (a.c:12)"
+/// "alive in the end · main (a.c:12)", which is where it was made.
 [[nodiscard]] std::string describe_life(const Capture& capture, ObjectId id);
 /// The words are looked for in an object's name, type and describe_life.
 [[nodiscard]] std::vector<ObjectId> objects_matching(const Capture& capture, std::string_view filter,
@@ -23,20 +23,26 @@ enum class CallChoice { all, launches, transfers, failed };
 /// The steps that made, used, retained or released the object, and the one in which it was destroyed.
 [[nodiscard]] std::vector<StepNumber> history_of(const Capture& capture, ObjectId id);
 
-/// How many of one kind were alive from each time on.
+/// What a plot of live objects shows.
+struct LiveAxes {
+  bool bytes = false;    ///< Instead of their number.
+  bool by_step = false;  ///< Instead of by milliseconds.
+
+  [[nodiscard]] double moment_of(const Capture& capture, StepNumber step) const;
+  /// The last step that had begun by then, or else the first.
+  [[nodiscard]] StepNumber step_at(const Capture& capture, double moment) const;
+};
+
+/// How much of one kind was alive from each moment on.
 struct LiveSeries {
   ObjectKind kind = ObjectKind::context;
-  std::vector<double> times_ms;
+  std::vector<double> moments;
   std::vector<double> amounts;
 };
 
-/// Counts `objects`, or their bytes. Of changes that lie within a thousandth of the run, only the peak and the last
-/// stay.
+/// Of changes that lie within a thousandth of the run, only the peak and the last stay.
 [[nodiscard]] std::vector<LiveSeries> live_over_time(const Capture& capture, const std::vector<ObjectId>& objects,
-                                                     bool bytes);
-
-/// The last step that had begun by then, or else the first.
-[[nodiscard]] StepNumber step_at_time(const Capture& capture, double time_ms);
+                                                     LiveAxes axes);
 
 /// What to show of a step: the first buffer that a launch changed, or else the first that the call names. It may be
 /// none.

@@ -168,6 +168,8 @@ void Recording::take_finding(const Finding& finding) {
     if (id != ObjectId{}) known(id);
   }
   for (const ObjectId id : finding.kept) known(id);
+  if (finding.mask != ContentsId{} && !known(finding.allocation).layout) refuse("a finding marks bytes of no buffer");
+  if (!capture_ && !finding.kept.empty()) refuse("a finding keeps objects alive outside a capture");
   for (const CitedCall& cited : finding.cited) {
     if (!capture_ || capture_->call_at(cited.step) == nullptr) refuse("a finding cites a step {}", cited.step);
   }

@@ -71,8 +71,9 @@ cl_kernel bump_kernel(cl_mem data) { return kernel_with("bump", data, nullptr, c
 
 cl_int launch(cl_command_queue on, cl_kernel kernel, cl_event after = nullptr, cl_event* done = nullptr) {
   const size_t size = 64;
-  return clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &size, nullptr, after != nullptr ? 1 : 0,
-                                after != nullptr ? &after : nullptr, done);  // launch!
+  const cl_uint waits = after != nullptr ? 1 : 0;
+  const cl_event* list = after != nullptr ? &after : nullptr;
+  return clEnqueueNDRangeKernel(on, kernel, 1, nullptr, &size, nullptr, waits, list, done);  // launch!
 }
 
 void print_sum(cl_mem buffer) {
@@ -188,7 +189,7 @@ void stale_argument() {
 void stale_event() {
   cl_event event = clCreateUserEvent(context, nullptr);
   clSetUserEventStatus(event, CL_COMPLETE);
-  clReleaseEvent(event);
+  clReleaseEvent(event);                                   // last release!
   clEnqueueMarkerWithWaitList(queue, 1, &event, nullptr);  // stale wait!
   std::abort();
 }
@@ -378,6 +379,12 @@ int main(int argc, char** argv) {
       {"queries", queries},
       {"wild-kernel", wild_kernel},
       {"fork", fork_a_leaker},
+      {"pool",
+       [] {
+         for (int i = 0; i < 20; ++i) picture();
+         number = 400;
+         launches();
+       }},
       {"no-access", [] { on_a_picture([](cl_kernel kernel) { must(launch(queue, kernel)); }, CL_MEM_HOST_NO_ACCESS); }},
       {"killed",
        [] {

@@ -3,8 +3,10 @@
 
 #include <random>
 
+#include "core/analysis/call_text.hpp"
 #include "core/analysis/report.hpp"
 #include "core/analysis/statistics.hpp"
+#include "core/analysis/transfers.hpp"
 #include "core/dumps/dump.hpp"
 #include "core/page/report_page.hpp"
 #include "core/support/process.hpp"
@@ -80,7 +82,7 @@ TEST_F(FileFuzz, DamagedNpyIsRefusedOrRead) {
 }
 
 TEST_F(FileFuzz, DamagedRecordingsAreRefusedOrReported) {
-  const std::vector<std::string> names{"sample", "sweep", "simulated"};
+  const std::vector<std::string> names{"sample", "sweep", "simulated", "captured"};
   fuzz(400, [&] {
     std::string bytes = contents_of(data_folder / "format-1" / (names[random() % names.size()] + ".bufscope"));
     const bool in_bytes = random() % 8 == 0;

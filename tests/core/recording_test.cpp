@@ -3,6 +3,7 @@
 #include <random>
 
 #include "core/analysis/report.hpp"
+#include "core/capture/lab_experiment.hpp"
 #include "core/experiment/experiment_file.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
@@ -86,6 +87,19 @@ TEST(Recording, Format1OpensWhole) {
   const LoadedExperiment unpacked = unpack_experiment(*recording, scratch.path());
   EXPECT_EQ(unpacked.experiment, load_experiment(format_1 / "sample.json").experiment);
   EXPECT_EQ(contents_of(unpacked.inputs.resolve("input.npy")), contents_of(format_1 / "input.npy"));
+}
+
+TEST(Recording, ACaptureOfFormat1OpensWhole) {
+  const Scratch scratch;
+  const SharedRecording recording = Recording::open(format_1 / "captured.bufscope");
+  EXPECT_THAT(report_text(*recording),
+              says("leak_events (subject.cpp:", "12 events made in launch", "clEnqueueCopyBufferRect",
+                   "cols = 100, by = 0.1", "100 × 60 f32 · pitch 512 B · from the argument names"));
+  EXPECT_THAT(counts_of(*recording, "buffer1"), testing::ElementsAre(1, 0));
+  EXPECT_FLOAT_EQ(static_cast<float>(values_of(*recording, "buffer2")[0]), 5);
+  EXPECT_THAT(experiment_text(
+                  lab_experiment(*recording, choose_launch(*recording->capture(), "scale"), scratch.path()).experiment),
+              says("-DT=float", "dst.pitch", "dst-after.npy"));
 }
 
 TEST(Recording, RefusesATruncatedFile) {

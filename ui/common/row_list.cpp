@@ -29,7 +29,7 @@ class RowDelegate : public QStyledItemDelegate {
     painter->setFont(small_font());
     painter->setPen(colours.faint_text);
     painter->drawText(line, Qt::AlignBottom,
-                      painter->fontMetrics().elidedText(card.detail, Qt::ElideMiddle, line.width()));
+                      painter->fontMetrics().elidedText(card.detail, Qt::ElideRight, line.width()));
     painter->restore();
   }
 

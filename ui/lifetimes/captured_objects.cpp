@@ -62,7 +62,7 @@ CapturedObjects::CapturedObjects(Session& session)
     session_.show_object(session_.selection().object());
   });
   connect(plot_, &LivePlot::clicked, this,
-          [this](double time_ms) { session_.select_step(step_at_time(*session_.capture(), time_ms)); });
+          [this](double moment) { session_.select_step(axes().step_at(*session_.capture(), moment)); });
   connect(&session.selection(), &Selection::object_changed, this, &CapturedObjects::follow_object);
   connect(&session.selection(), &Selection::changed, this, &CapturedObjects::follow_step);
   connect(&session, &Session::opened, this, [this] {
@@ -76,7 +76,7 @@ CapturedObjects::CapturedObjects(Session& session)
 
 void CapturedObjects::build() {
   filter_->setClearButtonEnabled(true);
-  measure_->addItems({"Objects", "Bytes"});
+  measure_->addItems({"Objects by step", "Bytes by step", "Objects by time", "Bytes by time"});
   heading_->setMinimumHeight(filter_->sizeHint().height());
   for (QLabel* label : {count_, heading_}) label->setFont(small_font());
   auto* parts = new QSplitter;
@@ -91,17 +91,19 @@ void CapturedObjects::build() {
   setFocusProxy(filter_);
 }
 
+LiveAxes CapturedObjects::axes() const { return {measure_->currentIndex() % 2 == 1, measure_->currentIndex() < 2}; }
+
 void CapturedObjects::search() {
   if (session_.capture() == nullptr) return search_job_.cancel();
   const SharedRecording recording = session_.recording();
-  const bool bytes = measure_->currentIndex() == 1;
+
   search_job_.start(
-      [recording, bytes, filter = filter_->text().toStdString()](const std::stop_token& stop) {
+      [recording, axes = axes(), filter = filter_->text().toStdString()](const std::stop_token& stop) {
         auto found =
             std::make_shared<const std::vector<ObjectId>>(objects_matching(*recording->capture(), filter, stop));
-        return std::pair(found, live_over_time(*recording->capture(), *found, bytes));
+        return std::pair(found, live_over_time(*recording->capture(), *found, axes));
       },
-      [this, recording, bytes](auto result) {
+      [this, recording](auto result) {
         const Capture& capture = *recording->capture();
         listed_ = result.first;
         objects_->set_rows(std::ssize(*listed_), [recording, listed = listed_](int row) {
@@ -110,8 +112,8 @@ void CapturedObjects::search() {
         });
         objects_->set_current(row_of_item(listed_, session_.selection().object()));
         count_->setText(qstr(fmt::format("{} of {}", listed_->size(), counted(std::ssize(capture.objects), "object"))));
-        plot_->display(std::move(result.second), bytes,
-                       capture.calls.empty() ? 0 : static_cast<double>(capture.calls.back().time_ns) / 1e6);
+        plot_->display(std::move(result.second), axes(), axes().moment_of(capture, capture.step_count()));
+        follow_step();
       });
 }
 
@@ -137,10 +139,8 @@ void CapturedObjects::follow_object() {
 }
 
 void CapturedObjects::follow_step() {
-  const CallRow* call =
-      session_.capture() == nullptr ? nullptr : session_.capture()->call_at(session_.selection().step());
-  if (call == nullptr) return;
-  plot_->mark(static_cast<double>(call->time_ns) / 1e6);
+  if (session_.capture() == nullptr) return;
+  plot_->mark(axes().moment_of(*session_.capture(), session_.selection().step()));
   history_->set_current(row_of_item(steps_, session_.selection().step()));
 }
 

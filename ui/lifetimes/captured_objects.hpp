@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/capture_search.hpp"
 #include "core/recording/recording.hpp"
 #include "ui/common/latest_job.hpp"
 #include "ui/common/row_list.hpp"
@@ -17,6 +18,7 @@ class CapturedObjects : public QWidget {
 
  private:
   void build();
+  [[nodiscard]] LiveAxes axes() const;
   void search();
   void follow_object();
   void follow_step();

@@ -38,15 +38,15 @@ LivePlot::LivePlot() : plot_(new Plot), legend_(new Legend) {
           [this](const QMouseEvent* event) { emit clicked(plot_->xAxis->pixelToCoord(event->position().x())); });
 }
 
-void LivePlot::display(std::vector<LiveSeries> series, bool bytes, double end_ms) {
+void LivePlot::display(std::vector<LiveSeries> series, LiveAxes axes, double end) {
   series_ = std::move(series);
-  bytes_ = bytes;
-  end_ms_ = std::max(end_ms, 1e-3);
+  axes_ = axes;
+  end_ = std::max(end, 1e-3);
   redraw();
 }
 
-void LivePlot::mark(double time_ms) {
-  if (std::exchange(mark_ms_, time_ms) != time_ms) redraw();
+void LivePlot::mark(double moment) {
+  if (std::exchange(mark_, moment) != moment) redraw();
 }
 
 void LivePlot::redraw() {
@@ -56,30 +56,29 @@ void LivePlot::redraw() {
   style_plot(*plot_, colours);
   double peak = 1;
   for (const LiveSeries& series : series_) peak = std::max(peak, std::ranges::max(series.amounts));
-  const int power = bytes_ ? std::min(static_cast<int>(std::log2(peak)) / 10, 3) : 0;
+  const int power = axes_.bytes ? std::min(static_cast<int>(std::log2(peak)) / 10, 3) : 0;
   const double unit = std::exp2(10 * power);
   std::vector<LegendItem> items;
   for (const LiveSeries& series : series_) {
     QCPGraph* graph = plot_->addGraph();
     graph->setPen(pen_of_kind(series.kind, colours));
     graph->setLineStyle(QCPGraph::lsStepLeft);
-    for (std::size_t i = 0; i < series.times_ms.size(); ++i)
-      graph->addData(series.times_ms[i], series.amounts[i] / unit);
-    graph->addData(end_ms_ * 1.02, series.amounts.back() / unit);
+    for (std::size_t i = 0; i < series.moments.size(); ++i) graph->addData(series.moments[i], series.amounts[i] / unit);
+    graph->addData(end_ * 1.02, series.amounts.back() / unit);
     items.push_back({qstr(name_of(series.kind)) + "s", "Those that had been made and not yet destroyed.", Qt::NoBrush,
                      graph->pen()});
   }
   auto* now = new QCPItemStraightLine(plot_);
-  now->point1->setCoords(mark_ms_, 0);
-  now->point2->setCoords(mark_ms_, 1);
+  now->point1->setCoords(mark_, 0);
+  now->point2->setCoords(mark_, 1);
   now->setPen(QPen(mix(colours.background, colours.accent, 0.35), 5));
   now->setLayer("grid");
   items.push_back({"selected call", "When the selected call was made.", Qt::NoBrush, now->pen()});
   legend_->set_items(std::move(items));
-  plot_->xAxis->setRange(0, end_ms_ * 1.02);
-  plot_->xAxis->setLabel("ms from the first call");
-  plot_->yAxis->setRange(0, std::max(peak / unit * 1.1, bytes_ ? 0.0 : 3.0));
-  plot_->yAxis->setLabel(bytes_ ? std::array{"B", "KiB", "MiB", "GiB"}[power] : "alive");
+  plot_->xAxis->setRange(0, end_ * 1.02);
+  plot_->xAxis->setLabel(axes_.by_step ? "step" : "ms from the first call");
+  plot_->yAxis->setRange(0, std::max(peak / unit * 1.1, axes_.bytes ? 0.0 : 3.0));
+  plot_->yAxis->setLabel(axes_.bytes ? std::array{"B", "KiB", "MiB", "GiB"}[power] : "alive");
   plot_->replot(QCustomPlot::rpQueuedReplot);
 }
 

@@ -17,11 +17,11 @@ class LivePlot : public QWidget {
  public:
   LivePlot();
 
-  void display(std::vector<LiveSeries> series, bool bytes, double end_ms);
-  void mark(double time_ms);
+  void display(std::vector<LiveSeries> series, LiveAxes axes, double end);
+  void mark(double moment);
 
  signals:
-  void clicked(double time_ms);
+  void clicked(double moment);
 
  protected:
   void changeEvent(QEvent* event) override;
@@ -32,9 +32,9 @@ class LivePlot : public QWidget {
   QCustomPlot* plot_;
   Legend* legend_;
   std::vector<LiveSeries> series_;
-  bool bytes_ = false;
-  double end_ms_ = 1;
-  double mark_ms_ = 0;
+  LiveAxes axes_;
+  double end_ = 1;
+  double mark_ = 0;
 };
 
 }  // namespace bufscope::ui

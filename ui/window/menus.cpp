@@ -41,6 +41,14 @@ constexpr const char* controls = R"(<table cellspacing="6">
 /// An ampersand in a menu's text would otherwise mark a shortcut.
 QString literal(QString text) { return text.replace('&', "&&"); }
 
+/// Keeps actions or widgets disabled while a dump or a capture is open.
+template <class Control>
+void only_for_experiments(Session& session, const QList<Control*>& controls) {
+  for (Control* control : controls)
+    QObject::connect(&session, &Session::opened, control,
+                     [&session, control] { control->setEnabled(session.document().is_experiment()); });
+}
+
 void add_file_menu(MainWindow& window, QToolBar& tools) {
   FileActions* files = &window.files();
   Session* session = &window.session();
@@ -142,6 +150,7 @@ void add_edit_menu(MainWindow& window, QToolBar& tools) {
   menu->addAction("Move step &up", QKeySequence("Alt+Up"), session, [session] { move_selected_step(*session, -1); });
   menu->addAction("Move step do&wn", QKeySequence("Alt+Down"), session, [session] { move_selected_step(*session, 1); });
   menu->addAction("&Delete step", session, [session] { delete_selected_step(*session); });
+  only_for_experiments(*session, menu->actions().mid(2));
   tools.addSeparator();
   tools.addActions({undo, redo});
 }
@@ -157,6 +166,10 @@ void add_page_actions(MainWindow& window, QMenu& menu, QToolBar& tools) {
     QToolButton* button = toggle_button(title, tip);
     tools.addWidget(button);
     button->setAutoRaise(false);
+    if (page == "pitches") {
+      only_for_experiments<QAction>(window.session(), {action});
+      only_for_experiments<QWidget>(window.session(), {button});
+    }
     const auto mark = [&window, button, page] { button->setChecked(window.shows_pitches() == (page == "pitches")); };
     QObject::connect(button, &QToolButton::clicked, action, [action, mark] {
       action->trigger();
@@ -208,6 +221,7 @@ void add_run_menu(MainWindow& window, QToolBar& tools) {
     session->cancel();
     window.sweeps().cancel();
   });
+  only_for_experiments(*session, menu->actions());
   tools.insertAction(tools.actions().front(), run);
 }
 

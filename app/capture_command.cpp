@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "app/cli_options.hpp"
+#include "app/commands.hpp"
 #include "core/analysis/capture_report.hpp"
 #include "core/analysis/report.hpp"
 #include "core/capture/lab_experiment.hpp"
@@ -46,6 +46,7 @@ ExitStatus lab_command(const Options& options) {
   const TemporaryFolder folder;
   const LoadedExperiment made = lab_experiment(*recording, step, folder.path());
   save_experiment(made.experiment, made.inputs, options.output);
+  for (const std::string& limit : limits_in_lab(made.experiment)) std::cerr << "bufscope-cli: note: " << limit << ".\n";
   const std::string_view kernel = recording->capture()->kernel_of(*recording->capture()->launch_at(step));
   std::cout << (options.json
                     ? json_text(Json{{"file", options.output}, {"step", step}, {"kernel", kernel}}, 2)

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "app/exit_status.hpp"
 #include "core/analysis/export.hpp"
 #include "core/capture/capture_program.hpp"
 #include "core/experiment/experiment_file.hpp"
@@ -76,11 +75,5 @@ void check_recording_output(const Options& options, const LoadedExperiment& load
 
 /// Writes the output, and says on standard error what that changed.
 void export_with_note(ArrayFile& array, ExportFormat format, const Options& options);
-
-ExitStatus sweep_command(const Options& options);
-ExitStatus inspect_command(const Options& options);
-/// Returns the program's own status.
-ExitStatus capture_command(const Options& options);
-ExitStatus lab_command(const Options& options);
 
 }  // namespace bufscope

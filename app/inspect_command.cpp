@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "app/cli_options.hpp"
+#include "app/commands.hpp"
 #include "core/analysis/export.hpp"
 #include "core/dumps/dump_report.hpp"
 

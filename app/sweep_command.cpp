@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "app/cli_options.hpp"
+#include "app/commands.hpp"
 #include "core/analysis/sweep_report.hpp"
 #include "core/support/stopwatch.hpp"
 

@@ -10,11 +10,13 @@
 #include "core/files/array_file.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/pitches/sweep_form.hpp"
+#include "ui/session/bundled.hpp"
 #include "ui/session/session.hpp"
 #include "ui/window/links.hpp"
 #include "ui/window/main_window.hpp"
 #include "ui/window/menus.hpp"
 #include "ui/window/panel_figure.hpp"
+#include "ui/window/recovery_bar.hpp"
 
 namespace {
 
@@ -113,6 +115,7 @@ int run_window() {
     ui::follow_link(window, link);
   }
   if (!exits) return QApplication::exec();
+  window.findChild<ui::RecoveryBar*>()->forget();
   window.wait_until_idle();
   if (options.isSet("screenshot")) take_screenshot(window, options.value("screenshot"));
   if (options.isSet("figure") && !window.session().problem()) {

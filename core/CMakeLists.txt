@@ -17,7 +17,7 @@ foreach(path IN LISTS embedded_files)
   string(APPEND embedded_entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded_files})
-configure_file(kernels/embedded.cpp.in embedded.cpp @ONLY)
+configure_file(support/embedded.cpp.in embedded.cpp @ONLY)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB backend_sources CONFIGURE_DEPENDS device/*/*.cpp worker/backends.cpp worker/server.cpp)

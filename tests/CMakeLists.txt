@@ -72,6 +72,7 @@ bufscope_tests(capture_tests SOURCES capture/behaviour_test.cpp capture/faults_t
 add_dependencies(capture_tests other_layer)
 target_compile_definitions(capture_tests PRIVATE BUFSCOPE_OTHER_LAYER="$<TARGET_FILE:other_layer>"
                            BUFSCOPE_PYTHON="${PYTHON_WITH_NUMPY}")
+add_test(NAME Architecture.ArrowsPointOneWay COMMAND ${PYTHON_WITH_NUMPY} ${CMAKE_CURRENT_SOURCE_DIR}/arrows.py ${PROJECT_SOURCE_DIR})
 add_test(NAME Inspect.AgreesWithFfmpegAndNumPy
          COMMAND ${PYTHON_WITH_NUMPY} ${CMAKE_CURRENT_SOURCE_DIR}/cli/inspect_test.py $<TARGET_FILE:bufscope-cli>
                  ${PROJECT_SOURCE_DIR}/resources/examples/lake.png)

@@ -39,6 +39,12 @@ Call::~Call() {
   return *number_;
 }
 
+void Call::note(std::string_view text) {
+  const Int32 number = open();
+  const Locked state;
+  state->log.write(logged::Noted{number, state->log.text(text)});
+}
+
 void Call::use(const Locked& state, const std::shared_ptr<Tracked>& object, bool alone) {
   if (!object) return;
   if (!subject && alone) subject = object;

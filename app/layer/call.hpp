@@ -55,6 +55,9 @@ class Call {
     enter(handle_type<Handle>, same_handle);
   }
 
+  /// Adds a few words to the logged call.
+  void note(std::string_view text);
+
   [[nodiscard]] bool failed() const { return *status_ != CL_SUCCESS; }
   /// The command's, once it is enqueued: the program's own, or else ours if it is a launch or a transfer.
   [[nodiscard]] cl_event event() const { return failed() || event_ == nullptr ? nullptr : *event_; }

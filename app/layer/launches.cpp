@@ -52,6 +52,9 @@ cl_int set_argument(Call& call, cl_kernel kernel, cl_uint index, std::size_t siz
   }
   if (call.released) call.open();
   const cl_int status = call.pass(driver.clSetKernelArg, kernel, index, size, value);
+  if (status != CL_SUCCESS)
+    call.note("It gave " + std::to_string(size) + " B for index " + std::to_string(index) +
+              (call.subject ? " of " + call.subject->name : "") + ".");
   if (status != CL_SUCCESS || !call.subject) return status;
   const Locked state;
   if (index >= call.subject->arguments.size()) return status;

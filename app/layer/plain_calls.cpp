@@ -68,7 +68,7 @@ void hook_plain_calls(cl_icd_dispatch& table) {
   BUFSCOPE_PLAIN(clCreateSamplerWithProperties);
   BUFSCOPE_PLAIN(clCreateProgramWithIL);
   BUFSCOPE_PLAIN(clCreateProgramWithBuiltInKernels);
-  BUFSCOPE_PLAIN(clCreateKernel);
+
   BUFSCOPE_PLAIN(clCloneKernel);
   BUFSCOPE_PLAIN(clGetSupportedImageFormats);
   BUFSCOPE_PLAIN(clGetMemObjectInfo);

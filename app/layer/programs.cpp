@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "app/layer/call.hpp"
+#include "core/device/opencl/cl_text.hpp"
 
 namespace bufscope::layer {
 
@@ -65,6 +66,16 @@ cl_int program_info(Call& call, cl_program program, cl_program_info query, std::
   return status;
 }
 
+/// The start of the first device's that has one.
+std::string build_log(cl_program program) {
+  std::vector<cl_device_id> devices(figure_of<cl_uint>(driver.clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES));
+  driver.clGetProgramInfo(program, CL_PROGRAM_DEVICES, devices.size() * sizeof(void*), devices.data(), nullptr);
+  std::string text;
+  for (auto device = devices.begin(); device != devices.end() && text.empty(); ++device)
+    text = cl_text(driver.clGetProgramBuildInfo, program, *device, CL_PROGRAM_BUILD_LOG);
+  return text.substr(0, 1500);
+}
+
 /// For clBuildProgram and clCompileProgram.
 template <auto Slot>
 constexpr auto build =
@@ -82,7 +93,9 @@ constexpr auto build =
         log_text(state, *call.subject);
         options = ours.append(names_option).c_str();
       }
-      return call.pass(driver.*Slot, program, count, devices, options, rest...);
+      const cl_int status = call.pass(driver.*Slot, program, count, devices, options, rest...);
+      if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE) call.note(build_log(program));
+      return status;
     };
 
 cl_int build_info(Call& call, cl_program program, cl_device_id device, cl_program_build_info query, std::size_t room,
@@ -118,6 +131,11 @@ void hook_programs(cl_icd_dispatch& table) {
   BUFSCOPE_HOOK(clCompileProgram, build<&cl_icd_dispatch::clCompileProgram>);
   BUFSCOPE_HOOK(clGetProgramBuildInfo, Body<build_info>{});
   BUFSCOPE_HOOK(clCreateKernelsInProgram, Body<create_all_kernels>{});
+  BUFSCOPE_HOOK(clCreateKernel, [](Call& call, cl_program program, const char* name, cl_int* status) {
+    cl_kernel kernel = call.pass(driver.clCreateKernel, program, name, status);
+    if (call.failed() && name != nullptr) call.note(std::string("The name was ") + name + ".");
+    return kernel;
+  });
   BUFSCOPE_HOOK(clLinkProgram, [](Call& call, auto... all) {
     call.check(all...);
     ++Locked()->linking;

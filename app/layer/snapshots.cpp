@@ -125,7 +125,7 @@ bool take_snapshots(Int32 call, bool after, cl_command_queue queue,
     if (reason == nullptr) reason = take_one({object->id, call, after ? 1 : 0}, queue, *object, awaited);
     if (reason == nullptr) continue;
     const Locked state;
-    state->log.write(logged::Skipped{call, state->log.text(reason)});
+    state->log.write(logged::Noted{call, state->log.text(reason)});
     return false;
   }
   return true;

@@ -114,7 +114,8 @@ Facts call_facts(const Capture& capture, StepNumber step) {
   if (call.status != 0)
     facts.emplace_back("failed with", fmt::format("{} ({})", cl_status_name(call.status), call.status));
   if (call.released != ObjectId{}) facts.emplace_back("released before", capture.name(call.released));
-  if (call.note != TextId{}) facts.emplace_back("snapshot skipped", capture.text(call.note));
+  if (call.note != TextId{})
+    facts.emplace_back(call.action == Action::launch ? "snapshot skipped" : "detail", capture.text(call.note));
   if (const LaunchRow* launch = capture.launch_at(step)) add_launch_facts(capture, *launch, facts);
   if (const TransferRow* transfer = capture.transfer_at(step)) add_transfer_facts(capture, *transfer, facts);
   if (call.object != ObjectId{}) facts.emplace_back("on", describe_object(capture, call.object));

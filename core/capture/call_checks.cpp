@@ -54,6 +54,16 @@ Finding failure_at(const Capture& capture, StepNumber step, const DeviceInfo& de
                   .message = fmt::format("{} in {} failed with {}", capture.text(call.function), site_of(capture, step),
                                          cl_status_name(call.status)),
                   .cited = {{"Called", step}}};
+  if (const LaunchRow* launch = capture.launch_at(step)) {
+    finding.hint = fmt::format("{}: {}.", capture.kernel_of(*launch), describe_sizes(*launch));
+    const std::span<const ArgumentRow> arguments = capture.arguments_of(*launch);
+    if (const auto unset = std::ranges::find(arguments, ArgumentRow::Kind::unset, &ArgumentRow::kind);
+        unset != arguments.end())
+      finding.hint +=
+          fmt::format(" The argument {} was not set.", argument_name(capture, *unset, unset - arguments.begin()));
+  } else {
+    finding.hint = trimmed(capture.text(call.note));
+  }
   const TransferRow* transfer = capture.transfer_at(step);
   const std::vector<std::string> broken =
       transfer == nullptr ? std::vector<std::string>() : broken_rules(capture, *transfer, device);

@@ -56,7 +56,8 @@ std::string why_nothing(const std::string& program, bool layer_loaded) {
           ? fmt::format("{} uses CUDA and no OpenCL, so the capture layer never loaded. Only OpenCL can be captured",
                         program)
           : fmt::format(
-                "the capture layer never loaded. Either {} made no OpenCL call, as when it uses only CUDA, or its "
+                "the capture layer never loaded. Either {} made no OpenCL call, as when it uses only CUDA or leaves "
+                "the work to a child that it does not wait for, or its "
                 "OpenCL loader ignores layers, as the CUDA Toolkit's does; LD_PRELOAD can name the system's "
                 "libOpenCL.so.1",
                 program);

@@ -7,6 +7,7 @@
 #include "core/analysis/call_text.hpp"
 #include "core/analysis/export.hpp"
 #include "core/capture/launch_reading.hpp"
+#include "core/capture/layouts.hpp"
 #include "core/geometry/scalar_value.hpp"
 #include "core/support/cl_status.hpp"
 #include "core/support/text.hpp"
@@ -49,9 +50,11 @@ class Rebuilder {
     step_.global = terms_of(launch_.global, launch_.dimensions);
     step_.block = terms_of(launch_.block, launch_.dimensions);
     step_.offset = terms_of(launch_.offset, launch_.dimensions);
+    const std::vector<BufferParameter> parameters = buffer_parameters(capture_, launch_);
+    for (const BufferParameter& parameter : parameters) choose_layout(parameter);
     for (const ArgumentRow& argument : arguments_)
       step_.args.push_back(object_of(argument) == ObjectId{} ? value_of(argument) : add_buffer(argument));
-    for (const BufferParameter& parameter : buffer_parameters(capture_, launch_)) follow_pitch(parameter);
+    for (const BufferParameter& parameter : parameters) follow_layout(parameter);
     std::vector<Step>& steps = made_.experiment.steps;
     steps.emplace_back(step_);
     steps.insert(steps.end(), comparisons_.begin(), comparisons_.end());
@@ -77,12 +80,28 @@ class Rebuilder {
     return argument_value(capture_, argument);
   }
 
+  /// A program may use one buffer in several shapes, so this launch's own arguments come first, after the user's word.
+  void choose_layout(const BufferParameter& parameter) {
+    const ObjectId id = object_of(arguments_[parameter.index]);
+    if (id == ObjectId{} || recording_.object(id).basis == LayoutBasis::user) return;
+    const Layout& usual = *recording_.object(id).layout;
+    const std::optional<Layout> own = layout_in_launch(capture_, launch_, parameter);
+    if (own && (recording_.object(id).basis != LayoutBasis::copy || own->pitch_bytes != usual.pitch_bytes ||
+                own->row_padding_bytes() > 0))
+      layouts_.try_emplace(id, *own);
+  }
+
+  const Layout& layout_for(ObjectId id) {
+    return layouts_.try_emplace(id, *recording_.object(id).layout).first->second;
+  }
+
   std::string add_buffer(const ArgumentRow& argument) {
     const auto [entry, is_new] =
         names_.try_emplace(object_of(argument), plain_name(argument_name(capture_, argument, step_.args.size())));
     const std::string& name = entry->second;
     if (!is_new) return name;
-    Layout layout = *recording_.object(object_of(argument)).layout;
+    Layout layout = layout_for(object_of(argument));
+    const bool is_guess = recording_.object(object_of(argument)).basis != LayoutBasis::user && layout.height() > 1;
     if (layout.type.scalar == Scalar::bf16) layout.type.scalar = Scalar::u16;  // NumPy lacks it.
     made_.experiment.steps.emplace_back(
         AllocateStep{.name = name,
@@ -90,7 +109,8 @@ class Rebuilder {
                      .height = layout.height(),
                      .type = layout.type,
                      .pitch = {PitchPolicy::Kind::bytes, layout.pitch_bytes},
-                     .fill = {Fill::Kind::file, save_contents(name + ".npy", layout, argument.before)}});
+                     .fill = {Fill::Kind::file, save_contents(name + ".npy", layout, argument.before)},
+                     .guessed = is_guess ? std::vector<std::string>{"width", "height"} : std::vector<std::string>()});
     if (argument.after != ContentsId{} && argument.after != argument.before)
       comparisons_.push_back({name,
                               {Reference::Kind::file, save_contents(name + "-after.npy", layout, argument.after)},
@@ -98,11 +118,16 @@ class Rebuilder {
     return name;
   }
 
-  /// Pitches and offsets become arithmetic on the buffer's pitch, so that a sweep changes them with it.
-  void follow_pitch(const BufferParameter& parameter) {
+  /// Sizes, pitches and offsets are written in terms of the buffer, so that a sweep changes them with it.
+  void follow_layout(const BufferParameter& parameter) {
     const ObjectId id = object_of(arguments_[parameter.index]);
     if (id == ObjectId{}) return;
-    const Layout& layout = *recording_.object(id).layout;
+    const Layout& layout = layout_for(id);
+    for (const auto& [role, side, size] : {std::tuple(ParameterRole::width, ".width", layout.width()),
+                                           {ParameterRole::height, ".height", layout.height()}}) {
+      const std::optional<std::size_t> place = parameter.place_of(role);
+      if (place && step_.args[*place] == std::to_string(size)) step_.args[*place] = names_.at(id) + side;
+    }
     for (const ParameterRole role : {ParameterRole::pitch, ParameterRole::stride}) {
       const std::optional<std::size_t> place = parameter.place_of(role);
       const Int64 given = place ? size_in(capture_, arguments_[*place]).value_or(0) : 0;
@@ -124,6 +149,7 @@ class Rebuilder {
   LaunchStep step_;
   LoadedExperiment made_;
   std::map<ObjectId, std::string> names_;
+  std::map<ObjectId, Layout> layouts_;
   std::vector<CompareStep> comparisons_;
 };
 
@@ -159,6 +185,25 @@ std::string obstacle_to_lab(const Capture& capture, StepNumber step) {
                : fmt::format("its inputs were not kept. Capture again with --snapshots {}", kernel);
   }
   return missing;
+}
+
+std::vector<std::string> limits_in_lab(const Experiment& made) {
+  const auto& launch = std::get<LaunchStep>(
+      *std::ranges::find_if(made.steps, [](const Step& step) { return std::holds_alternative<LaunchStep>(step); }));
+  std::vector<std::string> limits;
+  if (std::ranges::none_of(
+          launch.args, [](const std::string& term) { return term.ends_with(".pitch") || term.ends_with(".stride"); }))
+    limits.push_back(fmt::format(
+        "no argument of {} was found to be a pitch, so its results are right only at the pitches that it had",
+        launch.kernel));
+  Number threads = 1;
+  for (const std::string& side : launch.block) threads *= parse_number(side).value_or(1);
+  if (threads > 1024)
+    limits.push_back(
+        fmt::format("its block has {} threads, and sim takes 1024. Make \"block\" smaller there, unless the kernel was "
+                    "built for that size",
+                    format_number(threads)));
+  return limits;
 }
 
 StepNumber choose_launch(const Capture& capture, const std::string& text) {

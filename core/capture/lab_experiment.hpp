@@ -8,6 +8,9 @@ namespace bufscope {
 /// Why the launch at `step` cannot become an experiment; empty if it can.
 [[nodiscard]] std::string obstacle_to_lab(const Capture& capture, StepNumber step);
 
+/// What cannot be done with an experiment from lab_experiment.
+[[nodiscard]] std::vector<std::string> limits_in_lab(const Experiment& made);
+
 /// The step of a launch that is given by its number, or by its kernel's name for the first that has snapshots.
 /// An empty text takes any kernel. Throws InputError.
 [[nodiscard]] StepNumber choose_launch(const Capture& capture, const std::string& text);

@@ -46,44 +46,52 @@ void set_layout(ObjectRow& object, const Layout& layout, LayoutBasis basis) {
   object.basis = basis;
 }
 
-std::optional<Layout> from_names(const Capture& capture, const LaunchRow& launch, const BufferParameter& buffer,
-                                 Int64 size_bytes) {
-  const auto value = [&](ParameterRole role) {
-    const std::optional<std::size_t> place = buffer.place_of(role);
-    return place ? size_in(capture, capture.arguments_of(launch)[*place]).value_or(0) : 0;
-  };
-  const Int64 width = std::min(value(ParameterRole::width), max_side);
-  const Int64 height = std::min(value(ParameterRole::height), max_side);
-  const Int64 stride = value(ParameterRole::stride);
-  const Int64 given = stride > 0 ? stride : value(ParameterRole::pitch);
-  ElementType type = buffer.type.value_or(buffer.hinted && buffer.points_at_bytes && (width == 0 || given % width == 0)
-                                              ? ElementType{buffer.hinted->scalar}
-                                              : ElementType{Scalar::u8});
-  const Int64 unit = buffer.points_at_bytes ? 1 : type.size_bytes();
-  std::vector<Int64> pitches{stride > 0 ? given * unit : given, stride > 0 ? given : given * unit};
-  if (given == 0) pitches = {width * type.size_bytes()};
-  // Without a type that fits, a whole number of bytes for each column is the element.
-  if (width > 0 && given % width == 0 && given / width >= 1 && given / width <= 32 && buffer.points_at_bytes &&
-      (!buffer.type || type.size_bytes() * width > given))
-    type = given / width % type.scalar_bytes() == 0
-               ? ElementType{type.scalar, static_cast<int>(given / width / type.scalar_bytes())}
-               : ElementType{Scalar::u8, static_cast<int>(given / width)};
-  // A cast to a vector is how the kernel works, not what the picture is.
-  const int lanes = buffer.points_at_bytes && buffer.type == type ? type.channels : 1;
-  type.channels /= lanes;
+/// The numbers that a launch gives for one buffer; 0 for those that it does not.
+struct Stated {
+  Int64 width = 0;
+  Int64 height = 0;
+  Int64 pitch = 0;
+  bool is_stride = false;
+  Int64 offset = 0;
+};
 
-  for (const Int64 pitch : pitches) {
-    const Layout exact{0, Extent<2>(height, width * lanes), type, pitch};
-    // An unknown type with room to spare may be wider than it seems.
-    const bool is_sure = buffer.type || exact.row_bytes() * 2 > pitch;
-    if (value(ParameterRole::offset) == 0 && is_sure && fills(exact, size_bytes)) return exact;
+/// For a pointer to bytes, whose pitch is in bytes.
+Layout reading_of_bytes(const BufferParameter& buffer, const Stated& said) {
+  const bool divides = said.width > 0 && said.pitch % said.width == 0;
+  const ElementType cast = buffer.type.value_or(
+      buffer.hinted && (said.width == 0 || divides) ? ElementType{buffer.hinted->scalar} : ElementType{Scalar::u8});
+  const Int64 pitch = said.pitch > 0 ? said.pitch : said.width * cast.size_bytes();
+  // A cast to a vector is how the kernel works, not what the picture is.
+  Layout layout{0, Extent<2>(said.height, said.width * cast.channels), {cast.scalar}, pitch};
+  const Int64 column_bytes = divides ? said.pitch / said.width : 0;
+  if (column_bytes < 1 || column_bytes > 32 || column_bytes == cast.size_bytes()) return layout;
+  // The type does not fill the rows, so a column is a pixel of several channels, or a group that one thread takes.
+  const Scalar scalar = column_bytes % cast.scalar_bytes() == 0 ? cast.scalar : Scalar::u8;
+  const Int64 scalars = column_bytes / size_bytes(scalar);
+  const bool is_group = buffer.type && cast.size_bytes() < column_bytes;
+  return {0,
+          Extent<2>(said.height, said.width * (is_group ? scalars : 1)),
+          {scalar, is_group ? 1 : static_cast<int>(scalars)},
+          pitch};
+}
+
+/// The likeliest first. Names do not tell for sure whether a pitch counts bytes, elements or scalars.
+std::vector<Layout> readings_of(const BufferParameter& buffer, const Stated& said) {
+  if (buffer.points_at_bytes) return {reading_of_bytes(buffer, said)};
+  const ElementType declared = buffer.type.value_or(ElementType{Scalar::u8});
+  std::vector<Layout> readings;
+  for (const ElementType type : {declared, ElementType{declared.scalar}}) {
+    for (const bool in_elements : {said.is_stride, !said.is_stride})
+      readings.push_back(
+          {0, Extent<2>(said.height, said.width), type,
+           said.pitch == 0 ? said.width * type.size_bytes() : said.pitch * (in_elements ? type.size_bytes() : 1)});
   }
-  for (const Int64 pitch : pitches) {
-    const bool has_width = buffer.own.contains(ParameterRole::width) || !buffer.points_at_bytes;
-    if (given > 0 && pitch * 2 <= size_bytes && (!has_width || pitch >= width * lanes * type.size_bytes()))
-      return whole_rows(type, pitch, size_bytes);
-  }
-  return std::nullopt;
+  return readings;
+}
+
+/// As many spare rows as spare columns: a stencil's input, whose kernel is told the size without the border.
+bool has_border(const Layout& layout, Int64 size_bytes) {
+  return layout.row_padding_bytes() == (size_bytes / layout.pitch_bytes - layout.height()) * layout.type.size_bytes();
 }
 
 std::optional<Layout> from_copy(const TransferRow& copy, const TransferSide& side, const ObjectRow& object) {
@@ -180,7 +188,7 @@ class LayoutFinder {
       typed_[static_cast<Int64>(id)] = true;
       object.type = {parameter.type->scalar, parameter.points_at_bytes ? 1 : parameter.type->channels};
     }
-    if (const auto layout = from_names(capture_, launch, parameter, object.size_bytes))
+    if (const auto layout = layout_in_launch(capture_, launch, parameter))
       set_layout(object, *layout, LayoutBasis::names);
   }
 
@@ -189,6 +197,37 @@ class LayoutFinder {
 };
 
 }  // namespace
+
+std::optional<Layout> layout_in_launch(const Capture& capture, const LaunchRow& launch, const BufferParameter& buffer) {
+  const std::span<const ArgumentRow> arguments = capture.arguments_of(launch);
+  const auto value = [&](ParameterRole role) {
+    const std::optional<std::size_t> place = buffer.place_of(role);
+    return place ? std::min(size_in(capture, arguments[*place]).value_or(0), max_side) : 0;
+  };
+  const Int64 stride = value(ParameterRole::stride);
+  const Stated said{value(ParameterRole::width), value(ParameterRole::height),
+                    stride > 0 ? stride : value(ParameterRole::pitch), stride > 0, value(ParameterRole::offset)};
+  const Int64 size_bytes = capture.object(object_of(arguments[buffer.index])).size_bytes;
+  const std::vector<Layout> readings = readings_of(buffer, said);
+  // An unknown type with room to spare may be wider than it seems.
+  const auto is_sure = [&](const Layout& layout) {
+    return said.offset == 0 && (buffer.type || layout.row_bytes() * 2 > layout.pitch_bytes);
+  };
+  for (const Layout& layout : readings) {
+    if (is_sure(layout) && fills(layout, size_bytes)) return layout;
+  }
+  if (said.pitch == 0) return std::nullopt;
+  for (const Layout& layout : readings) {
+    // A kernel that takes an offset works on parts of larger pictures. Otherwise further rows are spare.
+    if (is_sure(layout) && fits(layout, size_bytes) && !buffer.place_of(ParameterRole::offset) &&
+        !has_border(layout, size_bytes))
+      return layout;
+    const bool width_is_its_own = buffer.own.contains(ParameterRole::width) || !buffer.points_at_bytes;
+    if (layout.pitch_bytes * 2 <= size_bytes && (!width_is_its_own || layout.pitch_bytes >= layout.row_bytes()))
+      return whole_rows(layout.type, layout.pitch_bytes, size_bytes);
+  }
+  return std::nullopt;
+}
 
 void find_layouts(Capture& capture, const RecordingFile& file) {
   LayoutFinder finder(capture);

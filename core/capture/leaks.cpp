@@ -126,8 +126,8 @@ class LeakFinder {
             program == nullptr ? TextId{} : program->options};
   }
 
-  /// Not if the second half of them only replaced others, nor if all came in the first tenth of the process's calls.
-  [[nodiscard]] bool keeps_growing(const Series& key) const {
+  /// Why they do not count as growing; null if they do. Nobody fills a pool with events.
+  [[nodiscard]] const char* excuse_for(const Series& key) const {
     const std::vector<ObjectId>& made = series_.at(key);
     const auto live_after = [&](StepNumber step) {
       return std::ranges::count_if(made, [&](ObjectId id) {
@@ -137,8 +137,12 @@ class LeakFinder {
     };
     const Int64 left = live_after(capture_.step_count());
     const std::vector<StepNumber>& steps = steps_of_process_.at(std::get<0>(key));
-    return left > a_few && left > live_after(capture_.object(made[(made.size() - 1) / 2]).made) &&
-           capture_.object(made.back()).made >= steps[steps.size() / 10];
+    if (left <= a_few) return "";
+    if (left <= live_after(capture_.object(made[(made.size() - 1) / 2]).made))
+      return " Their number had stopped growing.";
+    const bool is_pool =
+        std::get<ObjectKind>(key) != ObjectKind::event && capture_.object(made.back()).made < steps[steps.size() / 10];
+    return is_pool ? " All were made at the start, as a pool is." : nullptr;
   }
 
   /// Those above `objects` that the program has released, and that live on for their sake.
@@ -194,7 +198,7 @@ class LeakFinder {
       finding.bytes += capture_.object(id).size_bytes;
     }
     const bool piles_up = cite_unmatched(objects, finding);
-    const auto growing = std::ranges::find_if(series, [&](const Series& one) { return keeps_growing(one); });
+    const auto growing = std::ranges::find_if(series, [&](const Series& one) { return excuse_for(one) == nullptr; });
     if (growing != series.end()) finding.cited.front().step = capture_.object(series_.at(*growing).front()).made;
     finding.minor = !piles_up && growing == series.end();
     finding.message =
@@ -204,6 +208,10 @@ class LeakFinder {
                     finding.minor             ? (objects.size() == 1 ? "was held until exit" : "were held until exit")
                     : growing != series.end() ? "were never released, and their number kept growing"
                                               : "kept gaining references that were never released");
+    if (finding.minor && finding.count > a_few)
+      finding.hint += series.size() == 1
+                          ? excuse_for(*series.begin())
+                          : " They differ in their callers or their sources, and no one sort kept growing.";
     const std::set<ObjectId> kept = kept_by(objects);
     finding.kept.assign(kept.begin(), std::next(kept.begin(), static_cast<Int64>(std::min(kept.size(), most_listed))));
     if (!kept.empty())

@@ -42,7 +42,7 @@ enum class Record : Int32 {
   timed,
   piece,
   shot,
-  skipped
+  noted
 };
 
 /// The size is written last, so a record that a crash cut short has a size of 0 and ends the log.
@@ -158,10 +158,10 @@ struct Shot {
   Int32 after;
 };
 
-struct Skipped {
-  static constexpr Record record = Record::skipped;
+struct Noted {
+  static constexpr Record record = Record::noted;
   Int32 call;
-  TextId reason;
+  TextId text;
 };
 
 }  // namespace bufscope::logged

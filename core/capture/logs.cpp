@@ -139,7 +139,7 @@ class LogReader {
       case timed: return take_time(body<logged::Timed>());
       case piece: return pieces_.push_back(tail_);
       case shot: return take_snapshot(body<logged::Shot>());
-      case skipped: return take_skip(body<logged::Skipped>());
+      case noted: return take_note(body<logged::Noted>());
     }
     throw std::out_of_range("record");
   }
@@ -181,7 +181,7 @@ class LogReader {
 
   void take_failure(const logged::Failed& failed) { call(failed.call).status = failed.status; }
   void take_misuse(const logged::Misused& misused) { call(misused.call).released = object(misused.object); }
-  void take_skip(const logged::Skipped& skipped) { call(skipped.call).note = text(skipped.reason); }
+  void take_note(const logged::Noted& noted) { call(noted.call).note = text(noted.text); }
 
   void take_object(ObjectRow row) {
     if (row.kind < ObjectKind::context || row.kind > ObjectKind::event) throw std::out_of_range("kind");

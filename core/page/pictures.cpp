@@ -72,9 +72,8 @@ std::string buffer_figure(const SharedRecording& recording, const RecordedObject
   if (!BufferScene::exists(key)) return {};
   const BufferScene scene(key);
   const Pyramid pyramid = build_pyramid(scene);
-  const ValueRange range = scene.in_colour() && layout.type.scalar == Scalar::u8
-                               ? ValueRange{0, 255}
-                               : make_histogram(scene, {{}, layout.extent}, pyramid).range;
+  const ValueRange range =
+      scene.is_photograph() ? ValueRange{0, 255} : make_histogram(scene, {{}, layout.extent}, pyramid).range;
   const CellBlock block = shrunk(scene, cells_worth_showing(layout, scene.bounds(), &pyramid));
   std::uint32_t flags = 0;
   std::string figure = image_of(

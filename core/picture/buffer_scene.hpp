@@ -67,6 +67,8 @@ class BufferScene : public CellSource {
 
   [[nodiscard]] Region bounds() const override { return cell_bounds(layout(), footprint()); }
   [[nodiscard]] bool in_colour() const override { return key_.channel == colour_channels && !accesses_; }
+  /// Colours of u8 span 0 to 255, whatever values there are.
+  [[nodiscard]] bool is_photograph() const { return in_colour() && layout().type.scalar == Scalar::u8; }
   [[nodiscard]] RowReader row_reader() const override;
 
   /// One entry for each row of `cells`, cut to the row and to the footprint.

@@ -69,7 +69,7 @@ struct CallRow {
   Int32 thread = 0;
   Int32 status = 0;
   Int32 row = 0;  ///< Among the launches or the transfers, from 0.
-  TextId note{};  ///< Why a snapshot was skipped.
+  TextId note{};  ///< Why a launch's snapshot was skipped, or what another call that failed was about.
 };
 
 struct LaunchRow {

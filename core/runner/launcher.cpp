@@ -135,6 +135,7 @@ void Launcher::hold_trial(Kernel& kernel, const LaunchShape& shape, const std::v
   const Usable& output = must_write.empty() ? passed.back() : must_write.front();
   record.download_ms = time_download(*output.memory, output.layout);
   if (options_.poisoned) trial.run_under_poisons();
+  if (options_.poisoned && reads_output) trial.find_added_writes();
   if (options_.samples > 0) record.samples_ms = trial.run_for_timing(reads_output, options_.samples);
   journal_.report("recording");
   journal_.add(record);

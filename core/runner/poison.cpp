@@ -26,7 +26,7 @@ Pattern pattern_of(Scalar scalar, Poison::Side side) {
     case ScalarKind::floating: break;
   }
   // Finite in every floating-point type: 8192 to 32752 in f16, and around 10³² in f32.
-  return with_top(high ? 0x70 : 0xF0, 0x07);
+  return with_top(high ? 0x70 : side == Poison::Side::low ? 0xF0 : 0x08, 0x07);
 }
 
 }  // namespace

@@ -91,6 +91,12 @@ ByteMask Trial::beside_views(const Subject& subject) {
   return ByteMask::elements_of(effects.footprint, effects.layout) - elements_of_all(effects.footprint, effects.passed);
 }
 
+ByteMask Trial::around_floats(const Subject& subject) {
+  const LaunchEffects& effects = subject.effects;
+  return is_integer(effects.layout.type.scalar) ? ByteMask(effects.footprint.total_bytes())
+                                                : ByteMask::elements_of(effects.footprint, effects.layout).complement();
+}
+
 std::vector<HostCopy> Trial::run_under(Poison::Side side, ByteMask (*where)(const Subject&), bool repeat) {
   std::vector<HostCopy> copies;
   bool as_ordinary = !repeat;
@@ -149,11 +155,17 @@ void Trial::find_writes_beside_views() {
     return std::ranges::find(subject.effects.passed, subject.effects.layout) == subject.effects.passed.end();
   };
   if (std::ranges::none_of(std::span(subjects_).first(passed_count_), has_surroundings)) return;
+  find_writes_in(beside_views, {Poison::Side::high, Poison::Side::low});
+}
+
+void Trial::find_added_writes() { find_writes_in(around_floats, {Poison::Side::tiny}); }
+
+void Trial::find_writes_in(ByteMask (*where)(const Subject&), std::initializer_list<Poison::Side> sides) {
   std::vector<ByteMask> written;
   for (Subject& subject : subjects_) written.push_back(subject.effects.written);
-  for (const Poison::Side side : {Poison::Side::high, Poison::Side::low}) run_under(side, beside_views);
+  for (const Poison::Side side : sides) run_under(side, where);
   for (std::size_t i = 0; i < passed_count_; ++i) {
-    subjects_[i].effects.written &= beside_views(subjects_[i]);
+    subjects_[i].effects.written &= where(subjects_[i]);
     subjects_[i].effects.written |= written[i];
   }
 }

@@ -20,6 +20,8 @@ class Trial {
   void run_ordinary();
   /// A write can equal one poison by chance, but not both; and an output that follows the poison has read it.
   void run_under_poisons();
+  /// For a kernel that may add to what it finds.
+  void find_added_writes();
   /// `restore` is for a kernel that reads what it writes.
   [[nodiscard]] std::vector<double> run_for_timing(bool restore, int max_samples);
 
@@ -43,8 +45,11 @@ class Trial {
   std::vector<HostCopy> run_under(Poison::Side side, ByteMask (*where)(const Subject&), bool repeat = false);
   [[nodiscard]] static ByteMask never_to_be_read(const Subject& subject);
   [[nodiscard]] static ByteMask beside_views(const Subject& subject);
+  [[nodiscard]] static ByteMask around_floats(const Subject& subject);
   void drop_unrepeatable(const std::vector<HostCopy>& high, const std::vector<HostCopy>& low);
   void find_writes_beside_views();
+  /// Runs that tell only what is written in the bytes that they poison.
+  void find_writes_in(ByteMask (*where)(const Subject&), std::initializer_list<Poison::Side> sides);
 
   CopyStore& store_;
   std::function<double()> run_;

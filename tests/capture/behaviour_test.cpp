@@ -104,6 +104,21 @@ TEST_F(Capturing, ACorrectedLayoutIsSavedAndMustFit) {
   EXPECT_THAT(contents_of(experiment), says(R"("width": 128)", R"({"local": 64})", R"({"bytes": "000000000000803f"})"));
 }
 
+TEST_F(Capturing, TheLabTakesEachLaunchsOwnShape) {
+  capture({BUFSCOPE_PYTHON, BUFSCOPE_SOURCE_DIR "/tests/capture/shapes_client.py"}, {"--snapshots=all"});
+  for (const auto& [kernel, shape] : {std::pair("second", R"("width": 50, "height": 64)"),
+                                      {"vectors", R"("width": 48, "height": 20)"},
+                                      {"stencil", R"("width": 32, "height": 22)"},
+                                      {"groups", R"("width": 160, "height": 30)"}}) {
+    expect_replay(kernel);
+    EXPECT_THAT(contents_of(experiment), says(shape));
+  }
+  ASSERT_EQ(run_command({BUFSCOPE_CLI, "lab", file, "--launch", "unguarded", "-o", experiment}).status, 0);
+  const Finished run = run_command({BUFSCOPE_CLI, "run", experiment});
+  EXPECT_THAT(run.out, says("padding-write", "480 B"));
+  EXPECT_THAT(run.err, says("guess"));
+}
+
 TEST_F(Capturing, ALaunchInTheLabCanBeSweptOverPitches) {
   capture(subject("from-binary"), {"--snapshots=all"});
   expect_replay("scale");

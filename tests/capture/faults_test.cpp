@@ -43,6 +43,7 @@ TEST_F(Capturing, AGrowingLeakIsAnErrorAtItsLine) {
   EXPECT_THAT(leak["calls"][0]["stack"].back(), says("main (subject.cpp:"));
   EXPECT_EQ(report["objects"]["cl_event"]["live"], 50);
   EXPECT_EQ(ended.status, 0);
+  EXPECT_THAT(kinds_in(capture(subject("early-leak 50"))), ElementsAre("error leak"));
 }
 
 TEST_F(Capturing, WhatIsMerelyHeldUntilExitIsAWarning) {
@@ -98,6 +99,14 @@ TEST_F(Capturing, FailedCallsNameTheirErrorsAndTheBrokenRules) {
   EXPECT_EQ(report["failed_calls"].size(), 9);
   EXPECT_EQ(report["buffers"][1]["layout_from"], "rectangular copy");
   EXPECT_EQ(report["buffers"][1]["pitch"], 512);
+}
+
+TEST_F(Capturing, FailedBuildsAndLaunchesSayWhatWasWrong) {
+  const Report findings = capture(subject("bad-kernels"))["findings"];
+  ASSERT_EQ(findings.size(), 3);
+  EXPECT_THAT(findings[0]["hint"], says("undeclared identifier 'nope'"));
+  EXPECT_THAT(findings[1]["hint"], says("4 B for index 1 of wild"));
+  EXPECT_THAT(findings[2]["hint"], says("argument data was not set"));
 }
 
 TEST_F(Capturing, AKilledProgramKeepsWhatItDid) {

@@ -40,7 +40,8 @@ class Capturing : public testing::Test {
   void expect_replay(const std::string& launch, const std::vector<std::string>& options = {}) {
     std::vector<std::string> words{BUFSCOPE_CLI, "lab", file, "--launch", launch, "-o", experiment};
     words.insert(words.end(), options.begin(), options.end());
-    ASSERT_EQ(run_command(words).err, "");
+    const Finished written = run_command(words);
+    ASSERT_EQ(written.status, 0) << written.err;
     for (const char* device : {"opencl:0", "sim"}) {
       const Finished run = run_command({BUFSCOPE_CLI, "run", experiment, "--device", device, "--json"});
       ASSERT_EQ(run.status, 0) << launch << " on " << device << run.out;

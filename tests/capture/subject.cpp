@@ -218,6 +218,17 @@ void bad_calls() {
   clReleaseMemObject(to);
 }
 
+void bad_kernels() {
+  const char* typo = "kernel void k(global int* a) { a[0] = nope; }";
+  cl_program broken = clCreateProgramWithSource(context, 1, &typo, nullptr, nullptr);
+  clBuildProgram(broken, 0, nullptr, nullptr, nullptr, nullptr);
+  clReleaseProgram(broken);
+  cl_kernel kernel = kernel_with("wild");
+  clSetKernelArg(kernel, 1, sizeof number, &number);
+  launch(queue, kernel);
+  clReleaseKernel(kernel);
+}
+
 void images() {
   const cl_image_format format{CL_RGBA, CL_UNSIGNED_INT8};
   const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 33, 20};
@@ -369,6 +380,13 @@ int main(int argc, char** argv) {
       {"stale-argument", stale_argument},
       {"stale-event", stale_event},
       {"bad-calls", bad_calls},
+      {"bad-kernels", bad_kernels},
+      {"early-leak",
+       [] {
+         leak_events();
+         number = 2000;
+         launches();
+       }},
       {"images", images},
       {"threads", threads},
       {"out-of-order", out_of_order},

@@ -31,6 +31,17 @@ class OwnKernel : public testing::Test {
   Scratch scratch;
 };
 
+TEST_F(OwnKernel, ASmallSumInPaddingIsAWrite) {
+  for (const auto& [type, name] : {std::pair("f32", "float"), {"f64", "double"}}) {
+    const SharedRecording recording =
+        run(fmt::format("kernel void k(global {}* a) {{ a[get_global_id(0)] += 1; }}", name),
+            R"("args": ["sums"], "global": [7])",
+            fmt::format(R"({{"allocate": "sums", "width": 5, "height": 1, "type": "{}", "pitch": 128, "fill": 0}},)",
+                        type));
+    EXPECT_THAT(errors_of(*recording), ElementsAre("padding-write sums")) << type;
+  }
+}
+
 TEST_F(OwnKernel, ARecordingCarriesItsHeadersWhereverItIsSaved) {
   scratch.write("common/deep.h", "#define DEEP 40");
   scratch.write("work/inc/near.h", "#include \"../../common/deep.h\"\n#define NEAR DEEP + 2");

@@ -3,8 +3,8 @@
 
 #include "core/device/cuda/nvrtc.hpp"
 #include "core/kernels/catalogue.hpp"
-#include "core/kernels/embedded.hpp"
 #include "core/kernels/sources.hpp"
+#include "core/support/embedded.hpp"
 #include "tests/cuda/toolkit.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/expect.hpp"

@@ -7,6 +7,7 @@
 #include "tests/support/expect.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/session/bundled.hpp"
 #include "ui/window/links.hpp"
 #include "ui/window/panel_figure.hpp"
 

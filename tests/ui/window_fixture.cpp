@@ -7,6 +7,7 @@
 #include <QTimer>
 
 #include "ui/common/widgets.hpp"
+#include "ui/session/bundled.hpp"
 
 namespace bufscope::test {
 namespace {
@@ -21,6 +22,7 @@ void type_text(QWindow* target, const QString& text) {
 }  // namespace
 
 void Window::SetUp() {
+  qputenv("XDG_DATA_HOME", scratch.path().c_str());
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, ui::qstr(scratch.path().string()));
   ui::apply_theme("dark");
   start();

@@ -25,7 +25,7 @@ QImage thumbnail_of(const Path& path, const DumpRequest& request, const std::sto
     if (cell.has(Cell::has_value)) values.push_back(cell.values[0]);
   }
   std::ranges::sort(values);
-  const ValueRange range = values.empty() || (scene.in_colour() && layout.type.scalar == Scalar::u8)
+  const ValueRange range = values.empty() || scene.is_photograph()
                                ? ValueRange{0, 255}
                                : ValueRange{values[values.size() / 20], values[values.size() * 19 / 20]};
   QImage image(static_cast<int>(block.region.extent[1]), static_cast<int>(block.region.extent[0]),

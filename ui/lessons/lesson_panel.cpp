@@ -18,7 +18,7 @@ LessonPanel::LessonPanel(Session& session, SourcePanel& sources)
       sources_(sources),
       text_(new QTextBrowser),
       question_(text_label("question")),
-      number_(new QLineEdit),
+      number_(text_field("Prediction", "What you expect.", "Your prediction")),
       choice_(choice_box("Prediction", "What you expect.")),
       unit_(text_label("unit")),
       predict_(tool_button("Predict", "Commit to your answer. Then make the change.")),
@@ -51,9 +51,6 @@ void LessonPanel::build() {
   text_->setOpenLinks(false);
   text_->document()->setDocumentMargin(8);
   text_->zoomIn();
-  number_->setObjectName("Prediction");
-  number_->setAccessibleName("Prediction");
-  number_->setPlaceholderText("Your prediction");
   choice_->setPlaceholderText("Your prediction");
   QFont bold = font();
   bold.setBold(true);

@@ -13,15 +13,11 @@ CompareBar::CompareBar(Session& session, MemoryModel& model)
     : session_(session),
       model_(model),
       with_(choice_box("Reference", "What to compare the buffer with.")),
-      tolerance_(new QLineEdit),
+      tolerance_(text_field("Tolerance", "The largest difference that still counts as equal.", "0")),
       first_(tool_button("First", "Go to the first element that differs.")),
       flip_(toggle_button("Flip", "Show the reference in place of the buffer.")),
       keep_(tool_button("Add as step", "Make this comparison a step, so that a difference is a finding.")),
       summary_(text_label("comparison")) {
-  tolerance_->setObjectName("Tolerance");
-  tolerance_->setAccessibleName("Tolerance");
-  tolerance_->setToolTip(tooltip("The largest difference that still counts as equal."));
-  tolerance_->setPlaceholderText("0");
   tolerance_->setFixedWidth(70);
   QToolButton* paint =
       toggle_button("Paint", "Paint over the elements that differ. Flipping turns it off, so that their values show.");

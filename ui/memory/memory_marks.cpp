@@ -125,18 +125,19 @@ void draw_footprint(QPainter& painter, const Viewport& viewport, const Layout& l
     const Index<2> last = layout.cell_at(step.offset + step.size - 1);
     const Region cells{first, Extent<2>(1, last[0] == first[0] ? last[1] - first[1] + 1 : 1)};
     if (cells.intersected(viewport.visible()).empty()) continue;
-    const QRectF exact = viewport.rect_of(cells).marginsRemoved(QMarginsF() + (step.written ? 5 : 2));
+    const QRectF exact = viewport.rect_of(cells).marginsRemoved(QMarginsF() + 3);
     QRectF frame({}, exact.size().expandedTo({least_side, least_side}));
     frame.moveCenter(exact.center());
     QList<QRectF>& alike = frames[step.written ? 1 : 0];
     if (alike.empty() || (alike.back().center() - frame.center()).manhattanLength() >= least_side) alike << frame;
   }
   painter.setBrush(Qt::NoBrush);
-  for (const bool written : {false, true}) {
-    for (const QPen& pen : {QPen(Qt::black, 4), footstep_pen(written)}) {
-      painter.setPen(pen);
-      painter.drawRects(frames[written ? 1 : 0]);
-    }
+  painter.setPen(QPen(Qt::black, 3));
+  for (const QList<QRectF>& alike : frames) painter.drawRects(alike);
+  // A cell that was both read and written has the dots of the one on the line of the other.
+  for (const bool written : {true, false}) {
+    painter.setPen(footstep_pen(written));
+    painter.drawRects(frames[written ? 1 : 0]);
   }
 }
 

@@ -140,8 +140,7 @@ void MemoryModel::load_before() {
 
 void MemoryModel::fit_range() {
   if (!automatic_range_ || !after_.scene || key_.flipped) return;
-  const bool is_photograph = after_.scene->in_colour() && after_.scene->layout().type.scalar == Scalar::u8;
-  style_.range = is_photograph ? ValueRange{0, 255} : after_.histogram.range;
+  style_.range = after_.scene->is_photograph() ? ValueRange{0, 255} : after_.histogram.range;
   const AccessView view = after_.scene->key().access;
   if (view == AccessView::none) return;
   const bool counts = view == AccessView::reads || view == AccessView::writes;

@@ -28,6 +28,7 @@ RangeBar::RangeBar() {
   setMaximumWidth(380);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
   setCursor(Qt::SizeHorCursor);
+  setFocusPolicy(Qt::TabFocus);
 }
 
 void RangeBar::display(const Histogram& histogram, ValueRange range, bool in_colour) {
@@ -37,10 +38,11 @@ void RangeBar::display(const Histogram& histogram, ValueRange range, bool in_col
   if (QGuiApplication::mouseButtons() == Qt::NoButton || !underMouse())
     all_ = {std::min(histogram.range.low, range.low), std::max(histogram.range.high, range.high)};
   in_colour_ = in_colour;
-  setToolTip(tooltip(QString("How often each value occurs%1, from %2 to %3, on a square-root scale. Drag a handle to "
-                             "choose which values the colours span.")
-                         .arg(histogram.sampled ? " in a sample of the rows" : "", number_text(histogram.range.low),
-                              number_text(histogram.range.high))));
+  setToolTip(tooltip(
+      QString("How often each value occurs%1, from %2 to %3, on a square-root scale. Drag a handle to "
+              "choose which values the colours span. Left and Right move the low one, Down and Up the high one.")
+          .arg(histogram.sampled ? " in a sample of the rows" : "", number_text(histogram.range.low),
+               number_text(histogram.range.high))));
   update();
 }
 
@@ -75,6 +77,7 @@ void RangeBar::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(QRectF(box.left() + x, base + 1, 1, scale_height),
                      in_colour_ ? qRgb(shade, shade, shade) : value_colours()[shade]);
   }
+  if (hasFocus()) draw_focus(painter, *this);
   for (const double end : {range_.low, range_.high}) {
     painter.fillRect(QRectF(x_of(end) - 1, 0, 2, height()), colours.accent);
     painter.fillRect(QRectF(x_of(end) - 3, 0, 6, 8), colours.accent);
@@ -90,13 +93,24 @@ void RangeBar::mousePressEvent(QMouseEvent* event) {
 }
 
 void RangeBar::mouseMoveEvent(QMouseEvent* event) {
-  if (histogram_.bins.empty()) return;
+  move_handle(dragging_low_,
+              all_.low + (all_.high - all_.low) * (event->position().x() - track().left()) / track().width());
+}
 
-  const double value = all_.low + (all_.high - all_.low) *
-                                      std::clamp((event->position().x() - track().left()) / track().width(), 0.0, 1.0);
+void RangeBar::keyPressEvent(QKeyEvent* event) {
+  const int key = event->key();
+  const bool low = key == Qt::Key_Left || key == Qt::Key_Right;
+  if (!low && key != Qt::Key_Down && key != Qt::Key_Up) return QWidget::keyPressEvent(event);
+  move_handle(low, (low ? range_.low : range_.high) +
+                       (all_.high - all_.low) / (key == Qt::Key_Left || key == Qt::Key_Down ? -50 : 50));
+}
+
+void RangeBar::move_handle(bool low, double value) {
+  if (histogram_.bins.empty()) return;
+  value = std::clamp(value, all_.low, all_.high);
   const double gap = (all_.high - all_.low) / track().width();
-  emit range_dragged(dragging_low_ ? ValueRange{value, std::max(range_.high, value + gap)}
-                                   : ValueRange{std::min(range_.low, value - gap), value});
+  emit range_dragged(low ? ValueRange{value, std::max(range_.high, value + gap)}
+                         : ValueRange{std::min(range_.low, value - gap), value});
 }
 
 }  // namespace bufscope::ui

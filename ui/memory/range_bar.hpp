@@ -23,9 +23,11 @@ class RangeBar : public QWidget {
   void paintEvent(QPaintEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
 
  private:
   [[nodiscard]] QRectF track() const;
+  void move_handle(bool low, double value);
 
   Histogram histogram_;
   ValueRange range_;

@@ -55,6 +55,8 @@ class SweepPlot : public QWidget {
   void draw_heat_map();
   void draw_marks();
   void label_columns(QCPAxis& axis);
+  /// With every few of the values, so that at most `most` are written.
+  static void label_axis(QCPAxis& axis, const std::vector<std::string>& values, Int64 most);
   QCPItemText* add_text(QPointF at, const QString& text, const QColor& ink);
 
   SweepModel& model_;

@@ -1,32 +1,14 @@
 #include "ui/session/document.hpp"
 
-#include <QCollator>
-#include <QDir>
-
 #include "core/analysis/export.hpp"
 #include "core/capture/lab_experiment.hpp"
 #include "core/experiment/edits.hpp"
-#include "core/experiment/kernel_file.hpp"
-#include "core/experiment/step_fields.hpp"
 #include "core/files/npy.hpp"
 #include "core/support/text.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
 namespace {
-
-QDir examples() { return {":/examples", "*.json", QDir::Name}; }
-
-/// "1-predicated-copy.json" is "Predicated copy".
-QString title_of_example(const QString& file) {
-  const QString words = file.section('-', 1).section('.', 0, 0).replace('-', ' ');
-  return words.left(1).toUpper() + words.mid(1);
-}
-
-Path make_folder(Document& document) {
-  document.unpacked = std::make_shared<TemporaryFolder>();
-  return document.unpacked->path();
-}
 
 /// By its name, or by a start that is text and mentions steps.
 bool looks_like_an_experiment(const Path& path) {
@@ -37,76 +19,14 @@ bool looks_like_an_experiment(const Path& path) {
          (start.find('\0') == std::string::npos && lower_case(start).find("\"steps\"") != std::string::npos);
 }
 
-/// A bundled file, or one on disk.
-std::string text_of(const QString& path, Int64 limit_bytes = max_experiment_bytes) {
-  if (!path.startsWith(':')) return read_text(path.toStdString(), limit_bytes);
-  QFile file(path);
-  if (!file.open(QIODevice::ReadOnly)) refuse("the bundled file {} is missing", path.toStdString());
-  return file.readAll().toStdString();
-}
-
-/// Loads an experiment, with copies of its kernel files, of the headers beside them, and of what is bundled.
-void load_copy(Document& document, const QString& path) {
-  const QDir from = QFileInfo(path).dir();
-  const bool bundled = path.startsWith(':');
-  const Path folder = make_folder(document);
-  document.loaded = {parse_experiment(text_of(path)),
-                     {bundled ? std::filesystem::current_path() : Path(from.absolutePath().toStdString())}};
-  for (const Step& step : document.loaded.experiment.steps) {
-    const std::string* input = file_read_by(step);
-    if (input == nullptr || (!bundled && !is_kernel_file(*input))) continue;
-    const QFileInfo original(from.filePath(qstr(*input)));
-    const QStringList headers = original.dir().entryList({"*.h", "*.hpp", "*.cuh", "*.clh"}, QDir::Files);
-    for (const QString& name : headers + QStringList(original.fileName()))
-      save_text(folder / name.toStdString(), text_of(original.dir().filePath(name)));
-    document.loaded.inputs.unpacked[*input] = folder / original.fileName().toStdString();
-  }
-}
-
-/// Loads the exercise's experiment, and makes sure that its change can be made there.
-void load_exercise(Document& document, const QString& lesson_path, const Exercise& exercise) {
-  load_copy(document, QFileInfo(lesson_path).dir().filePath(qstr(exercise.experiment)));
-  const auto& [experiment, inputs, has_comments] = document.loaded;
-  if (!exercise.file.empty()) {
-    if (!inputs.unpacked.contains(exercise.file))
-      refuse("{} launches no kernel from {}", exercise.experiment, exercise.file);
-    if (read_text(inputs.resolve(exercise.file), max_experiment_bytes).find(exercise.old_text) == std::string::npos)
-      refuse("{} has no “{}”", exercise.file, exercise.old_text);
-    return;
-  }
-  if (exercise.step > std::ssize(experiment.steps)) refuse("{} has no step {}", exercise.experiment, exercise.step);
-  const Step& step = experiment.steps[exercise.step - 1];
-  if (with_field(step, exercise.step, exercise.field, exercise.new_text) == step)
-    refuse("setting {} to {} changes nothing in step {}", exercise.field, exercise.new_text, exercise.step);
-}
-
-Lesson read_lesson(const QString& path) {
-  const std::string text = text_of(path, max_lesson_bytes);
-  try {
-    Lesson lesson = parse_lesson(text);
-    int number = 0;
-    for (const LessonPage& page : lesson.pages) {
-      Document tried;
-      ++number;
-      try {
-        if (page.exercise) load_exercise(tried, path, *page.exercise);
-      } catch (const InputError& error) {
-        refuse("page {}: {}", number, error.what());
-      }
-    }
-    return lesson;
-  } catch (const InputError& error) {
-    refuse("{}: {}", QFileInfo(path).fileName().toStdString(), error.what());
-  }
-}
-
 }  // namespace
 
 Document open_document(const Path& path) {
   Document document{.title = qstr(path.filename().string())};
   if (RecordingFile::recognises(path) || lower_case(path.extension().string()) == ".bufscope") {
     document.recording = Recording::open(path);
-    document.loaded = unpack_experiment(*document.recording, make_folder(document));
+    document.recording_path = std::filesystem::absolute(path);
+    document.loaded = unpack_experiment(*document.recording, document.make_folder());
   } else if (!looks_like_an_experiment(path)) {
     return dump_document(path);
   } else {
@@ -137,7 +57,7 @@ Document experiment_on(const Dump& dump, std::size_t buffer) {
   } else if (dump.raw || is_npy(dump.path)) {
     // Its elements do not lie in the file as a fill would read them.
     step.fill.text = dump.path.stem().string() + ".npy";
-    const Path copy = document.loaded.inputs.unpacked[step.fill.text] = make_folder(document) / step.fill.text;
+    const Path copy = document.loaded.inputs.unpacked[step.fill.text] = document.make_folder() / step.fill.text;
     export_array(*input.elements(), copy, ExportFormat::npy);
   }
   document.loaded.experiment = with_filled_buffer(step).experiment;
@@ -146,53 +66,10 @@ Document experiment_on(const Dump& dump, std::size_t buffer) {
 
 Document experiment_on(Document capture, StepNumber launch) {
   Document document{.trusted = capture.trusted};
-  document.loaded = lab_experiment(*capture.recording, launch, make_folder(document));
+  document.loaded = lab_experiment(*capture.recording, launch, document.make_folder());
   document.title = qstr(capture.capture()->kernel_of(*capture.capture()->launch_at(launch)));
   capture.first_step = launch;
   document.origin = std::make_shared<const Document>(std::move(capture));
-  return document;
-}
-
-QStringList example_names() {
-  QStringList names;
-  for (const QString& file : examples().entryList()) names << title_of_example(file);
-  return names;
-}
-
-Document open_example(const QString& name) {
-  Document document{.title = name, .trusted = true};
-  load_copy(document, examples().filePath(examples().entryList().value(example_names().indexOf(name))));
-  return document;
-}
-
-std::vector<LessonEntry> lessons_in(const QString& folder) {
-  QFileInfoList files = QDir(folder).entryInfoList({"*.md"}, QDir::Files);
-  QCollator by_number(QLocale::English);
-  by_number.setNumericMode(true);
-  std::ranges::sort(files,
-                    [&](const QFileInfo& a, const QFileInfo& b) { return by_number(a.fileName(), b.fileName()); });
-  std::vector<LessonEntry> entries;
-  for (const QFileInfo& file : files) {
-    entries.push_back({file.fileName(), file.filePath()});
-    try {
-      entries.back().title = qstr(read_lesson(file.filePath()).title);
-    } catch (const InputError&) {
-      entries.back().title += " (has a fault)";  // Opening it names the fault.
-    }
-  }
-  return entries;
-}
-
-Document open_lesson(const QString& path, int page) {
-  const Lesson lesson = read_lesson(path);
-  page = std::min(page, static_cast<int>(lesson.pages.size()) - 1);
-  Document document{.title = qstr(lesson.title), .lesson = LessonPlace{path, lesson, page}};
-  // A page without an exercise shows the experiment of the one before.
-  while (page > 0 && !lesson.pages[page].exercise) --page;
-  const std::optional<Exercise>& exercise = lesson.pages[page].exercise;
-  document.device = exercise && exercise->on_cpu ? "cpu" : "sim";
-  document.trusted = path.startsWith(':') || document.device == "sim";
-  if (exercise) load_exercise(document, path, *exercise);
   return document;
 }
 

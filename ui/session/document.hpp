@@ -27,12 +27,19 @@ struct Document {
   bool trusted = false;       ///< Whether its predicates, which are code, may run unasked.
   std::shared_ptr<TemporaryFolder> unpacked;  ///< Keeps the unpacked inputs.
   std::optional<LessonPlace> lesson;
-  std::shared_ptr<const Dump> dump;        ///< Then it has no steps, and the recording is the dump's.
-  std::string device;                      ///< "sim" or "cpu", if it is meant for one.
-  std::shared_ptr<const Document> origin;  ///< The capture that its launch came from.
-  StepNumber first_step = 0;               ///< Of a capture: the one to show, if not that of its first finding.
+  std::shared_ptr<const Dump> dump;          ///< Then it has no steps, and the recording is the dump's.
+  std::string device;                        ///< "sim" or "cpu", if it is meant for one.
+  bool restored = false;                     ///< After a crash, so it is unsaved from the start.
+  std::map<Path, std::string> edited_files;  ///< Then the unsaved texts of its kernel files.
+  Path recording_path;                       ///< If it was opened from one.
+  std::shared_ptr<const Document> origin;    ///< The capture that its launch came from.
+  StepNumber first_step = 0;                 ///< Of a capture: the one to show, if not that of its first finding.
 
   [[nodiscard]] const Capture* capture() const { return recording ? recording->capture() : nullptr; }
+  /// Makes the folder for unpacked inputs.
+  Path make_folder() { return (unpacked = std::make_shared<TemporaryFolder>())->path(); }
+  /// A lesson asks for edits on every page and can bring each page back, so those are not worth a question.
+  [[nodiscard]] bool keeps_edits() const { return !lesson || !save_path.empty(); }
   /// Otherwise it is a dump or a capture, which can be neither edited nor run.
   [[nodiscard]] bool is_experiment() const { return !dump && capture() == nullptr; }
 };
@@ -45,21 +52,5 @@ struct Document {
 
 /// An experiment that repeats a launch of the capture.
 [[nodiscard]] Document experiment_on(Document capture, StepNumber launch);
-
-/// The bundled examples' names. The first is the one to start with.
-[[nodiscard]] QStringList example_names();
-[[nodiscard]] Document open_example(const QString& name);
-
-struct LessonEntry {
-  QString title;
-  QString path;
-};
-
-inline constexpr const char* bundled_lessons = ":/lessons";
-
-/// The Markdown files in a folder, by name.
-[[nodiscard]] std::vector<LessonEntry> lessons_in(const QString& folder);
-/// Its kernel files are copies, so that the reader's edits leave the lesson as it is. Throws InputError.
-[[nodiscard]] Document open_lesson(const QString& path, int page);
 
 }  // namespace bufscope::ui

@@ -86,6 +86,7 @@ void Session::open(Document document) {
   kernels_.clear();
   learn_parameters();
   history_.clear();
+  if (document_.restored) history_.resetClean();
   suit_device();
   replan();
   selection_.reset();

@@ -126,6 +126,12 @@ void SourceEditor::follow_disk(const std::string& text) {
   if (text != on_disk_ && !isModified()) load(text);
 }
 
+void SourceEditor::edit_to(std::string_view text) {
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  SendScintilla(SCI_TARGETWHOLEDOCUMENT);
+  SendScintilla(SCI_REPLACETARGET, text.size(), text.data());
+}
+
 bool SourceEditor::save() {
   if (std::filesystem::exists(path_) && read_text(path_, max_source_bytes) != on_disk_) {
     QMessageBox box(QMessageBox::Question, "Changed on disk",

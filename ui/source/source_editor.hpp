@@ -25,6 +25,8 @@ class SourceEditor : public QsciScintilla {
   [[nodiscard]] std::string bytes() const;
   /// Takes the file's new text and keeps the view. Unsaved edits stay instead, and saving them then asks first.
   void follow_disk(const std::string& text);
+  /// As one edit that can be undone. `text` is as bytes() gives it.
+  void edit_to(std::string_view text);
   /// Returns false if the user would rather not overwrite another program's change. Throws InputError.
   bool save();
 

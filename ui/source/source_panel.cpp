@@ -34,6 +34,7 @@ SourcePanel::SourcePanel(Session& session)
       tabs_(new QTabWidget),
       save_(tool_button("Save", "Save the edited files, which runs them again (Ctrl+S).")) {
   tabs_->setDocumentMode(true);
+  tabs_->setAccessibleName("Kernel files");
   tabs_->setCornerWidget(save_);
   auto* captured = new ProgramView(session);
   captured->hide();
@@ -51,6 +52,7 @@ SourcePanel::SourcePanel(Session& session)
     if (session_.capture() != nullptr) set_empty_text({});
     qDeleteAll(editors());
     shown_kernel_.clear();
+    restored_ = session_.document().edited_files;
     last_problem_.clear();
   });
   connect(&session, &Session::about_to_run, this, &SourcePanel::save_edits);
@@ -73,6 +75,14 @@ QStringList SourcePanel::unsaved() const {
     if (editor->isModified()) names << qstr(editor->path().filename().string());
   }
   return names;
+}
+
+std::map<Path, std::string> SourcePanel::unsaved_texts() const {
+  std::map<Path, std::string> texts = restored_;
+  for (const SourceEditor* editor : editors()) {
+    if (editor->isModified()) texts[editor->path()] = editor->bytes();
+  }
+  return texts;
 }
 
 bool SourcePanel::save_edits() {
@@ -121,6 +131,9 @@ void SourcePanel::follow_files() {
     auto* editor = new SourceEditor(path, text);
     tabs_->setTabToolTip(tabs_->addTab(editor, {}), tooltip(qstr(path.string())));
     connect(editor, &SourceEditor::modificationChanged, this, &SourcePanel::update_titles);
+    connect(editor, &SourceEditor::modificationChanged, this, &SourcePanel::edited);
+    connect(editor, &SourceEditor::textChanged, this, &SourcePanel::edited);
+    if (const auto restored = restored_.extract(path)) editor->edit_to(restored.mapped());
   }
   for (const SourceEditor* editor : unused) {
     if (!editor->isModified()) delete editor;

@@ -12,17 +12,24 @@ class SourceEditor;
 /// An editor for each of the experiment's kernel files and headers, with the compiler's errors, and the
 /// simulator's findings and counts, on their lines.
 class SourcePanel : public OrEmpty {
+  Q_OBJECT
+
  public:
   explicit SourcePanel(Session& session);
 
   /// The names of the files with unsaved edits.
   [[nodiscard]] QStringList unsaved() const;
+  [[nodiscard]] std::map<Path, std::string> unsaved_texts() const;
   /// Saves those. Returns false if one was not saved; a failure becomes the session's problem.
   bool save_edits();
   /// Shows the first `text` in an open file, selected. Null if it is not there.
   SourceEditor* select(const std::string& file, const QString& text);
   /// As if typed over it. False if it is not there.
   bool replace(const std::string& file, const QString& text, const QString& with);
+
+ signals:
+  /// A text changed, or was saved.
+  void edited();
 
  private:
   [[nodiscard]] QList<SourceEditor*> editors() const;
@@ -37,7 +44,8 @@ class SourcePanel : public OrEmpty {
   QTabWidget* tabs_;
   QToolButton* save_;
   QString last_problem_;
-  std::string shown_kernel_;  ///< The editor scrolls to a kernel only when another is selected.
+  std::map<Path, std::string> restored_;  ///< Unsaved texts that wait for their editors.
+  std::string shown_kernel_;              ///< The editor scrolls to a kernel only when another is selected.
 };
 
 }  // namespace bufscope::ui

@@ -15,6 +15,7 @@ class HistogramView : public QWidget {
  public:
   HistogramView() {
     setObjectName("Histogram");
+    setAccessibleName("Histogram");
     setToolTip(tooltip("How often the finite values fall into each of 64 equal bins, on a square-root scale."));
     setFont(small_font());
     setMinimumHeight(44);
@@ -49,12 +50,13 @@ class HistogramView : public QWidget {
 StatisticsPanel::StatisticsPanel(Session& session, const MemoryModel& model)
     : session_(session),
       model_(model),
-      region_(new QLineEdit),
+      region_(text_field("Region", "x, y, width, height. Drag in Memory with Ctrl or the right button, or type them.",
+                         "Region: all, or Ctrl+drag")),
       figures_(text_label("figures", "The minimum, maximum and mean are of the finite values.")),
       histogram_(new HistogramView),
       next_nan_(tool_button("Next NaN", "Go to the next element that is not a number.")),
       next_infinite_(tool_button("Next ∞", "Go to the next infinite element.")),
-      value_(new QLineEdit),
+      value_(text_field("Find a value", "Enter goes to the next element that equals it.", "Find a value")),
       found_(text_label("found")) {
   build();
   connect(region_, &QLineEdit::editingFinished, this, &StatisticsPanel::take_region);
@@ -67,21 +69,12 @@ StatisticsPanel::StatisticsPanel(Session& session, const MemoryModel& model)
 }
 
 void StatisticsPanel::build() {
-  for (const auto& [field, name, hint, tip] :
-       {std::tuple(region_, "Region", "all; Ctrl+drag marks a region",
-                   "x, y, width, height. Drag in Memory with Ctrl or the right button, or type them."),
-        {value_, "Find a value", "Find a value", "Enter goes to the next element that equals it."}}) {
-    field->setObjectName(name);
-    field->setAccessibleName(name);
-    field->setPlaceholderText(hint);
-    field->setToolTip(tooltip(tip));
-  }
   figures_->setFont(mono_font());
   figures_->installEventFilter(this);
   found_->setFont(small_font());
   auto* parts = new QWidget;
   QVBoxLayout* layout = panel_layout(parts);
-  layout->addLayout(row_of({new QLabel("Region"), region_}));
+  layout->addWidget(region_);
   layout->addWidget(figures_);
   layout->addWidget(histogram_, 1);
   layout->addLayout(row_of({value_, next_nan_, next_infinite_}));

@@ -27,9 +27,11 @@ RequestView::RequestView() {
   setObjectName("Request view");
   setAccessibleName("Request view");
   setToolTip(
-      tooltip("Above, the warp's 32 lanes. Below, the memory that they touch. Click a lane to pick its thread."));
+      tooltip("Above, the warp's 32 lanes. Below, the memory that they touch. Click a lane, or press Left or Right, to "
+              "pick its thread."));
   setFont(small_font());
   setMinimumSize(200, 70);
+  setFocusPolicy(Qt::StrongFocus);
 }
 
 void RequestView::display(std::optional<WarpRequest> request, int picked_lane) {
@@ -59,6 +61,11 @@ QRectF RequestView::lane_box(int lane) const {
 void RequestView::mousePressEvent(QMouseEvent* event) {
   const auto lane = static_cast<int>((event->position().x() - margin) / (lane_box(0).width() + 1));
   emit lane_clicked(std::clamp(lane, 0, warp_lanes - 1));
+}
+
+void RequestView::keyPressEvent(QKeyEvent* event) {
+  if (event->key() != Qt::Key_Left && event->key() != Qt::Key_Right) return QWidget::keyPressEvent(event);
+  emit lane_clicked(std::clamp(picked_lane_ + (event->key() == Qt::Key_Left ? -1 : 1), 0, warp_lanes - 1));
 }
 
 RequestView::Ends RequestView::draw_sectors(QPainter& painter, const QRectF& room, const Colours& colours) const {
@@ -146,6 +153,7 @@ void RequestView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   const Colours colours(palette());
   painter.fillRect(rect(), colours.background);
+  if (hasFocus()) draw_focus(painter, *this);
   if (!request_) return;
   const QRectF room = QRectF(rect()).adjusted(margin, margin + lane_height, -margin, -2);
   const Ends ends = request_->shared ? draw_banks(painter, room, colours) : draw_sectors(painter, room, colours);

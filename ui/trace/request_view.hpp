@@ -27,6 +27,7 @@ class RequestView : public QWidget {
  protected:
   void paintEvent(QPaintEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
 
  private:
   using Ends = std::array<QPointF, warp_lanes>;

@@ -9,6 +9,7 @@ class QWidget;
 
 namespace bufscope::ui {
 
+class CaptureDialog;
 struct Document;
 class Session;
 class SourcePanel;
@@ -54,6 +55,8 @@ class FileActions {
   bool export_figure(const QString& name, const std::function<void(const QString& path)>& write);
   /// Runs `work` here and now, and shows the InputError that it throws.
   bool attempt(const std::function<void()>& work);
+  /// Unless the user would keep the open one, replaces it with what `open` returns in the background.
+  bool replace_document(const std::function<Document()>& open);
   /// Offers to save unsaved edits. False when the user would rather go on with them.
   bool may_discard();
 
@@ -61,8 +64,6 @@ class FileActions {
   [[nodiscard]] static QStringList recent_files();
 
  private:
-  /// Unless the user would keep the open one, replaces it with what `open` returns in the background.
-  bool replace_document(const std::function<Document()>& open);
   bool use_as_input(const Path& path);
   /// Replaces the open experiment with one that is proposed for a kernel in the file.
   bool open_kernel(const Path& path);
@@ -82,6 +83,7 @@ class FileActions {
   SweepModel& sweeps_;
   Path cli_;
   QWidget& window_;
+  CaptureDialog* capture_dialog_ = nullptr;
 };
 
 }  // namespace bufscope::ui

@@ -34,6 +34,7 @@
 #include "ui/trace/trace_panel.hpp"
 #include "ui/window/links.hpp"
 #include "ui/window/menus.hpp"
+#include "ui/window/recovery_bar.hpp"
 #include "ui/window/status_widgets.hpp"
 
 namespace bufscope::ui {
@@ -44,6 +45,19 @@ constexpr const char* geometry_key = "window/geometry";
 constexpr QSize frame_allowance(4, 36);
 
 QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLocalFile(); }
+
+/// Its own choice of a first control, or else the first that Tab would reach. Without any, its frame takes the focus.
+void focus_within(QWidget& panel) {
+  const auto takes_keys = [&](const QWidget* widget) {
+    return widget->isVisibleTo(&panel) && widget->isEnabled() && (widget->focusPolicy() & Qt::TabFocus) != 0;
+  };
+  QWidget* preferred = &panel;
+  while (preferred->focusProxy() != nullptr) preferred = preferred->focusProxy();
+  for (QWidget* candidate : QList<QWidget*>{preferred} + panel.findChildren<QWidget*>()) {
+    if (takes_keys(candidate)) return candidate->setFocus(Qt::TabFocusReason);
+  }
+  panel.parentWidget()->setFocus(Qt::TabFocusReason);
+}
 
 }  // namespace
 
@@ -63,6 +77,7 @@ MainWindow::MainWindow(const Path& worker_program)
   auto* layout = new QVBoxLayout(centre);
   layout->setContentsMargins({});
   layout->setSpacing(2);
+  layout->addWidget(new RecoveryBar(*session_, *sources_, files_));
   layout->addWidget(new Banner(*session_));
   layout->addWidget(new FileMap(*session_, *dumps_));
   layout->addWidget(memory_, 1);
@@ -149,8 +164,9 @@ void MainWindow::connect_panels() {
 }
 
 void MainWindow::add_panel(const QString& name, const QString& title, QWidget* panel) {
-  auto* added = new QDockWidget(title, this);
+  auto* added = docks_.emplace_back(new QDockWidget(title, this));
   added->setObjectName(name);
+  added->setAccessibleName(title);
   added->setWidget(panel);
   // A tab has room for the part before the colon. The title bar shows all.
   connect(panel, &QWidget::windowTitleChanged, added, [added](const QString& whole) {
@@ -163,7 +179,7 @@ QDockWidget* MainWindow::dock(const QString& name) const { return findChild<QDoc
 
 QStringList MainWindow::panel_names() const {
   QStringList names{"memory", "pitches"};
-  for (const QDockWidget* panel : findChildren<QDockWidget*>()) names << panel->objectName();
+  for (const QDockWidget* panel : docks_) names << panel->objectName();
   return names;
 }
 
@@ -171,10 +187,15 @@ void MainWindow::show_panel(const QString& name) {
   QDockWidget* panel = dock(name);
   suit_layout(name == "pitches" || name == "sweep" ||
               (shows_pitches() && (name == "devices" || name == "steps" || name == "lesson")));
-  if (panel == nullptr) return shows_pitches() ? sweep_form_->setFocus() : memory_->setFocus();
-  panel->show();
-  panel->raise();
-  panel->widget()->setFocus();
+  if (panel != nullptr) return focus_panel(*panel);
+  shows_pitches() ? focus_within(*pitches_) : focus_within(*memory_);
+}
+
+void MainWindow::focus_panel(QDockWidget& panel) {
+  panel.show();
+  panel.raise();
+  if (panel.isFloating()) panel.activateWindow();
+  focus_within(*panel.widget());
 }
 
 void MainWindow::reset_layout() {
@@ -201,6 +222,7 @@ void MainWindow::suit_layout(bool pitches) {
   memory_->hide();
   pitches_->setVisible(pitches);
   memory_->setVisible(!pitches);
+  centralWidget()->layout()->activate();
   if (laid_out_) restore_layout();
   emit page_changed();
 }
@@ -229,6 +251,7 @@ void MainWindow::showEvent(QShowEvent* event) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   if (!files_.may_discard()) return event->ignore();
+  findChild<RecoveryBar*>()->forget();
   QSettings settings;
   settings.setValue(geometry_key, saveGeometry());
   settings.setValue(settings_key(arrangement_), saveState());

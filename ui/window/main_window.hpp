@@ -32,9 +32,13 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] SweepForm& sweep_form() const { return *sweep_form_; }
   [[nodiscard]] bool shows_pitches() const { return arrangement_ == Arrangement::pitches; }
 
+  /// In a fixed order.
+  [[nodiscard]] const QList<QDockWidget*>& docks() const { return docks_; }
   [[nodiscard]] QStringList panel_names() const;
   /// Brings one of panel_names() to the front and gives it the focus.
   void show_panel(const QString& name);
+  /// Without changing the arrangement.
+  static void focus_panel(QDockWidget& panel);
   void reset_layout();
 
   /// Whether anything is still running or loading.
@@ -71,6 +75,7 @@ class MainWindow : public QMainWindow {
   PitchesPanel* pitches_;
   DumpModel* dumps_;
   FileActions files_;
+  QList<QDockWidget*> docks_;
   Arrangement arrangement_ = Arrangement::built_ins;
   bool laid_out_ = false;
 };

@@ -14,29 +14,18 @@
 #include "ui/memory/memory_view.hpp"
 #include "ui/pitches/sweep_form.hpp"
 #include "ui/pitches/sweep_model.hpp"
+#include "ui/session/bundled.hpp"
 #include "ui/session/session.hpp"
 #include "ui/steps/step_actions.hpp"
 #include "ui/window/main_window.hpp"
 #include "ui/window/panel_figure.hpp"
+#include "ui/window/shortcuts.hpp"
 
 namespace bufscope::ui {
 namespace {
 
 constexpr const char* theme_key = "theme";
 constexpr const char* lessons_key = "lessons_folder";
-
-constexpr const char* controls = R"(<table cellspacing="6">
-<tr><td><b>Wheel, + and −</b></td><td>Zoom, from the whole buffer to values and on to bytes</td></tr>
-<tr><td><b>Drag</b></td><td>Pan</td></tr>
-<tr><td><b>Ctrl+drag, right drag</b></td><td>Mark a region for Statistics</td></tr>
-<tr><td><b>Click, arrows</b></td><td>Pick a cell, and move it</td></tr>
-<tr><td><b>F, 1</b></td><td>Fit; one element a pixel</td></tr>
-<tr><td><b>Ctrl+G</b></td><td>Go to a cell or a byte offset</td></tr>
-<tr><td><b>Hold Shift</b></td><td>Show the state before the step</td></tr>
-<tr><td><b>F5, Esc</b></td><td>Run; cancel</td></tr>
-<tr><td><b>Ctrl+M, Ctrl+P, F6</b></td><td>Memory; Compare pitches; start a sweep</td></tr>
-<tr><td><b>Alt+Up, Alt+Down, Del</b></td><td>Move or delete the selected step</td></tr>
-</table>)";
 
 /// An ampersand in a menu's text would otherwise mark a shortcut.
 QString literal(QString text) { return text.replace('&', "&&"); }
@@ -189,7 +178,10 @@ void add_view_menu(MainWindow& window, QToolBar& tools) {
   menu->addAction("&One element a pixel", QKeySequence("1"), &memory->view(), &MemoryView::one_to_one);
   menu->addAction("&Go to…", QKeySequence("Ctrl+G"), memory, &MemoryPanel::ask_for_place);
   menu->addSeparator();
-  for (const QDockWidget* dock : window.findChildren<QDockWidget*>()) menu->addAction(dock->toggleViewAction());
+  menu->addAction("&Next panel", QKeySequence("F8"), &window, [&window] { focus_next_panel(window, 1); });
+  menu->addAction("Pre&vious panel", QKeySequence("Shift+F8"), &window, [&window] { focus_next_panel(window, -1); });
+  QMenu* panels = menu->addMenu("&Panels");
+  for (const QDockWidget* dock : window.findChildren<QDockWidget*>()) panels->addAction(dock->toggleViewAction());
   menu->addAction("&Reset layout", &window, &MainWindow::reset_layout);
   menu->addSeparator();
   QMenu* themes = menu->addMenu("&Theme");
@@ -283,8 +275,8 @@ void add_lessons_menu(MainWindow& window) {
 
 void add_help_menu(MainWindow& window) {
   QMenu* menu = window.menuBar()->addMenu("&Help");
-  menu->addAction("&Mouse and keys", QKeySequence::HelpContents, &window,
-                  [&window] { QMessageBox::about(&window, "Mouse and keys", controls); });
+  menu->addAction("&Mouse and keys", &window, [&window] { show_shortcuts(window); })
+      ->setShortcuts({QKeySequence("?"), QKeySequence("F1")});
   menu->addAction("&About", &window, [&window] {
     QMessageBox::about(&window, "About bufscope",
                        "<b>bufscope " BUFSCOPE_VERSION

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/kernels/embedded.hpp"
+#include "core/support/embedded.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "app/cli_options.hpp"
+#include "app/exit_status.hpp"
+
+namespace bufscope {
+
+// The commands of bufscope-cli. They throw InputError or DeviceError.
+
+ExitStatus devices_command(const Options& options);
+ExitStatus init_command(const Options& options);
+ExitStatus run_command(const Options& options);
+ExitStatus sweep_command(const Options& options);
+ExitStatus nsight_command(const Options& options);
+ExitStatus report_command(const Options& options);
+ExitStatus export_command(const Options& options);
+ExitStatus inspect_command(const Options& options);
+ExitStatus lab_command(const Options& options);
+/// Returns the program's own status.
+ExitStatus capture_command(const Options& options);
+
+ExitStatus print_report(const Recording& recording, const Options& options);
+
+}  // namespace bufscope

@@ -1,0 +1,105 @@
+#include <iostream>
+
+#include "app/commands.hpp"
+#include "core/analysis/report.hpp"
+#include "core/experiment/proposal.hpp"
+#include "core/worker/nsight.hpp"
+#include "core/worker/varied_runs.hpp"
+
+namespace bufscope {
+
+namespace {
+
+ExitStatus run_each_value(const RunRequest& request, const Options& options) {
+  const Plan plan = make_plan(request.experiment, request.inputs, any_device());
+  plan.check();
+  const Variation variation = in_field("--vary", [&] { return Variation(options.vary, request.experiment, plan); });
+  for (const std::string& warning : variation.warnings()) std::cerr << "bufscope-cli: note: " << warning << '\n';
+  ExitStatus status = nothing_wrong;
+  WorkerClient worker(this_program());
+  const std::vector<VariedRun> runs = run_varied(worker, request, variation, [&](const VariedRun& run) {
+    std::cerr << fmt::format("{} {}: {}\n", variation.name(), run.value,
+                             run.refusal.empty() ? counted(std::ssize(run.findings), "finding") : "cannot run");
+    if (!run.refusal.empty() && status == nothing_wrong) status = bad_input;
+    if (std::ranges::any_of(run.findings, is_error, &VariedRun::Found::kind)) status = found_errors;
+  });
+  std::cout << (options.json ? varied_json(variation, runs) : varied_text(variation, runs));
+  return status;
+}
+
+/// A comparison that is left out must not pass for one that held.
+SharedRecording previous_run(const Experiment& experiment, const Options& options) {
+  SharedRecording previous = options.previous.empty() ? nullptr : Recording::open(options.previous);
+  for (const Step& step : experiment.steps) {
+    const auto* compare = std::get_if<CompareStep>(&step);
+    if (compare != nullptr && compare->with.kind == Reference::Kind::previous_run && !previous)
+      refuse("{} is compared with the run before. Save that with -o, and name it with --previous", compare->name);
+  }
+  return previous;
+}
+
+}  // namespace
+
+ExitStatus devices_command(const Options& options) {
+  const DeviceList list = WorkerClient(this_program()).list_devices();
+  std::cout << (options.json ? devices_json(list) : devices_text(list));
+  return nothing_wrong;
+}
+
+ExitStatus nsight_command(const Options& options) {
+  const LoadedExperiment loaded = load_experiment(options.file);
+  const std::vector<ComparedCount> counts = compare_with_nsight(
+      this_program(), options.file,
+      {loaded.experiment, loaded.inputs, options.device.empty() ? "cuda:0" : options.device, timeout_of(options)});
+  std::cout << (options.json ? nsight_json(counts) : nsight_text(counts));
+  return nothing_wrong;
+}
+
+ExitStatus run_command(const Options& options) {
+  const double timeout_s = timeout_of(options);
+  const LoadedExperiment loaded = load_experiment(options.file);
+  check_recording_output(options, loaded);
+  const RunRequest request{loaded.experiment,
+                           loaded.inputs,
+                           options.device,
+                           timeout_s,
+                           previous_run(loaded.experiment, options),
+                           options.once ? RunOptions{.samples = 0, .poisoned = false} : RunOptions{}};
+  if (!options.vary.empty()) return run_each_value(request, options);
+  StepNumber announced = 0;
+  const auto announce = [&](const Progress& progress) {
+    if (std::exchange(announced, progress.step) == progress.step) return;
+    const std::vector<Step>& steps = loaded.experiment.steps;
+    std::cerr << fmt::format("[{}/{}] {}\n", progress.step, steps.size(), title_of(steps.at(progress.step - 1)));
+  };
+  const SharedRecording recording = WorkerClient(this_program()).run(request, {}, announce);
+  for (const Comparison& comparison : recording->comparisons()) {
+    if (comparison.compared == 0)
+      refuse("step {}: {} has no buffer {} of this size", comparison.step, options.previous,
+             recording->object(comparison.object).name);
+  }
+  if (!options.output.empty()) recording->save(options.output);
+  const auto is_guessed = [](const Step& step) { return guesses_in(step) != nullptr && !guesses_in(step)->empty(); };
+  if (recording->has_errors() && std::ranges::any_of(loaded.experiment.steps, is_guessed))
+    std::cerr
+        << "bufscope-cli: note: the keys under \"guessed\" are not confirmed, so a finding may be the guess's fault.\n";
+  return print_report(*recording, options);
+}
+
+ExitStatus init_command(const Options& options) {
+  LaunchStep launch{.kernel = options.kernel, .source = options.file};
+  for (const std::string& definition : options.definitions) launch.options.push_back("-D" + definition);
+  for (const std::string& folder : options.include_folders) launch.options.push_back("-I" + folder);
+  if (launch.kernel.empty()) {
+    const std::vector<std::string> names = kernels_in_file(options.file);
+    launch.kernel = names.front();
+    if (names.size() > 1) std::cerr << fmt::format("Kernels: {}. Choose with --kernel.\n", join(names));
+  }
+  const WorkerClient::Proposal proposal =
+      WorkerClient(this_program()).propose(launch, {std::filesystem::current_path()});
+  std::cerr << fmt::format("{}({})\n{}\n", launch.kernel, join(proposal.parameters), proposal_notice);
+  std::cout << experiment_text(proposal.experiment);
+  return nothing_wrong;
+}
+
+}  // namespace bufscope

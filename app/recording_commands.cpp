@@ -1,0 +1,59 @@
+#include <iostream>
+
+#include "app/commands.hpp"
+#include "core/analysis/report.hpp"
+#include "core/page/report_page.hpp"
+#include "core/recording/event_json.hpp"
+
+namespace bufscope {
+
+ExitStatus print_report(const Recording& recording, const Options& options) {
+  std::cout << (options.json ? report_json(recording) : report_text(recording));
+  return recording.has_errors() ? found_errors : nothing_wrong;
+}
+
+ExitStatus report_command(const Options& options) {
+  const SharedRecording recording = open_recording(options);
+  if (!options.html) return print_report(*recording, options);
+  if (options.output.empty() && options.json)
+    refuse("--html and --json cannot both be printed. Name a file for the page");
+  if (!options.output.empty()) check_output(options.output, {options.file}, "--html");
+  const std::string page =
+      report_page(recording, Path(options.file).filename(), recording->sweep() ? &*recording->sweep() : nullptr);
+  if (options.output.empty()) {
+    std::cout << page;
+  } else {
+    save_text(options.output, page);
+    std::cout << (options.json ? report_json(*recording) : fmt::format("Wrote {}\n", options.output));
+  }
+  return recording->has_errors() ? found_errors : nothing_wrong;
+}
+
+ExitStatus export_command(const Options& options) {
+  const SharedRecording recording = open_recording(options);
+  check_output(options.output, {options.file});
+  ElementReader elements(*recording, options.buffer, options.step);
+  const ExportFormat named = export_format_of(options.output);
+  const bool npy_anyway = named == ExportFormat::raw && options.export_pitch.empty();
+  if (npy_anyway) std::cerr << "bufscope-cli: note: this is a .npy file. For a raw one, add --pitch tight.\n";
+  export_with_note(elements, npy_anyway ? ExportFormat::npy : named, options);
+  const RecordedObject& buffer = *recording->find_buffer(options.buffer);
+  const RecordedObject& allocation = recording->object(buffer.allocation);
+  if (allocation.snapshot_after(options.step)->uninitialised != ContentsId{}) {
+    std::cerr << fmt::format("bufscope-cli: note: {} has elements that nothing wrote. They hold poison.\n",
+                             allocation.name);
+  }
+  const Layout& layout = *buffer.layout;
+  const Json written{{"buffer", options.buffer},
+                     {"file", options.output},
+                     {"width", layout.width()},
+                     {"height", layout.height()},
+                     {"type", name_of(layout.type)}};
+  std::cout << (options.json ? json_text(written, 2)
+                             : fmt::format("Wrote {} ({} {}) to {}", options.buffer, describe(layout.extent),
+                                           name_of(layout.type), options.output))
+            << '\n';
+  return nothing_wrong;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,89 @@
+#include <QTest>
+
+#include "tests/support/capturing.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/lab.hpp"
+#include "tests/ui/window_fixture.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/session/bundled.hpp"
+#include "ui/session/unsaved_work.hpp"
+#include "ui/source/source_editor.hpp"
+
+namespace bufscope::test {
+
+namespace {
+
+class Recovery : public Window {
+ protected:
+  /// The window goes without closing, as it does in a crash, and its temporary files go with it.
+  void crash_and_start_again() {
+    QTest::qWait(300);
+    settle();
+    start();
+  }
+};
+
+TEST_F(Recovery, StepsAndKernelEditsComeBack) {
+  ASSERT_TRUE(window->files().open_example("Mistake in a kernel"));
+  settle();
+  session().set_field(1, "height", "33");
+  window->show_panel("source");
+  find<ui::SourceEditor>("Source editor").append("// café\n");
+  const Experiment edited = session().experiment();
+  crash_and_start_again();
+
+  EXPECT_THAT(text_of("recovery"), says("Mistake in a kernel"));
+  click("Restore");
+  EXPECT_EQ(session().experiment(), edited);
+  EXPECT_TRUE(window->isWindowModified());
+  EXPECT_FALSE(shows("recovery"));
+  EXPECT_EQ(session().recording(), nullptr) << "what crashed must not run unasked";
+  crash_and_start_again();
+  click("Restore");
+  EXPECT_THAT(find<ui::SourceEditor>("Source editor").bytes(), says("kernel", "// café"));
+  press(Qt::Key_F5);
+  EXPECT_TRUE(session().recording_is_current());
+}
+
+TEST_F(Recovery, ACorrectedLayoutComesBack) {
+  capture_to(scratch / "run.bufscope", {BUFSCOPE_SUBJECT, "clean"});
+  ASSERT_TRUE(window->files().open(ui::qstr((scratch / "run.bufscope").string())));
+  type_into("Layout type", "u16x2", "layout");
+  const std::string buffer = session().selection().buffer();
+  crash_and_start_again();
+  click("Restore");
+  EXPECT_EQ(describe(*session().recording()->find_buffer(buffer)->layout), "100 × 60 u16x2 · pitch 512 B");
+}
+
+TEST_F(Recovery, NothingIsOfferedThatWasSavedOrGivenUpOrIsStillOpen) {
+  open_steps(R"({"allocate": "a", "width": 8, "height": 8, "type": "u8"})");
+  session().set_field(1, "height", "9");
+  QTest::qWait(300);
+  settle();
+  EXPECT_EQ(ui::WorkCopy::abandoned(), nullptr);
+  press(Qt::Key_S, Qt::ControlModifier);
+  crash_and_start_again();
+  EXPECT_FALSE(shows("recovery"));
+
+  open_example();
+  session().set_field(2, "pitch", "4096");
+  crash_and_start_again();
+  click("Discard");
+  crash_and_start_again();
+  EXPECT_FALSE(shows("recovery"));
+}
+
+TEST_F(Recovery, Format1ComesBack) {
+  const Path folder = scratch / "bufscope/bufscope/unsaved/sample";
+  std::filesystem::create_directories(folder);
+  std::filesystem::copy(BUFSCOPE_SOURCE_DIR "/tests/data/format-1/unsaved", folder,
+                        std::filesystem::copy_options::recursive);
+  start();
+  click("Restore");
+  EXPECT_THAT(experiment_text(session().experiment()), says(R"("height": 33)"));
+  EXPECT_THAT(find<ui::SourceEditor>("Source editor").bytes(), says("// edited"));
+}
+
+}  // namespace
+
+}  // namespace bufscope::test

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <QStringList>
+
+#include "ui/session/document.hpp"
+
+namespace bufscope::ui {
+
+// Examples and lessons as documents.
+
+/// The bundled examples' names. The first is the one to start with.
+[[nodiscard]] QStringList example_names();
+[[nodiscard]] Document open_example(const QString& name);
+
+struct LessonEntry {
+  QString title;
+  QString path;
+};
+
+inline constexpr const char* bundled_lessons = ":/lessons";
+
+/// The Markdown files in a folder, by name.
+[[nodiscard]] std::vector<LessonEntry> lessons_in(const QString& folder);
+/// Its kernel files are copies, so that the reader's edits leave the lesson as it is. Throws InputError.
+[[nodiscard]] Document open_lesson(const QString& path, int page);
+
+}  // namespace bufscope::ui

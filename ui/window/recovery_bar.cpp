@@ -1,0 +1,74 @@
+#include "ui/window/recovery_bar.hpp"
+
+#include "ui/session/session.hpp"
+#include "ui/source/source_panel.hpp"
+#include "ui/window/file_actions.hpp"
+
+namespace bufscope::ui {
+
+RecoveryBar::RecoveryBar(Session& session, SourcePanel& sources, FileActions& files)
+    : session_(session), sources_(sources), job_(std::make_unique<LatestJob>(this)) {
+  QToolButton* restore = tool_button("Restore", "Open that work in place of what is open now.");
+  QToolButton* discard = tool_button("Discard", "Delete that work.");
+  setLayout(row_of({text_, restore, discard}));
+  layout()->setContentsMargins(10, 4, 4, 4);
+  setAutoFillBackground(true);
+  setBackgroundRole(QPalette::Highlight);
+  text_->setForegroundRole(QPalette::HighlightedText);
+  connect(restore, &QToolButton::clicked, this, [this, &files] {
+    if (!files.replace_document([this] { return offered_->read(); })) return;
+    keep();
+    offered_->remove();
+    offer_next();
+  });
+  connect(discard, &QToolButton::clicked, this, [this] {
+    offered_->remove();
+    offer_next();
+  });
+
+  pause_.setSingleShot(true);
+  pause_.setInterval(200);
+  connect(&pause_, &QTimer::timeout, this, &RecoveryBar::keep);
+  const auto soon = [this] {
+    if (!pause_.isActive()) pause_.start();
+  };
+  connect(&session, &Session::state_changed, this, soon);
+  connect(&session.history(), &QUndoStack::cleanChanged, this, soon);
+  connect(&sources, &SourcePanel::edited, this, soon);
+  offer_next();
+}
+
+void RecoveryBar::keep() {
+  if (!job_) return;
+  if (job_->busy()) return pause_.start();
+  Document document = session_.document();
+  document.edited_files = sources_.unsaved_texts();
+  const bool unsaved = document.keeps_edits() && (!session_.history().isClean() || !document.edited_files.empty());
+  job_->start(
+      [this, unsaved, document = std::move(document)](const std::stop_token&) {
+        try {
+          unsaved ? own_.write(document) : own_.remove();
+          return QString();
+        } catch (const InputError& error) {
+          return QString(error.what());
+        }
+      },
+      [this](const QString& failure) {
+        if (!failure.isEmpty() && !std::exchange(has_warned_, true) && !session_.problem())
+          session_.report({"Unsaved work would not survive a crash: " + failure});
+      });
+}
+
+void RecoveryBar::forget() {
+  job_.reset();
+  own_.remove();
+  hide();
+}
+
+void RecoveryBar::offer_next() {
+  offered_ = WorkCopy::abandoned();
+  if (!offered_) return hide();
+  text_->setText("bufscope ended with unsaved changes to “" + offered_->title() + "”.");
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QTimer>
+
+#include "ui/common/latest_job.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/session/unsaved_work.hpp"
+
+namespace bufscope::ui {
+
+class FileActions;
+class Session;
+class SourcePanel;
+
+/// Keeps a copy of the window's unsaved work, and offers what an earlier window left behind.
+class RecoveryBar : public QWidget {
+  Q_OBJECT
+
+ public:
+  RecoveryBar(Session& session, SourcePanel& sources, FileActions& files);
+
+  /// For a window that closes as it should: its work is saved, or was given up.
+  void forget();
+
+ private:
+  void keep();
+  void offer_next();
+
+  Session& session_;
+  SourcePanel& sources_;
+  QLabel* text_ = text_label("recovery");
+  WorkCopy own_;
+  std::unique_ptr<WorkCopy> offered_;
+  bool has_warned_ = false;
+  QTimer pause_;
+  std::unique_ptr<LatestJob> job_;
+};
+
+}  // namespace bufscope::ui

@@ -1,0 +1,137 @@
+// The part of FileActions that writes files.
+#include <QFileDialog>
+#include <QInputDialog>
+#include <QMessageBox>
+
+#include "core/analysis/export.hpp"
+#include "core/page/report_page.hpp"
+#include "ui/common/figure.hpp"
+#include "ui/common/widgets.hpp"
+#include "ui/pitches/sweep_model.hpp"
+#include "ui/session/session.hpp"
+#include "ui/source/source_panel.hpp"
+#include "ui/window/file_actions.hpp"
+
+namespace bufscope::ui {
+
+bool FileActions::save() {
+  commit_typing(window_);
+  const bool edited = !sources_.unsaved().empty();
+  if (!sources_.save_edits()) return false;
+  if (edited) session_.reload_sources();
+  return (sources_.isAncestorOf(window_.focusWidget()) && session_.document().is_experiment()) ||
+         save_experiment_itself();
+}
+
+bool FileActions::save_experiment_itself() {
+  const Path& path = session_.document().save_path;
+  return path.empty() ? save_as() : save_to(qstr(path.string()));
+}
+
+bool FileActions::save_as() {
+  if (session_.document().dump) return export_buffer();
+  if (session_.capture() != nullptr) return save_recording();
+  commit_typing(window_);
+  const bool commented = session_.document().loaded.has_comments;
+  const QString stem = QFileInfo(session_.document().title).completeBaseName();
+  return save_to(ask_where(commented ? "Save experiment (without the original's comments)" : "Save experiment",
+                           "Experiments (*.json)", commented ? stem + "-edited" : stem, "json"));
+}
+
+bool FileActions::save_to(const QString& path) {
+  const auto write = [experiment = session_.experiment(), inputs = session_.inputs(), path] {
+    save_experiment(experiment, inputs, path.toStdString());
+  };
+  if (path.isEmpty() || !wait_for("Saving…", write)) return false;
+  session_.mark_saved(path.toStdString());
+  remember(path);
+  return true;
+}
+
+bool FileActions::save_recording() {
+  const SharedRecording recording = session_.recording();
+  if (!recording) return false;
+  const bool current = session_.recording_is_current();
+  const QString path =
+      ask_where(current ? "Save recording" : "Save the recording of the last run that ended", "Recordings (*.bufscope)",
+                QFileInfo(session_.document().title).completeBaseName(), "bufscope");
+  std::vector<Event> more;
+  if (sweeps_.sweep()) more.emplace_back(Sweep(*sweeps_.sweep()));
+  if (path.isEmpty() || !wait_for("Saving…", [&] { recording->save(path.toStdString(), more); })) return false;
+  // A recording holds its experiment. An experiment that has a file of its own still differs from that file.
+  if (current && session_.document().save_path.empty()) session_.mark_saved({});
+  remember(path);
+  return true;
+}
+
+bool FileActions::export_buffer() {
+  const SharedRecording recording = session_.recording();
+  if (!recording) return false;
+  const std::string name = session_.selection().buffer();
+  const StepNumber step = session_.selection().step();
+  const QString path = ask_where(qstr("Export " + name + (step > 0 ? fmt::format(" after step {}", step) : "")),
+                                 "NumPy arrays (*.npy);;PNG pictures (*.png);;Raw files (*.raw)", qstr(name), "npy");
+  ExportFormat format{};
+  if (path.isEmpty() || !attempt([&] { format = export_format_of(path.toStdString()); })) return false;
+  bool accepted = true;
+  const QString pitch =
+      format != ExportFormat::raw
+          ? "tight"
+          : QInputDialog::getText(&window_, "Export", "The file's pitch: bytes, tight, align:N or pad:N",
+                                  QLineEdit::Normal, "tight", &accepted);
+  std::string note;
+  const bool done = accepted && wait_for("Exporting…", [&] {
+                      ElementReader elements(*recording, name, step);
+                      note =
+                          export_array(elements, path.toStdString(), format, parse_pitch_policy(pitch.toStdString()));
+                    });
+  if (!note.empty()) QMessageBox::information(&window_, "Export", qstr("It is written, but " + note + "."));
+  return done;
+}
+
+bool FileActions::export_sweep(const std::function<void(const QString& path)>& write) {
+  const QString path = ask_where("Export the sweep", QString("Spreadsheets (*.csv);;") + figure_filter,
+                                 QFileInfo(session_.document().title).completeBaseName(), "csv");
+  return !path.isEmpty() && attempt([&] { write(path); });
+}
+
+bool FileActions::export_figure(const QString& name, const std::function<void(const QString& path)>& write) {
+  const QString path = ask_where("Export a figure", figure_filter, name, "png");
+  return !path.isEmpty() && attempt([&] { write(path); });
+}
+
+bool FileActions::export_report() {
+  const QString title = session_.document().title;
+  const QString path =
+      ask_where("Export the report", "Web pages (*.html)", QFileInfo(title).completeBaseName(), "html");
+  return !path.isEmpty() && wait_for("Exporting…", [&, recording = session_.recording(), sweep = sweeps_.sweep()] {
+    save_text(path.toStdString(), report_page(recording, title.toStdString(), sweep.get()));
+  });
+}
+
+bool FileActions::may_discard() {
+  commit_typing(window_);
+  if (!session_.document().keeps_edits()) return true;
+  const auto settle = [&](const QString& name, const std::function<bool()>& save) {
+    QMessageBox box(QMessageBox::Question, "Unsaved changes", QString("Save the changes to “%1”?").arg(name),
+                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
+    box.setTextFormat(Qt::PlainText);
+    const int answer = box.exec();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+  };
+  return (sources_.unsaved().empty() || settle(sources_.unsaved().join(", "), [&] { return sources_.save_edits(); })) &&
+         (session_.history().isClean() || settle(session_.document().title, [&] { return save_experiment_itself(); }));
+}
+
+QString FileActions::ask_where(const QString& title, const QString& filter, const QString& stem,
+                               const QString& suffix) {
+  QFileDialog dialog(&window_, title, QFileInfo(recent_files().value(0)).path(), filter);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix(suffix);
+  dialog.selectFile(stem + '.' + suffix);
+  QObject::connect(&dialog, &QFileDialog::filterSelected,
+                   [&](const QString& chosen) { dialog.setDefaultSuffix(chosen.section("*.", 1).chopped(1)); });
+  return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+}  // namespace bufscope::ui

@@ -30,11 +30,6 @@ ContentsId ContentsWriter::add(ByteView bytes) {
              [&](Int64 offset, ByteSpan into) { std::memcpy(into.data(), &bytes[offset], into.size()); });
 }
 
-ContentsId ContentsWriter::add_outside(const Path& file, Int64 offset, Int64 size_bytes) {
-  return add_contents(
-      {.size_bytes = size_bytes, .outside_file = std::filesystem::absolute(file), .outside_offset = offset});
-}
-
 ChunkId ContentsWriter::add_chunk(ByteView chunk) {
   const XXH128_hash_t hash = XXH3_128bits(chunk.data(), chunk.size());
   const ChunkId next{std::ssize(chunk_with_hash_) + 1};

@@ -29,8 +29,6 @@ class ContentsWriter {
   /// Asks `source` for one chunk at a time, in order.
   ContentsId add(Int64 size_bytes, const ByteSource& source);
   ContentsId add(ByteView bytes);
-  /// Refers to a range of a file without copying it.
-  ContentsId add_outside(const Path& file, Int64 offset, Int64 size_bytes);
 
  private:
   ChunkId add_chunk(ByteView chunk);

@@ -20,19 +20,22 @@ std::vector<Layout> layouts_in(const LiveAllocation* allocation, const std::vect
   return layouts;
 }
 
-/// A value that follows the poison can equal the output's own poison in one byte, in both runs. That byte was written
-/// too.
-void complete_poisoned_scalars(LaunchEffects& effects) {
-  if (effects.must_write.empty() || effects.written.empty()) return;
-  const ByteMask poisoned =
-      effects.changed_with_poison & effects.written & elements_of_all(effects.footprint, effects.must_write);
+void add_whole_scalars(const ByteMask& bytes, LaunchEffects& effects) {
   const Int64 size = effects.layout.type.scalar_bytes();
   const auto scalar_start = [&](Int64 position) {
     return position - effects.layout.locate(position - effects.footprint.front_bytes).byte % size;
   };
-  poisoned.for_each_run(0, poisoned.size(), [&](Int64 begin, Int64 end) {
-    effects.written.add(scalar_start(begin), scalar_start(end - 1) + size);
+  bytes.for_each_run(0, bytes.size(), [&](Int64 begin, Int64 end) {
+    effects.written.add(std::max<Int64>(scalar_start(begin), 0), std::min(scalar_start(end - 1) + size, bytes.size()));
   });
+}
+
+/// A value that follows the poison can equal the output's own poison in one byte, in both runs. That byte was written
+/// too.
+void complete_poisoned_scalars(LaunchEffects& effects) {
+  if (effects.must_write.empty() || effects.written.empty()) return;
+  add_whole_scalars(
+      effects.changed_with_poison & effects.written & elements_of_all(effects.footprint, effects.must_write), effects);
 }
 
 }  // namespace
@@ -158,7 +161,14 @@ void Trial::find_writes_beside_views() {
   find_writes_in(beside_views, {Poison::Side::high, Poison::Side::low});
 }
 
-void Trial::find_added_writes() { find_writes_in(around_floats, {Poison::Side::tiny}); }
+// What only this run shows was arithmetic on a scalar, which wrote all of it.
+void Trial::find_added_writes() {
+  std::vector<ByteMask> known;
+  for (const Subject& subject : std::span(subjects_).first(passed_count_)) known.push_back(subject.effects.written);
+  find_writes_in(around_floats, {Poison::Side::tiny});
+  for (std::size_t i = 0; i < passed_count_; ++i)
+    add_whole_scalars(subjects_[i].effects.written - known[i], subjects_[i].effects);
+}
 
 void Trial::find_writes_in(ByteMask (*where)(const Subject&), std::initializer_list<Poison::Side> sides) {
   std::vector<ByteMask> written;

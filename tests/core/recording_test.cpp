@@ -47,8 +47,8 @@ TEST(Recording, StoresEqualChunksOnceAndReadsAnyRange) {
 TEST(Recording, ReadsRangesOfAnOutsideFile) {
   const Scratch scratch;
   RecordingFile file;
-  ContentsReader(file, ContentsWriter(file).add_outside(scratch.write("dump", "headerDATAtail"), 6, 4))
-      .save(scratch / "part");
+  file.add_contents({ContentsId{1}, 4, {}, scratch.write("dump", "headerDATAtail"), 6});
+  ContentsReader(file, ContentsId{1}).save(scratch / "part");
   EXPECT_EQ(contents_of(scratch / "part"), "DATA");
 }
 

@@ -24,16 +24,15 @@ std::string label_of(const QWidget& widget) {
 /// What a person operates, without the parts that Qt builds its own widgets from.
 bool is_control(const QWidget* widget) {
   const QWidget* parent = widget->parentWidget();
-  if (!widget->isVisible() || !widget->isEnabled() || widget->visibleRegion().isEmpty() ||
-      widget->objectName().startsWith("qt_"))
-    return false;
+  if (!widget->isVisible() || !widget->isEnabled() || widget->objectName().startsWith("qt_")) return false;
   for (const char* whole : {"QComboBox", "QAbstractSpinBox", "QLineEdit", "QTabBar", "QToolBar", "QAbstractItemView"}) {
     if (parent->inherits(whole)) return false;
   }
-  return std::ranges::any_of(std::array{"QAbstractButton", "QComboBox", "QAbstractSpinBox", "QLineEdit", "QSlider",
-                                        "QAbstractItemView", "QTextEdit", "QsciScintilla", "bufscope::ui::CellCanvas",
-                                        "bufscope::ui::RangeBar", "bufscope::ui::RequestView"},
-                             [&](const char* kind) { return widget->inherits(kind); });
+  return std::ranges::any_of(
+      std::array{"QAbstractButton", "QComboBox", "QAbstractSpinBox", "QLineEdit", "QSlider", "QAbstractItemView",
+                 "QTextEdit", "QPlainTextEdit", "QsciScintilla", "bufscope::ui::CellCanvas", "bufscope::ui::RangeBar",
+                 "bufscope::ui::RequestView"},
+      [&](const char* kind) { return widget->inherits(kind); });
 }
 
 TEST_F(EveryKind, EachControlHasANameAndIsReachedByKeys) {

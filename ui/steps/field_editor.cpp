@@ -38,7 +38,7 @@ FieldEditor::FieldEditor(Session& session, Options options)
   }
   field->installEventFilter(this);
   line_->setObjectName(qstr(options_.key));
-  field->setAccessibleName(options_.label);
+  field->setAccessibleName(options_.label.isEmpty() ? qstr(options_.key) : options_.label);
   setFocusProxy(field);
   QHBoxLayout* row = row_of({field, confirm_});
   confirm_->setObjectName("guessed " + qstr(options_.key));

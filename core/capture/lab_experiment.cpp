@@ -182,7 +182,7 @@ std::string obstacle_to_lab(const Capture& capture, StepNumber step) {
     return call.note != TextId{} ? fmt::format("its snapshot was skipped: {}", capture.text(call.note))
            : call.released != ObjectId{}
                ? fmt::format("{} had been released", capture.name(call.released))
-               : fmt::format("its inputs were not kept. Capture again with --snapshots {}", kernel);
+               : fmt::format("its inputs were not kept. Capture again with snapshots (--snapshots {})", kernel);
   }
   return missing;
 }

@@ -44,6 +44,7 @@ TEST_F(EveryKind, EachControlHasANameAndIsReachedByKeys) {
       press(Qt::Key_F8);
       QWidget* panel = QApplication::focusWidget();
       ASSERT_NE(panel, nullptr) << kind;
+      EXPECT_TRUE(shows("focus ring")) << label_of(*panel);
       while (panel->parentWidget() != window.get()) panel = panel->parentWidget();
       if (!panels.insert(panel).second) continue;
       std::set<QWidget*> in_chain;
@@ -73,7 +74,7 @@ TEST_F(Window, EveryEmptyPanelSaysWhatWouldFillIt) {
   window->files().start_new();
   for (QDockWidget* dock : window->findChildren<QDockWidget*>()) {
     if (dock->objectName() == "devices" || dock->objectName() == "sweep") continue;
-    ui::MainWindow::focus_panel(*dock);
+    ui::MainWindow::focus_panel(*dock, Qt::OtherFocusReason);
     settle();
     ASSERT_TRUE(shows("empty", dock->objectName())) << dock->objectName().toStdString();
     EXPECT_GT(find<QLabel>("empty", dock->objectName()).text().size(), 20);
@@ -112,12 +113,26 @@ TEST_F(EveryKind, ArrowsMoveTheRangeAndPickLanes) {
   EXPECT_EQ(session().selection().thread(), (ThreadId{0, 4}));
 }
 
-TEST_F(Window, DocksKeepTheirSizesOverComparePitches) {
+TEST_F(EveryKind, TabNeverLandsOutOfSight) {
+  open_example();
+  for (int stop = 0; stop < 70; ++stop) {
+    press(Qt::Key_Tab);
+    EXPECT_TRUE(shows("focus ring")) << label_of(*QApplication::focusWidget());
+  }
+  click("Fit");
+  EXPECT_FALSE(shows("focus ring"));
+}
+
+TEST_F(EveryKind, DocksComeBackAtTheirSizes) {
   open_example();
   const QSize before = window->findChild<QDockWidget*>("findings")->size();
-  press(Qt::Key_P, Qt::ControlModifier);
-  press(Qt::Key_M, Qt::ControlModifier);
-  EXPECT_EQ(window->findChild<QDockWidget*>("findings")->size(), before);
+  for (int kind = 1; kind <= 5; ++kind) {
+    for (const int opened : {kind, 0}) {
+      open_kind(opened);
+      settle();
+    }
+    EXPECT_EQ(window->findChild<QDockWidget*>("findings")->height(), before.height()) << kind;
+  }
 }
 
 }  // namespace

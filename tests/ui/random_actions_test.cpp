@@ -70,6 +70,11 @@ class RandomActions : public EveryKind {
     QDesktopServices::setUrlHandler("https", &dismisser_, "start");
   }
 
+  void TearDown() override {
+    QDesktopServices::unsetUrlHandler("https");
+    EveryKind::TearDown();
+  }
+
   /// With the same document open, at the same size, and nothing at work.
   Footprint at_rest() {
     window->sweeps().cancel();

@@ -1,3 +1,4 @@
+#include <QMessageBox>
 #include <QTest>
 
 #include "tests/support/capturing.hpp"
@@ -43,6 +44,9 @@ TEST_F(Recovery, StepsAndKernelEditsComeBack) {
   EXPECT_THAT(find<ui::SourceEditor>("Source editor").bytes(), says("kernel", "// café"));
   press(Qt::Key_F5);
   EXPECT_TRUE(session().recording_is_current());
+  in_dialog([&] { window->files().start_new(); },
+            [](QWidget& box) { static_cast<QMessageBox&>(box).button(QMessageBox::Discard)->click(); });
+  EXPECT_FALSE(window->isWindowModified());
 }
 
 TEST_F(Recovery, ACorrectedLayoutComesBack) {

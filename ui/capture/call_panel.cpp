@@ -84,7 +84,7 @@ CallPanel::CallPanel(Session& session)
   QVBoxLayout* layout = panel_layout(content());
   layout->addLayout(row_of({title_, lab_}));
   layout->addWidget(scrolling(details), 1);
-  setFocusProxy(facts_);
+  content()->setFocusProxy(facts_);
   connect(lab_, &QToolButton::clicked, this, &CallPanel::lab_asked);
   connect(facts_, &QLabel::linkActivated, this, &CallPanel::follow, Qt::QueuedConnection);
   connect(&session.selection(), &Selection::changed, this, &CallPanel::refresh);

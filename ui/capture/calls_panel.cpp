@@ -38,7 +38,7 @@ CallsPanel::CallsPanel(Session& session)
   layout->addLayout(row_of({choice_, filter_}));
   layout->addWidget(list_, 1);
   layout->addWidget(count_);
-  setFocusProxy(list_);
+  content()->setFocusProxy(list_);
   connect(choice_, &QComboBox::currentIndexChanged, this, &CallsPanel::search);
   connect(filter_, &QLineEdit::textChanged, this, &CallsPanel::search);
   connect(list_, &RowList::chosen, this, [this](int row) { session_.select_step(steps_->at(row)); });

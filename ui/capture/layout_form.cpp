@@ -41,7 +41,7 @@ LayoutForm::LayoutForm(Session& session) : session_(session) {
   layout->addLayout(grid);
   layout->addWidget(problem_);
   layout->addStretch();
-  setFocusProxy(width_);
+  content()->setFocusProxy(width_);
   connect(&session, &Session::recording_changed, this, &LayoutForm::refresh);
   connect(&session.selection(), &Selection::changed, this, &LayoutForm::refresh);
   refresh();

@@ -6,7 +6,6 @@
 #include <QPainter>
 #include <QProxyStyle>
 #include <QStyleOption>
-#include <QWidget>
 
 namespace bufscope::ui {
 namespace {
@@ -102,14 +101,6 @@ Colours::Colours(const QPalette& palette)
 QColor mix(const QColor& from, const QColor& to, double share) {
   const auto blend = [&](int a, int b) { return qRound(a + (b - a) * share); };
   return {blend(from.red(), to.red()), blend(from.green(), to.green()), blend(from.blue(), to.blue())};
-}
-
-void draw_focus(QPainter& painter, const QWidget& widget) {
-  painter.save();
-  painter.setPen(QPen(Colours(widget.palette()).accent, 1, Qt::DotLine));
-  painter.setBrush(Qt::NoBrush);
-  painter.drawRect(widget.rect().adjusted(0, 0, -1, -1));
-  painter.restore();
 }
 
 QFont small_font() {

@@ -2,7 +2,6 @@
 
 #include <QColor>
 #include <QFont>
-#include <QPainter>
 #include <QPalette>
 #include <QString>
 
@@ -41,9 +40,6 @@ struct Colours {
 [[nodiscard]] inline bool is_dark(QRgb colour) {
   return 2 * qRed(colour) + 5 * qGreen(colour) + qBlue(colour) < 8 * 125;
 }
-
-/// The frame of a widget that paints itself and has the keyboard.
-void draw_focus(QPainter& painter, const QWidget& widget);
 
 [[nodiscard]] QFont small_font();
 [[nodiscard]] QFont mono_font();

@@ -53,8 +53,10 @@ class OrEmpty : public QWidget {
  public:
   explicit OrEmpty(QWidget* parent = nullptr);
 
- protected:
+  /// Its focus proxy is the control to start at.
   [[nodiscard]] QWidget* content() const { return content_; }
+
+ protected:
   /// An empty text shows the content.
   void set_empty_text(const QString& text);
 

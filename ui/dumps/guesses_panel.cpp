@@ -53,7 +53,7 @@ GuessesPanel::GuessesPanel(DumpModel& model) : model_(model), list_(new QListWid
   list_->setMinimumHeight(list_->gridSize().height() + style()->pixelMetric(QStyle::PM_ScrollBarExtent) + 6);
   list_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   panel_layout(content())->addWidget(list_);
-  setFocusProxy(list_);
+  content()->setFocusProxy(list_);
   for (const auto chosen : {&QListWidget::itemClicked, &QListWidget::itemActivated})
     connect(list_, chosen, this,
             [this](QListWidgetItem* item) { model_.read_as(model_.guesses().at(list_->row(item)).request); });
@@ -73,7 +73,7 @@ void GuessesPanel::list_guesses() {
   blank.fill(Qt::transparent);
   for (const DumpGuess& guess : model_.guesses()) {
     auto* item = new QListWidgetItem(blank,
-                                     QString("pitch %1 B\n%2 × %3 · %4")
+                                     QString("pitch %1 B\n%2 × %3, score %4")
                                          .arg(*guess.request.pitch_bytes)
                                          .arg(*guess.request.width)
                                          .arg(guess.height)

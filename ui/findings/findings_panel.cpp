@@ -9,7 +9,7 @@ namespace bufscope::ui {
 
 FindingsPanel::FindingsPanel(Session& session) : session_(session) {
   panel_layout(content())->addWidget(list_);
-  setFocusProxy(list_);
+  content()->setFocusProxy(list_);
   connect(&session, &Session::recording_changed, this, &FindingsPanel::refresh);
   connect(list_, &CardList::chosen, this, &FindingsPanel::show_finding);
   refresh();
@@ -17,7 +17,8 @@ FindingsPanel::FindingsPanel(Session& session) : session_(session) {
 
 void FindingsPanel::refresh() {
   const SharedRecording& recording = session_.recording();
-  if (!recording) return set_empty_text("After a run, stray writes and misused references are listed here.");
+  if (!recording || session_.last_step() == 0)
+    return set_empty_text("After a run, stray writes and misused references are listed here.");
   std::vector<Card> cards;
   for (const Finding& finding : recording->findings()) {
     const bool error = finding.is_error();

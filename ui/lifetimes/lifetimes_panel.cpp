@@ -67,6 +67,7 @@ LifetimesPanel::LifetimesPanel(Session& session)
     chosen_ = object.name;
     refresh();
   });
+
   connect(&session, &Session::recording_changed, this, &LifetimesPanel::refresh);
   connect(&session.selection(), &Selection::changed, this, &LifetimesPanel::follow_selection);
   refresh();
@@ -84,7 +85,7 @@ void LifetimesPanel::refresh() {
   const bool is_capture = session_.capture() != nullptr;
   captured_->setVisible(is_capture);
   steps_page_->setVisible(!is_capture);
-  setFocusProxy(is_capture ? captured_ : object_);
+  content()->setFocusProxy(is_capture ? captured_ : object_);
   if (is_capture) return set_empty_text({});
   const SharedRecording& recording = session_.recording();
   const bool any = recording && !recording->objects().empty();

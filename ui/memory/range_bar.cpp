@@ -77,7 +77,7 @@ void RangeBar::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(QRectF(box.left() + x, base + 1, 1, scale_height),
                      in_colour_ ? qRgb(shade, shade, shade) : value_colours()[shade]);
   }
-  if (hasFocus()) draw_focus(painter, *this);
+
   for (const double end : {range_.low, range_.high}) {
     painter.fillRect(QRectF(x_of(end) - 1, 0, 2, height()), colours.accent);
     painter.fillRect(QRectF(x_of(end) - 3, 0, 6, 8), colours.accent);

@@ -16,6 +16,7 @@ LayoutsPanel::LayoutsPanel(SweepModel& model)
   setObjectName("layouts");
   setWindowTitle("Layouts");
   auto* row = new QHBoxLayout;
+  row->setSpacing(14);
   for (Card& card : cards_) {
     card = make_card();
     row->addWidget(card.frame, 1);

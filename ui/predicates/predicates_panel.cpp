@@ -70,7 +70,7 @@ void PredicatesPanel::build() {
   summary_->setFont(small_font());
   iterator_->setFont(mono_font());
   legend_->set_items(view_->legend());
-  setFocusProxy(view_);
+  content()->setFocusProxy(view_);
 
   auto* beside = new QVBoxLayout;
   beside->setSpacing(2);

@@ -1,5 +1,6 @@
 #include "ui/session/session.hpp"
 
+#include "core/analysis/call_text.hpp"
 #include "core/analysis/capture_search.hpp"
 #include "core/capture/layouts.hpp"
 #include "core/experiment/step_fields.hpp"
@@ -77,6 +78,7 @@ const PlannedBuffer* Session::planned(const std::string& name) const {
 bool Session::recording_is_current() const { return recording() && recorded_ == experiment(); }
 
 void Session::open(Document document) {
+  emit about_to_open();
   runs_.cancel();
   document_ = std::move(document);
   if (!document_.device.empty()) device_is_chosen_ = false;
@@ -86,7 +88,8 @@ void Session::open(Document document) {
   kernels_.clear();
   learn_parameters();
   history_.clear();
-  if (document_.restored) history_.resetClean();
+  // Clearing a history that has no steps leaves it as unsaved as it was.
+  document_.restored ? history_.resetClean() : history_.setClean();
   suit_device();
   replan();
   selection_.reset();
@@ -97,6 +100,7 @@ void Session::open(Document document) {
   emit recording_changed();
   select_step(first_step_to_show());
   refresh(0ms);
+  emit finished_opening();
 }
 
 StepNumber Session::first_step_to_show() const {
@@ -295,6 +299,15 @@ void Session::take_proposal(StepNumber number, const WorkerClient::Proposal& pro
 }
 
 void Session::learn_parameters() {
+  if (const auto& origin = document_.origin; origin && parameters_.empty()) {
+    const Capture& from = *origin->capture();
+    const LaunchRow& launch = *from.launch_at(origin->first_step);
+    std::vector<std::string>& names =
+        parameters_[{*first_own_source(experiment()), std::string(from.kernel_of(launch))}];
+    for (const ArgumentRow& argument : from.arguments_of(launch))
+      names.push_back(fmt::format("{} {}", from.text(argument.type), argument_name(from, argument, names.size())));
+  }
+
   if (!recording()) return;
   for (const Launch& launch : recording()->launches()) {
     const auto* step = launch.step >= 1 && launch.step <= step_count()

@@ -72,8 +72,10 @@ class Session : public QObject {
   void dismiss_problem();
 
  signals:
+  void about_to_open();
   /// Another document, before the signals for its parts.
   void opened();
+  void finished_opening();
   /// Before a run that the user asked for.
   void about_to_run();
   void experiment_changed();

@@ -50,7 +50,7 @@ PtxPanel::PtxPanel(TraceModel& traces) : traces_(traces), text_(new QPlainTextEd
   QVBoxLayout* layout = panel_layout(content());
   layout->addWidget(text_, 1);
   layout->addWidget(legend);
-  setFocusProxy(text_);
+  content()->setFocusProxy(text_);
   connect(&traces, &TraceModel::launch_changed, this, &PtxPanel::refresh);
   refresh();
 }

@@ -41,7 +41,7 @@ SourcePanel::SourcePanel(Session& session)
   QVBoxLayout* pages = panel_layout(content());
   pages->addWidget(tabs_);
   pages->addWidget(captured);
-  setFocusProxy(tabs_);
+
   connect(save_, &QToolButton::clicked, this, [this] {
     if (save_edits()) session_.reload_sources();
   });

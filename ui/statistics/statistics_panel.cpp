@@ -75,20 +75,25 @@ void StatisticsPanel::build() {
   auto* parts = new QWidget;
   QVBoxLayout* layout = panel_layout(parts);
   layout->addWidget(region_);
-  layout->addWidget(figures_);
-  layout->addWidget(histogram_, 1);
   layout->addLayout(row_of({value_, next_nan_, next_infinite_}));
   layout->addWidget(found_);
+  layout->addWidget(figures_);
+  layout->addWidget(histogram_, 1);
+
   QVBoxLayout* outer = panel_layout(content());
   outer->setContentsMargins({});
   outer->addWidget(scrolling(parts));
-  setFocusProxy(value_);
+  content()->setFocusProxy(value_);
 }
 
 void StatisticsPanel::follow() {
   const BufferScene* scene = model_.shown().scene.get();
   set_empty_text(
       scene == nullptr && !model_.loading() ? "Once Memory shows a buffer's contents, their statistics are here." : "");
+  if (scene == nullptr && !model_.loading()) {
+    subject_ = {};
+    setWindowTitle("Statistics");
+  }
   if (scene == nullptr) return;
   const SceneKey& key = scene->key();
   const Region all{{}, scene->layout().extent};

@@ -13,7 +13,7 @@ StepsPanel::StepsPanel(Session& session) : session_(session) {
   QVBoxLayout* layout = panel_layout(content());
   layout->addWidget(list_);
   layout->addLayout(row_of({up_, down_, nullptr, remove}));
-  setFocusProxy(list_);
+  content()->setFocusProxy(list_);
   list_->addAction("Delete step", QKeySequence::Delete, remove, &QToolButton::click)
       ->setShortcutContext(Qt::WidgetShortcut);
 

@@ -153,7 +153,7 @@ void RequestView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   const Colours colours(palette());
   painter.fillRect(rect(), colours.background);
-  if (hasFocus()) draw_focus(painter, *this);
+
   if (!request_) return;
   const QRectF room = QRectF(rect()).adjusted(margin, margin + lane_height, -margin, -2);
   const Ends ends = request_->shared ? draw_banks(painter, room, colours) : draw_sectors(painter, room, colours);

@@ -57,7 +57,7 @@ void TracePanel::build() {
   position_->setPageStep(1);
   who_->setFont(small_font());
   what_->setFont(small_font());
-  setFocusProxy(position_);
+  content()->setFocusProxy(position_);
   QVBoxLayout* layout = panel_layout(content());
   QHBoxLayout* threads = row_of({block_, warp_, who_});
   threads->setStretchFactor(who_, 1);

@@ -1,6 +1,7 @@
 #include "ui/window/main_window.hpp"
 
 #include <QCloseEvent>
+#include <QCoreApplication>
 #include <QDockWidget>
 #include <QEventLoop>
 #include <QMimeData>
@@ -11,6 +12,7 @@
 #include "ui/capture/call_panel.hpp"
 #include "ui/capture/calls_panel.hpp"
 #include "ui/capture/layout_form.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/devices/devices_panel.hpp"
 #include "ui/dumps/dump_model.hpp"
 #include "ui/dumps/file_map.hpp"
@@ -32,6 +34,7 @@
 #include "ui/steps/steps_panel.hpp"
 #include "ui/timing/timing_panel.hpp"
 #include "ui/trace/trace_panel.hpp"
+#include "ui/window/focus_ring.hpp"
 #include "ui/window/links.hpp"
 #include "ui/window/menus.hpp"
 #include "ui/window/recovery_bar.hpp"
@@ -47,16 +50,17 @@ constexpr QSize frame_allowance(4, 36);
 QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLocalFile(); }
 
 /// Its own choice of a first control, or else the first that Tab would reach. Without any, its frame takes the focus.
-void focus_within(QWidget& panel) {
+void focus_within(QWidget& panel, Qt::FocusReason reason) {
   const auto takes_keys = [&](const QWidget* widget) {
     return widget->isVisibleTo(&panel) && widget->isEnabled() && (widget->focusPolicy() & Qt::TabFocus) != 0;
   };
-  QWidget* preferred = &panel;
+  const auto* or_empty = dynamic_cast<OrEmpty*>(&panel);
+  QWidget* preferred = or_empty != nullptr ? or_empty->content() : &panel;
   while (preferred->focusProxy() != nullptr) preferred = preferred->focusProxy();
   for (QWidget* candidate : QList<QWidget*>{preferred} + panel.findChildren<QWidget*>()) {
-    if (takes_keys(candidate)) return candidate->setFocus(Qt::TabFocusReason);
+    if (takes_keys(candidate)) return candidate->setFocus(reason);
   }
-  panel.parentWidget()->setFocus(Qt::TabFocusReason);
+  panel.parentWidget()->setFocus(reason);
 }
 
 }  // namespace
@@ -87,6 +91,7 @@ MainWindow::MainWindow(const Path& worker_program)
   add_panels();
   setStatusBar(new StatusBar(*session_, *model_));
   add_menus(*this);
+  new FocusRing(*this);
   connect_panels();
   setAcceptDrops(true);
   setDockNestingEnabled(true);
@@ -143,10 +148,18 @@ void MainWindow::connect_panels() {
     files_.attempt([&] { follow_link(*this, link); });
     dock("lesson")->raise();
   });
-  connect(session_, &Session::experiment_changed, this, [this] { suit_layout(shows_pitches()); });
-  connect(session_, &Session::opened, this, [this] {
+  // While a document opens, its panels push the docks about. So those are saved before, and placed afterwards.
+  connect(session_, &Session::about_to_open, this, [this] {
+    remember_layout();
+    opening_ = true;
+  });
+  connect(session_, &Session::experiment_changed, this, [this] {
+    if (!opening_) suit_layout(shows_pitches());
+  });
+  connect(session_, &Session::finished_opening, this, [this] {
     const bool in_lesson = session_->document().lesson.has_value();
     suit_layout(!in_lesson && session_->document().is_experiment() && (shows_pitches() || sweeps_->sweep()));
+    opening_ = false;
     dock("lesson")->setVisible(in_lesson);
     if (in_lesson || !session_->document().is_experiment()) memory_->reset_overlays();
     if (session_->document().dump) memory_->setFocus();
@@ -183,24 +196,28 @@ QStringList MainWindow::panel_names() const {
   return names;
 }
 
-void MainWindow::show_panel(const QString& name) {
+void MainWindow::show_panel(const QString& name, Qt::FocusReason reason) {
   QDockWidget* panel = dock(name);
   suit_layout(name == "pitches" || name == "sweep" ||
               (shows_pitches() && (name == "devices" || name == "steps" || name == "lesson")));
-  if (panel != nullptr) return focus_panel(*panel);
-  shows_pitches() ? focus_within(*pitches_) : focus_within(*memory_);
+  if (panel != nullptr) return focus_panel(*panel, reason);
+  shows_pitches() ? focus_within(*pitches_, reason) : focus_within(*memory_, reason);
 }
 
-void MainWindow::focus_panel(QDockWidget& panel) {
+void MainWindow::focus_panel(QDockWidget& panel, Qt::FocusReason reason) {
   panel.show();
   panel.raise();
   if (panel.isFloating()) panel.activateWindow();
-  focus_within(*panel.widget());
+  focus_within(*panel.widget(), reason);
 }
 
 void MainWindow::reset_layout() {
   arrange_docks(*this, arrangement_);
   dock("lesson")->setVisible(session_->document().lesson.has_value());
+}
+
+void MainWindow::remember_layout() const {
+  if (laid_out_) QSettings().setValue(settings_key(arrangement_), saveState());
 }
 
 void MainWindow::restore_layout() {
@@ -217,12 +234,12 @@ void MainWindow::suit_layout(bool pitches) {
                              : first_own_source(session_->experiment()) != nullptr ? Arrangement::kernels
                                                                                    : Arrangement::built_ins;
   if (wanted == arrangement_) return;
-  if (laid_out_) QSettings().setValue(settings_key(arrangement_), saveState());
+  if (!opening_) remember_layout();
   arrangement_ = wanted;
   memory_->hide();
   pitches_->setVisible(pitches);
   memory_->setVisible(!pitches);
-  centralWidget()->layout()->activate();
+  QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
   if (laid_out_) restore_layout();
   emit page_changed();
 }
@@ -252,9 +269,8 @@ void MainWindow::showEvent(QShowEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
   if (!files_.may_discard()) return event->ignore();
   findChild<RecoveryBar*>()->forget();
-  QSettings settings;
-  settings.setValue(geometry_key, saveGeometry());
-  settings.setValue(settings_key(arrangement_), saveState());
+  QSettings().setValue(geometry_key, saveGeometry());
+  remember_layout();
   event->accept();
 }
 

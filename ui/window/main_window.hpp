@@ -36,9 +36,9 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] const QList<QDockWidget*>& docks() const { return docks_; }
   [[nodiscard]] QStringList panel_names() const;
   /// Brings one of panel_names() to the front and gives it the focus.
-  void show_panel(const QString& name);
+  void show_panel(const QString& name, Qt::FocusReason reason = Qt::OtherFocusReason);
   /// Without changing the arrangement.
-  static void focus_panel(QDockWidget& panel);
+  static void focus_panel(QDockWidget& panel, Qt::FocusReason reason);
   void reset_layout();
 
   /// Whether anything is still running or loading.
@@ -61,6 +61,7 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] QDockWidget* dock(const QString& name) const;
   void update_title();
   void suit_layout(bool pitches);
+  void remember_layout() const;
   void restore_layout();
   void add_panels();
   void connect_panels();
@@ -78,6 +79,7 @@ class MainWindow : public QMainWindow {
   QList<QDockWidget*> docks_;
   Arrangement arrangement_ = Arrangement::built_ins;
   bool laid_out_ = false;
+  bool opening_ = false;
 };
 
 }  // namespace bufscope::ui

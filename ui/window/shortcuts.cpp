@@ -82,8 +82,9 @@ void focus_next_panel(MainWindow& window, int direction) {
   const auto holder = std::ranges::find_if(
       panels, [](const QWidget* panel) { return panel->isAncestorOf(QApplication::focusWidget()); });
   QWidget* next = panels[(holder - panels.begin() + panels.size() + direction) % panels.size()];
-  if (next == window.centralWidget()) return window.show_panel(window.shows_pitches() ? "pitches" : "memory");
-  MainWindow::focus_panel(*static_cast<QDockWidget*>(next));
+  if (next == window.centralWidget())
+    return window.show_panel(window.shows_pitches() ? "pitches" : "memory", Qt::TabFocusReason);
+  MainWindow::focus_panel(*static_cast<QDockWidget*>(next), Qt::TabFocusReason);
 }
 
 }  // namespace bufscope::ui

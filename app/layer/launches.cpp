@@ -17,9 +17,9 @@ std::shared_ptr<Tracked> object_in(const Locked& state, const Tracked& kernel, c
   if (index >= kernel.arguments.size() || kernel.arguments[index].is_plain_value || size != sizeof(void*) ||
       value == nullptr)
     return nullptr;
-  const auto* bytes = static_cast<const std::byte*>(value);
-  const std::shared_ptr<Tracked> memory = state->find(load<cl_mem>(bytes));
-  const std::shared_ptr<Tracked> sampler = state->find(load<cl_sampler>(bytes));
+  void* handle = load<void*>(static_cast<const std::byte*>(value));
+  const std::shared_ptr<Tracked> memory = state->find(static_cast<cl_mem>(handle));
+  const std::shared_ptr<Tracked> sampler = state->find(static_cast<cl_sampler>(handle));
   return sampler && (!memory || sampler->id > memory->id) ? sampler : memory;
 }
 

@@ -23,9 +23,10 @@ std::vector<ReturnAddress> unwind_from(const void* frame) {
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* shared) {
         auto& [start, stack] = *static_cast<decltype(walk)*>(shared);
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        // NOLINTBEGIN(performance-no-int-to-ptr)
         const ReturnAddress address{reinterpret_cast<void*>(_Unwind_GetIP(context)),
                                     reinterpret_cast<void**>(_Unwind_GetCFA(context)) - 1};
+        // NOLINTEND(performance-no-int-to-ptr)
         if (address.value != nullptr && (!stack.empty() || std::greater<const void*>()(address.slot, start)))
           stack.push_back(address);
         return stack.size() < max_frames ? _URC_NO_REASON : _URC_END_OF_STACK;

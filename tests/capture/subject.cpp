@@ -51,10 +51,12 @@ template <class... Values>
 cl_kernel kernel_with(const char* name, Values... values) {
   cl_kernel kernel = clCreateKernel(program, name, nullptr);
   cl_uint index = 0;
-  // NOLINTNEXTLINE(bugprone-sizeof-expression)
-  ((std::is_null_pointer_v<Values> ? must(clSetKernelArg(kernel, index++, 64, nullptr))
-                                   : must(clSetKernelArg(kernel, index++, sizeof values, &values))),
-   ...);
+  [[maybe_unused]] const auto set = [&]<class Value>(const Value& value) {
+    const size_t size = sizeof(Value);  // NOLINT(bugprone-sizeof-expression)
+    must(std::is_null_pointer_v<Value> ? clSetKernelArg(kernel, index++, 64, nullptr)
+                                       : clSetKernelArg(kernel, index++, size, &value));
+  };
+  (set(values), ...);
   return kernel;
 }
 

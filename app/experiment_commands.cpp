@@ -79,8 +79,7 @@ ExitStatus run_command(const Options& options) {
              recording->object(comparison.object).name);
   }
   if (!options.output.empty()) recording->save(options.output);
-  const auto is_guessed = [](const Step& step) { return guesses_in(step) != nullptr && !guesses_in(step)->empty(); };
-  if (recording->has_errors() && std::ranges::any_of(loaded.experiment.steps, is_guessed))
+  if (recording->has_errors() && std::ranges::any_of(loaded.experiment.steps, has_guesses))
     std::cerr
         << "bufscope-cli: note: the keys under \"guessed\" are not confirmed, so a finding may be the guess's fault.\n";
   return print_report(*recording, options);

@@ -9,11 +9,7 @@ namespace {
 
 std::optional<Int64> whole_option(const char* name, const std::string& text, Int64 least, Int64 most) {
   if (text.empty()) return std::nullopt;
-  return in_field(name, [&] {
-    const std::optional<Number> number = parse_number(text);
-    if (!number) refuse("\"{}\" is not a whole number", text);
-    return whole_number(*number, least, most);
-  });
+  return in_field(name, [&] { return parse_whole(text, least, most); });
 }
 
 std::map<int, Int64> by_plane(const char* name, const std::vector<std::string>& items) {

@@ -57,10 +57,8 @@ struct Declaration {
 
 /// Empty when the driver does not say.
 Declaration declaration_of(cl_kernel kernel, cl_uint index) {
-  Declaration found{cl_text(driver.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME)};
+  Declaration found{as_in_the_source(cl_text(driver.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME))};
   if (found.name.empty()) return found;
-  // PoCL renames a parameter that is called as a built-in function is, such as step.
-  if (found.name.starts_with("_cl_")) found.name.erase(0, 4);
   found.type = cl_text(driver.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
   const auto space = figure_of<cl_uint>(driver.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
   found.is_local = space == CL_KERNEL_ARG_ADDRESS_LOCAL;

@@ -81,9 +81,8 @@ void abandon(cl_event event, Memory memory) {
 /// Why it was not taken, or null.
 const char* take_one(const logged::Shot& shot, cl_command_queue queue, const Tracked& object,
                      std::span<const cl_event> awaited) {
-  constexpr const char* over_budget = "the budget for snapshots has no room for it";
   const Int64 size = object.row.size_bytes;
-  if (size > Locked()->budget_bytes) return over_budget;
+  if (size > Locked()->budget_bytes) return logged::over_budget;
   Memory memory(static_cast<std::byte*>(std::malloc(size)));
   if (!memory) return "the host has no memory for it";
   cl_event read = enqueue_read(queue, object, memory.get(), awaited);
@@ -102,7 +101,7 @@ const char* take_one(const logged::Shot& shot, cl_command_queue queue, const Tra
                           std::min(logged::piece_bytes, size - at));  // NOLINT(bugprone-use-after-move)
     const Digest digest = digest_of(piece);
     pieces.push_back(Locked()->log.piece(piece, digest));
-    if (pieces.back() == 0) return over_budget;
+    if (pieces.back() == 0) return logged::over_budget;
   }
   Locked()->log.write(shot, std::as_bytes(std::span(pieces)));
   return nullptr;

@@ -34,9 +34,8 @@ void add_launch_facts(const Capture& capture, const LaunchRow& launch, Facts& fa
   std::size_t index = 0;
   for (const ArgumentRow& argument : capture.arguments_of(launch)) {
     const ObjectId object = object_of(argument);
-    facts.emplace_back(
-        trimmed(fmt::format("{} {}", capture.text(argument.type), argument_name(capture, argument, index++))),
-        object == ObjectId{} ? argument_value(capture, argument) : describe_object(capture, object));
+    facts.emplace_back(argument_declaration(capture, argument, index++),
+                       object == ObjectId{} ? argument_value(capture, argument) : describe_object(capture, object));
   }
 }
 
@@ -95,7 +94,7 @@ std::string site_of(const Capture& capture, StepNumber step) {
   return frame == nullptr ? "an unknown place" : describe(capture, *frame);
 }
 
-std::string call_title(const Capture& capture, StepNumber step) {
+std::string call_name(const Capture& capture, StepNumber step) {
   const CallRow& call = *capture.call_at(step);
   std::string title(capture.text(call.function));
   const std::vector<ObjectId> objects = capture.objects_in(step);
@@ -105,7 +104,12 @@ std::string call_title(const Capture& capture, StepNumber step) {
     title += " " + capture.name(objects.front());
   }
   if (call.made != ObjectId{}) title += " → " + capture.name(call.made);
-  return call.status == 0 ? title : title + ": " + cl_status_name(call.status);
+  return title;
+}
+
+std::string call_title(const Capture& capture, StepNumber step) {
+  const int status = capture.call_at(step)->status;
+  return call_name(capture, step) + (status == 0 ? "" : ": " + cl_status_name(status));
 }
 
 Facts call_facts(const Capture& capture, StepNumber step) {
@@ -164,6 +168,10 @@ std::string argument_value(const Capture& capture, const ArgumentRow& argument) 
 
 std::string argument_name(const Capture& capture, const ArgumentRow& argument, std::size_t index) {
   return argument.name == TextId{} ? fmt::format("arg{}", index) : std::string(capture.text(argument.name));
+}
+
+std::string argument_declaration(const Capture& capture, const ArgumentRow& argument, std::size_t index) {
+  return describe(Parameter{argument_name(capture, argument, index), std::string(capture.text(argument.type))});
 }
 
 std::string describe_sizes(const LaunchRow& launch) {

@@ -16,6 +16,8 @@ namespace bufscope {
 [[nodiscard]] std::string site_of(const Capture& capture, StepNumber step);
 
 /// "clCreateBuffer → buffer3", "launch scale"
+[[nodiscard]] std::string call_name(const Capture& capture, StepNumber step);
+/// The same, with its error if it failed.
 [[nodiscard]] std::string call_title(const Capture& capture, StepNumber step);
 /// Its sizes, times and arguments, as pairs of label and value.
 [[nodiscard]] std::vector<std::pair<std::string, std::string>> call_facts(const Capture& capture, StepNumber step);
@@ -28,6 +30,8 @@ namespace bufscope {
 [[nodiscard]] std::string argument_value(const Capture& capture, const ArgumentRow& argument);
 /// The parameter's name, or "arg3" if the driver gave none. `index` counts from 0.
 [[nodiscard]] std::string argument_name(const Capture& capture, const ArgumentRow& argument, std::size_t index);
+/// "int width"
+[[nodiscard]] std::string argument_declaration(const Capture& capture, const ArgumentRow& argument, std::size_t index);
 /// "global 640 × 480, block 16 × 16"
 [[nodiscard]] std::string describe_sizes(const LaunchRow& launch);
 

@@ -8,41 +8,39 @@ namespace bufscope {
 
 namespace {
 
-using Entry = nlohmann::ordered_json;
-
-Entry call_entry(const Capture& capture, StepNumber step) {
+OrderedJson call_entry(const Capture& capture, StepNumber step) {
   const CallRow& call = *capture.call_at(step);
-  Entry json{{"step", step},
-             {"function", capture.text(call.function)},
-             {"site", site_of(capture, step)},
-             {"process", call.process},
-             {"thread", call.thread},
-             {"at_ms", static_cast<double>(call.time_ns) / 1e6}};
+  OrderedJson json{{"step", step},
+                   {"function", capture.text(call.function)},
+                   {"site", site_of(capture, step)},
+                   {"process", call.process},
+                   {"thread", call.thread},
+                   {"at_ms", static_cast<double>(call.time_ns) / 1e6}};
   if (call.status != 0) json.update({{"error", cl_status_name(call.status)}, {"status", call.status}});
   return json;
 }
 
-void add_time(Entry& json, Int64 device_ns) {
+void add_time(OrderedJson& json, Int64 device_ns) {
   const double time = static_cast<double>(device_ns) / 1e6;
   if (device_ns >= 0) json["time_ms"] = {{"median", time}, {"low", time}, {"high", time}, {"samples", 1}};
 }
 
-Entry launch_entry(const Capture& capture, const LaunchRow& launch) {
-  Entry json = call_entry(capture, launch.step);
+OrderedJson launch_entry(const Capture& capture, const LaunchRow& launch) {
+  OrderedJson json = call_entry(capture, launch.step);
   json.update({{"kernel", capture.kernel_of(launch)},
                {"global_size", launch.global},
                {"offset", launch.offset},
-               {"block", launch.block == Dim3{} ? Entry() : Entry(launch.block)},
-               {"args", Entry::array()}});
+               {"block", launch.block == Dim3{} ? OrderedJson() : OrderedJson(launch.block)},
+               {"args", OrderedJson::array()}});
   if (capture.program_of(launch.kernel) != nullptr)
     json["program"] = capture.name(capture.object(launch.kernel).parent);
   add_time(json, launch.device_ns);
   for (const ArgumentRow& argument : capture.arguments_of(launch)) {
     const std::string value = argument_value(capture, argument);
-    const bool is_number = scalar_of(capture, argument) && Entry::accept(value);
+    const bool is_number = scalar_of(capture, argument) && OrderedJson::accept(value);
     json["args"].push_back({{"name", argument_name(capture, argument, json["args"].size())},
                             {"type", capture.text(argument.type)},
-                            {"value", is_number ? Entry::parse(value) : Entry(value)}});
+                            {"value", is_number ? OrderedJson::parse(value) : OrderedJson(value)}});
     if (object_of(argument) != ObjectId{})
       json["args"].back()["snapshots"] =
           (argument.before != ContentsId{} ? 1 : 0) + (argument.after != ContentsId{} ? 1 : 0);
@@ -52,10 +50,10 @@ Entry launch_entry(const Capture& capture, const LaunchRow& launch) {
   return json;
 }
 
-Entry transfer_entry(const Capture& capture, const TransferRow& transfer) {
-  Entry json = call_entry(capture, transfer.step);
+OrderedJson transfer_entry(const Capture& capture, const TransferRow& transfer) {
+  OrderedJson json = call_entry(capture, transfer.step);
   for (const auto& [key, side] : {std::pair("from", transfer.from), {"to", transfer.to}})
-    json[key] = {{"buffer", side.object == ObjectId{} ? Entry() : Entry(capture.name(side.object))},
+    json[key] = {{"buffer", side.object == ObjectId{} ? OrderedJson() : OrderedJson(capture.name(side.object))},
                  {"origin", side.origin},
                  {"row_pitch", side.row_pitch},
                  {"slice_pitch", side.slice_pitch}};
@@ -64,7 +62,7 @@ Entry transfer_entry(const Capture& capture, const TransferRow& transfer) {
   return json;
 }
 
-void add_stacks(const Capture& capture, const Finding& finding, Entry& json) {
+void add_stacks(const Capture& capture, const Finding& finding, OrderedJson& json) {
   json.update({{"site", finding.site}, {"count", finding.count}});
   if (finding.object != ObjectId{}) json["object"] = handle_type_of(capture.object(finding.object).kind);
   if (const FrameRow* frame = finding.cited.empty() ? nullptr : site_frame(capture, finding.cited.front().step);
@@ -82,14 +80,14 @@ void add_stacks(const Capture& capture, const Finding& finding, Entry& json) {
 
 }  // namespace
 
-void add_capture_json(const Recording& recording, Entry& report) {
+void add_capture_json(const Recording& recording, OrderedJson& report) {
   const Capture& capture = *recording.capture();
   report["capture"] = {{"command", capture.command},
                        {"status", capture.status},
                        {"signal", capture.signal},
                        {"calls", capture.step_count()},
                        {"notes", capture.notes}};
-  for (const char* list : {"transfers", "programs", "failed_calls"}) report[list] = Entry::array();
+  for (const char* list : {"transfers", "programs", "failed_calls"}) report[list] = OrderedJson::array();
   for (const LaunchRow& launch : capture.launches) report["launches"].push_back(launch_entry(capture, launch));
   for (const TransferRow& transfer : capture.transfers) {
     if (transfer.kind != TransferRow::Kind::sub_buffer)
@@ -103,7 +101,7 @@ void add_capture_json(const Recording& recording, Entry& report) {
   for (const RecordedObject& object : recording.objects()) {
     const ObjectRow& row = capture.object(object.object);
     if (object.layout) {
-      Entry& json = report["buffers"][buffer++];
+      OrderedJson& json = report["buffers"][buffer++];
       json.update({{"kind", name_of(row.kind)},
                    {"bytes", row.size_bytes},
                    {"layout_from", name_of(object.basis)},

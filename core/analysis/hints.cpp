@@ -62,7 +62,8 @@ void add_pitch_mistakes(const Layout& target, std::vector<Mistake>& mistakes) {
                                       target.row_bytes(), pitch));
   for (const Int64 unit : std::set{target.type.scalar_bytes(), target.type.size_bytes()}) {
     add(pitch * unit, fmt::format("Byte pitch used as an element stride: rows are written {0} × {1} B apart. Add y × "
-                                  "pitch to a char pointer, or divide the pitch by {1}.",
+                                  "pitch to a char pointer, or divide the pitch by {1}. An argument that counts "
+                                  "elements takes .stride, not .pitch.",
                                   pitch, unit));
     add(pitch / unit * unit, fmt::format("The pitch is not a whole number of elements: dividing {} B by {} B loses {} "
                                          "B in each row. Add y × pitch to a char pointer.",

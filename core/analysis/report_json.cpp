@@ -9,17 +9,15 @@
 namespace bufscope {
 namespace {
 
-using Ordered = nlohmann::ordered_json;
-
 constexpr int report_format = 1;
 
-Ordered buffer_json(const Recording& recording, const RecordedObject& buffer) {
+OrderedJson buffer_json(const Recording& recording, const RecordedObject& buffer) {
   const Layout& layout = *buffer.layout;
-  Ordered json{{"name", buffer.name},
-               {"width", layout.width()},
-               {"height", layout.height()},
-               {"type", name_of(layout.type)},
-               {"pitch", layout.pitch_bytes}};
+  OrderedJson json{{"name", buffer.name},
+                   {"width", layout.width()},
+                   {"height", layout.height()},
+                   {"type", name_of(layout.type)},
+                   {"pitch", layout.pitch_bytes}};
   if (buffer.allocation == buffer.object) {
     json["size"] = layout.size_bytes();
     json["padding_bytes"] = layout.padding_bytes();
@@ -27,7 +25,7 @@ Ordered buffer_json(const Recording& recording, const RecordedObject& buffer) {
     json["of"] = recording.object(buffer.allocation).name;
     json["offset"] = layout.offset_bytes;
   }
-  json["refcounts"] = Ordered::array();
+  json["refcounts"] = OrderedJson::array();
   for (const CountChanged& change : buffer.counts) {
     json["refcounts"].push_back(change.count);
     if (change.driver_count) json["driver_refcounts"].push_back(*change.driver_count);
@@ -35,29 +33,29 @@ Ordered buffer_json(const Recording& recording, const RecordedObject& buffer) {
   return json;
 }
 
-Ordered traffic_json(const Traffic& traffic, bool shared) {
-  Ordered json;
+OrderedJson traffic_json(const Traffic& traffic, bool shared) {
+  OrderedJson json;
   for (const AccessKind kind : all_access_kinds) {
     const Counts& counts = traffic[kind];
-    json[std::string(name_of(kind))] = shared ? Ordered{{"requests", counts.requests},
-                                                        {"wavefronts", counts.cost},
-                                                        {"ideal_wavefronts", counts.ideal},
-                                                        {"bank_conflicts", counts.cost - counts.ideal}}
-                                              : Ordered{{"requests", counts.requests},
-                                                        {"sectors", counts.cost},
-                                                        {"ideal_sectors", counts.ideal},
-                                                        {"cache_lines", counts.cache_lines},
-                                                        {"bytes", counts.bytes}};
+    json[std::string(name_of(kind))] = shared ? OrderedJson{{"requests", counts.requests},
+                                                            {"wavefronts", counts.cost},
+                                                            {"ideal_wavefronts", counts.ideal},
+                                                            {"bank_conflicts", counts.cost - counts.ideal}}
+                                              : OrderedJson{{"requests", counts.requests},
+                                                            {"sectors", counts.cost},
+                                                            {"ideal_sectors", counts.ideal},
+                                                            {"cache_lines", counts.cache_lines},
+                                                            {"bytes", counts.bytes}};
   }
   return json;
 }
 
-Ordered trace_json(const Recording& recording, const Trace& trace) {
-  Ordered json{{"counts", counts_notice},
-               {"global", traffic_json(trace.global, false)},
-               {"shared", traffic_json(trace.shared, true)},
-               {"printed", trace.printed}};
-  for (const char* list : {"buffers", "lines", "branches"}) json[list] = Ordered::array();
+OrderedJson trace_json(const Recording& recording, const Trace& trace) {
+  OrderedJson json{{"counts", counts_notice},
+                   {"global", traffic_json(trace.global, false)},
+                   {"shared", traffic_json(trace.shared, true)},
+                   {"printed", trace.printed}};
+  for (const char* list : {"buffers", "lines", "branches"}) json[list] = OrderedJson::array();
   for (const TracedBuffer& buffer : trace.buffers) {
     if (buffer.allocation == ObjectId{}) {
       json["bitmap"] = traffic_json(buffer.global, false);
@@ -67,7 +65,7 @@ Ordered trace_json(const Recording& recording, const Trace& trace) {
     }
   }
   for (const LineTraffic& line : trace.lines) {
-    Ordered entry{
+    OrderedJson entry{
         {"file", line.at.file}, {"line", line.at.line}, {"instructions", line.instructions}, {"lanes", line.lanes}};
     if (line.global.total().requests > 0) entry["global"] = traffic_json(line.global, false);
     if (line.shared.total().requests > 0) entry["shared"] = traffic_json(line.shared, true);
@@ -84,10 +82,10 @@ Ordered trace_json(const Recording& recording, const Trace& trace) {
   return json;
 }
 
-Ordered launch_json(const Recording& recording, const Launch& launch) {
-  Ordered json{{"step", launch.step},    {"kernel", launch.kernel}, {"variant", launch.variant},
-               {"block", launch.block},  {"grid", launch.grid},     {"elements", launch.extent.size()},
-               {"active", launch.active}};
+OrderedJson launch_json(const Recording& recording, const Launch& launch) {
+  OrderedJson json{{"step", launch.step},    {"kernel", launch.kernel}, {"variant", launch.variant},
+                   {"block", launch.block},  {"grid", launch.grid},     {"elements", launch.extent.size()},
+                   {"active", launch.active}};
   if (const Trace* trace = recording.trace_at(launch.step)) json.update(trace_json(recording, *trace));
   if (launch.samples_ms.empty()) return json;
   const MedianInterval time = median_interval(launch.samples_ms);
@@ -101,8 +99,8 @@ Ordered launch_json(const Recording& recording, const Launch& launch) {
   return json;
 }
 
-Ordered finding_json(const Recording& recording, const Finding& finding) {
-  Ordered json{{"kind", name_of(finding.kind)}, {"severity", finding.severity()}, {"step", finding.step}};
+OrderedJson finding_json(const Recording& recording, const Finding& finding) {
+  OrderedJson json{{"kind", name_of(finding.kind)}, {"severity", finding.severity()}, {"step", finding.step}};
   if (finding.allocation != ObjectId{}) json["buffer"] = recording.object(finding.allocation).name;
   if (finding.first || finding.bytes > 0) json["bytes"] = finding.bytes;
   if (finding.first) json["first"] = {{"row", finding.first->row}, {"byte", finding.first->byte}};
@@ -120,8 +118,10 @@ Ordered finding_json(const Recording& recording, const Finding& finding) {
 }  // namespace
 
 std::string report_json(const Recording& recording) {
-  Ordered json{{"format", report_format}, {"device", recording.device().id}, {"device_name", recording.device().name}};
-  for (const char* list : {"buffers", "views", "launches", "comparisons", "findings"}) json[list] = Ordered::array();
+  OrderedJson json{
+      {"format", report_format}, {"device", recording.device().id}, {"device_name", recording.device().name}};
+  for (const char* list : {"buffers", "views", "launches", "comparisons", "findings"})
+    json[list] = OrderedJson::array();
   for (const RecordedObject& object : recording.objects()) {
     if (object.layout)
       json[object.allocation == object.object ? "buffers" : "views"].push_back(buffer_json(recording, object));
@@ -135,11 +135,11 @@ std::string report_json(const Recording& recording) {
          {"with", comparison.reference},
          {"compared", comparison.compared},
          {"differing", comparison.differing},
-         {"largest_error", comparison.largest_error ? Ordered(*comparison.largest_error) : Ordered()}});
+         {"largest_error", comparison.largest_error ? OrderedJson(*comparison.largest_error) : OrderedJson()}});
   }
-  if (recording.sweep()) json["sweep"] = Ordered::parse(sweep_json(*recording.sweep()));
+  if (recording.sweep()) json["sweep"] = OrderedJson::parse(sweep_json(*recording.sweep()));
   if (recording.capture() != nullptr) add_capture_json(recording, json);
-  json["objects"] = Ordered::object();
+  json["objects"] = OrderedJson::object();
   for (const auto& [type, tally] : tally_objects(recording))
     json["objects"][type] = {{"created", tally.created}, {"live", tally.live}};
   return json_text(json, 2) + '\n';

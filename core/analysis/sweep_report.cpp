@@ -10,8 +10,6 @@
 namespace bufscope {
 namespace {
 
-using Ordered = nlohmann::ordered_json;
-
 bool has_counts(const Sweep& sweep) {
   return std::ranges::any_of(sweep.points, [](const SweepPoint& point) { return point.counts.has_value(); });
 }
@@ -60,10 +58,10 @@ std::string method_note(const Sweep& sweep) {
       100 * sweep.least_difference);
 }
 
-Ordered point_json(const Sweep& sweep, const SweepSummary& summary, std::size_t index) {
+OrderedJson point_json(const Sweep& sweep, const SweepSummary& summary, std::size_t index) {
   const SweepPoint& point = sweep.points[index];
   const PointSummary& result = summary.points[index];
-  Ordered json{{"setting", setting_of(sweep, index)}};
+  OrderedJson json{{"setting", setting_of(sweep, index)}};
   if (point.has_run()) {
     json.update({{"device", sweep.devices[point.device].info.id},
                  {"kernel", point.kernels},
@@ -88,7 +86,7 @@ Ordered point_json(const Sweep& sweep, const SweepSummary& summary, std::size_t 
   return json;
 }
 
-std::string csv_cell(const Ordered& value) {
+std::string csv_cell(const OrderedJson& value) {
   if (!value.is_string()) return value.is_null() ? "" : value.dump();
   const std::string text = value;
   std::string cell = trimmed(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r\n") == 0 ? "\"'" : "\"";
@@ -215,17 +213,17 @@ std::string sweep_text(const Sweep& sweep) {
 
 std::string sweep_json(const Sweep& sweep) {
   const SweepSummary summary = summarise(sweep);
-  Ordered json{{"format", 1},
-               {"over", sweep.over.name},
-               {"series", sweep.has_series() ? Ordered(sweep.series.name) : Ordered()},
-               {"devices", Ordered::array()}};
+  OrderedJson json{{"format", 1},
+                   {"over", sweep.over.name},
+                   {"series", sweep.has_series() ? OrderedJson(sweep.series.name) : OrderedJson()},
+                   {"devices", OrderedJson::array()}};
   for (const SweptDevice& device : sweep.devices) {
     json["devices"].push_back({{"id", device.info.id}, {"name", device.info.name}});
     if (!device.copy_ms.empty()) json["devices"].back()["copy_gb_per_s"] = copy_gb_per_s(device);
   }
   if (!sweep.by_counts()) json["cache"] = sweep.cold ? "cold" : "warm";
   for (std::size_t i = 0; i < sweep.points.size(); ++i) json["points"].push_back(point_json(sweep, summary, i));
-  json["recommended"] = summary.recommended() ? Ordered(setting_of(sweep, *summary.recommended())) : Ordered();
+  json["recommended"] = summary.recommended() ? OrderedJson(setting_of(sweep, *summary.recommended())) : OrderedJson();
   json["summary"] = summary.sentence;
   json["notes"] = sweep_notes(sweep);
   return json_text(json, 2) + '\n';
@@ -239,8 +237,8 @@ std::string sweep_csv(const Sweep& sweep) {
                                          "kernel",      "wrong",        "error"};
   std::string text = join(columns, ",") + "\r\n";
   for (std::size_t i = 0; i < sweep.points.size(); ++i) {
-    Ordered point = point_json(sweep, summary, i);
-    if (Ordered time = point["time_ms"]; !time.is_null())
+    OrderedJson point = point_json(sweep, summary, i);
+    if (OrderedJson time = point["time_ms"]; !time.is_null())
       point.update({{"time_ms", time["median"]},
                     {"time_low_ms", time["low"]},
                     {"time_high_ms", time["high"]},

@@ -57,9 +57,8 @@ std::string why_nothing(const std::string& program, bool layer_loaded) {
                         program)
           : fmt::format(
                 "the capture layer never loaded. Either {} made no OpenCL call, as when it uses only CUDA or leaves "
-                "the work to a child that it does not wait for, or its "
-                "OpenCL loader ignores layers, as the CUDA Toolkit's does; LD_PRELOAD can name the system's "
-                "libOpenCL.so.1",
+                "the work to a child that it does not wait for, or its OpenCL loader ignores layers, as one that comes "
+                "with a vendor's toolkit may; LD_PRELOAD can name the system's libOpenCL.so.1",
                 program);
   return cause +
          ". To look at a CUDA program's buffers, write them with the dump header, <bufscope/dump.hpp>, and open the "
@@ -74,7 +73,7 @@ void add_snapshot_notes(Capture& capture, const CaptureRequest& request) {
     if (!request.snapshots.empty()) launched.emplace(capture.kernel_of(launch));
   }
   for (const auto& [reason, count] : skipped) {
-    const bool by_budget = capture.text(reason).find("budget") != std::string_view::npos;
+    const bool by_budget = capture.text(reason) == logged::over_budget;
     capture.notes.push_back(fmt::format(
         "A snapshot was skipped in {} {}: {}{}.", count, count == 1 ? "launch" : "launches", capture.text(reason),
         by_budget ? fmt::format(" (--budget is {})", format_size(request.budget_bytes)) : ""));

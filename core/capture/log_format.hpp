@@ -17,6 +17,8 @@ inline constexpr const char* file_prefix = "log-";
 
 inline constexpr Int64 max_calls = 10'000'000;
 inline constexpr Int64 piece_bytes = Int64{128} << 10;
+/// One of the reasons for a skipped snapshot.
+inline constexpr const char* over_budget = "the budget for snapshots has no room for it";
 
 struct Shared {
   Int64 budget_bytes = 0;

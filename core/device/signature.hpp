@@ -37,7 +37,14 @@ inline const std::map<std::string, Scalar> opencl_scalars{
     {"uint", Scalar::u32}, {"int", Scalar::i32},   {"ulong", Scalar::u64},  {"long", Scalar::i64},
     {"half", Scalar::f16}, {"float", Scalar::f32}, {"double", Scalar::f64}};
 
-/// Each as "int width".
+/// Makes it a pointer into "global", "local" or "constant" memory, and puts that before its type.
+void point_into(std::string_view space, bool is_const, Parameter& parameter);
+/// Throws InputError, listing `kernels`, unless `wanted` is among them.
+void check_kernel_name(const std::vector<std::string>& kernels, const std::string& wanted);
+
+/// "int width"
+[[nodiscard]] std::string describe(const Parameter& parameter);
+
 [[nodiscard]] std::vector<std::string> describe_parameters(const Signature& signature);
 /// "scale(global float* dst, int width)"
 [[nodiscard]] std::string describe(const Signature& signature);

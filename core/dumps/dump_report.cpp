@@ -8,8 +8,6 @@
 namespace bufscope {
 namespace {
 
-using ReportJson = nlohmann::ordered_json;
-
 std::string kind_of_dump(const DumpRequest& request) {
   return (request.format != nullptr ? std::string(request.format->names.front()) : name_of(*request.type)) +
          (request.big_endian.value_or(false) && request.first_type().scalar_bytes() > 1 ? " big-endian" : "");
@@ -19,7 +17,7 @@ Int64 start_of(const Dump& dump, std::size_t plane) {
   return dump.geometry.planes[plane].layout.offset_bytes + dump.request.frame * dump.geometry.frame_bytes;
 }
 
-ReportJson plane_json(const Dump& dump, std::size_t index) {
+OrderedJson plane_json(const Dump& dump, std::size_t index) {
   const Plane& plane = dump.geometry.planes[index];
   const Layout& layout = plane.layout;
   return {{"name", plane.name},
@@ -33,23 +31,23 @@ ReportJson plane_json(const Dump& dump, std::size_t index) {
           {"rows", plane.rows}};
 }
 
-ReportJson statistics_json(const Statistics& statistics, Scalar scalar) {
+OrderedJson statistics_json(const Statistics& statistics, Scalar scalar) {
   const auto exact = [&](Number value) {
-    return statistics.finite() == 0 ? ReportJson()
-           : is_integer(scalar)     ? ReportJson::parse(format_number(value))
-                                    : ReportJson(static_cast<double>(value));
+    return statistics.finite() == 0 ? OrderedJson()
+           : is_integer(scalar)     ? OrderedJson::parse(format_number(value))
+                                    : OrderedJson(static_cast<double>(value));
   };
   return {{"count", statistics.count},
           {"min", exact(statistics.least)},
           {"max", exact(statistics.greatest)},
-          {"mean", statistics.finite() == 0 ? ReportJson() : ReportJson(static_cast<double>(statistics.mean))},
+          {"mean", statistics.finite() == 0 ? OrderedJson() : OrderedJson(static_cast<double>(statistics.mean))},
           {"nan", statistics.not_a_number},
           {"inf", statistics.infinite},
           {"histogram", statistics.histogram}};
 }
 
-ReportJson cell_json(const std::optional<Index<2>>& cell) {
-  return cell ? ReportJson{{"x", (*cell)[1]}, {"y", (*cell)[0]}} : ReportJson();
+OrderedJson cell_json(const std::optional<Index<2>>& cell) {
+  return cell ? OrderedJson{{"x", (*cell)[1]}, {"y", (*cell)[0]}} : OrderedJson();
 }
 
 }  // namespace
@@ -100,11 +98,11 @@ std::string inspection_text(const Dump& dump, const Inspection& inspection) {
 }
 
 std::string inspection_json(const Dump& dump, const Inspection& inspection) {
-  ReportJson json{
+  OrderedJson json{
       {"format", 1},
       {"buffer", plane_json(dump, inspection.plane)},
       {"statistics", statistics_json(inspection.statistics, dump.geometry.planes[inspection.plane].layout.type.scalar)},
-      {"guesses", ReportJson::array()}};
+      {"guesses", OrderedJson::array()}};
   for (const DumpGuess& guess : dump.guesses) {
     json["guesses"].push_back({{"pitch", *guess.request.pitch_bytes},
                                {"width", *guess.request.width},
@@ -112,15 +110,15 @@ std::string inspection_json(const Dump& dump, const Inspection& inspection) {
                                {"score", std::round(guess.score * 1000) / 1000},
                                {"offset", guess.request.offset_bytes.value_or(0)}});
   }
-  json.update(
-      {{"in_doubt", dump.in_doubt},
-       {"basis", dump.basis},
-       {"pixel_format", dump.request.format != nullptr ? ReportJson(dump.request.format->names.front()) : ReportJson()},
-       {"byte_order", dump.request.big_endian.value_or(false) ? "big" : "little"},
-       {"file_bytes", dump.geometry.file_bytes},
-       {"frames", dump.geometry.frames},
-       {"frame_bytes", dump.geometry.frame_bytes},
-       {"leftover_bytes", dump.geometry.leftover_bytes}});
+  json.update({{"in_doubt", dump.in_doubt},
+               {"basis", dump.basis},
+               {"pixel_format",
+                dump.request.format != nullptr ? OrderedJson(dump.request.format->names.front()) : OrderedJson()},
+               {"byte_order", dump.request.big_endian.value_or(false) ? "big" : "little"},
+               {"file_bytes", dump.geometry.file_bytes},
+               {"frames", dump.geometry.frames},
+               {"frame_bytes", dump.geometry.frame_bytes},
+               {"leftover_bytes", dump.geometry.leftover_bytes}});
   for (std::size_t plane = 0; plane < dump.geometry.planes.size(); ++plane)
     json["planes"].push_back(plane_json(dump, plane));
   if (const auto& found = inspection.differences) {

@@ -141,8 +141,7 @@ Edit replace_step(Experiment experiment, const Plan& plan, StepNumber number, co
                            launch->predicate);
     }
   }
-  const auto is_guess = [](const Step& any) { return guesses_in(any) != nullptr && !guesses_in(any)->empty(); };
-  if (launch != nullptr && title_of(step) != title_of(old) && std::ranges::all_of(experiment.steps, is_guess) &&
+  if (launch != nullptr && title_of(step) != title_of(old) && std::ranges::all_of(experiment.steps, has_guesses) &&
       std::ranges::count(experiment.steps, step.index(), &Step::index) == 1) {
     return {{{LaunchStep{.kernel = launch->kernel, .source = launch->source, .options = launch->options}}}, 1};
   }

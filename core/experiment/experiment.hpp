@@ -151,6 +151,9 @@ struct Inputs {
 [[nodiscard]] std::string describe(const Reference& reference);
 /// The step's guessed keys, or null for a kind of step that has none.
 [[nodiscard]] const std::vector<std::string>* guesses_in(const Step& step);
+[[nodiscard]] inline bool has_guesses(const Step& step) {
+  return guesses_in(step) != nullptr && !guesses_in(step)->empty();
+}
 /// The name among Inputs::unpacked of what a compare step's buffer held in the run before.
 [[nodiscard]] std::string previous_run_input(StepNumber step);
 

@@ -15,10 +15,9 @@ constexpr std::size_t max_followed_files = 256;
 
 std::vector<std::string> included_names(const std::string& text) {
   std::vector<std::string> names;
-  for (const std::string& line : split(text, "\n")) {
-    const std::string_view directive =
-        trimmed(std::string_view(line).substr(line.starts_with("\xEF\xBB\xBF#") ? 4 : 1));
-    if (line.find('#') > 3 || !directive.starts_with("include")) continue;
+  for (const std::string& line : split(without_byte_order_mark(text), "\n")) {
+    const std::string_view directive = trimmed(std::string_view(line).substr(1));
+    if (!line.starts_with('#') || !directive.starts_with("include")) continue;
     const auto open = directive.find_first_of("\"<");
     const auto close = directive.find_first_of("\">", open + 1);
     if (open != std::string_view::npos && close != std::string_view::npos)
@@ -82,8 +81,7 @@ OwnSource read_source(const LaunchStep& step, const Inputs& inputs) {
   OwnSource source{.path = fs::absolute(inputs.resolve(step.source)),
                    .options = compiler_options(step, inputs),
                    .kernel = step.kernel};
-  source.text = in_field("source", [&] { return read_text(source.path, max_source_bytes); });
-  if (source.text.starts_with("\xEF\xBB\xBF")) source.text.erase(0, 3);
+  source.text = without_byte_order_mark(in_field("source", [&] { return read_text(source.path, max_source_bytes); }));
   return source;
 }
 

@@ -1,13 +1,10 @@
 // One step to and from JSON. The header is heavy: include it from source files only.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include "core/experiment/experiment.hpp"
+#include "core/recording/event_json.hpp"
 
 namespace bufscope {
-
-using OrderedJson = nlohmann::ordered_json;
 
 /// Throws InputError naming the step and the field. Checks each value by itself; make_plan checks them together.
 [[nodiscard]] Step step_from_json(const OrderedJson& json, StepNumber number);

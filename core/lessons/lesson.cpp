@@ -124,7 +124,7 @@ bool Exercise::is_done(const Experiment& experiment_now, const Recording& record
 }
 
 Lesson parse_lesson(std::string_view text) {
-  std::istringstream lines(std::string(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)));
+  std::istringstream lines{std::string(without_byte_order_mark(text))};
   LessonReader reader;
   int number = 0;
   for (std::string line; std::getline(lines, line);) {

@@ -19,9 +19,7 @@ struct Asked {
   std::vector<std::string> words;
 
   [[nodiscard]] Int64 number(std::size_t word, Int64 most = max_side) const {
-    const std::optional<Number> value = parse_number(words[word]);
-    if (!value) refuse("{} is not a number", words[word]);
-    return whole_number(*value, 0, most);
+    return parse_whole(words[word], 0, most);
   }
 
   [[nodiscard]] const RecordedObject& buffer() const {

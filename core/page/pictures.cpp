@@ -82,8 +82,7 @@ std::string buffer_figure(const SharedRecording& recording, const RecordedObject
         flags |= cell.flags;
         if (shows_finding(block, square)) return finding_rgb;
         if (cell.has(Cell::has_value | Cell::not_a_number | Cell::infinite | Cell::uninitialised))
-          return value_colour(cell, range.low, 256 / std::max(range.high - range.low, 1e-300), scene.in_colour(),
-                              value_colours());
+          return value_colour(cell, range.low, range.shades_per_unit(), scene.in_colour(), value_colours());
         return square[0] < 0 || square[0] << block.level >= layout.height() ? guard_rgb : padding_rgb;
       });
   const auto& map = value_colours();

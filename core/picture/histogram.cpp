@@ -35,12 +35,18 @@ Histogram make_histogram(const CellSource& source, const Region& elements, const
     }
   }
 
+  // A kernel that reads poison leaves a few huge values.
+  const auto is_huge = [](float value) { return std::abs(value) >= 1e29F; };
+  const bool few_huge = 2 * std::ranges::count_if(samples, is_huge) < std::ssize(samples);
+  if (few_huge) std::erase_if(samples, is_huge);
+
   // The pyramid's top knows the extremes that sampling may have missed.
   std::vector<float> extremes;
   if (!samples.empty()) extremes = {std::ranges::min(samples), std::ranges::max(samples)};
   for (const Cell& top : pyramid.back().cells) {
     if (counts(top)) extremes.insert(extremes.end(), top.values.begin(), top.values.end());
   }
+  if (few_huge) std::erase_if(extremes, is_huge);
   Histogram histogram{{}, std::vector<Int64>(bin_count), stride > 1};
   if (extremes.empty()) return histogram;
   ValueRange& range = histogram.range = {std::ranges::min(extremes), std::ranges::max(extremes)};

@@ -9,6 +9,8 @@
 namespace bufscope {
 
 using Json = nlohmann::json;
+/// For what people read, which keeps its keys in the order that they were added.
+using OrderedJson = nlohmann::ordered_json;
 
 void to_json(Json&, const DeviceInfo&);
 void from_json(const Json&, DeviceInfo&);

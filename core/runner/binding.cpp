@@ -136,8 +136,8 @@ std::vector<KernelArgument> bind_arguments(const std::vector<OwnArgument>& argum
     try {
       bound.push_back(bind(arguments[bound.size()], parameter, buffers, device));
     } catch (const InputError& error) {
-      refuse("parameter {} ({}): {}. The kernel is {}", bound.size() + 1,
-             trimmed(parameter.type + " " + parameter.name), error.what(), describe(signature));
+      refuse("parameter {} ({}): {}. The kernel is {}", bound.size() + 1, describe(parameter), error.what(),
+             describe(signature));
     }
   }
   return bound;

@@ -172,7 +172,7 @@ void Trial::find_added_writes() {
 
 void Trial::find_writes_in(ByteMask (*where)(const Subject&), std::initializer_list<Poison::Side> sides) {
   std::vector<ByteMask> written;
-  for (Subject& subject : subjects_) written.push_back(subject.effects.written);
+  for (const Subject& subject : std::span(subjects_).first(passed_count_)) written.push_back(subject.effects.written);
   for (const Poison::Side side : sides) run_under(side, where);
   for (std::size_t i = 0; i < passed_count_; ++i) {
     subjects_[i].effects.written &= where(subjects_[i]);

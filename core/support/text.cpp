@@ -75,6 +75,12 @@ Int64 whole_number(Number number, Int64 least, Int64 most) {
   return static_cast<Int64>(number);
 }
 
+Int64 parse_whole(std::string_view text, Int64 least, Int64 most) {
+  const std::optional<Number> number = parse_number(text);
+  if (!number) refuse("\"{}\" is not a whole number", text);
+  return whole_number(*number, least, most);
+}
+
 std::string format_number(Number number) {
   if (number == std::floor(number) && std::abs(number) < 1e30L) return fmt::format("{:.0f}", number);
   return fmt::format("{}", static_cast<double>(number));

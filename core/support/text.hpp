@@ -14,6 +14,10 @@ using Number = long double;
 
 [[nodiscard]] std::string lower_case(std::string_view text);
 [[nodiscard]] std::string_view trimmed(std::string_view text);
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+[[nodiscard]] inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
 /// The trimmed, non-empty pieces between any of `separators`.
 [[nodiscard]] std::vector<std::string> split(std::string_view text, std::string_view separators);
 [[nodiscard]] std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
@@ -22,6 +26,8 @@ using Number = long double;
 [[nodiscard]] std::optional<Number> parse_number(std::string_view text);
 /// Throws InputError unless `number` is whole and within [least, most].
 [[nodiscard]] Int64 whole_number(Number number, Int64 least, Int64 most);
+/// The same for a text, which must be a number.
+[[nodiscard]] Int64 parse_whole(std::string_view text, Int64 least, Int64 most);
 
 /// Whole numbers in plain digits; others with as few digits as identify them.
 [[nodiscard]] std::string format_number(Number number);

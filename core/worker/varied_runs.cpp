@@ -61,10 +61,9 @@ std::string varied_text(const Variation& variation, const std::vector<VariedRun>
 }
 
 std::string varied_json(const Variation& variation, const std::vector<VariedRun>& runs) {
-  using Ordered = nlohmann::ordered_json;
-  Ordered json{{"format", 1}, {"vary", variation.name()}, {"with_findings", Ordered::array()}};
+  OrderedJson json{{"format", 1}, {"vary", variation.name()}, {"with_findings", OrderedJson::array()}};
   for (const VariedRun& run : runs) {
-    Ordered entry{{"value", run.value}, {"findings", Ordered::array()}};
+    OrderedJson entry{{"value", run.value}, {"findings", OrderedJson::array()}};
     for (const VariedRun::Found& found : run.findings) {
       entry["findings"].push_back({{"kind", name_of(found.kind)},
                                    {"severity", is_error(found.kind) ? "error" : "warning"},

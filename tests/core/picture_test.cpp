@@ -23,6 +23,19 @@ std::string map_of(const BufferScene& scene, const Region& cells, Cell::Flag fla
   return map;
 }
 
+TEST(Histogram, AFewHugeValuesLeaveTheColoursToTheRest) {
+  const SharedRecording recording = run_steps(opencl(), R"(
+    {"allocate": "a", "width": 10, "height": 1, "type": "f32", "fill": "ramp"},
+    {"launch": "fill", "args": ["a", -1e38], "predicate": "x >= 8"},
+    {"launch": "fill", "args": ["a", -1e38], "predicate": "x >= 2"})");
+  const auto range_after = [&](StepNumber step) {
+    const BufferScene scene = scene_of(recording, "a", step);
+    return make_histogram(scene, {{}, Extent<2>(1, 10)}, build_pyramid(scene, {})).range;
+  };
+  EXPECT_EQ(range_after(2), (ValueRange{0, 7}));
+  EXPECT_EQ(range_after(3), (ValueRange{-1e38F, 1}));
+}
+
 TEST(BufferScene, MarksWhatATransposedLaunchDidInAView) {
   const SharedRecording recording = run_steps(opencl(), R"(
     {"allocate": "src", "width": 3, "height": 2, "type": "u16", "fill": "ramp"},

@@ -123,6 +123,29 @@ TEST_F(EveryKind, TabNeverLandsOutOfSight) {
   EXPECT_FALSE(shows("focus ring"));
 }
 
+TEST_F(EveryKind, TabVisitsEachPanelOnceAndShiftTabRetracesIt) {
+  open_example();
+  window->show_panel("memory");
+  const auto panel_of = [&](QWidget* widget) {
+    while (widget->parentWidget() != window.get()) widget = widget->parentWidget();
+    return widget;
+  };
+  QWidgetList stops{QApplication::focusWidget()};
+  QWidgetList panels{panel_of(stops.front())};
+  do {
+    press(Qt::Key_Tab);
+    stops << QApplication::focusWidget();
+    if (panel_of(stops.back()) != panels.back()) panels << panel_of(stops.back());
+    ASSERT_LT(stops.size(), 200);
+  } while (stops.back() != stops.front());
+  EXPECT_GT(panels.size(), 6);
+  EXPECT_EQ(std::set(panels.begin(), panels.end()).size(), panels.size() - 1);
+  for (stops.pop_back(); !stops.empty(); stops.pop_back()) {
+    press(Qt::Key_Backtab);
+    ASSERT_EQ(QApplication::focusWidget(), stops.back()) << label_of(*stops.back());
+  }
+}
+
 TEST_F(EveryKind, DocksComeBackAtTheirSizes) {
   open_example();
   const QSize before = window->findChild<QDockWidget*>("findings")->size();

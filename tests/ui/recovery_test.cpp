@@ -49,6 +49,22 @@ TEST_F(Recovery, StepsAndKernelEditsComeBack) {
   EXPECT_FALSE(window->isWindowModified());
 }
 
+TEST_F(Recovery, TheChosenDeviceAndTheNamesOfParametersComeBack) {
+  ASSERT_TRUE(window->files().open_example("Mistake in a kernel"));
+  session().use_device("sim");
+  session().set_field(1, "height", "33");
+  settle();
+  const auto launch = std::get<LaunchStep>(*std::ranges::find_if(
+      session().experiment().steps, [](const Step& step) { return std::holds_alternative<LaunchStep>(step); }));
+  const std::vector<std::string> parameters = session().parameters_of(launch);
+  ASSERT_FALSE(parameters.empty());
+  crash_and_start_again();
+  ASSERT_NE(session().device(), "sim");
+  click("Restore");
+  EXPECT_EQ(session().device(), "sim");
+  EXPECT_EQ(session().parameters_of(launch), parameters);
+}
+
 TEST_F(Recovery, ACorrectedLayoutComesBack) {
   capture_to(scratch / "run.bufscope", {BUFSCOPE_SUBJECT, "clean"});
   ASSERT_TRUE(window->files().open(ui::qstr((scratch / "run.bufscope").string())));

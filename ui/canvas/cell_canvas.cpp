@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ui/common/widgets.hpp"
+
 namespace bufscope::ui {
 namespace {
 
@@ -22,8 +24,7 @@ QRectF places_of(const Region& cells) {
 }  // namespace
 
 CellCanvas::CellCanvas(const QString& name) {
-  setObjectName(name);
-  setAccessibleName(name);
+  name_control(*this, name);
   setFocusPolicy(Qt::WheelFocus);
   setAttribute(Qt::WA_OpaquePaintEvent);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);

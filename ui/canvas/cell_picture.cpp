@@ -124,8 +124,9 @@ void CellPicture::draw_layer(QPainter& painter, const Viewport& viewport, const 
                                      squares.left(), squares.extent[1]);
   const auto rows = squares_along(size.height(), start.y(), 1 / (viewport.cell.height() * ratio), layer.level,
                                   squares.top(), squares.extent[0]);
-  frame_.resize(std::max(frame_.size(), columns.size() * rows.size()));
-  QRgb* line = frame_.data();
+  thread_local std::vector<QRgb> frame;  // One for all pictures, and kept, since fresh pages are slow.
+  frame.resize(std::max(frame.size(), columns.size() * rows.size()));
+  QRgb* line = frame.data();
   for (std::size_t y = 0; y < rows.size(); ++y, line += columns.size()) {
     if (y > 0 && rows[y] == rows[y - 1]) {
       std::copy_n(line - columns.size(), columns.size(), line);
@@ -134,7 +135,7 @@ void CellPicture::draw_layer(QPainter& painter, const Viewport& viewport, const 
     const QRgb* from = &layer.colours[rows[y] * squares.extent[1]];
     for (std::size_t x = 0; x < columns.size(); ++x) line[x] = from[columns[x]];
   }
-  QImage image(reinterpret_cast<uchar*>(frame_.data()), size.width(), size.height(),
+  QImage image(reinterpret_cast<uchar*>(frame.data()), size.width(), size.height(),
                QImage::Format_ARGB32_Premultiplied);
   image.setDevicePixelRatio(ratio);
   painter.drawImage(target.topLeft(), image);

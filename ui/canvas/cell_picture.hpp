@@ -64,7 +64,7 @@ class CellPicture : public QObject {
   std::vector<Layer> layers_;
   Patch patch_;
   std::pair<int, Region> requested_;
-  mutable std::vector<QRgb> frame_;
+
   LatestJob layers_job_{this};
   LatestJob patch_job_{this};
 };

@@ -17,6 +17,12 @@ QBrush hatch_brush(const QColor& ground, const QColor& stripes, bool crossed) {
   return {texture};
 }
 
+QBrush padding_brush(const Colours& colours) { return hatch_brush(colours.padding, colours.hatch); }
+
+QBrush guard_brush(const Colours& colours) {
+  return hatch_brush(colours.guard, mix(colours.guard, colours.text, 0.2), true);
+}
+
 void draw_grid(QPainter& painter, const Viewport& viewport, const Region& region, Extent<2> tile, const QColor& colour,
                double least_pixels, int thickness) {
   const Region shown = region.intersected(viewport.visible());

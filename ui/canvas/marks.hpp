@@ -5,11 +5,14 @@
 #include <QPainter>
 
 #include "ui/canvas/viewport.hpp"
+#include "ui/common/theme.hpp"
 
 namespace bufscope::ui {
 
 /// Diagonal stripes, or with `crossed` a lattice.
 [[nodiscard]] QBrush hatch_brush(const QColor& ground, const QColor& stripes, bool crossed = false);
+[[nodiscard]] QBrush padding_brush(const Colours& colours);
+[[nodiscard]] QBrush guard_brush(const Colours& colours);
 
 /// Lines around each `tile` of `region`, along each axis on which tiles are at least `least_pixels` apart.
 void draw_grid(QPainter& painter, const Viewport& viewport, const Region& region, Extent<2> tile, const QColor& colour,

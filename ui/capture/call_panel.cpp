@@ -67,9 +67,7 @@ CallPanel::CallPanel(Session& session)
     : session_(session),
       lab_(tool_button("Open in the lab",
                        "Make this launch an experiment with its source, arguments and inputs (Ctrl+L).")) {
-  QFont bold = title_->font();
-  bold.setBold(true);
-  title_->setFont(bold);
+  title_->setFont(bold_font());
   facts_->setTextFormat(Qt::RichText);
   facts_->setTextInteractionFlags(Qt::TextBrowserInteraction);
   facts_->setAlignment(Qt::AlignTop);
@@ -98,7 +96,7 @@ void CallPanel::refresh() {
   set_empty_text(any ? "" : "Select a captured program's call to see its arguments and its stack.");
   if (!any) return;
   const Colours colours(palette());
-  title_->setText(QString("%1  ").arg(step) + qstr(call_title(*capture, step)).section(": CL_", 0, 0));
+  title_->setText(QString("%1  ").arg(step) + qstr(call_name(*capture, step)));
   const bool is_launch = capture->launch_at(step) != nullptr;
   const std::string obstacle = is_launch ? obstacle_to_lab(*capture, step) : "";
   lab_->setVisible(is_launch);

@@ -18,10 +18,7 @@ Card call_card(const Capture& capture, StepNumber step) {
   const QString fault = call.released != ObjectId{} ? "✖ after its last release · "
                         : call.status != 0          ? "✖ " + qstr(cl_status_name(call.status)) + " · "
                                                     : "";
-  return {qstr(fmt::format("{}  {}", step, call_title(capture, step))).section(": CL_", 0, 0),
-          fault + qstr(site_of(capture, step)),
-          {},
-          wrong};
+  return {qstr(fmt::format("{}  {}", step, call_name(capture, step))), fault + qstr(site_of(capture, step)), {}, wrong};
 }
 
 CallsPanel::CallsPanel(Session& session)

@@ -13,6 +13,7 @@
 #include <csignal>
 
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
 
@@ -58,8 +59,7 @@ void CaptureDialog::build() {
   snapshots_->setEditable(true);
   snapshots_->addItems({"none", "all"});
   snapshots_->setMinimumWidth(200);
-  output_->setObjectName("Output");
-  output_->setAccessibleName("Output");
+  name_control(*output_, "Output");
   output_->setReadOnly(true);
   output_->setTabChangesFocus(true);
   output_->setFont(mono_font());

@@ -16,10 +16,7 @@ namespace {
 std::optional<Int64> number_in(const QLineEdit& field, const char* name) {
   const std::string text = field.text().trimmed().toStdString();
   if (text.empty()) return std::nullopt;
-  return in_field(name, [&] {
-    if (!parse_number(text)) refuse("\"{}\" is not a whole number", text);
-    return whole_number(*parse_number(text), 1, max_side);
-  });
+  return in_field(name, [&] { return parse_whole(text, 1, max_side); });
 }
 
 }  // namespace

@@ -2,14 +2,14 @@
 
 #include "core/experiment/kernel_names.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/source_editor.hpp"
 
 namespace bufscope::ui {
 
 ProgramView::ProgramView(Session& session) : session_(session), editor_(new SourceEditor("captured.cl", "")) {
-  editor_->setObjectName("Captured source");
-  editor_->setAccessibleName("Captured source");
+  name_control(*editor_, "Captured source");
   editor_->setReadOnly(true);
   options_->setFont(small_font());
   QVBoxLayout* layout = panel_layout(content());

@@ -71,8 +71,7 @@ void mark_chosen_card(QPainter& painter, const QRect& row, const Colours& colour
 }
 
 CardList::CardList(const QString& name) {
-  setObjectName(name);
-  setAccessibleName(name);
+  name_control(*this, name);
   setItemDelegate(new CardDelegate(this));
   setResizeMode(QListView::Adjust);
   setWordWrap(true);
@@ -105,6 +104,12 @@ void CardList::set_cards(const std::vector<Card>& cards) {
 void CardList::set_current(int row) {
   const QScopedValueRollback quiet(quiet_, true);
   setCurrentRow(row, QItemSelectionModel::ClearAndSelect);
+}
+
+// Rows wrap anew when their text or the list's size changes, which may push the current one out of sight.
+void CardList::doItemsLayout() {
+  QListWidget::doItemsLayout();
+  if (currentIndex().isValid()) scrollTo(currentIndex());
 }
 
 // Qt makes the first row current when a list without one gets the focus. That is not the user's choice.

@@ -30,6 +30,7 @@ class CardList : public QListWidget {
   /// Without a signal. −1 chooses none.
   void set_current(int row);
   [[nodiscard]] const std::vector<Card>& cards() const { return cards_; }
+  void doItemsLayout() override;
 
  signals:
   /// By mouse or key. A click on the current row counts too.

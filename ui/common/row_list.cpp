@@ -72,8 +72,7 @@ class RowList::Model : public QAbstractListModel {
 };
 
 RowList::RowList(const QString& name) : model_(new Model(this)) {
-  setObjectName(name);
-  setAccessibleName(name);
+  name_control(*this, name);
   setModel(model_);
   setItemDelegate(new RowDelegate(this));
   setSelectionMode(SingleSelection);

@@ -2,15 +2,17 @@
 
 #include <QApplication>
 #include <QDockWidget>
+#include <QEvent>
 #include <QFontDatabase>
 #include <QPainter>
 #include <QProxyStyle>
 #include <QStyleOption>
+#include <QWidget>
 
 namespace bufscope::ui {
 namespace {
 
-/// Fusion, which draws with whatever palette it is given, with panel titles that stand out as headings.
+/// Fusion, which draws with whatever palette it is given, with panel titles and front tabs that stand out.
 class Style : public QProxyStyle {
  public:
   Style() : QProxyStyle("Fusion") {}
@@ -35,16 +37,22 @@ class Style : public QProxyStyle {
   void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
                    const QWidget* widget) const override {
     const auto* dock = qstyleoption_cast<const QStyleOptionDockWidget*>(option);
-    if (element != CE_DockWidgetTitle || dock == nullptr)
-      return QProxyStyle::drawControl(element, option, painter, widget);
+    if (element == CE_DockWidgetTitle && dock != nullptr) return draw_title(dock, painter, widget);
+    QProxyStyle::drawControl(element, option, painter, widget);
+    const auto* tab = qstyleoption_cast<const QStyleOptionTab*>(option);
+    if (element != CE_TabBarTabShape || tab == nullptr || !tab->state.testFlag(State_Selected)) return;
+    const int top = tab->shape == QTabBar::RoundedSouth ? tab->rect.bottom() - 1 : tab->rect.top();
+    painter->fillRect(tab->rect.left() + 1, top, tab->rect.width() - 2, 2, Colours(tab->palette).accent);
+  }
+
+ private:
+  void draw_title(const QStyleOptionDockWidget* dock, QPainter* painter, const QWidget* widget) const {
     painter->save();
     painter->fillRect(dock->rect,
                       mix(dock->palette.color(QPalette::Window), dock->palette.color(QPalette::WindowText), 0.09));
-    QFont bold = painter->font();
-    bold.setBold(true);
-    painter->setFont(bold);
+    painter->setFont(bold_font());
     painter->setPen(dock->palette.color(QPalette::WindowText));
-    const QRect room = subElementRect(SE_DockWidgetTitleBarText, option, widget);
+    const QRect room = subElementRect(SE_DockWidgetTitleBarText, dock, widget);
     const auto* frame = qobject_cast<const QDockWidget*>(widget);
     const QString whole = frame == nullptr || frame->widget() == nullptr ? "" : frame->widget()->windowTitle();
     painter->drawText(
@@ -52,6 +60,22 @@ class Style : public QProxyStyle {
         painter->fontMetrics().elidedText(whole.isEmpty() ? dock->title : whole, Qt::ElideRight, room.width()));
     painter->restore();
   }
+};
+
+class PaletteWatcher : public QObject {
+ public:
+  PaletteWatcher(QWidget& widget, std::function<void()> repaint) : QObject(&widget), repaint_(std::move(repaint)) {
+    widget.installEventFilter(this);
+  }
+
+ protected:
+  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+    if (event->type() == QEvent::PaletteChange) repaint_();
+    return false;
+  }
+
+ private:
+  std::function<void()> repaint_;
 };
 
 QPalette palette_of(QColor window, QColor base, QColor button, QColor text, QColor highlight) {
@@ -101,6 +125,16 @@ Colours::Colours(const QPalette& palette)
 QColor mix(const QColor& from, const QColor& to, double share) {
   const auto blend = [&](int a, int b) { return qRound(a + (b - a) * share); };
   return {blend(from.red(), to.red()), blend(from.green(), to.green()), blend(from.blue(), to.blue())};
+}
+
+void on_palette_change(QWidget& widget, std::function<void()> repaint) {
+  new PaletteWatcher(widget, std::move(repaint));
+}
+
+QFont bold_font() {
+  QFont font = QApplication::font();
+  font.setBold(true);
+  return font;
 }
 
 QFont small_font() {

@@ -4,8 +4,11 @@
 #include <QFont>
 #include <QPalette>
 #include <QString>
+#include <functional>
 
 #include "core/picture/value_map.hpp"
+
+class QWidget;
 
 namespace bufscope::ui {
 
@@ -41,6 +44,10 @@ struct Colours {
   return 2 * qRed(colour) + 5 * qGreen(colour) + qBlue(colour) < 8 * 125;
 }
 
+/// Calls `repaint` whenever the widget's palette changes.
+void on_palette_change(QWidget& widget, std::function<void()> repaint);
+
+[[nodiscard]] QFont bold_font();
 [[nodiscard]] QFont small_font();
 [[nodiscard]] QFont mono_font();
 

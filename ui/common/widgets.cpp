@@ -42,6 +42,12 @@ QString tooltip(const QString& plain_text) {
   return plain_text.isEmpty() ? QString() : "<p style='white-space:pre-wrap'>" + plain_text.toHtmlEscaped() + "</p>";
 }
 
+void name_control(QWidget& control, const QString& name, const QString& tip) {
+  control.setObjectName(name);
+  control.setAccessibleName(name);
+  control.setToolTip(tooltip(tip));
+}
+
 QLabel* text_label(const QString& name, const QString& tip) {
   auto* label = new QLabel;
   label->setObjectName(name);
@@ -63,10 +69,8 @@ QToolButton* toggle_button(const QString& text, const QString& tip) {
 
 QSpinBox* number_box(const QString& name, const QString& tip, int least, int most, int value) {
   auto* box = new QSpinBox;
-  box->setObjectName(name);
-  box->setAccessibleName(name);
+  name_control(*box, name, tip);
   box->setPrefix(name + " ");
-  box->setToolTip(tooltip(tip));
   box->setRange(least, most);
   box->setValue(value);
   return box;
@@ -74,9 +78,7 @@ QSpinBox* number_box(const QString& name, const QString& tip, int least, int mos
 
 QComboBox* choice_box(const QString& name, const QString& tip) {
   auto* box = new QComboBox;
-  box->setObjectName(name);
-  box->setAccessibleName(name);
-  box->setToolTip(tooltip(tip));
+  name_control(*box, name, tip);
   box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   box->setMaximumWidth(200);
   return box;
@@ -84,9 +86,7 @@ QComboBox* choice_box(const QString& name, const QString& tip) {
 
 QLineEdit* text_field(const QString& name, const QString& tip, const QString& placeholder) {
   auto* field = new QLineEdit;
-  field->setObjectName(name);
-  field->setAccessibleName(name);
-  field->setToolTip(tooltip(tip));
+  name_control(*field, name, tip);
   field->setPlaceholderText(placeholder);
   return field;
 }

@@ -20,6 +20,9 @@ namespace bufscope::ui {
 /// A tooltip that wraps, and in which users' text stays text.
 [[nodiscard]] QString tooltip(const QString& plain_text);
 
+/// Gives a control its one name, for screen readers and for finding it, and its tooltip.
+void name_control(QWidget& control, const QString& name, const QString& tip = {});
+
 /// A label that wraps and never reads its text as markup.
 [[nodiscard]] QLabel* text_label(const QString& name, const QString& tip = {});
 

@@ -4,16 +4,15 @@
 #include <QPainter>
 
 #include "core/dumps/dump_report.hpp"
+#include "ui/canvas/marks.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/dumps/dump_model.hpp"
-#include "ui/memory/memory_style.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
 
 FileMap::FileMap(Session& session, DumpModel& model) : session_(session), model_(model) {
-  setObjectName("File map");
-  setAccessibleName("File map");
+  name_control(*this, "File map");
   setFont(small_font());
   setFixedHeight(3 * (fontMetrics().height() + 4));
   const auto refresh = [this] {

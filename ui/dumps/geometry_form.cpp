@@ -6,6 +6,7 @@
 #include <QLineEdit>
 
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/dumps/dump_model.hpp"
 #include "ui/session/session.hpp"
 
@@ -79,9 +80,7 @@ GeometryForm::GeometryForm(Session& session, DumpModel& model)
 QDoubleSpinBox* GeometryForm::add_number(const QString& name, const QString& suffix, const QString& tip,
                                          const Setter& set) {
   auto* box = new QDoubleSpinBox;
-  box->setObjectName(name);
-  box->setAccessibleName(name);
-  box->setToolTip(tooltip(tip));
+  name_control(*box, name, tip);
   box->setDecimals(0);
   box->setRange(0, static_cast<double>(max_allocation_bytes));
   box->setSuffix(suffix);

@@ -6,6 +6,7 @@
 #include "core/picture/buffer_scene.hpp"
 #include "core/picture/histogram.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/dumps/dump_model.hpp"
 
 namespace bufscope::ui {
@@ -32,8 +33,7 @@ QImage thumbnail_of(const Path& path, const DumpRequest& request, const std::sto
                QImage::Format_RGB32);
   std::ranges::transform(block.cells, reinterpret_cast<QRgb*>(image.bits()), [&](const Cell& cell) {
     return cell.flags == 0 ? qRgb(150, 150, 150)
-                           : value_colour(cell, range.low, 256 / std::max(range.high - range.low, 1e-300),
-                                          scene.in_colour(), value_colours());
+                           : value_colour(cell, range.low, range.shades_per_unit(), scene.in_colour(), value_colours());
   });
   return image.scaled(image.size().scaled(thumbnail_size, Qt::KeepAspectRatio).expandedTo({12, 12}),
                       Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
@@ -42,8 +42,7 @@ QImage thumbnail_of(const Path& path, const DumpRequest& request, const std::sto
 }  // namespace
 
 GuessesPanel::GuessesPanel(DumpModel& model) : model_(model), list_(new QListWidget) {
-  list_->setObjectName("Guesses");
-  list_->setAccessibleName("Guesses");
+  name_control(*list_, "Guesses");
   list_->setViewMode(QListView::IconMode);
   list_->setMovement(QListView::Static);
   list_->setWrapping(false);

@@ -39,7 +39,6 @@ void FindingsPanel::refresh() {
           {"✔ No leaks, misused objects or failed calls.", qstr(not_checked(*recording)), {}, false, false});
     for (const std::string& note : capture->notes) cards.push_back({{}, qstr(note), {}, false, false});
   }
-  const auto has_guesses = [](const Step& step) { return guesses_in(step) != nullptr && !guesses_in(step)->empty(); };
   const QString guessed = std::ranges::any_of(session_.experiment().steps, has_guesses)
                               ? "Some of the launch is still guessed. Enter your program's values where a form shows ?."
                               : "";

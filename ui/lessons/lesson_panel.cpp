@@ -1,5 +1,6 @@
 #include "ui/lessons/lesson_panel.hpp"
 
+#include <QAbstractTextDocumentLayout>
 #include <QComboBox>
 #include <QFileInfo>
 #include <QLineEdit>
@@ -8,6 +9,7 @@
 
 #include "core/lessons/measures.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/source_panel.hpp"
 
@@ -46,28 +48,29 @@ LessonPanel::LessonPanel(Session& session, SourcePanel& sources)
 }
 
 void LessonPanel::build() {
-  text_->setObjectName("Lesson text");
-  text_->setAccessibleName("Lesson text");
+  name_control(*text_, "Lesson text");
   text_->setOpenLinks(false);
   text_->document()->setDocumentMargin(8);
   text_->zoomIn();
+  // No taller than its text, so that the question follows it.
+  connect(text_->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, text_,
+          [this](QSizeF size) { text_->setMaximumHeight(qCeil(size.height()) + 2 * text_->frameWidth()); });
   choice_->setPlaceholderText("Your prediction");
-  QFont bold = font();
-  bold.setBold(true);
-  question_->setFont(bold);
-  result_->setFont(bold);
+  question_->setFont(bold_font());
+  result_->setFont(bold_font());
   for (QLabel* label : {unit_, place_}) {
     label->setWordWrap(false);
     label->setMinimumWidth(0);
   }
   QVBoxLayout* layout = panel_layout(content());
   layout->setSpacing(6);
-  layout->addWidget(text_, 1);
+  layout->addWidget(text_, 1000);
   layout->addWidget(question_);
   layout->addLayout(row_of({number_, choice_, unit_, predict_}));
   layout->addWidget(task_);
   layout->addLayout(row_of({do_it_, check_, nullptr}));
   layout->addWidget(result_);
+  layout->addStretch(1);
 }
 
 const LessonPage* LessonPanel::page() const {

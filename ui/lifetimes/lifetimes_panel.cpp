@@ -6,6 +6,7 @@
 #include "core/analysis/lifetimes.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/lifetimes/captured_objects.hpp"
 #include "ui/lifetimes/lifetimes_plot.hpp"
 #include "ui/session/session.hpp"
@@ -26,9 +27,7 @@ LifetimesPanel::LifetimesPanel(Session& session)
       legend_(new Legend),
       summary_(text_label("references", counts_meaning)),
       object_(new QComboBox) {
-  object_->setObjectName("Object");
-  object_->setAccessibleName("Object");
-  object_->setToolTip(tooltip("The buffer or view that the buttons act on."));
+  name_control(*object_, "Object", "The buffer or view that the buttons act on.");
   object_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   object_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
   summary_->setFont(small_font());
@@ -70,6 +69,7 @@ LifetimesPanel::LifetimesPanel(Session& session)
 
   connect(&session, &Session::recording_changed, this, &LifetimesPanel::refresh);
   connect(&session.selection(), &Selection::changed, this, &LifetimesPanel::follow_selection);
+  on_palette_change(*this, [this] { refresh(); });
   refresh();
 }
 
@@ -104,11 +104,6 @@ void LifetimesPanel::refresh() {
       {{"our count", counts_meaning, Qt::NoBrush, QPen(colours.accent, 3)},
        {"driver's", "The count that the driver reports.", Qt::NoBrush, QPen(colours.text, 1, Qt::DotLine)},
        {"never freed", "Still held when the experiment ended.", Qt::NoBrush, QPen(colours.finding, 3)}});
-}
-
-void LifetimesPanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) refresh();
-  OrEmpty::changeEvent(event);
 }
 
 }  // namespace bufscope::ui

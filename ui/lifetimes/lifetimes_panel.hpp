@@ -15,9 +15,6 @@ class LifetimesPanel : public OrEmpty {
  public:
   explicit LifetimesPanel(Session& session);
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
   void follow_selection();
   void refresh();

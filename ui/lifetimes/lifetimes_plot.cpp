@@ -3,6 +3,7 @@
 #include "core/analysis/lifetimes.hpp"
 #include "core/support/text.hpp"
 #include "ui/common/plot.hpp"
+#include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
@@ -19,9 +20,8 @@ double floor_of(ObjectId object) { return 0.12 - static_cast<double>(object); }
 }  // namespace
 
 LifetimesPlot::LifetimesPlot() : plot_(new Plot), scroll_(new QScrollBar(Qt::Vertical)) {
-  setObjectName("Lifetimes plot");
-  setAccessibleName("Lifetimes plot");
-  setToolTip(tooltip("Each object's reference count over the steps. Click to go to a step and choose an object."));
+  name_control(*this, "Lifetimes plot",
+               "Each object's reference count over the steps. Click to go to a step and choose an object.");
   setLayout(row_of({plot_, scroll_}));
   layout()->setContentsMargins({});
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
@@ -33,6 +33,7 @@ LifetimesPlot::LifetimesPlot() : plot_(new Plot), scroll_(new QScrollBar(Qt::Ver
     if (!recording_ || lane < 1 || lane > std::ssize(recording_->objects())) return;
     emit clicked(lane, qRound(plot_->xAxis->pixelToCoord(event->position().x())));
   });
+  on_palette_change(*this, [this] { redraw(); });
 }
 
 void LifetimesPlot::display(const SharedRecording& recording, StepNumber step, StepNumber end, ObjectId chosen) {
@@ -143,10 +144,6 @@ void LifetimesPlot::draw_lane(const RecordedObject& object, double floor) {
 }
 
 void LifetimesPlot::resizeEvent(QResizeEvent* /*event*/) { redraw(); }
-
-void LifetimesPlot::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) redraw();
-}
 
 void LifetimesPlot::wheelEvent(QWheelEvent* event) {
   scroll_->setValue(scroll_->value() - event->angleDelta().y() / 120);

@@ -2,6 +2,7 @@
 
 #include "ui/common/legend.hpp"
 #include "ui/common/plot.hpp"
+#include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
@@ -26,9 +27,8 @@ QPen pen_of_kind(ObjectKind kind, const Colours& colours) {
 }  // namespace
 
 LivePlot::LivePlot() : plot_(new Plot), legend_(new Legend) {
-  plot_->setObjectName("Live plot");
-  plot_->setAccessibleName("Live plot");
-  plot_->setToolTip(tooltip("The listed objects that were alive at each time. Click to go to the call at that time."));
+  name_control(*plot_, "Live plot",
+               "The listed objects that were alive at each time. Click to go to the call at that time.");
   plot_->yAxis->ticker()->setTickCount(3);
   QVBoxLayout* layout = panel_layout(this);
   layout->setContentsMargins({});
@@ -36,6 +36,7 @@ LivePlot::LivePlot() : plot_(new Plot), legend_(new Legend) {
   layout->addWidget(legend_);
   connect(plot_, &QCustomPlot::mousePress, this,
           [this](const QMouseEvent* event) { emit clicked(plot_->xAxis->pixelToCoord(event->position().x())); });
+  on_palette_change(*this, [this] { redraw(); });
 }
 
 void LivePlot::display(std::vector<LiveSeries> series, LiveAxes axes, double end) {
@@ -63,8 +64,13 @@ void LivePlot::redraw() {
     QCPGraph* graph = plot_->addGraph();
     graph->setPen(pen_of_kind(series.kind, colours));
     graph->setLineStyle(QCPGraph::lsStepLeft);
-    for (std::size_t i = 0; i < series.moments.size(); ++i) graph->addData(series.moments[i], series.amounts[i] / unit);
-    graph->addData(end_ * 1.02, series.amounts.back() / unit);
+    // Slightly apart, or equal counts would hide each other.
+    const double lift = axes_.bytes ? 0
+                                    : std::min(peak * 0.015, 0.3 / static_cast<double>(series_.size())) *
+                                          static_cast<double>(items.size());
+    for (std::size_t i = 0; i < series.moments.size(); ++i)
+      graph->addData(series.moments[i], series.amounts[i] / unit + lift);
+    graph->addData(end_ * 1.02, series.amounts.back() / unit + lift);
     items.push_back({qstr(name_of(series.kind)) + "s", "Those that had been made and not yet destroyed.", Qt::NoBrush,
                      graph->pen()});
   }
@@ -80,10 +86,6 @@ void LivePlot::redraw() {
   plot_->yAxis->setRange(0, std::max(peak / unit * 1.1, axes_.bytes ? 0.0 : 3.0));
   plot_->yAxis->setLabel(axes_.bytes ? std::array{"B", "KiB", "MiB", "GiB"}[power] : "alive");
   plot_->replot(QCustomPlot::rpQueuedReplot);
-}
-
-void LivePlot::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) redraw();
 }
 
 }  // namespace bufscope::ui

@@ -23,9 +23,6 @@ class LivePlot : public QWidget {
  signals:
   void clicked(double moment);
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
   void redraw();
 

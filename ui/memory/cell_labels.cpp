@@ -102,6 +102,9 @@ class CellLabels::Pass {
   void add_text(std::string_view text, double centre, double top, bool light) {
     QPointF place(std::round(centre - static_cast<double>(text.size()) * labels_.character_width_ / 2),
                   std::round(top + ascent_));
+    // Part of a number would read as another number.
+    const double width = static_cast<double>(text.size()) * labels_.character_width_;
+    if (place.x() < viewport_.area.left() || place.x() + width > viewport_.area.right() + 1) return;
     for (const unsigned char character : text) {
       glyphs_[light].push_back(labels_.glyphs_[character]);
       places_[light].push_back(place);

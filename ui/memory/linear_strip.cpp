@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <QVariant>
 
+#include "ui/canvas/marks.hpp"
 #include "ui/common/figure.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -19,11 +20,9 @@ constexpr int bar_height = 12;
 
 LinearStrip::LinearStrip() {
   setProperty(hatched_property, true);
-  setObjectName("Linear strip");
-  setAccessibleName("Linear strip");
-  setToolTip(
-      tooltip("The rows around the picked cell as they lie in memory: one after the other, each followed by its "
-              "padding. Click to pick a cell."));
+  name_control(*this, "Linear strip",
+               "The rows around the picked cell as they lie in memory: one after the other, each followed by its "
+               "padding. Click to pick a cell.");
   setFont(small_font());
   setFixedHeight(fontMetrics().height() + bar_height + 4);
 }

@@ -6,6 +6,7 @@
 #include <QKeyEvent>
 
 #include "core/picture/cell_text.hpp"
+#include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/compare_bar.hpp"
 #include "ui/memory/linear_strip.hpp"
@@ -34,12 +35,14 @@ MemoryPanel::MemoryPanel(Session& session, MemoryModel& model, TraceModel& trace
       channel_(choice_box("Channel", "Show the channels together as a picture, or one alone.")),
       radix_(choice_box("Radix", "How values are written. Hex and binary show the bits as stored.")),
       range_(new RangeBar),
-      automatic_(toggle_button("Auto", "Fit the colours to the least and greatest value.")) {
+      automatic_(toggle_button(
+          "Auto", "Fit the colours to the least and greatest value, but for a few beyond 1e29, which poison leaves.")) {
   setObjectName("memory");
   setFocusProxy(view_);
   build();
   connect_controls();
   QApplication::instance()->installEventFilter(this);
+  on_palette_change(*this, [this] { refresh(); });
   refresh();
 }
 
@@ -270,11 +273,6 @@ bool MemoryPanel::eventFilter(QObject* /*watched*/, QEvent* event) {
   const bool alone = (key->modifiers() & ~Qt::ShiftModifier) == 0;
   model_.show_before(event->type() == QEvent::KeyPress && alone && !typing);
   return false;
-}
-
-void MemoryPanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) refresh();
-  QWidget::changeEvent(event);
 }
 
 }  // namespace bufscope::ui

@@ -29,7 +29,6 @@ class MemoryPanel : public QWidget {
  protected:
   /// Watches the whole application for Shift.
   bool eventFilter(QObject* watched, QEvent* event) override;
-  void changeEvent(QEvent* event) override;
 
  private:
   void build();

@@ -18,7 +18,7 @@ class Painter {
   Painter(const MemoryStyle& style, const Colours& colours, bool in_colour)
       : style_(style),
         in_colour_(in_colour),
-        scale_(256 / std::max(style.range.high - style.range.low, 1e-300)),
+        scale_(style.range.shades_per_unit()),
         ground_(colours.background.rgb()),
         neutral_(colours.neutral.rgb()),
         accent_(colours.accent.rgb()),
@@ -61,11 +61,6 @@ class Painter {
 
 Colouring memory_colouring(const MemoryStyle& style, const Colours& colours, bool in_colour) {
   return Painter(style, colours, in_colour);
-}
-
-QBrush padding_brush(const Colours& colours) { return hatch_brush(colours.padding, colours.hatch); }
-QBrush guard_brush(const Colours& colours) {
-  return hatch_brush(colours.guard, mix(colours.guard, colours.text, 0.2), true);
 }
 
 std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& colours, std::uint32_t flags,

@@ -64,8 +64,6 @@ struct MemoryStyle {
 
 [[nodiscard]] Colouring memory_colouring(const MemoryStyle& style, const Colours& colours, bool in_colour);
 
-[[nodiscard]] QBrush padding_brush(const Colours& colours);
-[[nodiscard]] QBrush guard_brush(const Colours& colours);
 inline constexpr QRgb block_line_colour = 0xFFF0E442;
 inline constexpr QRgb sector_line_colour = 0xFF7DF0FF;
 

@@ -5,6 +5,7 @@
 #include <QPainter>
 
 #include "ui/canvas/marks.hpp"
+#include "ui/common/theme.hpp"
 #include "ui/memory/memory_marks.hpp"
 
 namespace bufscope::ui {
@@ -17,6 +18,7 @@ constexpr QSizeF overview_size(120, 90);
 MemoryView::MemoryView() : CellCanvas("Memory view") {
   setMinimumSize(200, 120);
   connect(this, &CellCanvas::viewport_changed, this, &MemoryView::fetch_bytes);
+  on_palette_change(*this, [this] { update_colours(); });
 }
 
 void MemoryView::display(const std::optional<Shape>& shape, const LoadedScene& loaded, const MemoryStyle& style,
@@ -105,11 +107,6 @@ void MemoryView::mouseMoveEvent(QMouseEvent* event) {
 
 void MemoryView::mouseReleaseEvent(QMouseEvent* event) {
   std::exchange(anchor_, std::nullopt) ? emit marked(region_) : CellCanvas::mouseReleaseEvent(event);
-}
-
-void MemoryView::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) update_colours();
-  CellCanvas::changeEvent(event);
 }
 
 void MemoryView::paintEvent(QPaintEvent* /*event*/) {

@@ -35,7 +35,6 @@ class MemoryView : public CellCanvas {
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
-  void changeEvent(QEvent* event) override;
 
  private:
   /// Whether the scene was recorded at the shape's pitch. If not, only its elements are in the right places.

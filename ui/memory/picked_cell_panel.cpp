@@ -1,6 +1,7 @@
 #include "ui/memory/picked_cell_panel.hpp"
 
 #include "core/picture/cell_text.hpp"
+#include "ui/common/theme.hpp"
 #include "ui/memory/cell_history.hpp"
 #include "ui/session/session.hpp"
 
@@ -14,9 +15,7 @@ PickedCellPanel::PickedCellPanel(Session& session, const MemoryModel& model, Tra
           "base: the allocation's first byte.\npitch: bytes from one row to the next.\nsize: bytes in one element.\n"
           "Sectors (32 B) and cache lines are counted from base.\ntile: which thread block of the launch covers the "
           "cell.")) {
-  QFont bold = heading_->font();
-  bold.setBold(true);
-  heading_->setFont(bold);
+  heading_->setFont(bold_font());
   text_->setFont(mono_font());
   text_->setAlignment(Qt::AlignTop);
   QVBoxLayout* layout = panel_layout(content());

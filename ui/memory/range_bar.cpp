@@ -21,8 +21,7 @@ QString number_text(double value) {
 }  // namespace
 
 RangeBar::RangeBar() {
-  setObjectName("Value range");
-  setAccessibleName("Value range");
+  name_control(*this, "Value range");
   setFont(small_font());
   setMinimumSize(220, 26);
   setMaximumWidth(380);

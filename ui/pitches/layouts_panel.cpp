@@ -4,6 +4,7 @@
 #include <QEvent>
 #include <QSpinBox>
 
+#include "ui/common/theme.hpp"
 #include "ui/pitches/rows_view.hpp"
 
 namespace bufscope::ui {
@@ -30,6 +31,7 @@ LayoutsPanel::LayoutsPanel(SweepModel& model)
   connect(&model, &SweepModel::changed, this, &LayoutsPanel::refresh);
   connect(buffer_, &QComboBox::activated, this, &LayoutsPanel::refresh);
   connect(column_, &QSpinBox::valueChanged, this, &LayoutsPanel::refresh);
+  on_palette_change(*this, [this] { refresh(); });
   refresh();
 }
 
@@ -82,11 +84,6 @@ void LayoutsPanel::refresh() {
                                describe_row_starts(layout, line_bytes_of(device))));
   }
   legend_->set_items(cards_.front().rows->legend());
-}
-
-void LayoutsPanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) refresh();
-  OrEmpty::changeEvent(event);
 }
 
 }  // namespace bufscope::ui

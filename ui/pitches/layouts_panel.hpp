@@ -16,9 +16,6 @@ class LayoutsPanel : public OrEmpty {
  public:
   explicit LayoutsPanel(SweepModel& model);
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
   struct Card {
     QWidget* frame;

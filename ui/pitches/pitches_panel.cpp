@@ -6,6 +6,7 @@
 
 #include "core/analysis/sweep_report.hpp"
 #include "ui/common/figure.hpp"
+#include "ui/common/theme.hpp"
 #include "ui/pitches/layouts_panel.hpp"
 #include "ui/pitches/sweep_table.hpp"
 
@@ -18,8 +19,7 @@ const QStringList metric_names{"Time", "GB/s", "Sectors", "Sectors per request"}
 
 QLabel* headline() {
   QLabel* label = text_label("sentence");
-  QFont font = label->font();
-  font.setBold(true);
+  QFont font = bold_font();
   font.setPointSizeF(font.pointSizeF() * 1.15);
   label->setFont(font);
   return label;
@@ -75,6 +75,7 @@ PitchesPanel::PitchesPanel(SweepModel& model)
     if (model_.saved()) heat_map_->setChecked(false);
     refresh();
   });
+  on_palette_change(*this, [this] { refresh(); });
   refresh();
 }
 
@@ -134,11 +135,6 @@ void PitchesPanel::export_to(const QString& path) const {
   figure.resize(960, 600);
   figure.show();
   save_figure(figure, path);
-}
-
-void PitchesPanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) refresh();
-  OrEmpty::changeEvent(event);
 }
 
 }  // namespace bufscope::ui

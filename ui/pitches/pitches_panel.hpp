@@ -19,9 +19,6 @@ class PitchesPanel : public OrEmpty {
   void export_asked();
   void overlay_asked();
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
   void refresh();
   [[nodiscard]] PlotStyle plot_style() const;

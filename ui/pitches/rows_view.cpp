@@ -6,7 +6,6 @@
 
 #include "ui/canvas/marks.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/memory/memory_style.hpp"
 
 namespace bufscope::ui {
 namespace {

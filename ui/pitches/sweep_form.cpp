@@ -24,9 +24,7 @@ const SweepKey* key_named(const QString& name) {
 
 QListWidget* check_list(const QString& name, const QString& tip) {
   auto* list = new QListWidget;
-  list->setObjectName(name);
-  list->setAccessibleName(name);
-  list->setToolTip(tooltip(tip));
+  name_control(*list, name, tip);
   list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   return list;
 }
@@ -82,7 +80,7 @@ SweepForm::SweepForm(Session& session, SweepModel& model)
                         "Also run each setting on the simulator, and lay its sectors per request over the plot.")),
       budget_(number_box("Budget", "How long to sample while verdicts are still open.", 0, 3600,
                          qRound(SweepOptions().budget_s))),
-      least_(number_box("Least", "Differences below this do not matter.", 0, 100,
+      least_(number_box("Ignore below", "A smaller difference in time counts as none.", 0, 100,
                         qRound(100 * SweepOptions().least_difference))),
       start_(tool_button("Compare", "Check each setting, then time them all in random order. Esc cancels.")),
       activity_(text_label("sweep activity")) {
@@ -117,8 +115,7 @@ SweepForm::SweepForm(Session& session, SweepModel& model)
 
 SweepForm::AxisFields SweepForm::add_axis(QVBoxLayout& layout, const QString& name, const QString& tip) {
   const AxisFields axis{choice_box(name, tip), new QLineEdit, text_label(name + " hint")};
-  axis.values->setObjectName(name + " values");
-  axis.values->setAccessibleName(name + " values");
+  name_control(*axis.values, name + " values");
   axis.hint->setFont(small_font());
   axis.hint->setForegroundRole(QPalette::PlaceholderText);
   layout.addLayout(row_of({new QLabel(name), nullptr, axis.key}));

@@ -64,8 +64,7 @@ class Rows : public QAbstractTableModel {
 }  // namespace
 
 SweepTable::SweepTable(SweepModel& model) : model_(model) {
-  setObjectName("Settings");
-  setAccessibleName("Settings");
+  name_control(*this, "Settings");
   setFont(small_font());
   auto* rows = new Rows(model, this);
   setModel(rows);

@@ -11,6 +11,7 @@ namespace bufscope::ui {
 BitmapView::BitmapView() : CellCanvas("Predicate bitmap") {
   setMinimumSize(100, 50);
   setToolTip(tooltip("One predicate for each element. Zoom, drag and click as in Memory."));
+  on_palette_change(*this, [this] { update_colours(); });
 }
 
 void BitmapView::display(const CellData& bitmap, Extent<2> tile, Extent<2> covered) {
@@ -34,7 +35,7 @@ std::vector<LegendItem> BitmapView::legend() const {
   return {{"on", "The kernel works on this element.", colours.predicate_on},
           {"off", "The kernel leaves this element alone.", colours.neutral},
           {"past the edge", "Threads of the last blocks that have no element. The kernel's guard turns them off.",
-           hatch_brush(colours.padding, colours.hatch)},
+           padding_brush(colours)},
           {"tile", "What one thread block covers. Zoom in if tiles are too small to draw.", Qt::NoBrush,
            colours.faint_text}};
 }
@@ -55,18 +56,13 @@ void BitmapView::update_colours() {
   });
 }
 
-void BitmapView::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) update_colours();
-  CellCanvas::changeEvent(event);
-}
-
 void BitmapView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   const Colours colours(palette());
   painter.fillRect(rect(), colours.background);
   if (!bitmap_.source) return;
   const Viewport& view = viewport();
-  painter.fillRect(view.rect_of({{}, covered_}).intersected(view.area), hatch_brush(colours.padding, colours.hatch));
+  painter.fillRect(view.rect_of({{}, covered_}).intersected(view.area), padding_brush(colours));
   picture().draw(painter, view, grid().bounds, level());
   draw_grid(painter, view, grid().home, Extent<2>(1, 1), colours.background, 7);
   QColor tile_line = colours.text;

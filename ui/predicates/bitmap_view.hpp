@@ -18,7 +18,6 @@ class BitmapView : public CellCanvas {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
-  void changeEvent(QEvent* event) override;
 
  private:
   void update_colours();

@@ -27,7 +27,7 @@ QStringList names_of(const std::vector<Branch>& branches) {
 std::vector<LegendItem> branch_legend(const Colours& colours) {
   return {{"on", "The thread went into the body or on with its work, at least once.", colours.predicate_on},
           {"off", "The thread always went the other way.", colours.neutral},
-          {"not reached", "The thread never came to this branch.", hatch_brush(colours.padding, colours.hatch)},
+          {"not reached", "The thread never came to this branch.", padding_brush(colours)},
           {"block", "Zoom in if blocks are too small to draw.", Qt::NoBrush, colours.faint_text}};
 }
 
@@ -60,6 +60,7 @@ BranchPage::BranchPage(Session& session, TraceModel& model)
   });
   connect(&model, &TraceModel::launch_changed, this, &BranchPage::list_branches);
   connect(&model, &TraceModel::warp_changed, this, &BranchPage::follow_thread);
+  on_palette_change(*this, [this] { legend_->set_items(branch_legend(Colours(palette()))); });
 }
 
 void BranchPage::list_branches() {
@@ -108,11 +109,6 @@ void BranchPage::follow_thread() {
 void BranchPage::paintEvent(QPaintEvent* /*event*/) {
   if (stale_) QMetaObject::invokeMethod(this, &BranchPage::load, Qt::QueuedConnection);
   stale_ = false;
-}
-
-void BranchPage::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) legend_->set_items(branch_legend(Colours(palette())));
-  QWidget::changeEvent(event);
 }
 
 }  // namespace bufscope::ui

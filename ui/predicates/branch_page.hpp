@@ -20,7 +20,6 @@ class BranchPage : public QWidget {
  protected:
   /// A tab that comes to the front gets no other event.
   void paintEvent(QPaintEvent* event) override;
-  void changeEvent(QEvent* event) override;
 
  private:
   void list_branches();

@@ -57,6 +57,7 @@ PredicatesPanel::PredicatesPanel(Session& session, TraceModel& traces)
   connect(&session, &Session::state_changed, this, &PredicatesPanel::follow_selection);
   connect(&session.selection(), &Selection::changed, this, &PredicatesPanel::follow_selection);
   connect(&session.selection(), &Selection::cell_changed, this, &PredicatesPanel::follow_cell);
+  on_palette_change(*this, [this] { legend_->set_items(view_->legend()); });
   follow_selection();
 }
 
@@ -199,11 +200,6 @@ void PredicatesPanel::refresh_word() {
                                       bitmap_->bitmap().at(position_) ? "on" : "off", chosen.bit_of(x), index, word)));
   view_->set_picked(position_);
   view_->set_word_length(chosen.per_word());
-}
-
-void PredicatesPanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) legend_->set_items(view_->legend());
-  OrEmpty::changeEvent(event);
 }
 
 }  // namespace bufscope::ui

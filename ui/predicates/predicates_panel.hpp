@@ -24,9 +24,6 @@ class PredicatesPanel : public OrEmpty {
  public:
   PredicatesPanel(Session& session, TraceModel& traces);
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
   void build();
   void follow_selection();

@@ -18,11 +18,9 @@ bool has_bit(PredicateWord word, int bit) { return ((word >> bit) & 1U) != 0; }
 }  // namespace
 
 WordView::WordView() {
-  setObjectName("Packed word");
-  setAccessibleName("Packed word");
-  setToolTip(
-      tooltip("The word's bits from 31 down to 0, so the first predicate is on the right. A dot is a bit that this "
-              "packing leaves unused."));
+  name_control(*this, "Packed word",
+               "The word's bits from 31 down to 0, so the first predicate is on the right. A dot is a bit that this "
+               "packing leaves unused.");
   setFont(mono_font());
   setFixedHeight(2 * fontMetrics().height() + 4);
   setMinimumWidth(32 * (fontMetrics().horizontalAdvance('0') + 1) + 24);

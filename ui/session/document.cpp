@@ -1,5 +1,6 @@
 #include "ui/session/document.hpp"
 
+#include "core/analysis/call_text.hpp"
 #include "core/analysis/export.hpp"
 #include "core/capture/lab_experiment.hpp"
 #include "core/experiment/edits.hpp"
@@ -67,7 +68,13 @@ Document experiment_on(const Dump& dump, std::size_t buffer) {
 Document experiment_on(Document capture, StepNumber launch) {
   Document document{.trusted = capture.trusted};
   document.loaded = lab_experiment(*capture.recording, launch, document.make_folder());
-  document.title = qstr(capture.capture()->kernel_of(*capture.capture()->launch_at(launch)));
+  const Capture& calls = *capture.capture();
+  const LaunchRow& row = *calls.launch_at(launch);
+  const std::string kernel(calls.kernel_of(row));
+  document.title = qstr(kernel);
+  std::vector<std::string>& parameters = document.parameters[{*first_own_source(document.loaded.experiment), kernel}];
+  for (const ArgumentRow& argument : calls.arguments_of(row))
+    parameters.push_back(argument_declaration(calls, argument, parameters.size()));
   capture.first_step = launch;
   document.origin = std::make_shared<const Document>(std::move(capture));
   return document;

@@ -27,8 +27,11 @@ struct Document {
   bool trusted = false;       ///< Whether its predicates, which are code, may run unasked.
   std::shared_ptr<TemporaryFolder> unpacked;  ///< Keeps the unpacked inputs.
   std::optional<LessonPlace> lesson;
-  std::shared_ptr<const Dump> dump;          ///< Then it has no steps, and the recording is the dump's.
-  std::string device;                        ///< "sim" or "cpu", if it is meant for one.
+  std::shared_ptr<const Dump> dump;  ///< Then it has no steps, and the recording is the dump's.
+  std::string device;                ///< "sim" or "cpu", if it is meant for one.
+  std::string chosen_device;         ///< After a crash: the one that the user had chosen.
+  /// The declarations of its own kernels' parameters, by file and kernel, as far as they are known.
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> parameters;
   bool restored = false;                     ///< After a crash, so it is unsaved from the start.
   std::map<Path, std::string> edited_files;  ///< Then the unsaved texts of its kernel files.
   Path recording_path;                       ///< If it was opened from one.

@@ -1,6 +1,5 @@
 #include "ui/session/session.hpp"
 
-#include "core/analysis/call_text.hpp"
 #include "core/analysis/capture_search.hpp"
 #include "core/capture/layouts.hpp"
 #include "core/experiment/step_fields.hpp"
@@ -82,9 +81,12 @@ void Session::open(Document document) {
   runs_.cancel();
   document_ = std::move(document);
   if (!document_.device.empty()) device_is_chosen_ = false;
+  if (!document_.chosen_device.empty()) {
+    device_ = document_.chosen_device;
+    device_is_chosen_ = true;
+  }
   recorded_ = experiment();
   previous_.reset();
-  parameters_.clear();
   kernels_.clear();
   learn_parameters();
   history_.clear();
@@ -288,7 +290,7 @@ void Session::take_recording(const SharedRecording& recording) {
 
 void Session::take_proposal(StepNumber number, const WorkerClient::Proposal& proposal) {
   const auto& launch = std::get<LaunchStep>(experiment().steps.at(number - 1));
-  parameters_[{launch.source, launch.kernel}] = proposal.parameters;
+  document_.parameters[{launch.source, launch.kernel}] = proposal.parameters;
   kernels_ = proposal.kernels;
   // It completes the edit that asked for it, so it is no step of the history by itself.
   try {
@@ -299,27 +301,18 @@ void Session::take_proposal(StepNumber number, const WorkerClient::Proposal& pro
 }
 
 void Session::learn_parameters() {
-  if (const auto& origin = document_.origin; origin && parameters_.empty()) {
-    const Capture& from = *origin->capture();
-    const LaunchRow& launch = *from.launch_at(origin->first_step);
-    std::vector<std::string>& names =
-        parameters_[{*first_own_source(experiment()), std::string(from.kernel_of(launch))}];
-    for (const ArgumentRow& argument : from.arguments_of(launch))
-      names.push_back(fmt::format("{} {}", from.text(argument.type), argument_name(from, argument, names.size())));
-  }
-
   if (!recording()) return;
   for (const Launch& launch : recording()->launches()) {
     const auto* step = launch.step >= 1 && launch.step <= step_count()
                            ? std::get_if<LaunchStep>(&experiment().steps[launch.step - 1])
                            : nullptr;
-    if (step != nullptr) parameters_[{step->source, step->kernel}] = launch.parameters;
+    if (step != nullptr) document_.parameters[{step->source, step->kernel}] = launch.parameters;
   }
 }
 
 std::vector<std::string> Session::parameters_of(const LaunchStep& launch) const {
-  const auto found = parameters_.find({launch.source, launch.kernel});
-  return found == parameters_.end() ? std::vector<std::string>() : found->second;
+  const auto found = document_.parameters.find({launch.source, launch.kernel});
+  return found == document_.parameters.end() ? std::vector<std::string>() : found->second;
 }
 
 void Session::take_devices(const DeviceList& list) {

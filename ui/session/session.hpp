@@ -42,6 +42,7 @@ class Session : public QObject {
 
   [[nodiscard]] const DeviceList& devices() const { return devices_; }
   [[nodiscard]] const std::string& device() const { return device_; }
+  [[nodiscard]] bool device_is_chosen() const { return device_is_chosen_; }
   [[nodiscard]] Selection& selection() { return selection_; }
   [[nodiscard]] QUndoStack& history() { return history_; }
   [[nodiscard]] RunQueue& runs() { return runs_; }
@@ -104,7 +105,6 @@ class Session : public QObject {
   Experiment recorded_;  ///< What the recording was made from.
   SharedRecording previous_;
   std::vector<std::string> kernels_;
-  std::map<std::pair<std::string, std::string>, std::vector<std::string>> parameters_;  ///< By file and kernel.
   std::optional<Problem> problem_;
   DeviceList devices_;
   std::string device_;

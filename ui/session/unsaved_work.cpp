@@ -40,6 +40,32 @@ std::map<std::string, std::string> read_pairs(QSettings& index, const char* name
   return pairs;
 }
 
+void write_parameters(QSettings& index, const Document& document) {
+  index.beginWriteArray("parameters");
+  int place = 0;
+  for (const auto& [kernel, declarations] : document.parameters) {
+    index.setArrayIndex(place++);
+    index.setValue("file", qstr(kernel.first));
+    index.setValue("kernel", qstr(kernel.second));
+    QStringList list;
+    for (const std::string& declaration : declarations) list << qstr(declaration);
+    index.setValue("declarations", list);
+  }
+  index.endArray();
+}
+
+void read_parameters(QSettings& index, Document& document) {
+  for (int place = 0, count = index.beginReadArray("parameters"); place < count; ++place) {
+    index.setArrayIndex(place);
+    std::vector<std::string>& declarations =
+        document
+            .parameters[{index.value("file").toString().toStdString(), index.value("kernel").toString().toStdString()}];
+    for (const QString& declaration : index.value("declarations").toStringList())
+      declarations.push_back(declaration.toStdString());
+  }
+  index.endArray();
+}
+
 std::map<std::string, std::string> corrected_layouts(const Document& document) {
   std::map<std::string, std::string> layouts;
   if (document.capture() == nullptr) return layouts;
@@ -95,6 +121,8 @@ void WorkCopy::write(const Document& document) {
   write_pairs(index, "inputs", inputs.unpacked);
   write_pairs(index, "edits", document.edited_files);
   write_pairs(index, "layouts", corrected_layouts(document));
+  index.setValue("device", qstr(document.chosen_device));
+  write_parameters(index, document);
   index.sync();
   if (index.status() != QSettings::NoError) refuse("cannot write {}", this->index().toStdString());
 }
@@ -123,6 +151,8 @@ Document WorkCopy::read() const {
                      index.value("has_comments").toBool()};
   for (const auto& [name, path] : read_pairs(index, "inputs")) document.loaded.inputs.unpacked[name] = moved(path);
   for (const auto& [path, text] : read_pairs(index, "edits")) document.edited_files[moved(path)] = text;
+  document.chosen_device = index.value("device").toString().toStdString();
+  read_parameters(index, document);
   return document;
 }
 

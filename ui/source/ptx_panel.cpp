@@ -7,6 +7,7 @@
 #include "core/analysis/ptx_listing.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/trace/trace_model.hpp"
 
 namespace bufscope::ui {
@@ -35,8 +36,7 @@ class ControlFlow : public QSyntaxHighlighter {
 }  // namespace
 
 PtxPanel::PtxPanel(TraceModel& traces) : traces_(traces), text_(new QPlainTextEdit) {
-  text_->setObjectName("PTX listing");
-  text_->setAccessibleName("PTX listing");
+  name_control(*text_, "PTX listing");
   text_->setReadOnly(true);
   text_->setFont(mono_font());
   text_->setLineWrapMode(QPlainTextEdit::NoWrap);

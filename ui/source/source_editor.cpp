@@ -8,13 +8,13 @@
 #include <map>
 
 #include "core/experiment/kernel_file.hpp"
+#include "core/support/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr int remark_marker = 1;
 // Past the lexer's own styles.
 constexpr int error_style = 200;
@@ -40,8 +40,7 @@ class KernelLexer : public QsciLexerCPP {
 }  // namespace
 
 SourceEditor::SourceEditor(Path path, const std::string& text) : path_(std::move(path)) {
-  setObjectName("Source editor");
-  setAccessibleName("Source editor");
+  name_control(*this, "Source editor");
   setUtf8(true);
   setLexer(new KernelLexer(this));
   // The lexer knows nothing of -D, so it must not grey out what it takes for inactive code.
@@ -57,6 +56,7 @@ SourceEditor::SourceEditor(Path path, const std::string& text) : path_(std::move
   setCaretLineVisible(true);
   setScrollWidth(1);
   setScrollWidthTracking(true);
+  on_palette_change(*this, [this] { apply_colours(); });
   apply_colours();
   load(text);
 }
@@ -100,8 +100,7 @@ void SourceEditor::apply_colours() {
 
 void SourceEditor::load(const std::string& text) {
   on_disk_ = text;
-  const std::string_view body =
-      std::string_view(text).substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  const std::string_view body = without_byte_order_mark(text);
   int line = 0;
   int column = 0;
   getCursorPosition(&line, &column);
@@ -127,7 +126,7 @@ void SourceEditor::follow_disk(const std::string& text) {
 }
 
 void SourceEditor::edit_to(std::string_view text) {
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_byte_order_mark(text);
   SendScintilla(SCI_TARGETWHOLEDOCUMENT);
   SendScintilla(SCI_REPLACETARGET, text.size(), text.data());
 }
@@ -182,7 +181,6 @@ void SourceEditor::go_to_line(int line) {
 }
 
 bool SourceEditor::event(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange && lexer() != nullptr) apply_colours();
   // Scintilla would claim Esc, which cancels a run.
   if (event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->key() == Qt::Key_Escape)
     return false;

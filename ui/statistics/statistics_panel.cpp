@@ -6,6 +6,7 @@
 
 #include "core/analysis/export.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/memory/memory_model.hpp"
 #include "ui/session/session.hpp"
 
@@ -14,9 +15,8 @@ namespace bufscope::ui {
 class HistogramView : public QWidget {
  public:
   HistogramView() {
-    setObjectName("Histogram");
-    setAccessibleName("Histogram");
-    setToolTip(tooltip("How often the finite values fall into each of 64 equal bins, on a square-root scale."));
+    name_control(*this, "Histogram",
+                 "How often the finite values fall into each of 64 equal bins, on a square-root scale.");
     setFont(small_font());
     setMinimumHeight(44);
   }

@@ -4,9 +4,9 @@
 #include <QPainter>
 
 #include "core/analysis/transfers.hpp"
+#include "ui/canvas/marks.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/memory_marks.hpp"
-#include "ui/memory/memory_style.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
@@ -59,10 +59,8 @@ std::vector<DrawnSide> selected_sides(Session& session) {
 }  // namespace
 
 CopyDiagram::CopyDiagram(Session& session) : session_(session) {
-  setObjectName("Copy diagram");
-  setAccessibleName("Copy diagram");
-  setToolTip(
-      tooltip("The bytes that the copy reads and writes. Hatching is padding. Click one side to see it in Memory."));
+  name_control(*this, "Copy diagram",
+               "The bytes that the copy reads and writes. Hatching is padding. Click one side to see it in Memory.");
   setFixedHeight(110);
   const auto follow = [this] {
     setVisible(!selected_sides(session_).empty());

@@ -83,8 +83,7 @@ std::vector<Card> step_cards(const Session& session) {
     const auto number = static_cast<StepNumber>(cards.size()) + 1;
     cards.push_back(
         {qstr(fmt::format("{}  {}", number, title_of(step))), qstr(std::visit(Describer(session, number), step))});
-    if (const auto* guesses = guesses_in(step); guesses != nullptr && !guesses->empty())
-      cards.back().title += qstr(fmt::format("  ({}\u00A0guessed)", guesses->size()));
+    if (has_guesses(step)) cards.back().title += qstr(fmt::format("  ({}\u00A0guessed)", guesses_in(step)->size()));
   }
   const auto flag = [&](StepNumber number, const QString& what, const QString& tip, bool error) {
     if (number < 1 || number > std::ssize(cards)) return;

@@ -7,6 +7,8 @@
 #include "core/analysis/trace_text.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/plot.hpp"
+#include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
@@ -54,8 +56,7 @@ TimingPanel::TimingPanel(Session& session)
           "None of these is in the kernel's time.\ncompile: in this run; near 0 when the program was compiled before.\n"
           "upload: filling the launch's buffers.\ndownload: copying its output to the host.\nbitmap: the kernel that "
           "evaluates the predicate.")) {
-  plot_->setObjectName("Timing plot");
-  plot_->setAccessibleName("Timing plot");
+  name_control(*plot_, "Timing plot");
   plot_->plotLayout()->addElement(0, 1, spread_);
   plot_->plotLayout()->setColumnStretchFactors({3, 1});
   plot_->plotLayout()->setColumnSpacing(0);
@@ -70,8 +71,7 @@ TimingPanel::TimingPanel(Session& session)
   spread_->axis(QCPAxis::atLeft)->setTicks(false);
   overheads_->setFont(small_font());
 
-  counts_->setObjectName("Counts");
-  counts_->setAccessibleName("Counts");
+  name_control(*counts_, "Counts");
   counts_->setFont(small_font());
   QVBoxLayout* pages = panel_layout(content());
   pages->addWidget(times_);
@@ -84,6 +84,7 @@ TimingPanel::TimingPanel(Session& session)
   layout->addWidget(overheads_);
   connect(&session, &Session::recording_changed, this, &TimingPanel::refresh);
   connect(&session.selection(), &Selection::changed, this, &TimingPanel::refresh);
+  on_palette_change(*this, [this] { refresh(); });
   refresh();
 }
 
@@ -177,11 +178,6 @@ void TimingPanel::draw(const std::vector<double>& samples_ms) {
   bars->keyAxis()->setRange(range);
   bars->valueAxis()->setRange(0, std::ranges::max(bins) * 1.1);
   plot_->replot(QCustomPlot::rpQueuedReplot);
-}
-
-void TimingPanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) refresh();
-  OrEmpty::changeEvent(event);
 }
 
 }  // namespace bufscope::ui

@@ -21,9 +21,6 @@ class TimingPanel : public OrEmpty {
  public:
   explicit TimingPanel(Session& session);
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
   void refresh();
   void show_captured(const Capture& capture);

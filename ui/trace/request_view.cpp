@@ -24,11 +24,10 @@ QBrush wasted_brush(const Colours& colours) {
 
 RequestView::RequestView() {
   setProperty(hatched_property, true);
-  setObjectName("Request view");
-  setAccessibleName("Request view");
-  setToolTip(
-      tooltip("Above, the warp's 32 lanes. Below, the memory that they touch. Click a lane, or press Left or Right, to "
-              "pick its thread."));
+  name_control(
+      *this, "Request view",
+      "Above, the warp's 32 lanes. Below, the memory that they touch. Click a lane, or press Left or Right, to "
+      "pick its thread.");
   setFont(small_font());
   setMinimumSize(200, 70);
   setFocusPolicy(Qt::StrongFocus);

@@ -7,6 +7,7 @@
 #include "core/analysis/trace_text.hpp"
 #include "core/support/text.hpp"
 #include "ui/common/theme.hpp"
+#include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
 #include "ui/trace/request_view.hpp"
 
@@ -44,6 +45,7 @@ TracePanel::TracePanel(Session& session, TraceModel& model)
     if (position_->value() == position_->maximum()) play_->setChecked(false);
   });
   connect(&model, &TraceModel::warp_changed, this, &TracePanel::follow_warp);
+  on_palette_change(*this, [this] { follow_warp(); });
   follow_warp();
 }
 
@@ -52,8 +54,7 @@ void TracePanel::build() {
   QToolButton* next = tool_button("Next", "The next request.");
   connect(back, &QToolButton::clicked, this, [this] { position_->setValue(position_->value() - 1); });
   connect(next, &QToolButton::clicked, this, [this] { position_->setValue(position_->value() + 1); });
-  position_->setObjectName("Request");
-  position_->setAccessibleName("Request");
+  name_control(*position_, "Request");
   position_->setPageStep(1);
   who_->setFont(small_font());
   what_->setFont(small_font());
@@ -123,11 +124,6 @@ void TracePanel::show_request() {
   view_->display(shown == nullptr ? std::nullopt : std::optional(*shown),
                  model_.thread() ? model_.thread()->thread % warp_lanes : -1);
   legend_->set_items(view_->legend());
-}
-
-void TracePanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) follow_warp();
-  OrEmpty::changeEvent(event);
 }
 
 }  // namespace bufscope::ui

@@ -18,9 +18,6 @@ class TracePanel : public OrEmpty {
  public:
   TracePanel(Session& session, TraceModel& model);
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
   void build();
   void pick(int lane);

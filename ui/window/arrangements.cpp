@@ -56,7 +56,7 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
                   {{{"findings", "source", "ptx", "predicates", "trace", "timing", "lifetimes"}, 100}});
       size("lesson", Qt::Horizontal, 25);
       size("step", Qt::Horizontal, 22);
-      return size("findings", Qt::Vertical, 36);
+      return size_lesson_docks(window, false);
     case Arrangement::dump:
       place_docks(window, Qt::LeftDockWidgetArea, {{{"geometry"}, 100}});
       place_docks(window, Qt::RightDockWidgetArea, {{{"statistics"}, 58}, {{"cell"}, 42}});
@@ -87,6 +87,11 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
   size("steps", Qt::Horizontal, 18);
   size("step", Qt::Horizontal, 23);
   size("findings", Qt::Vertical, 31);
+}
+
+void size_lesson_docks(QMainWindow& window, bool only_layouts) {
+  window.resizeDocks({dock_named(window, "findings")}, {window.height() * (only_layouts ? 16 : 36) / 100},
+                     Qt::Vertical);
 }
 
 const char* settings_key(Arrangement arrangement) {

@@ -10,6 +10,9 @@ enum class Arrangement { built_ins, kernels, pitches, lesson, dump, capture };
 /// Puts the window's docks where they start out.
 void arrange_docks(QMainWindow& window, Arrangement arrangement);
 
+/// A page that only lays buffers out has little to show under them.
+void size_lesson_docks(QMainWindow& window, bool only_layouts);
+
 /// Where the settings keep the user's own places.
 [[nodiscard]] const char* settings_key(Arrangement arrangement);
 

@@ -12,11 +12,7 @@
 namespace bufscope::ui {
 namespace {
 
-Int64 number_in(const QString& text, Int64 least, Int64 most) {
-  const std::optional<Number> number = parse_number(text.toStdString());
-  if (!number) refuse("\"{}\" is not a number", text.toStdString());
-  return whole_number(*number, least, most);
-}
+Int64 number_in(const QString& text, Int64 least, Int64 most) { return parse_whole(text.toStdString(), least, most); }
 
 void go_to_buffer(Session& session, const QStringList& parts) {
   const PlannedBuffer* buffer = session.planned(parts[0].toStdString());

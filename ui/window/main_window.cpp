@@ -34,6 +34,7 @@
 #include "ui/steps/steps_panel.hpp"
 #include "ui/timing/timing_panel.hpp"
 #include "ui/trace/trace_panel.hpp"
+#include "ui/window/focus_order.hpp"
 #include "ui/window/focus_ring.hpp"
 #include "ui/window/links.hpp"
 #include "ui/window/menus.hpp"
@@ -48,6 +49,12 @@ constexpr const char* geometry_key = "window/geometry";
 constexpr QSize frame_allowance(4, 36);
 
 QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLocalFile(); }
+
+bool only_lays_out(const Experiment& experiment) {
+  return std::ranges::all_of(experiment.steps, [](const Step& step) {
+    return std::holds_alternative<AllocateStep>(step) || std::holds_alternative<ViewStep>(step);
+  });
+}
 
 /// Its own choice of a first control, or else the first that Tab would reach. Without any, its frame takes the focus.
 void focus_within(QWidget& panel, Qt::FocusReason reason) {
@@ -161,6 +168,8 @@ void MainWindow::connect_panels() {
     suit_layout(!in_lesson && session_->document().is_experiment() && (shows_pitches() || sweeps_->sweep()));
     opening_ = false;
     dock("lesson")->setVisible(in_lesson);
+    const auto low = in_lesson ? std::optional(only_lays_out(session_->experiment())) : std::nullopt;
+    if (std::exchange(lesson_docks_low_, low) != low && low) size_lesson_docks(*this, *low);
     if (in_lesson || !session_->document().is_experiment()) memory_->reset_overlays();
     if (session_->document().dump) memory_->setFocus();
   });
@@ -224,6 +233,7 @@ void MainWindow::restore_layout() {
   reset_layout();
   restoreState(QSettings().value(settings_key(arrangement_)).toByteArray());
   dock("lesson")->setVisible(session_->document().lesson.has_value());
+  if (arrangement_ == Arrangement::lesson && lesson_docks_low_) size_lesson_docks(*this, *lesson_docks_low_);
 }
 
 void MainWindow::suit_layout(bool pitches) {
@@ -258,6 +268,11 @@ void MainWindow::wait_until_idle() const {
 void MainWindow::update_title() {
   setWindowTitle(QString(session_->document().title).replace("[*]", "[*][*]") + "[*] – bufscope");
   setWindowModified(!session_->history().isClean());
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+  focus_next_control(*this, next ? 1 : -1);
+  return true;
 }
 
 // The docks' sizes follow the window's, which is final only now.

@@ -51,6 +51,7 @@ class MainWindow : public QMainWindow {
   void page_changed();
 
  protected:
+  bool focusNextPrevChild(bool next) override;
   void showEvent(QShowEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
@@ -79,6 +80,7 @@ class MainWindow : public QMainWindow {
   QList<QDockWidget*> docks_;
   Arrangement arrangement_ = Arrangement::built_ins;
   bool laid_out_ = false;
+  std::optional<bool> lesson_docks_low_;  ///< Empty outside a lesson.
   bool opening_ = false;
 };
 

@@ -17,6 +17,7 @@
 #include "ui/session/bundled.hpp"
 #include "ui/session/session.hpp"
 #include "ui/steps/step_actions.hpp"
+#include "ui/window/focus_order.hpp"
 #include "ui/window/main_window.hpp"
 #include "ui/window/panel_figure.hpp"
 #include "ui/window/shortcuts.hpp"

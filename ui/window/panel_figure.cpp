@@ -8,6 +8,7 @@
 #include <QSplitter>
 
 #include "ui/common/figure.hpp"
+#include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/pitches/pitches_panel.hpp"
 #include "ui/window/main_window.hpp"
@@ -71,9 +72,7 @@ void save_panel_figure(MainWindow& window, const QString& name, const QString& p
     for (QWidget* widget : hidden) widget->show();
   });
   QLabel* heading = text_label("figure title");
-  QFont bold = heading->font();
-  bold.setBold(true);
-  heading->setFont(bold);
+  heading->setFont(bold_font());
   heading->setText(title.join(" · "));
   auto* layout = new QVBoxLayout(&figure);
   layout->addWidget(heading);

@@ -17,8 +17,8 @@ RecoveryBar::RecoveryBar(Session& session, SourcePanel& sources, FileActions& fi
   text_->setForegroundRole(QPalette::HighlightedText);
   connect(restore, &QToolButton::clicked, this, [this, &files] {
     if (!files.replace_document([this] { return offered_->read(); })) return;
+    superseded_.push_back(std::move(offered_));
     keep();
-    offered_->remove();
     offer_next();
   });
   connect(discard, &QToolButton::clicked, this, [this] {
@@ -43,6 +43,7 @@ void RecoveryBar::keep() {
   if (job_->busy()) return pause_.start();
   Document document = session_.document();
   document.edited_files = sources_.unsaved_texts();
+  document.chosen_device = session_.device_is_chosen() ? session_.device() : "";
   const bool unsaved = document.keeps_edits() && (!session_.history().isClean() || !document.edited_files.empty());
   job_->start(
       [this, unsaved, document = std::move(document)](const std::stop_token&) {
@@ -53,7 +54,8 @@ void RecoveryBar::keep() {
           return QString(error.what());
         }
       },
-      [this](const QString& failure) {
+      [this, covered = superseded_.size()](const QString& failure) {
+        if (failure.isEmpty() && covered == superseded_.size()) remove_superseded();
         if (!failure.isEmpty() && !std::exchange(has_warned_, true) && !session_.problem())
           session_.report({"Unsaved work would not survive a crash: " + failure});
       });
@@ -62,7 +64,12 @@ void RecoveryBar::keep() {
 void RecoveryBar::forget() {
   job_.reset();
   own_.remove();
+  remove_superseded();
   hide();
+}
+
+void RecoveryBar::remove_superseded() {
+  for (const std::unique_ptr<WorkCopy>& copy : std::exchange(superseded_, {})) copy->remove();
 }
 
 void RecoveryBar::offer_next() {

@@ -24,6 +24,7 @@ class RecoveryBar : public QWidget {
 
  private:
   void keep();
+  void remove_superseded();
   void offer_next();
 
   Session& session_;
@@ -31,6 +32,7 @@ class RecoveryBar : public QWidget {
   QLabel* text_ = text_label("recovery");
   WorkCopy own_;
   std::unique_ptr<WorkCopy> offered_;
+  std::vector<std::unique_ptr<WorkCopy>> superseded_;  ///< Restored, and kept until the window's own copy is written.
   bool has_warned_ = false;
   QTimer pause_;
   std::unique_ptr<LatestJob> job_;

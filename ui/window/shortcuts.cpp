@@ -1,9 +1,7 @@
 #include "ui/window/shortcuts.hpp"
 
-#include <QApplication>
 #include <QDialog>
 #include <QDialogButtonBox>
-#include <QDockWidget>
 #include <QMenuBar>
 #include <QTextBrowser>
 #include <QVBoxLayout>
@@ -69,22 +67,6 @@ void show_shortcuts(MainWindow& window) {
   layout->addWidget(buttons);
   dialog.resize(QSize(1000, 720).boundedTo(window.size()));
   dialog.exec();
-}
-
-void focus_next_panel(MainWindow& window, int direction) {
-  QList<QWidget*> panels{window.centralWidget()};
-  for (const Qt::DockWidgetArea area :
-       {Qt::RightDockWidgetArea, Qt::BottomDockWidgetArea, Qt::LeftDockWidgetArea, Qt::TopDockWidgetArea}) {
-    for (QDockWidget* dock : window.docks()) {
-      if (!dock->isHidden() && window.dockWidgetArea(dock) == area) panels << dock;
-    }
-  }
-  const auto holder = std::ranges::find_if(
-      panels, [](const QWidget* panel) { return panel->isAncestorOf(QApplication::focusWidget()); });
-  QWidget* next = panels[(holder - panels.begin() + panels.size() + direction) % panels.size()];
-  if (next == window.centralWidget())
-    return window.show_panel(window.shows_pitches() ? "pitches" : "memory", Qt::TabFocusReason);
-  MainWindow::focus_panel(*static_cast<QDockWidget*>(next), Qt::TabFocusReason);
 }
 
 }  // namespace bufscope::ui

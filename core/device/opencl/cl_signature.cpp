@@ -18,23 +18,19 @@ T argument_figure(cl_kernel kernel, cl_uint index, cl_kernel_arg_info query) {
 }
 
 Parameter read_parameter(cl_kernel kernel, cl_uint index) {
-  Parameter parameter{cl_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME),
+  Parameter parameter{as_in_the_source(cl_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME)),
                       cl_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME)};
-  // PoCL renames a parameter that is called as a built-in function is, such as step.
-  if (parameter.name.starts_with("_cl_")) parameter.name.erase(0, 4);
   const auto space = argument_figure<cl_kernel_arg_address_qualifier>(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
   const auto access = argument_figure<cl_kernel_arg_access_qualifier>(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
   if (access != CL_KERNEL_ARG_ACCESS_NONE || parameter.type == "sampler_t") {
     parameter.kind = Parameter::Kind::image;
   } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
-    const bool local = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
     const bool is_const = (argument_figure<cl_kernel_arg_type_qualifier>(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER) &
                            CL_KERNEL_ARG_TYPE_CONST) != 0;
-    parameter.kind = local ? Parameter::Kind::local_pointer : Parameter::Kind::pointer;
-    parameter.type.insert(0, local                                     ? "local "
-                             : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? "constant "
-                             : is_const                                ? "global const "
-                                                                       : "global ");
+    point_into(space == CL_KERNEL_ARG_ADDRESS_LOCAL      ? "local"
+               : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? "constant"
+                                                         : "global",
+               is_const, parameter);
     parameter.size_bytes = sizeof(cl_mem);
   } else if (const auto known = opencl_scalars.find(parameter.type); known != opencl_scalars.end()) {
     parameter.kind = Parameter::Kind::number;
@@ -86,10 +82,7 @@ void resolve_types(std::vector<Parameter>& parameters, const ProbeRunner& run_pr
 }  // namespace
 
 Signature read_cl_signature(cl_program program, const std::string& kernel_name, const ProbeRunner& run_probe) {
-  const std::vector<std::string> names = split(cl_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), ";");
-  if (std::ranges::find(names, kernel_name) == names.end()) {
-    refuse("it has no kernel \"{}\". It has {}", kernel_name, names.empty() ? "none" : join(names));
-  }
+  check_kernel_name(split(cl_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), ";"), kernel_name);
   const auto kernel =
       Handle<cl_kernel>::adopt(create_cl("clCreateKernel", clCreateKernel, program, kernel_name.c_str()));
   cl_uint count = 0;

@@ -15,4 +15,9 @@ template <class Function, class... Args>
   return text;
 }
 
+/// PoCL renames a parameter that is called as a built-in function is, such as step.
+[[nodiscard]] inline std::string as_in_the_source(const std::string& name) {
+  return name.substr(name.starts_with("_cl_") ? 4 : 0);
+}
+
 }  // namespace bufscope

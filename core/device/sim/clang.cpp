@@ -84,8 +84,7 @@ Signature signature_in_ir(const std::string& ir, const Module& ptx, const std::s
   for (const auto& function : ptx.functions) {
     if (function.second.is_entry) names.push_back(function.first);
   }
-  if (std::ranges::count(names, kernel) == 0)
-    refuse("it has no kernel \"{}\". It has {}", kernel, names.empty() ? "none" : join(names));
+  check_kernel_name(names, kernel);
   std::string definition;
   for (const std::string& line : split(ir, "\n")) {
     if (line.starts_with("define") && line.find(" @" + kernel + "(") != std::string::npos) definition = line;
@@ -111,11 +110,10 @@ Signature signature_in_ir(const std::string& ir, const Module& ptx, const std::s
     if (access[i] != "none" || base_type[i] == "sampler_t") {
       parameter.kind = Kind::image;
     } else if (space[i] != "0") {
-      parameter.kind = space[i] == "3" ? Kind::local_pointer : Kind::pointer;
-      parameter.type.insert(0, space[i] == "3"                                    ? "local "
-                               : space[i] == "2"                                  ? "constant "
-                               : qualifiers[i].find("const") != std::string::npos ? "global const "
-                                                                                  : "global ");
+      point_into(space[i] == "3"   ? "local"
+                 : space[i] == "2" ? "constant"
+                                   : "global",
+                 qualifiers[i].find("const") != std::string::npos, parameter);
     } else if (opencl_scalars.contains(base_type[i])) {
       parameter.kind = Kind::number;
       parameter.scalar = opencl_scalars.at(base_type[i]);

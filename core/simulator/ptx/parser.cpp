@@ -118,7 +118,6 @@ class Parser {
       tokens_.expect(">");
     }
     while (tokens_.take_if("[")) {
-      variable.is_array = true;
       variable.count *= tokens_.at("]") ? 0 : read_count(tokens_, max_side / std::max<Int64>(variable.count, 1));
       tokens_.expect("]");
     }

@@ -52,7 +52,6 @@ struct Variable {
   std::optional<Type> type;  ///< None for a texture, a surface, or a type that the simulator lacks.
   Int64 count = 1;           ///< Of scalars; 0 for an array of unknown size.
   Int64 alignment = 1;
-  bool is_array = false;
   Int64 family = 0;  ///< N for `%r<N>`.
   std::vector<Operand> initialiser;
 

@@ -1,0 +1,65 @@
+#include "ui/window/focus_order.hpp"
+
+#include <QApplication>
+#include <QDockWidget>
+
+#include "ui/window/main_window.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+QWidgetList panels_in_order(const MainWindow& window) {
+  QWidgetList panels{window.centralWidget()};
+  for (const Qt::DockWidgetArea area :
+       {Qt::RightDockWidgetArea, Qt::BottomDockWidgetArea, Qt::LeftDockWidgetArea, Qt::TopDockWidgetArea}) {
+    for (QDockWidget* dock : window.docks()) {
+      if (!dock->isHidden() && window.dockWidgetArea(dock) == area) panels << dock;
+    }
+  }
+  return panels;
+}
+
+/// A row of controls is those that start above the middle of its highest one.
+QWidgetList controls_in_order(const QWidget& panel) {
+  QWidgetList controls = panel.findChildren<QWidget*>();
+  controls.removeIf([&](const QWidget* one) {
+    return !one->isVisible() || !one->isEnabled() || (one->focusPolicy() & Qt::TabFocus) == 0 ||
+           one->focusProxy() != nullptr || one->window() != panel.window();
+  });
+  const auto top = [&](const QWidget* one) { return one->mapTo(&panel, QPoint()).y(); };
+  const auto left = [&](const QWidget* one) { return one->mapTo(&panel, QPoint()).x(); };
+  std::stable_sort(controls.begin(), controls.end(), [&](auto* a, auto* b) { return top(a) < top(b); });
+  for (auto row = controls.begin(); row != controls.end();) {
+    const int middle = top(*row) + (*row)->height() / 2;
+    const auto next = std::find_if(row, controls.end(), [&](const QWidget* one) { return top(one) > middle; });
+    std::stable_sort(row, next, [&](auto* a, auto* b) { return left(a) < left(b); });
+    row = next;
+  }
+  return controls;
+}
+
+}  // namespace
+
+void focus_next_panel(MainWindow& window, int direction) {
+  const QWidgetList panels = panels_in_order(window);
+  const auto holder = std::ranges::find_if(
+      panels, [](const QWidget* panel) { return panel->isAncestorOf(QApplication::focusWidget()); });
+  QWidget* next = panels[(holder - panels.begin() + panels.size() + direction) % panels.size()];
+  if (next == window.centralWidget())
+    return window.show_panel(window.shows_pitches() ? "pitches" : "memory", Qt::TabFocusReason);
+  MainWindow::focus_panel(*static_cast<QDockWidget*>(next), Qt::TabFocusReason);
+}
+
+void focus_next_control(MainWindow& window, int direction) {
+  const QWidget* focused = window.focusWidget();
+  QWidgetList stops;
+  for (QWidget* panel : panels_in_order(window)) {
+    if (panel == focused) stops << panel;  // An empty one holds the focus itself.
+    if (!panel->isWindow()) stops << controls_in_order(*panel);
+  }
+  if (stops.empty()) return;
+  const qsizetype next = (stops.indexOf(focused) + stops.size() + direction) % stops.size();
+  stops[next]->setFocus(direction > 0 ? Qt::TabFocusReason : Qt::BacktabFocusReason);
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,12 @@
+// Where F8 and Tab take the keyboard: clockwise through the panels from the middle, and in each as one reads.
+#pragma once
+
+namespace bufscope::ui {
+
+class MainWindow;
+
+/// `direction` is 1 or −1. Panels in tabs behind others count.
+void focus_next_panel(MainWindow& window, int direction);
+void focus_next_control(MainWindow& window, int direction);
+
+}  // namespace bufscope::ui

@@ -1,6 +1,8 @@
 #include <QComboBox>
+#include <QDockWidget>
 #include <QPlainTextEdit>
 #include <QRegularExpression>
+#include <QScrollBar>
 #include <QTextBrowser>
 
 #include "tests/support/command.hpp"
@@ -70,6 +72,18 @@ TEST_P(EachLesson, GivesTheTextbooksAnswersWithoutCuda) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Bundled, EachLesson, testing::Range(0, 7));
+
+TEST_F(Lessons, TheTextIsWholeAtAnyWidthAndTheQuestionFollowsIt) {
+  ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md"));
+  settle();
+  auto& text = find<QTextBrowser>("Lesson text");
+  for (const int width : {500, 300, 420}) {
+    window->resizeDocks({window->findChild<QDockWidget*>("lesson")}, {width}, Qt::Horizontal);
+    settle();
+    EXPECT_EQ(text.verticalScrollBar()->maximum(), 0) << width;
+    EXPECT_NEAR(text.viewport()->height(), text.document()->size().height(), 2) << width;
+  }
+}
 
 TEST_F(Lessons, AWrongPredictionIsCorrectedByTheRun) {
   ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md"));

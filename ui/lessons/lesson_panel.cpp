@@ -52,9 +52,11 @@ void LessonPanel::build() {
   text_->setOpenLinks(false);
   text_->document()->setDocumentMargin(8);
   text_->zoomIn();
-  // No taller than its text, so that the question follows it.
-  connect(text_->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, text_,
-          [this](QSizeF size) { text_->setMaximumHeight(qCeil(size.height()) + 2 * text_->frameWidth()); });
+  // No taller than its text, so that the question follows it. Queued, since a layout at work ignores changes.
+  connect(
+      text_->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, text_,
+      [this](QSizeF size) { text_->setMaximumHeight(qCeil(size.height()) + 2 * text_->frameWidth()); },
+      Qt::QueuedConnection);
   choice_->setPlaceholderText("Your prediction");
   question_->setFont(bold_font());
   result_->setFont(bold_font());

@@ -45,7 +45,11 @@ class GroupJudge {
       if (sweep_.points[i].fault.empty()) sound.push_back(i);
     }
     if (sound.empty()) {
-      group.sentence = first ? "No setting gives a right result." : "Nothing was measured.";
+      const bool timed =
+          std::ranges::any_of(group.points, [&](std::size_t i) { return sweep_.points[i].first_ms > 0; });
+      group.sentence = first   ? "No setting gives a right result."
+                       : timed ? "Single launches are too few for a verdict."
+                               : "Nothing was measured.";
     } else if (!sweep_.by_counts() && sweep_.points[sound.front()].rounds_ms.size() < rounds_for_a_verdict(standard_)) {
       summary_.decided = false;
       group.sentence = "There are too few rounds for a verdict.";

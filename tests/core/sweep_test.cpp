@@ -97,6 +97,10 @@ TEST(SweepSummary, SaysWhenNothingDiffersOrNothingIsKnown) {
   const SweepSummary early = summarise(sweep_of({{4096, 9}, {4160, 1}}, 3));
   EXPECT_EQ(early.recommended(), std::nullopt);
   EXPECT_FALSE(early.decided);
+  Sweep stopped = sweep_of({{4096, 9}, {4160, 1}}, 0);
+  EXPECT_EQ(summarise(stopped).sentence, "Nothing was measured.");
+  stopped.points[0].first_ms = 9;
+  EXPECT_EQ(summarise(stopped).sentence, "Single launches are too few for a verdict.");
 }
 
 TEST(SweepSummary, AWrongSettingCannotWin) {

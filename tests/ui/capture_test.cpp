@@ -127,9 +127,24 @@ TEST_F(CaptureWindow, ALayoutIsCorrectedUndoneAndSaved) {
   click("Undo");
   EXPECT_THAT(text_of("buffer summary"), says("100 × 60"));
   click("Redo");
-  answer([&] { press(Qt::Key_S, Qt::ControlModifier); }, ui::qstr((scratch / "mended.bufscope").string()));
+  answer([&] { window->files().save_as(); }, ui::qstr((scratch / "mended.bufscope").string()));
   EXPECT_EQ(Recording::open(scratch / "mended.bufscope")->find_buffer("buffer2")->layout->pitch_bytes, 1024);
   EXPECT_FALSE(window->isWindowModified());
+  type_into("Layout pitch", "2048", "layout");
+  press(Qt::Key_S, Qt::ControlModifier);
+  EXPECT_EQ(Recording::open(scratch / "mended.bufscope")->find_buffer("buffer2")->layout->pitch_bytes, 2048);
+  EXPECT_EQ(Recording::open(scratch / "run.bufscope")->find_buffer("buffer2")->layout->pitch_bytes, 512);
+  EXPECT_FALSE(window->isWindowModified());
+}
+
+TEST_F(CaptureWindow, NewRowsScrollToTheCurrentOne) {
+  ui::RowList list("rows");
+  list.show();
+  settle();
+  list.set_rows(1000, [](int) { return ui::Card{}; });
+  list.set_current(700);
+  settle();
+  EXPECT_TRUE(list.viewport()->rect().contains(list.visualRect(list.currentIndex()).center()));
 }
 
 }  // namespace

@@ -139,6 +139,7 @@ TEST_F(EveryKind, TabVisitsEachPanelOnceAndShiftTabRetracesIt) {
     ASSERT_LT(stops.size(), 200);
   } while (stops.back() != stops.front());
   EXPECT_GT(panels.size(), 6);
+  EXPECT_FALSE(panels.contains(window->findChild<QDockWidget*>("statistics")));
   EXPECT_EQ(std::set(panels.begin(), panels.end()).size(), panels.size() - 1);
   for (stops.pop_back(); !stops.empty(); stops.pop_back()) {
     press(Qt::Key_Backtab);

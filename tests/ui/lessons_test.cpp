@@ -88,6 +88,7 @@ TEST_F(Lessons, TheTextIsWholeAtAnyWidthAndTheQuestionFollowsIt) {
 TEST_F(Lessons, AWrongPredictionIsCorrectedByTheRun) {
   ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md"));
   settle();
+  EXPECT_TRUE(find("Prediction").hasFocus());
   predict("lots");
   EXPECT_THAT(text_of("result"), says("lots", "not a plain number"));
   predict("92");

@@ -24,6 +24,26 @@ class Source : public Window {
   }
 };
 
+TEST_F(Source, TabPassesThroughUntilOneEdits) {
+  open_kernel("kernel void k(global int* dst) { dst[0] = 1; }\n");
+  editor().clearFocus();
+  editor().setFocus(Qt::TabFocusReason);
+  press(Qt::Key_Tab);
+  EXPECT_FALSE(editor().hasFocus());
+  press(Qt::Key_Backtab, Qt::ShiftModifier);
+  ASSERT_TRUE(editor().hasFocus());
+  EXPECT_FALSE(editor().isModified());
+  press(Qt::Key_Home);
+  press(Qt::Key_Tab);
+  EXPECT_THAT(editor().bytes(), testing::StartsWith("    kernel"));
+}
+
+TEST_F(Source, LineNumbersGetRoomAsTheTextGrows) {
+  ui::SourceEditor grown("k.cl", "");
+  grown.setText(QString(2000, '\n'));
+  EXPECT_EQ(grown.marginWidth(0), ui::SourceEditor("k.cl", std::string(2000, '\n')).marginWidth(0));
+}
+
 TEST_F(Source, AnErrorIsShownOnItsLineAndMendingItBringsTheProposal) {
   open_kernel(
       "\xEF\xBB\xBF// caf\xE9\r\nkernel void k(global int* dst, int n) {\r\n  if (get_global_id(0) < n) "

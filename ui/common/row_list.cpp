@@ -91,6 +91,7 @@ RowList::RowList(const QString& name) : model_(new Model(this)) {
 void RowList::set_rows(Int64 count, std::function<Card(int)> card) {
   const QScopedValueRollback quiet(quiet_, true);
   model_->reset(static_cast<int>(count), std::move(card));
+  doItemsLayout();  // Now, so that it can scroll to a row at once.
 }
 
 Card RowList::card(int row) const { return model_->card(row); }

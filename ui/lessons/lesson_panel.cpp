@@ -126,6 +126,9 @@ void LessonPanel::refresh() {
   predict_->setVisible(exercise && !prediction_);
   number_->setReadOnly(prediction_.has_value());
   choice_->setEnabled(!prediction_);
+  content()->setFocusProxy(!exercise || prediction_    ? nullptr
+                           : exercise->choices.empty() ? static_cast<QWidget*>(number_)
+                                                       : choice_);
   task_->setText(prediction_ ? "Now try it. " + qstr(exercise->instruction()) : "");
   for (QWidget* widget : std::initializer_list<QWidget*>{task_, do_it_, check_})
     widget->setVisible(prediction_ && !explained_);
@@ -177,11 +180,12 @@ void LessonPanel::check(bool only_if_done) {
     const std::string measured = take_measure(exercise.measure, *session_.recording());
     const std::string answer(
         trimmed(measured + " " + (measured == "1" && exercise.unit.ends_with('s') ? "" : exercise.unit)));
-    std::string verdict = prediction_holds(*prediction_, measured)
-                              ? fmt::format("✔ Right: the run gives {}.", answer)
-                              : fmt::format("✖ You predicted {}, but the run gives {}.", *prediction_, answer);
+    const std::string verdict = prediction_holds(*prediction_, measured)
+                                    ? fmt::format("✔ Right: the run gives {}.", answer)
+                                : done ? fmt::format("✖ You predicted {}, but the run gives {}.", *prediction_, answer)
+                                       : fmt::format("This run gives {}, not {}.", answer, *prediction_);
     explained_ = done;
-    result_->setText(qstr(done ? verdict : verdict + " This run does not have the change as the lesson words it."));
+    result_->setText(qstr(done ? verdict : verdict + " It does not have the change that is asked for above."));
     if (done) {
       show_text();
       if (!session_.plan().outputs.empty()) session_.select_step(most_telling_step(session_.experiment()));

@@ -132,10 +132,10 @@ void Session::show_dump(std::shared_ptr<const Dump> dump, SharedRecording record
   emit state_changed();
 }
 
-void Session::mark_saved(const Path& experiment_path) {
-  if (!experiment_path.empty()) {
-    document_.save_path = experiment_path;
-    document_.title = qstr(experiment_path.filename().string());
+void Session::mark_saved(const Path& path) {
+  if (!path.empty()) {
+    (capture() != nullptr ? document_.recording_path : document_.save_path) = path;
+    document_.title = qstr(path.filename().string());
   }
   history_.setClean();
   emit state_changed();

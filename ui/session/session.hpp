@@ -52,7 +52,7 @@ class Session : public QObject {
   void show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording);
   /// Of the captured buffer on show, as one step of the history. Throws InputError.
   void correct_layout(const std::string& text);
-  void mark_saved(const Path& experiment_path);
+  void mark_saved(const Path& path);
 
   /// Applies what `make` returns as one step of the history, or shows the InputError that it throws.
   /// Consecutive edits with the same `merge_key`, other than −1, are undone together.

@@ -56,6 +56,7 @@ SourceEditor::SourceEditor(Path path, const std::string& text) : path_(std::move
   setCaretLineVisible(true);
   setScrollWidth(1);
   setScrollWidthTracking(true);
+  connect(this, &QsciScintilla::linesChanged, this, &SourceEditor::fit_line_numbers);
   on_palette_change(*this, [this] { apply_colours(); });
   apply_colours();
   load(text);
@@ -98,6 +99,8 @@ void SourceEditor::apply_colours() {
   setSelectionBackgroundColor(mix(colours.background, colours.accent, 0.4));
 }
 
+void SourceEditor::fit_line_numbers() { setMarginWidth(0, QString::number(10 * std::max(lines(), 10))); }
+
 void SourceEditor::load(const std::string& text) {
   on_disk_ = text;
   const std::string_view body = without_byte_order_mark(text);
@@ -110,7 +113,7 @@ void SourceEditor::load(const std::string& text) {
   SendScintilla(SCI_EMPTYUNDOBUFFER);
   setModified(false);
   setEolMode(text.find("\r\n") == std::string::npos ? EolUnix : EolWindows);
-  setMarginWidth(0, QString::number(10 * std::max(lines(), 10)));
+  fit_line_numbers();
   set_remarks(std::exchange(remarks_, {}));
   setCursorPosition(line, column);
   setFirstVisibleLine(top);
@@ -185,6 +188,25 @@ bool SourceEditor::event(QEvent* event) {
   if (event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->key() == Qt::Key_Escape)
     return false;
   return QsciScintilla::event(event);
+}
+
+bool SourceEditor::focusNextPrevChild(bool next) {
+  return (passing_through_ || isReadOnly()) && QWidget::focusNextPrevChild(next);  // NOLINT(*-parent-virtual-call)
+}
+
+void SourceEditor::focusInEvent(QFocusEvent* event) {
+  passing_through_ = event->reason() == Qt::TabFocusReason || event->reason() == Qt::BacktabFocusReason;
+  QsciScintilla::focusInEvent(event);
+}
+
+void SourceEditor::keyPressEvent(QKeyEvent* event) {
+  if (event->key() != Qt::Key_Shift) passing_through_ = false;
+  QsciScintilla::keyPressEvent(event);
+}
+
+void SourceEditor::mousePressEvent(QMouseEvent* event) {
+  passing_through_ = false;
+  QsciScintilla::mousePressEvent(event);
 }
 
 }  // namespace bufscope::ui

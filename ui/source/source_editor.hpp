@@ -38,14 +38,21 @@ class SourceEditor : public QsciScintilla {
 
  protected:
   bool event(QEvent* event) override;
+  /// Tab indents once the user has typed or clicked here. Until then it passes through, as it came in.
+  bool focusNextPrevChild(bool next) override;
+  void focusInEvent(QFocusEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
 
  private:
   void load(const std::string& text);
   void apply_colours();
+  void fit_line_numbers();
 
   Path path_;
   std::string on_disk_;  ///< What the edits started from.
   std::vector<Remark> remarks_;
+  bool passing_through_ = false;
 };
 
 }  // namespace bufscope::ui

@@ -71,6 +71,7 @@ class FileActions {
   [[nodiscard]] std::string choose_kernel(const Path& path);
   bool save_experiment_itself();
   bool save_to(const QString& path);
+  bool save_recording_to(const QString& path);
   [[nodiscard]] QString ask_where(const QString& title, const QString& filter, const QString& stem,
                                   const QString& suffix);
   /// Runs `work` in the background while the window goes on painting.

@@ -55,7 +55,7 @@ void focus_next_control(MainWindow& window, int direction) {
   QWidgetList stops;
   for (QWidget* panel : panels_in_order(window)) {
     if (panel == focused) stops << panel;  // An empty one holds the focus itself.
-    if (!panel->isWindow()) stops << controls_in_order(*panel);
+    if (!panel->isWindow() && !panel->visibleRegion().isEmpty()) stops << controls_in_order(*panel);
   }
   if (stops.empty()) return;
   const qsizetype next = (stops.indexOf(focused) + stops.size() + direction) % stops.size();

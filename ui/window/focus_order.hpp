@@ -7,6 +7,7 @@ class MainWindow;
 
 /// `direction` is 1 or −1. Panels in tabs behind others count.
 void focus_next_panel(MainWindow& window, int direction);
+/// Only among the panels in front.
 void focus_next_control(MainWindow& window, int direction);
 
 }  // namespace bufscope::ui

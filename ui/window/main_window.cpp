@@ -172,6 +172,7 @@ void MainWindow::connect_panels() {
     if (std::exchange(lesson_docks_low_, low) != low && low) size_lesson_docks(*this, *low);
     if (in_lesson || !session_->document().is_experiment()) memory_->reset_overlays();
     if (session_->document().dump) memory_->setFocus();
+    if (in_lesson) focus_panel(*dock("lesson"), Qt::OtherFocusReason);
   });
   connect(pitches_, &PitchesPanel::overlay_asked, this, [this] { files_.lay_over_sweep(); });
   connect(pitches_, &PitchesPanel::export_asked, this,

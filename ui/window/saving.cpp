@@ -24,6 +24,8 @@ bool FileActions::save() {
 }
 
 bool FileActions::save_experiment_itself() {
+  if (const Path& opened = session_.document().recording_path; session_.capture() != nullptr && !opened.empty())
+    return save_recording_to(qstr(opened.string()));
   const Path& path = session_.document().save_path;
   return path.empty() ? save_as() : save_to(qstr(path.string()));
 }
@@ -49,17 +51,22 @@ bool FileActions::save_to(const QString& path) {
 }
 
 bool FileActions::save_recording() {
+  return session_.recording() &&
+         save_recording_to(ask_where(
+             session_.recording_is_current() ? "Save recording" : "Save the recording of the last run that ended",
+             "Recordings (*.bufscope)", QFileInfo(session_.document().title).completeBaseName(), "bufscope"));
+}
+
+bool FileActions::save_recording_to(const QString& path) {
   const SharedRecording recording = session_.recording();
   if (!recording) return false;
   const bool current = session_.recording_is_current();
-  const QString path =
-      ask_where(current ? "Save recording" : "Save the recording of the last run that ended", "Recordings (*.bufscope)",
-                QFileInfo(session_.document().title).completeBaseName(), "bufscope");
   std::vector<Event> more;
   if (sweeps_.sweep()) more.emplace_back(Sweep(*sweeps_.sweep()));
   if (path.isEmpty() || !wait_for("Saving…", [&] { recording->save(path.toStdString(), more); })) return false;
   // A recording holds its experiment. An experiment that has a file of its own still differs from that file.
-  if (current && session_.document().save_path.empty()) session_.mark_saved({});
+  if (current && session_.document().save_path.empty())
+    session_.mark_saved(session_.capture() != nullptr ? path.toStdString() : "");
   remember(path);
   return true;
 }

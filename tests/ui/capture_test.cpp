@@ -137,12 +137,15 @@ TEST_F(CaptureWindow, ALayoutIsCorrectedUndoneAndSaved) {
   EXPECT_FALSE(window->isWindowModified());
 }
 
-TEST_F(CaptureWindow, NewRowsScrollToTheCurrentOne) {
+TEST_F(CaptureWindow, TheCurrentRowIsInSight) {
   ui::RowList list("rows");
   list.show();
   settle();
   list.set_rows(1000, [](int) { return ui::Card{}; });
   list.set_current(700);
+  settle();
+  EXPECT_TRUE(list.viewport()->rect().contains(list.visualRect(list.currentIndex()).center()));
+  list.resize(list.width(), list.height() / 2);
   settle();
   EXPECT_TRUE(list.viewport()->rect().contains(list.visualRect(list.currentIndex()).center()));
 }

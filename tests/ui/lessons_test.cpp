@@ -85,6 +85,16 @@ TEST_F(Lessons, TheTextIsWholeAtAnyWidthAndTheQuestionFollowsIt) {
   }
 }
 
+TEST_F(Lessons, TheKeyboardStaysInTheLessonWhenItsButtonsGo) {
+  ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md"));
+  settle();
+  predict("140");
+  press(Qt::Key_Tab);
+  press(Qt::Key_Space);
+  EXPECT_THAT(text_of("result"), says("Right"));
+  EXPECT_TRUE(find("Next ›").hasFocus());
+}
+
 TEST_F(Lessons, AWrongPredictionIsCorrectedByTheRun) {
   ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md"));
   settle();

@@ -107,6 +107,11 @@ void RowList::focusInEvent(QFocusEvent* event) {
   QTableView::focusInEvent(event);
 }
 
+void RowList::resizeEvent(QResizeEvent* event) {
+  QTableView::resizeEvent(event);
+  if (currentIndex().isValid()) scrollTo(currentIndex());
+}
+
 void RowList::currentChanged(const QModelIndex& now, const QModelIndex& before) {
   QTableView::currentChanged(now, before);
   if (!quiet_ && now.isValid()) emit chosen(now.row());

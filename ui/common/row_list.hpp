@@ -27,6 +27,7 @@ class RowList : public QTableView {
 
  protected:
   void focusInEvent(QFocusEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void currentChanged(const QModelIndex& now, const QModelIndex& before) override;
 
  private:

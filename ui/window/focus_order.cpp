@@ -19,10 +19,12 @@ QWidgetList panels_in_order(const MainWindow& window) {
   return panels;
 }
 
-/// A row of controls is those that start above the middle of its highest one.
+/// A row of controls is those that start above the middle of its highest one. One that has the focus keeps its place
+/// while it is being hidden, so that the focus goes on to its neighbour.
 QWidgetList controls_in_order(const QWidget& panel) {
   QWidgetList controls = panel.findChildren<QWidget*>();
   controls.removeIf([&](const QWidget* one) {
+    if (one == panel.window()->focusWidget()) return false;
     return !one->isVisible() || !one->isEnabled() || (one->focusPolicy() & Qt::TabFocus) == 0 ||
            one->focusProxy() != nullptr || one->window() != panel.window();
   });

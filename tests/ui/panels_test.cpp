@@ -214,5 +214,17 @@ TEST_F(Window, NoTextIsCutOffAtEitherSizeOrPalette) {
   }
 }
 
+TEST_F(Window, StatisticsThatWereNeverShownAreNotCountedOnceTheirBufferIsGone) {
+  open_example();
+  window->files().start_new();
+  settle();
+  auto* figures = window->findChild<QLabel*>("figures");
+  window->show_panel("statistics");
+  // As while the next buffer loads.
+  for (QWidget* part = figures; part != nullptr; part = part->parentWidget()) part->show();
+  settle();
+  EXPECT_EQ(figures->text(), "");
+}
+
 }  // namespace
 }  // namespace bufscope::test

@@ -92,6 +92,7 @@ void StatisticsPanel::follow() {
       scene == nullptr && !model_.loading() ? "Once Memory shows a buffer's contents, their statistics are here." : "");
   if (scene == nullptr && !model_.loading()) {
     subject_ = {};
+    figures_->clear();
     setWindowTitle("Statistics");
   }
   if (scene == nullptr) return;
@@ -117,6 +118,7 @@ void StatisticsPanel::follow() {
 
 void StatisticsPanel::count() {
   count_job_.cancel();
+  if (!subject_.recording) return;
   stale_ = figures_->visibleRegion().isEmpty();
   if (stale_) return;
   found_->setText("Counting…");

@@ -21,6 +21,9 @@
 
 #ifdef __SANITIZE_ADDRESS__
 extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
+constexpr int heap_noise = 4'000'000;  // Qt's glyphs and the plots' pictures.
+#else
+constexpr int heap_noise = 12'000'000;  // malloc's own count is coarser.
 #endif
 
 namespace bufscope::test {
@@ -58,6 +61,7 @@ class RandomActions : public EveryKind {
 
   void SetUp() override {
     EveryKind::SetUp();
+    QPixmapCache::setCacheLimit(0);  // Qt's cache of drawn controls would look like growth.
     QObject::connect(&dismisser_, &QTimer::timeout, [] {
       if (QWidget* popup = QApplication::activePopupWidget()) popup->close();
       auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
@@ -84,7 +88,6 @@ class RandomActions : public EveryKind {
     window->reset_layout();
     settle();
     QTest::qWait(400);
-    QPixmapCache::clear();
     return {allocated_bytes(), child_processes(), QDir("/proc/self/fd").count(),
             window->findChildren<QWidget*>().size()};
   }
@@ -175,7 +178,8 @@ class RandomActions : public EveryKind {
 
 TEST_F(RandomActions, LeaveNoGrowthInMemoryOrProcesses) {
   const int count = static_cast<int>(parse_number(environment("BUFSCOPE_ACTIONS")).value_or(300));
-  // Fonts, plugins and dialogs load when they are first used.
+  // Fonts, plugins and dialogs load when they are first used, and the largest picture's memory is kept.
+  window->resize(1900, 1100);
   for (int kind = 0; kind < kinds; ++kind) {
     open_kind(kind);
     settle();
@@ -187,7 +191,7 @@ TEST_F(RandomActions, LeaveNoGrowthInMemoryOrProcesses) {
   std::cout << fmt::format("{} to {} B, {} to {} processes, {} to {} descriptors, {} to {} widgets\n", early.bytes,
                            late.bytes, early.processes, late.processes, early.descriptors, late.descriptors,
                            early.objects, late.objects);
-  EXPECT_LT(late.bytes, early.bytes + 12'000'000);
+  EXPECT_LT(late.bytes, early.bytes + heap_noise);
   EXPECT_EQ(late.processes, 1);
   EXPECT_LE(late.descriptors, early.descriptors + 4);
   EXPECT_LE(late.objects, early.objects + 40);

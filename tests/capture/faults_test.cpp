@@ -46,6 +46,16 @@ TEST_F(Capturing, AGrowingLeakIsAnErrorAtItsLine) {
   EXPECT_THAT(kinds_in(capture(subject("early-leak 50"))), ElementsAre("error leak"));
 }
 
+TEST_F(Capturing, LinesComeFromASeparateDebugFile) {
+  const std::string stripped = scratch / "stripped";
+  ASSERT_EQ(run_command({"objcopy", "--only-keep-debug", BUFSCOPE_SUBJECT, scratch / "lines.dbg"}).status, 0);
+  ASSERT_EQ(
+      run_command({"objcopy", "--strip-all", "--add-gnu-debuglink", scratch / "lines.dbg", BUFSCOPE_SUBJECT, stripped})
+          .status,
+      0);
+  EXPECT_EQ(capture({stripped, "leak-events", "50"})["findings"][0]["site"], "launch (" + subject_line("launch"));
+}
+
 TEST_F(Capturing, WhatIsMerelyHeldUntilExitIsAWarning) {
   for (const char* mode : {"leak-events 3", "ring", "unmatched-retain 1", "pool"})
     EXPECT_THAT(kinds_in(capture(subject(mode))), ElementsAre("warning leak")) << mode;

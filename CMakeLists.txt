@@ -28,9 +28,9 @@ target_compile_options(bufscope_options INTERFACE -Wall -Wextra -Wconversion -Wn
                        -Wno-missing-field-initializers $<$<BOOL:${BUFSCOPE_WERROR}>:-Werror>)
 
 # In a packed folder the programs find their libraries in ../lib. DT_RPATH, unlike DT_RUNPATH, also serves
-# those libraries' own dependencies.
+# those libraries' own dependencies. A BUILD_RPATH would end in an empty entry, which means the current folder.
 function(bufscope_packable target)
-  set_target_properties(${target} PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib" BUILD_WITH_INSTALL_RPATH ON)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endfunction()
 

@@ -98,6 +98,8 @@ int run_window() {
     window.move(window.screen()->availableGeometry().topLeft());
   }
   if (options.isSet("device")) window.session().use_device(options.value("device").toLower().toStdString());
+  const bool exits = options.isSet("screenshot") || options.isSet("figure");
+  if (exits) window.leave_saved_layouts_alone();
   window.show();
 
   // A picture becomes the input of the first example.
@@ -109,7 +111,6 @@ int run_window() {
   if (options.isSet("panel")) window.show_panel(sweeps ? "pitches" : panel);
   window.session().history().setClean();
   if (opened && options.isSet("run")) sweeps ? window.sweep_form().start() : window.session().run();
-  const bool exits = options.isSet("screenshot") || options.isSet("figure");
   for (const QString& link : opened ? options.values("show") : QStringList()) {
     window.wait_until_idle();
     ui::follow_link(window, link);

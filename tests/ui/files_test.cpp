@@ -166,6 +166,7 @@ TEST(WindowProgram, TakesAScreenshotWithoutLoadingADriver) {
   };
   EXPECT_EQ(run({"--size", "1400x800", "--panel", "timing"}).status, 0);
   EXPECT_EQ(QImage(name_of(scratch / "shot.png")).size(), QSize(1400, 800));
+  EXPECT_FALSE(std::filesystem::exists(scratch / "bufscope/bufscope.conf")) << "it kept the picture's layout";
   EXPECT_EQ(run({data / "format-1/sample.json"}).status, 0);
   EXPECT_EQ(run({data / "format-1/sample.json", "--run"}).status, 1);
   EXPECT_EQ(run({scratch / "absent.json"}).status, 2);

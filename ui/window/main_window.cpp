@@ -227,7 +227,7 @@ void MainWindow::reset_layout() {
 }
 
 void MainWindow::remember_layout() const {
-  if (laid_out_) QSettings().setValue(settings_key(arrangement_), saveState());
+  if (laid_out_ && remembers_layout_) QSettings().setValue(settings_key(arrangement_), saveState());
 }
 
 void MainWindow::restore_layout() {

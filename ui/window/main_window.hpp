@@ -40,6 +40,8 @@ class MainWindow : public QMainWindow {
   /// Without changing the arrangement.
   static void focus_panel(QDockWidget& panel, Qt::FocusReason reason);
   void reset_layout();
+  /// For a run that only takes a picture, whose size is not the one that the user works at.
+  void leave_saved_layouts_alone() { remembers_layout_ = false; }
 
   /// Whether anything is still running or loading.
   [[nodiscard]] bool busy() const;
@@ -80,6 +82,7 @@ class MainWindow : public QMainWindow {
   QList<QDockWidget*> docks_;
   Arrangement arrangement_ = Arrangement::built_ins;
   bool laid_out_ = false;
+  bool remembers_layout_ = true;
   std::optional<bool> lesson_docks_low_;  ///< Empty outside a lesson.
   bool opening_ = false;
 };

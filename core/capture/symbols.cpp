@@ -4,10 +4,7 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
-#include <filesystem>
 #include <optional>
 #include <set>
 #include <span>
@@ -53,22 +50,6 @@ Symbol caller_of(Dwarf_Die& inlined, Dwarf_Die& unit) {
                          ? dwarf_filesrc(files, number(DW_AT_call_file), nullptr, nullptr)
                          : nullptr;
   return {{}, file == nullptr ? "" : file, static_cast<int>(number(DW_AT_call_line))};
-}
-
-/// libdw's whole search ends by loading a web client, which is slow. So it runs only if there is a file to find by
-/// name.
-int find_debug_file(Dwfl_Module* module, void** data, const char* name, Dwarf_Addr base, const char* file,
-                    const char* link, GElf_Word checksum, char** found) {
-  namespace fs = std::filesystem;
-  const fs::path path = file == nullptr ? "" : file;
-  const fs::path wanted = link == nullptr ? path.filename().concat(".debug") : link;
-  const fs::path folder = path.parent_path();
-  std::error_code unreadable;
-  const bool by_name =
-      std::ranges::any_of(std::array{folder, folder / ".debug", "/usr/lib/debug" / folder.relative_path()},
-                          [&](const fs::path& place) { return fs::exists(place / wanted, unreadable); });
-  return (by_name ? dwfl_standard_find_debuginfo : dwfl_build_id_find_debuginfo)(module, data, name, base, file, link,
-                                                                                 checksum, found);
 }
 
 /// Things that cover ranges of addresses which do not overlap.
@@ -128,7 +109,7 @@ void add_inlined(Dwarf_Die parent, Dwarf_Addr address, std::vector<Dwarf_Die>& f
 class Symbols::Module {
  public:
   explicit Module(const std::string& path) {
-    static constexpr Dwfl_Callbacks callbacks{dwfl_build_id_find_elf, find_debug_file};
+    static constexpr Dwfl_Callbacks callbacks{dwfl_build_id_find_elf, dwfl_standard_find_debuginfo};
     session_.reset(dwfl_begin(&callbacks));
     Dwfl_Module* module = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), -1, 0, true);
     dwfl_report_end(session_.get(), nullptr, nullptr);

@@ -1,7 +1,6 @@
 #include "ui/lifetimes/lifetimes_panel.hpp"
 
 #include <QComboBox>
-#include <QEvent>
 
 #include "core/analysis/lifetimes.hpp"
 #include "ui/common/legend.hpp"

@@ -1,6 +1,5 @@
 #include "ui/memory/memory_view.hpp"
 
-#include <QEvent>
 #include <QMouseEvent>
 #include <QPainter>
 

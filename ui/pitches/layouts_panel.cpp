@@ -1,7 +1,6 @@
 #include "ui/pitches/layouts_panel.hpp"
 
 #include <QComboBox>
-#include <QEvent>
 #include <QSpinBox>
 
 #include "ui/common/theme.hpp"

@@ -1,7 +1,6 @@
 #include "ui/pitches/pitches_panel.hpp"
 
 #include <QComboBox>
-#include <QEvent>
 #include <QSplitter>
 
 #include "core/analysis/sweep_report.hpp"

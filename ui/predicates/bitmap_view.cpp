@@ -1,7 +1,5 @@
 #include "ui/predicates/bitmap_view.hpp"
 
-#include <QEvent>
-
 #include "ui/canvas/marks.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"

@@ -1,7 +1,6 @@
 #include "ui/predicates/branch_page.hpp"
 
 #include <QComboBox>
-#include <QEvent>
 
 #include "core/analysis/trace_text.hpp"
 #include "core/picture/branch_cells.hpp"

@@ -1,6 +1,5 @@
 #include "ui/predicates/predicates_panel.hpp"
 
-#include <QEvent>
 #include <QSpinBox>
 
 #include "ui/common/theme.hpp"

@@ -1,6 +1,5 @@
 #include "ui/trace/trace_panel.hpp"
 
-#include <QEvent>
 #include <QSlider>
 #include <QSpinBox>
 

@@ -5,6 +5,31 @@
 #include "core/geometry/scalar_value.hpp"
 
 namespace bufscope {
+namespace {
+
+class ReplacedElements : public ArrayFile {
+ public:
+  ReplacedElements(std::unique_ptr<ArrayFile> elements, SceneComparison::Replacer replace)
+      : ArrayFile(elements->shape()), elements_(std::move(elements)), replace_(std::move(replace)) {}
+
+  void read(Int64 first, ByteSpan into) override {
+    elements_->read(first, into);
+    const Int64 width = shape().extent[1];
+    while (!into.empty()) {
+      const Int64 rest_of_row = width - first % width;
+      const ByteSpan part = into.first(std::min<std::size_t>(into.size(), rest_of_row * shape().type.size_bytes()));
+      replace_(Index<2>(first / width, first % width), shape().type, part);
+      first += rest_of_row;
+      into = into.subspan(part.size());
+    }
+  }
+
+ private:
+  std::unique_ptr<ArrayFile> elements_;
+  SceneComparison::Replacer replace_;
+};
+
+}  // namespace
 
 SceneComparison::SceneComparison(const Recording& recording, StepNumber step, SceneReference reference,
                                  const std::stop_token& stop)
@@ -33,7 +58,7 @@ std::unique_ptr<ArrayFile> SceneComparison::open() const {
   return std::make_unique<ElementReader>(*reference_.recording, reference_.buffer, step_);
 }
 
-std::function<void(Index<2>, ElementType, ByteSpan)> SceneComparison::replacer() const {
+SceneComparison::Replacer SceneComparison::replacer() const {
   return [this, file = std::shared_ptr<ArrayFile>(region_.empty() ? nullptr : open())](Index<2> first, ElementType type,
                                                                                        ByteSpan elements) {
     const Region part = region_.intersected({first, Extent<2>(1, std::ssize(elements) / type.size_bytes())});
@@ -47,6 +72,10 @@ std::function<void(Index<2>, ElementType, ByteSpan)> SceneComparison::replacer()
       write_nearest(type.scalar, read_scalar(stored.scalar, &wanted[i * stored.scalar_bytes()]),
                     to + i * type.scalar_bytes());
   };
+}
+
+std::unique_ptr<ArrayFile> SceneComparison::flipped(std::unique_ptr<ArrayFile> elements) const {
+  return std::make_unique<ReplacedElements>(std::move(elements), replacer());
 }
 
 std::optional<std::pair<ElementType, Bytes>> SceneComparison::expected(Index<2> cell) const {

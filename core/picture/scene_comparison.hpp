@@ -22,6 +22,8 @@ struct SceneReference {
 /// Which cells of an allocation differ from a reference.
 class SceneComparison {
  public:
+  using Replacer = std::function<void(Index<2> first, ElementType type, ByteSpan elements)>;
+
   /// Reads both sides whole. If they cannot be compared, summary() says why. Throws Cancelled.
   SceneComparison(const Recording& recording, StepNumber step, SceneReference reference, const std::stop_token& stop);
 
@@ -34,7 +36,10 @@ class SceneComparison {
   [[nodiscard]] std::optional<std::pair<ElementType, Bytes>> expected(Index<2> cell) const;
 
   /// For one thread: overwrites the compared ones among the elements from `first` on with the reference's, in `type`.
-  [[nodiscard]] std::function<void(Index<2> first, ElementType type, ByteSpan elements)> replacer() const;
+  [[nodiscard]] Replacer replacer() const;
+
+  /// The allocation's `elements` after that replacement. It refers to this comparison.
+  [[nodiscard]] std::unique_ptr<ArrayFile> flipped(std::unique_ptr<ArrayFile> elements) const;
 
  private:
   [[nodiscard]] std::unique_ptr<ArrayFile> open() const;

@@ -79,6 +79,19 @@ TEST_F(DumpWindow, ComparesAcrossPitchesAndFlips) {
   EXPECT_THAT(text_of("cell text"), says("value  110"));
 }
 
+TEST_F(DumpWindow, StatisticsAndTheirSearchFollowTheFlip) {
+  open(write_field("a", 64, 110));
+  click("Compare");
+  const Path other = write_field("b", 53, 200);
+  answer([&] { emit find<QComboBox>("Reference").activated(1); }, ui::qstr(other.string()));
+  click("Flip");
+  EXPECT_THAT(text_of("figures"), says("2000", "maximum  200"));
+  type_into("Find a value", "200", "statistics");
+  EXPECT_EQ(session().selection().cell(), Index<2>(3, 7));
+  click("Flip");
+  EXPECT_THAT(text_of("figures"), says("maximum  188"));
+}
+
 TEST_F(DumpWindow, FollowsAFileThatChangesShrinksAndVanishes) {
   const Path path = write_field("a_50x40_f32_pitch256.raw", 64);
   open(path);

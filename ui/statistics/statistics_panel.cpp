@@ -47,6 +47,12 @@ class HistogramView : public QWidget {
   Statistics statistics_;
 };
 
+std::unique_ptr<ArrayFile> StatisticsPanel::Subject::elements() const {
+  auto own = std::make_unique<ElementReader>(*recording, buffer, step);
+  if (flipped) return flipped->comparison()->flipped(std::move(own));
+  return own;
+}
+
 StatisticsPanel::StatisticsPanel(Session& session, const MemoryModel& model)
     : session_(session),
       model_(model),
@@ -100,16 +106,19 @@ void StatisticsPanel::follow() {
   const Region all{{}, scene->layout().extent};
   const Region marked = session_.selection().region().value_or(all).intersected(all);
   const Subject subject{
-      key.recording, key.recording->object(key.allocation).name, key.before ? key.step - 1 : key.step,
+      key.recording,
+      key.recording->object(key.allocation).name,
+      key.before ? key.step - 1 : key.step,
       marked.empty() ? all : marked,
-      key.channel == colour_channels || scene->layout().type.channels == 1 ? std::nullopt : std::optional(key.channel)};
+      key.channel == colour_channels || scene->layout().type.channels == 1 ? std::nullopt : std::optional(key.channel),
+      key.flipped && scene->comparison() ? model_.shown().scene : nullptr};
   if (std::exchange(subject_, subject) == subject) return;
   const Region& region = subject.region;
   region_->setText(region == all ? ""
                                  : qstr(fmt::format("{}, {}, {}, {}", region.left(), region.top(), region.extent[1],
                                                     region.extent[0])));
-  setWindowTitle("Statistics: " +
-                 qstr(subject.buffer + (subject.channel ? fmt::format(", channel {}", *subject.channel) : "")));
+  setWindowTitle("Statistics: " + qstr((subject.flipped ? "the reference" : subject.buffer) +
+                                       (subject.channel ? fmt::format(", channel {}", *subject.channel) : "")));
   for (QToolButton* button : {next_nan_, next_infinite_}) button->setVisible(!is_integer(scene->layout().type.scalar));
   search_job_.cancel();
   found_->clear();
@@ -124,8 +133,9 @@ void StatisticsPanel::count() {
   found_->setText("Counting…");
   count_job_.start(
       [subject = subject_](const std::stop_token& stop) {
-        ElementReader elements(*subject.recording, subject.buffer, subject.step);
-        return std::pair(statistics_of(elements, subject.region, subject.channel, stop), elements.shape().type.scalar);
+        const std::unique_ptr<ArrayFile> elements = subject.elements();
+        return std::pair(statistics_of(*elements, subject.region, subject.channel, stop),
+                         elements->shape().type.scalar);
       },
       [this](const std::pair<Statistics, Scalar>& result) {
         QStringList lines;
@@ -153,8 +163,8 @@ void StatisticsPanel::find_next(const QString& text) {
       [subject = subject_, wanted = *value,
        after = session_.selection().cell()](const std::stop_token& stop) -> Outcome {
         try {
-          ElementReader elements(*subject.recording, subject.buffer, subject.step);
-          return {find_value(elements, subject.region, subject.channel, wanted, after, stop), "There is none."};
+          return {find_value(*subject.elements(), subject.region, subject.channel, wanted, after, stop),
+                  "There is none."};
         } catch (const InputError& error) {
           return {std::nullopt, error.what()};
         }

@@ -29,7 +29,9 @@ class StatisticsPanel : public OrEmpty {
     StepNumber step = 0;
     Region region;
     std::optional<int> channel;
+    std::shared_ptr<const BufferScene> flipped;  ///< Null unless the reference is on show.
 
+    [[nodiscard]] std::unique_ptr<ArrayFile> elements() const;
     bool operator==(const Subject&) const = default;
   };
 

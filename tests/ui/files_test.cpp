@@ -26,10 +26,6 @@ void drop_on(QWidget& window, const Path& path) {
   QApplication::sendEvent(window.windowHandle(), &drop);
 }
 
-std::function<void(QWidget&)> choose(QMessageBox::StandardButton button) {
-  return [button](QWidget& box) { QTest::mouseClick(dynamic_cast<QMessageBox&>(box).button(button), Qt::LeftButton); };
-}
-
 TEST_F(Window, SomeonesExperimentRunsNothingUntilRun) {
   open_steps(filled, false);
   type_into("args", "a, 9");

@@ -86,6 +86,20 @@ TEST_F(Pitches, SavesOpensLaysOverAndExports) {
   EXPECT_EQ(find<QLineEdit>("Sweep values").text(), "256,320");
 }
 
+TEST_F(Pitches, AnUnsavedSweepIsNotDroppedUnasked) {
+  session().use_device("sim");
+  sweep("256,320");
+  in_dialog([&] { press(Qt::Key_N, Qt::ControlModifier); }, choose(QMessageBox::Cancel));
+  ASSERT_TRUE(model().unsaved());
+  const QString saved = ui::qstr((scratch / "s.bufscope").string());
+  answer([&] { window->files().save_recording(); }, saved);
+  EXPECT_FALSE(model().unsaved());
+  type_into("Sweep values", "256,512", "sweep");
+  in_dialog([&] { window->files().open(saved); }, choose(QMessageBox::Discard));
+  EXPECT_EQ(find<QLineEdit>("Sweep values").text(), "256,320");
+  EXPECT_FALSE(model().unsaved());
+}
+
 TEST_F(Pitches, PitchAgainstBlockIsAHeatMap) {
   ASSERT_TRUE(window->files().open(BUFSCOPE_SOURCE_DIR "/tests/data/format-1/sweep.bufscope"));
   settle();

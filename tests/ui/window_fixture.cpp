@@ -129,6 +129,10 @@ void Window::in_dialog(const std::function<void()>& open, const std::function<vo
   settle();
 }
 
+std::function<void(QWidget&)> Window::choose(QMessageBox::StandardButton button) {
+  return [button](QWidget& box) { QTest::mouseClick(dynamic_cast<QMessageBox&>(box).button(button), Qt::LeftButton); };
+}
+
 void Window::answer(const std::function<void()>& open, const QString& text) {
   in_dialog(open, [&](QWidget& dialog) { type_text(dialog.windowHandle(), text); });
 }

@@ -1,6 +1,7 @@
 // A real main window with a real worker. Events enter through the window system's side, as a person's do.
 #pragma once
 
+#include <QMessageBox>
 #include <QTest>
 
 #include "tests/support/expect.hpp"
@@ -52,6 +53,8 @@ class Window : public testing::Test {
   /// Types `text` and Enter into the dialog that `open` brings up.
   void answer(const std::function<void()>& open, const QString& text);
   void in_dialog(const std::function<void()>& open, const std::function<void(QWidget&)>& act);
+  /// An `act` that answers a question.
+  static std::function<void(QWidget&)> choose(QMessageBox::StandardButton button);
 
   /// What is painted in a cell of the Memory view, clear of its text.
   [[nodiscard]] QColor colour_of(Index<2> cell);

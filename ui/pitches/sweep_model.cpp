@@ -26,12 +26,17 @@ QString SweepModel::letter_of(std::size_t point) const {
   return found == picked_.end() ? QString() : QString(QChar('A' + static_cast<int>(found - picked_.begin())));
 }
 
+bool SweepModel::unsaved() const {
+  return sweep_ && sweep_ != written_.lock() && std::ranges::any_of(sweep_->points, &SweepPoint::has_run);
+}
+
 void SweepModel::take_document() {
   job_.cancel();
   waiting_.reset();
   picked_.clear();
   const SharedRecording& recording = session_.recording();
   finish(recording && recording->sweep() ? std::make_shared<JudgedSweep>(*recording->sweep()) : nullptr);
+  mark_written(sweep_);
 }
 
 // A sweep is saved in a recording, so there has to be one.

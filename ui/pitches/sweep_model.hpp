@@ -34,6 +34,8 @@ class SweepModel : public QObject {
   /// A saved one that is laid over it, or null.
   [[nodiscard]] const SharedSweep& saved() const { return saved_; }
   [[nodiscard]] bool running() const { return waiting_ || job_.busy(); }
+  /// Whether it has measured anything that is in no file.
+  [[nodiscard]] bool unsaved() const;
   [[nodiscard]] const QString& activity() const { return activity_; }
   /// The oldest first.
   [[nodiscard]] const std::vector<std::size_t>& picked() const { return picked_; }
@@ -44,6 +46,7 @@ class SweepModel : public QObject {
   /// What has been measured stays.
   void cancel();
   void toggle(std::size_t point);
+  void mark_written(const SharedSweep& sweep) { written_ = sweep; }
   /// Null removes it. Throws InputError if it was swept over something else.
   void lay_over(SharedSweep saved);
   /// Edits the experiment to be as it was at that setting.
@@ -61,6 +64,7 @@ class SweepModel : public QObject {
   Path worker_program_;
   SharedSweep sweep_;
   SharedSweep saved_;
+  std::weak_ptr<const JudgedSweep> written_;  ///< The last that was read from a file or written to one.
   std::vector<std::size_t> picked_;
   QString activity_;
   std::optional<SweepRequest> waiting_;  ///< For the experiment's own run to end.

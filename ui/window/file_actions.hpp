@@ -57,7 +57,7 @@ class FileActions {
   bool attempt(const std::function<void()>& work);
   /// Unless the user would keep the open one, replaces it with what `open` returns in the background.
   bool replace_document(const std::function<Document()>& open);
-  /// Offers to save unsaved edits. False when the user would rather go on with them.
+  /// Offers to save unsaved edits and an unsaved sweep. False when the user would rather go on with them.
   bool may_discard();
 
   /// The newest first.

@@ -62,8 +62,10 @@ bool FileActions::save_recording_to(const QString& path) {
   if (!recording) return false;
   const bool current = session_.recording_is_current();
   std::vector<Event> more;
-  if (sweeps_.sweep()) more.emplace_back(Sweep(*sweeps_.sweep()));
+  const SharedSweep sweep = sweeps_.sweep();
+  if (sweep) more.emplace_back(Sweep(*sweep));
   if (path.isEmpty() || !wait_for("Saving…", [&] { recording->save(path.toStdString(), more); })) return false;
+  sweeps_.mark_written(sweep);
   // A recording holds its experiment. An experiment that has a file of its own still differs from that file.
   if (current && session_.document().save_path.empty())
     session_.mark_saved(session_.capture() != nullptr ? path.toStdString() : "");
@@ -99,7 +101,9 @@ bool FileActions::export_buffer() {
 bool FileActions::export_sweep(const std::function<void(const QString& path)>& write) {
   const QString path = ask_where("Export the sweep", QString("Spreadsheets (*.csv);;") + figure_filter,
                                  QFileInfo(session_.document().title).completeBaseName(), "csv");
-  return !path.isEmpty() && attempt([&] { write(path); });
+  if (path.isEmpty() || !attempt([&] { write(path); })) return false;
+  sweeps_.mark_written(sweeps_.sweep());
+  return true;
 }
 
 bool FileActions::export_figure(const QString& name, const std::function<void(const QString& path)>& write) {
@@ -119,15 +123,21 @@ bool FileActions::export_report() {
 bool FileActions::may_discard() {
   commit_typing(window_);
   if (!session_.document().keeps_edits()) return true;
-  const auto settle = [&](const QString& name, const std::function<bool()>& save) {
-    QMessageBox box(QMessageBox::Question, "Unsaved changes", QString("Save the changes to “%1”?").arg(name),
+  const auto settle = [&](const QString& question, const std::function<bool()>& save) {
+    QMessageBox box(QMessageBox::Question, "Unsaved work", question,
                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
     box.setTextFormat(Qt::PlainText);
     const int answer = box.exec();
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
   };
-  return (sources_.unsaved().empty() || settle(sources_.unsaved().join(", "), [&] { return sources_.save_edits(); })) &&
-         (session_.history().isClean() || settle(session_.document().title, [&] { return save_experiment_itself(); }));
+  const auto changes_to = [](const QString& name) { return QString("Save the changes to “%1”?").arg(name); };
+  // The sweep comes before the experiment, since its recording may save that too.
+  return (sources_.unsaved().empty() ||
+          settle(changes_to(sources_.unsaved().join(", ")), [&] { return sources_.save_edits(); })) &&
+         (!sweeps_.unsaved() ||
+          settle("Save the sweep's measurements in a recording?", [&] { return save_recording(); })) &&
+         (session_.history().isClean() ||
+          settle(changes_to(session_.document().title), [&] { return save_experiment_itself(); }));
 }
 
 QString FileActions::ask_where(const QString& title, const QString& filter, const QString& stem,

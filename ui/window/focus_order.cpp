@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QDockWidget>
 
+#include "ui/common/widgets.hpp"
 #include "ui/window/main_window.hpp"
 
 namespace bufscope::ui {
@@ -19,15 +20,17 @@ QWidgetList panels_in_order(const MainWindow& window) {
   return panels;
 }
 
+bool takes_keys(const QWidget& control, const QWidget& panel) {
+  return control.window() == panel.window() && control.isVisibleTo(&panel) && control.isEnabled() &&
+         (control.focusPolicy() & Qt::TabFocus) != 0 && control.focusProxy() == nullptr;
+}
+
 /// A row of controls is those that start above the middle of its highest one. One that has the focus keeps its place
 /// while it is being hidden, so that the focus goes on to its neighbour.
 QWidgetList controls_in_order(const QWidget& panel) {
   QWidgetList controls = panel.findChildren<QWidget*>();
-  controls.removeIf([&](const QWidget* one) {
-    if (one == panel.window()->focusWidget()) return false;
-    return !one->isVisible() || !one->isEnabled() || (one->focusPolicy() & Qt::TabFocus) == 0 ||
-           one->focusProxy() != nullptr || one->window() != panel.window();
-  });
+  controls.removeIf(
+      [&](const QWidget* one) { return one != panel.window()->focusWidget() && !takes_keys(*one, panel); });
   const auto top = [&](const QWidget* one) { return one->mapTo(&panel, QPoint()).y(); };
   const auto left = [&](const QWidget* one) { return one->mapTo(&panel, QPoint()).x(); };
   std::stable_sort(controls.begin(), controls.end(), [&](auto* a, auto* b) { return top(a) < top(b); });
@@ -41,6 +44,16 @@ QWidgetList controls_in_order(const QWidget& panel) {
 }
 
 }  // namespace
+
+void focus_within(QWidget& panel, Qt::FocusReason reason) {
+  const auto* or_empty = dynamic_cast<OrEmpty*>(&panel);
+  QWidget* preferred = or_empty != nullptr ? or_empty->content() : &panel;
+  while (preferred->focusProxy() != nullptr) preferred = preferred->focusProxy();
+  for (QWidget* candidate : QWidgetList{preferred} + controls_in_order(panel)) {
+    if (takes_keys(*candidate, panel)) return candidate->setFocus(reason);
+  }
+  panel.parentWidget()->setFocus(reason);
+}
 
 void focus_next_panel(MainWindow& window, int direction) {
   const QWidgetList panels = panels_in_order(window);

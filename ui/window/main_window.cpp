@@ -56,20 +56,6 @@ bool only_lays_out(const Experiment& experiment) {
   });
 }
 
-/// Its own choice of a first control, or else the first that Tab would reach. Without any, its frame takes the focus.
-void focus_within(QWidget& panel, Qt::FocusReason reason) {
-  const auto takes_keys = [&](const QWidget* widget) {
-    return widget->isVisibleTo(&panel) && widget->isEnabled() && (widget->focusPolicy() & Qt::TabFocus) != 0;
-  };
-  const auto* or_empty = dynamic_cast<OrEmpty*>(&panel);
-  QWidget* preferred = or_empty != nullptr ? or_empty->content() : &panel;
-  while (preferred->focusProxy() != nullptr) preferred = preferred->focusProxy();
-  for (QWidget* candidate : QList<QWidget*>{preferred} + panel.findChildren<QWidget*>()) {
-    if (takes_keys(candidate)) return candidate->setFocus(reason);
-  }
-  panel.parentWidget()->setFocus(reason);
-}
-
 }  // namespace
 
 MainWindow::MainWindow(const Path& worker_program)

@@ -104,10 +104,13 @@ TEST_F(Lessons, AWrongPredictionIsCorrectedByTheRun) {
   predict("92");
   click("Check this run");
   EXPECT_THAT(text_of("result"), says("gives 92 B", "does not have the change"));
-  EXPECT_FALSE(find<QTextBrowser>("Lesson text").toPlainText().contains("140"));
+  EXPECT_FALSE(shows("Explanation"));
   type_into("pitch", "64");
   EXPECT_THAT(text_of("result"), says("You predicted 92", "140 B"));
-  EXPECT_TRUE(find<QTextBrowser>("Lesson text").toPlainText().contains("140"));
+  auto& why = find<QTextBrowser>("Explanation");
+  EXPECT_TRUE(why.toPlainText().contains("140"));
+  EXPECT_GT(why.y(), find("result").y());
+  EXPECT_EQ(why.verticalScrollBar()->maximum(), 0);
   click("Start over");
   EXPECT_EQ(session().planned("image")->layout.pitch_bytes, 40);
   open_example();

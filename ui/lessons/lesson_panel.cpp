@@ -14,11 +14,41 @@
 #include "ui/source/source_panel.hpp"
 
 namespace bufscope::ui {
+namespace {
+
+QTextBrowser* prose_view(const QString& name) {
+  auto* view = new QTextBrowser;
+  name_control(*view, name);
+  view->setOpenLinks(false);
+  view->document()->setDocumentMargin(8);
+  view->zoomIn();
+  // No taller than its text, so that the next part follows it. Queued, since a layout at work ignores changes.
+  QObject::connect(
+      view->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, view,
+      [view](QSizeF size) { view->setMaximumHeight(qCeil(size.height()) + 2 * view->frameWidth()); },
+      Qt::QueuedConnection);
+  return view;
+}
+
+void show_prose(QTextBrowser& view, const std::string& markdown, const QString& folder) {
+  view.setSearchPaths({folder});
+  view.document()->setMarkdown(qstr(markdown), QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
+                                                   QTextDocument::MarkdownNoHTML);
+  for (QTextBlock block = view.document()->begin(); block.isValid(); block = block.next()) {
+    QTextBlockFormat format = block.blockFormat();
+    format.setNonBreakableLines(false);
+    if (format.headingLevel() > 0) format.setTopMargin(10);
+    QTextCursor(block).setBlockFormat(format);
+  }
+  view.moveCursor(QTextCursor::Start);
+}
+
+}  // namespace
 
 LessonPanel::LessonPanel(Session& session, SourcePanel& sources)
     : session_(session),
       sources_(sources),
-      text_(new QTextBrowser),
+      text_(prose_view("Lesson text")),
       question_(text_label("question")),
       number_(text_field("Prediction", "What you expect.", "Your prediction")),
       choice_(choice_box("Prediction", "What you expect.")),
@@ -28,6 +58,7 @@ LessonPanel::LessonPanel(Session& session, SourcePanel& sources)
       do_it_(tool_button("Do it for me", "Make that change.")),
       check_(tool_button("Check this run", "Check against the run as it is, if you made the change in another way.")),
       result_(text_label("result")),
+      why_(prose_view("Explanation")),
       back_(tool_button("‹ Back", "The page before.")),
       next_(tool_button("Next ›", "The next page.")),
       place_(text_label("page")) {
@@ -37,7 +68,9 @@ LessonPanel::LessonPanel(Session& session, SourcePanel& sources)
   for (const auto& [button, by] : {std::pair(back_, -1), std::pair(next_, 1), std::pair(again, 0)})
     connect(button, &QToolButton::clicked, this,
             [this, by = by] { emit page_asked(session_.document().lesson->page + by); });
-  connect(text_, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) { emit link_clicked(link.toString()); });
+  for (const QTextBrowser* prose : {text_, why_})
+    connect(prose, &QTextBrowser::anchorClicked, this,
+            [this](const QUrl& link) { emit link_clicked(link.toString()); });
   connect(predict_, &QToolButton::clicked, this, &LessonPanel::predict);
   connect(number_, &QLineEdit::returnPressed, this, &LessonPanel::predict);
   connect(do_it_, &QToolButton::clicked, this, &LessonPanel::make_change);
@@ -48,15 +81,6 @@ LessonPanel::LessonPanel(Session& session, SourcePanel& sources)
 }
 
 void LessonPanel::build() {
-  name_control(*text_, "Lesson text");
-  text_->setOpenLinks(false);
-  text_->document()->setDocumentMargin(8);
-  text_->zoomIn();
-  // No taller than its text, so that the question follows it. Queued, since a layout at work ignores changes.
-  connect(
-      text_->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, text_,
-      [this](QSizeF size) { text_->setMaximumHeight(qCeil(size.height()) + 2 * text_->frameWidth()); },
-      Qt::QueuedConnection);
   choice_->setPlaceholderText("Your prediction");
   question_->setFont(bold_font());
   result_->setFont(bold_font());
@@ -66,12 +90,13 @@ void LessonPanel::build() {
   }
   QVBoxLayout* layout = panel_layout(content());
   layout->setSpacing(6);
-  layout->addWidget(text_, 1000);
+  layout->addWidget(text_, 300);
   layout->addWidget(question_);
   layout->addLayout(row_of({number_, choice_, unit_, predict_}));
   layout->addWidget(task_);
   layout->addLayout(row_of({do_it_, check_, nullptr}));
   layout->addWidget(result_);
+  layout->addWidget(why_, 1000);
   layout->addStretch(1);
 }
 
@@ -99,23 +124,10 @@ void LessonPanel::start_page() {
   choice_->clear();
   for (const std::string& choice : exercise.choices) choice_->addItem(qstr(choice));
   choice_->setCurrentIndex(-1);
-  text_->setSearchPaths({QFileInfo(place.path).path()});
-  show_text();
+  const QString folder = QFileInfo(place.path).path();
+  show_prose(*text_, fmt::format("### {}\n\n{}", page()->title, page()->text), folder);
+  show_prose(*why_, "#### Why\n\n" + page()->explanation, folder);
   refresh();
-}
-
-void LessonPanel::show_text() {
-  const std::string markdown = fmt::format("### {}\n\n{}\n\n{}", page()->title, page()->text,
-                                           explained_ ? "#### Why\n\n" + page()->explanation : "");
-  text_->document()->setMarkdown(qstr(markdown), QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
-                                                     QTextDocument::MarkdownNoHTML);
-  for (QTextBlock block = text_->document()->begin(); block.isValid(); block = block.next()) {
-    QTextBlockFormat format = block.blockFormat();
-    format.setNonBreakableLines(false);
-    if (format.headingLevel() > 0) format.setTopMargin(10);
-    QTextCursor(block).setBlockFormat(format);
-  }
-  text_->moveCursor(explained_ ? QTextCursor::End : QTextCursor::Start);
 }
 
 void LessonPanel::refresh() {
@@ -133,6 +145,7 @@ void LessonPanel::refresh() {
   for (QWidget* widget : std::initializer_list<QWidget*>{task_, do_it_, check_})
     widget->setVisible(prediction_ && !explained_);
   result_->setVisible(!result_->text().isEmpty());
+  why_->setVisible(explained_ && !page()->explanation.empty());
 }
 
 void LessonPanel::predict() {
@@ -186,10 +199,7 @@ void LessonPanel::check(bool only_if_done) {
                                        : fmt::format("This run gives {}, not {}.", answer, *prediction_);
     explained_ = done;
     result_->setText(qstr(done ? verdict : verdict + " It does not have the change that is asked for above."));
-    if (done) {
-      show_text();
-      if (!session_.plan().outputs.empty()) session_.select_step(most_telling_step(session_.experiment()));
-    }
+    if (done && !session_.plan().outputs.empty()) session_.select_step(most_telling_step(session_.experiment()));
   } catch (const InputError& error) {
     result_->setText(QString(error.what()) + ".");
   }

@@ -35,7 +35,6 @@ class LessonPanel : public OrEmpty {
   void predict();
   void make_change();
   void check(bool only_if_done);
-  void show_text();
   void refresh();
 
   Session& session_;
@@ -50,6 +49,7 @@ class LessonPanel : public OrEmpty {
   QToolButton* do_it_;
   QToolButton* check_;
   QLabel* result_;
+  QTextBrowser* why_;
   QToolButton* back_;
   QToolButton* next_;
   QLabel* place_;

@@ -34,7 +34,7 @@ struct Colours {
   QColor not_a_number{not_a_number_rgb};
   QColor infinite{infinite_rgb};
   QColor uninitialised{uninitialised_rgb};
-  QColor differs{0xE8, 0x7F, 0xB8};
+  QColor differs{0xD8, 0x1B, 0x45};
   QColor guess{0xE6, 0x9F, 0x00};
 };
 

@@ -135,7 +135,8 @@ void find_top_bit(Decoder& decoder) {
 void find_nth_one(Decoder& decoder) {
   decoder.compute(Family<u32>::of<u32, u32, u32, s32>(decoder.take_type(), [](u32 mask, u32 base, s64 offset) {
     if (offset == 0) return base < 32 && (mask >> base & 1) != 0 ? base : ~0U;
-    for (s64 left = std::abs(offset); base<32; base += offset> 0 ? 1 : ~0U) {
+    const u32 step = offset > 0 ? 1 : ~0U;
+    for (s64 left = std::abs(offset); base < 32; base += step) {
       if ((mask >> base & 1) != 0 && --left == 0) return base;
     }
     return ~0U;

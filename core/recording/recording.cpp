@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/recording/stored_sweep.hpp"
 #include "core/support/overloaded.hpp"
 
 namespace bufscope {
@@ -144,22 +145,7 @@ void Recording::take_trace(const Trace& trace) {
 }
 
 void Recording::take_sweep(const Sweep& sweep) {
-  const auto are_times = [](const std::vector<double>& times) {
-    return std::ranges::all_of(times, [](double time) { return time > 0; });
-  };
-  bool possible = within(std::ssize(sweep.points), 1, max_sweep_points) &&
-                  sweep.points.size() == sweep.over.values.size() * sweep.series.values.size() &&
-                  sweep.least_difference >= 0;
-  for (const SweptDevice& device : sweep.devices)
-    possible = possible && are_times(device.copy_ms) && within(device.copied_bytes, 0, max_allocation_bytes);
-  for (const SweepPoint& point : sweep.points) {
-    for (const SweptBuffer& buffer : point.buffers) check_layout(buffer.layout);
-    possible = possible && are_times(point.rounds_ms) &&
-               (point.has_run() ? within(point.device, 0, std::ssize(sweep.devices) - 1) && point.elements > 0 &&
-                                      point.memory_bytes > 0
-                                : point.rounds_ms.empty() && !point.counts && point.first_ms == 0);
-  }
-  if (!possible) refuse("its sweep is impossible");
+  check_sweep(sweep);
   sweep_ = sweep;
 }
 

@@ -5,6 +5,7 @@
 #include "core/analysis/report.hpp"
 #include "core/capture/lab_experiment.hpp"
 #include "core/experiment/experiment_file.hpp"
+#include "core/recording/stored_sweep.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 #include "tests/support/scratch.hpp"
@@ -110,6 +111,15 @@ TEST(Recording, RefusesATruncatedFile) {
                 says("cut.bufscope", "truncated"));
   }
   EXPECT_THAT(error_of([&] { return Recording::open(scratch.write("empty", "")); }), says("not a bufscope recording"));
+}
+
+TEST(Recording, ASweepKeptAloneIsCheckedWhenItIsRead) {
+  Sweep sweep = Recording::open(format_1 / "sweep.bufscope")->sweep().value();
+  const std::string text = encode_sweep(sweep);
+  EXPECT_EQ(decode_sweep(text).points.back().rounds_ms, sweep.points.back().rounds_ms);
+  EXPECT_THAT(error_of([&] { return decode_sweep(text.substr(0, text.size() / 2)); }), says("sweep is damaged"));
+  sweep.devices.clear();
+  EXPECT_THAT(error_of([&] { return decode_sweep(encode_sweep(sweep)); }), says("sweep is impossible"));
 }
 
 TEST(Recording, RefusesNewerForeignAndContradictoryFiles) {

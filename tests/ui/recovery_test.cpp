@@ -1,11 +1,13 @@
 #include <QMessageBox>
 #include <QTest>
 
+#include "core/recording/stored_sweep.hpp"
 #include "tests/support/capturing.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/pitches/sweep_model.hpp"
 #include "ui/session/bundled.hpp"
 #include "ui/session/unsaved_work.hpp"
 #include "ui/source/source_editor.hpp"
@@ -73,6 +75,29 @@ TEST_F(Recovery, ACorrectedLayoutComesBack) {
   crash_and_start_again();
   click("Restore");
   EXPECT_EQ(describe(*session().recording()->find_buffer(buffer)->layout), "100 × 60 u16x2 · pitch 512 B");
+}
+
+TEST_F(Recovery, ASweepComesBackUntilItIsSaved) {
+  open_steps(R"({"allocate": "a", "width": 64, "height": 8, "type": "f32"}, {"launch": "fill", "args": ["a", 1]})");
+  session().use_device("sim");
+  click("Compare pitches");
+  type_into("Sweep values", "256,260", "sweep");
+  const std::string measured = encode_sweep(*window->sweeps().sweep());
+  crash_and_start_again();
+  click("Restore");
+  ASSERT_TRUE(window->sweeps().unsaved());
+  EXPECT_EQ(encode_sweep(*window->sweeps().sweep()), measured);
+  EXPECT_TRUE(shows("Sweep plot"));
+
+  in_dialog([&] { window->files().start_new(); }, choose(QMessageBox::Save));
+  EXPECT_THAT(session().problem().value().message.toStdString(), says("Press Run"));
+  press(Qt::Key_F5);
+  const Path saved = scratch / "sweep.bufscope";
+  answer([&] { window->files().save_recording(); }, ui::qstr(saved.string()));
+  EXPECT_EQ(encode_sweep(Recording::open(saved)->sweep().value()), measured);
+  press(Qt::Key_S, Qt::ControlModifier);
+  crash_and_start_again();
+  EXPECT_FALSE(shows("recovery"));
 }
 
 TEST_F(Recovery, NothingIsOfferedThatWasSavedOrGivenUpOrIsStillOpen) {

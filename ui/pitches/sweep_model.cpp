@@ -30,10 +30,16 @@ bool SweepModel::unsaved() const {
   return sweep_ && sweep_ != written_.lock() && std::ranges::any_of(sweep_->points, &SweepPoint::has_run);
 }
 
+void SweepModel::mark_written(const SharedSweep& sweep) {
+  written_ = sweep;
+  emit written();
+}
+
 void SweepModel::take_document() {
   job_.cancel();
   waiting_.reset();
   picked_.clear();
+  if (const auto& restored = session_.document().unsaved_sweep) return finish(std::make_shared<JudgedSweep>(*restored));
   const SharedRecording& recording = session_.recording();
   finish(recording && recording->sweep() ? std::make_shared<JudgedSweep>(*recording->sweep()) : nullptr);
   mark_written(sweep_);

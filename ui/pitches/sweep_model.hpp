@@ -46,7 +46,7 @@ class SweepModel : public QObject {
   /// What has been measured stays.
   void cancel();
   void toggle(std::size_t point);
-  void mark_written(const SharedSweep& sweep) { written_ = sweep; }
+  void mark_written(const SharedSweep& sweep);
   /// Null removes it. Throws InputError if it was swept over something else.
   void lay_over(SharedSweep saved);
   /// Edits the experiment to be as it was at that setting.
@@ -54,6 +54,7 @@ class SweepModel : public QObject {
 
  signals:
   void changed();
+  void written();
 
  private:
   void take_document();

@@ -32,11 +32,12 @@ struct Document {
   std::string chosen_device;         ///< After a crash: the one that the user had chosen.
   /// The declarations of its own kernels' parameters, by file and kernel, as far as they are known.
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> parameters;
-  bool restored = false;                     ///< After a crash, so it is unsaved from the start.
-  std::map<Path, std::string> edited_files;  ///< Then the unsaved texts of its kernel files.
-  Path recording_path;                       ///< If it was opened from one.
-  std::shared_ptr<const Document> origin;    ///< The capture that its launch came from.
-  StepNumber first_step = 0;                 ///< Of a capture: the one to show, if not that of its first finding.
+  bool restored = false;                       ///< After a crash, so it is unsaved from the start.
+  std::map<Path, std::string> edited_files;    ///< Then the unsaved texts of its kernel files.
+  std::shared_ptr<const Sweep> unsaved_sweep;  ///< And the measurements that no file has.
+  Path recording_path;                         ///< If it was opened from one.
+  std::shared_ptr<const Document> origin;      ///< The capture that its launch came from.
+  StepNumber first_step = 0;                   ///< Of a capture: the one to show, if not that of its first finding.
 
   [[nodiscard]] const Capture* capture() const { return recording ? recording->capture() : nullptr; }
   /// Makes the folder for unpacked inputs.

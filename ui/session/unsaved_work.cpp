@@ -6,6 +6,7 @@
 #include <QUuid>
 
 #include "core/capture/layouts.hpp"
+#include "core/recording/stored_sweep.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
@@ -122,6 +123,7 @@ void WorkCopy::write(const Document& document) {
   write_pairs(index, "edits", document.edited_files);
   write_pairs(index, "layouts", corrected_layouts(document));
   index.setValue("device", qstr(document.chosen_device));
+  if (document.unsaved_sweep) index.setValue("sweep", qstr(encode_sweep(*document.unsaved_sweep)));
   write_parameters(index, document);
   index.sync();
   if (index.status() != QSettings::NoError) refuse("cannot write {}", this->index().toStdString());
@@ -152,6 +154,8 @@ Document WorkCopy::read() const {
   for (const auto& [name, path] : read_pairs(index, "inputs")) document.loaded.inputs.unpacked[name] = moved(path);
   for (const auto& [path, text] : read_pairs(index, "edits")) document.edited_files[moved(path)] = text;
   document.chosen_device = index.value("device").toString().toStdString();
+  if (index.contains("sweep"))
+    document.unsaved_sweep = std::make_shared<Sweep>(decode_sweep(index.value("sweep").toString().toStdString()));
   read_parameters(index, document);
   return document;
 }

@@ -74,7 +74,7 @@ MainWindow::MainWindow(const Path& worker_program)
   auto* layout = new QVBoxLayout(centre);
   layout->setContentsMargins({});
   layout->setSpacing(2);
-  layout->addWidget(new RecoveryBar(*session_, *sources_, files_));
+  layout->addWidget(new RecoveryBar(*session_, *sources_, *sweeps_, files_));
   layout->addWidget(new Banner(*session_));
   layout->addWidget(new FileMap(*session_, *dumps_));
   layout->addWidget(memory_, 1);

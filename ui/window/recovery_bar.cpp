@@ -1,13 +1,14 @@
 #include "ui/window/recovery_bar.hpp"
 
+#include "ui/pitches/sweep_model.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/source_panel.hpp"
 #include "ui/window/file_actions.hpp"
 
 namespace bufscope::ui {
 
-RecoveryBar::RecoveryBar(Session& session, SourcePanel& sources, FileActions& files)
-    : session_(session), sources_(sources), job_(std::make_unique<LatestJob>(this)) {
+RecoveryBar::RecoveryBar(Session& session, SourcePanel& sources, const SweepModel& sweeps, FileActions& files)
+    : session_(session), sources_(sources), sweeps_(sweeps), job_(std::make_unique<LatestJob>(this)) {
   QToolButton* restore = tool_button("Restore", "Open that work in place of what is open now.");
   QToolButton* discard = tool_button("Discard", "Delete that work.");
   setLayout(row_of({text_, restore, discard}));
@@ -35,6 +36,11 @@ RecoveryBar::RecoveryBar(Session& session, SourcePanel& sources, FileActions& fi
   connect(&session, &Session::state_changed, this, soon);
   connect(&session.history(), &QUndoStack::cleanChanged, this, soon);
   connect(&sources, &SourcePanel::edited, this, soon);
+  connect(&sweeps, &SweepModel::written, this, soon);
+  // Writing while it runs would disturb a CPU device's times.
+  connect(&sweeps, &SweepModel::changed, this, [this, soon] {
+    if (!sweeps_.running() && sweeps_.unsaved()) soon();
+  });
   offer_next();
 }
 
@@ -44,7 +50,9 @@ void RecoveryBar::keep() {
   Document document = session_.document();
   document.edited_files = sources_.unsaved_texts();
   document.chosen_device = session_.device_is_chosen() ? session_.device() : "";
-  const bool unsaved = document.keeps_edits() && (!session_.history().isClean() || !document.edited_files.empty());
+  document.unsaved_sweep = sweeps_.unsaved() ? sweeps_.sweep() : nullptr;
+  const bool unsaved = document.keeps_edits() &&
+                       (!session_.history().isClean() || !document.edited_files.empty() || document.unsaved_sweep);
   job_->start(
       [this, unsaved, document = std::move(document)](const std::stop_token&) {
         try {
@@ -75,7 +83,7 @@ void RecoveryBar::remove_superseded() {
 void RecoveryBar::offer_next() {
   offered_ = WorkCopy::abandoned();
   if (!offered_) return hide();
-  text_->setText("bufscope ended with unsaved changes to “" + offered_->title() + "”.");
+  text_->setText("bufscope ended with unsaved work on “" + offered_->title() + "”.");
 }
 
 }  // namespace bufscope::ui

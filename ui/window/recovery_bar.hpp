@@ -11,13 +11,14 @@ namespace bufscope::ui {
 class FileActions;
 class Session;
 class SourcePanel;
+class SweepModel;
 
 /// Keeps a copy of the window's unsaved work, and offers what an earlier window left behind.
 class RecoveryBar : public QWidget {
   Q_OBJECT
 
  public:
-  RecoveryBar(Session& session, SourcePanel& sources, FileActions& files);
+  RecoveryBar(Session& session, SourcePanel& sources, const SweepModel& sweeps, FileActions& files);
 
   /// For a window that closes as it should: its work is saved, or was given up.
   void forget();
@@ -29,6 +30,7 @@ class RecoveryBar : public QWidget {
 
   Session& session_;
   SourcePanel& sources_;
+  const SweepModel& sweeps_;
   QLabel* text_ = text_label("recovery");
   WorkCopy own_;
   std::unique_ptr<WorkCopy> offered_;

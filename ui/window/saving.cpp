@@ -51,10 +51,13 @@ bool FileActions::save_to(const QString& path) {
 }
 
 bool FileActions::save_recording() {
-  return session_.recording() &&
-         save_recording_to(ask_where(
-             session_.recording_is_current() ? "Save recording" : "Save the recording of the last run that ended",
-             "Recordings (*.bufscope)", QFileInfo(session_.document().title).completeBaseName(), "bufscope"));
+  if (!session_.recording()) {
+    session_.report({"There is no run to save yet. Press Run, and save again."});
+    return false;
+  }
+  return save_recording_to(
+      ask_where(session_.recording_is_current() ? "Save recording" : "Save the recording of the last run that ended",
+                "Recordings (*.bufscope)", QFileInfo(session_.document().title).completeBaseName(), "bufscope"));
 }
 
 bool FileActions::save_recording_to(const QString& path) {

@@ -51,6 +51,23 @@ TEST_F(Recovery, StepsAndKernelEditsComeBack) {
   EXPECT_FALSE(window->isWindowModified());
 }
 
+TEST_F(Recovery, RestoredEditsDoNotOverwriteNewerWorkUnasked) {
+  scratch.write("k.cl", "kernel void k(global int* a) {}");
+  open_steps(
+      R"({"allocate": "a", "width": 4, "height": 1, "type": "i32", "fill": 0}, {"launch": "k", "source": "k.cl", "args": ["a"]})");
+  window->show_panel("source");
+  find<ui::SourceEditor>("Source editor").append("// mine");
+  EXPECT_TRUE(window->isWindowModified());
+  crash_and_start_again();
+  scratch.write("k.cl", "kernel void k(global int* theirs) {}");
+  click("Restore");
+  crash_and_start_again();
+  click("Restore");
+  in_dialog([&] { press(Qt::Key_F5); }, [](QWidget& box) { QTest::keyClick(box.windowHandle(), Qt::Key_Return); });
+  EXPECT_THAT(contents_of(scratch / "k.cl"), says("theirs"));
+  EXPECT_THAT(find<ui::SourceEditor>("Source editor").bytes(), says("// mine"));
+}
+
 TEST_F(Recovery, TheChosenDeviceAndTheNamesOfParametersComeBack) {
   ASSERT_TRUE(window->files().open_example("Mistake in a kernel"));
   session().use_device("sim");

@@ -18,6 +18,12 @@ struct LessonPlace {
   int page = 0;
 };
 
+/// The unsaved text of a kernel file.
+struct FileEdit {
+  std::string text;
+  std::optional<std::string> base;  ///< What the file held when the editing began, if that is known.
+};
+
 struct Document {
   LoadedExperiment loaded;
   QString title;
@@ -33,7 +39,7 @@ struct Document {
   /// The declarations of its own kernels' parameters, by file and kernel, as far as they are known.
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> parameters;
   bool restored = false;                       ///< After a crash, so it is unsaved from the start.
-  std::map<Path, std::string> edited_files;    ///< Then the unsaved texts of its kernel files.
+  std::map<Path, FileEdit> edited_files;       ///< Then the edits of its kernel files.
   std::shared_ptr<const Sweep> unsaved_sweep;  ///< And the measurements that no file has.
   Path recording_path;                         ///< If it was opened from one.
   std::shared_ptr<const Document> origin;      ///< The capture that its launch came from.

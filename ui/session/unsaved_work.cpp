@@ -41,6 +41,17 @@ std::map<std::string, std::string> read_pairs(QSettings& index, const char* name
   return pairs;
 }
 
+void write_edits(QSettings& index, const Document& document) {
+  std::map<Path, std::string> texts;
+  std::map<Path, std::string> bases;
+  for (const auto& [path, edit] : document.edited_files) {
+    texts[path] = edit.text;
+    if (edit.base) bases[path] = *edit.base;
+  }
+  write_pairs(index, "edits", texts);
+  write_pairs(index, "bases", bases);
+}
+
 void write_parameters(QSettings& index, const Document& document) {
   index.beginWriteArray("parameters");
   int place = 0;
@@ -120,7 +131,7 @@ void WorkCopy::write(const Document& document) {
                                   {"unpacked", unpacked},
                                   {"capture", document.capture() != nullptr ? document.recording_path : Path()}});
   write_pairs(index, "inputs", inputs.unpacked);
-  write_pairs(index, "edits", document.edited_files);
+  write_edits(index, document);
   write_pairs(index, "layouts", corrected_layouts(document));
   index.setValue("device", qstr(document.chosen_device));
   if (document.unsaved_sweep) index.setValue("sweep", qstr(encode_sweep(*document.unsaved_sweep)));
@@ -152,7 +163,8 @@ Document WorkCopy::read() const {
                      {moved(paths["folder"]), {}, moved(paths["tree"])},
                      index.value("has_comments").toBool()};
   for (const auto& [name, path] : read_pairs(index, "inputs")) document.loaded.inputs.unpacked[name] = moved(path);
-  for (const auto& [path, text] : read_pairs(index, "edits")) document.edited_files[moved(path)] = text;
+  for (const auto& [path, text] : read_pairs(index, "edits")) document.edited_files[moved(path)].text = text;
+  for (const auto& [path, text] : read_pairs(index, "bases")) document.edited_files[moved(path)].base = text;
   document.chosen_device = index.value("device").toString().toStdString();
   if (index.contains("sweep"))
     document.unsaved_sweep = std::make_shared<Sweep>(decode_sweep(index.value("sweep").toString().toStdString()));

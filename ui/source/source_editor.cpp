@@ -140,8 +140,9 @@ bool SourceEditor::save() {
                     qstr(path_.filename().string()) + " was changed by another program while you edited it here.",
                     QMessageBox::Cancel, this);
     box.setTextFormat(Qt::PlainText);
-    const QPushButton* overwrite = box.addButton("Overwrite it", QMessageBox::AcceptRole);
-    const QPushButton* reload = box.addButton("Drop my edits", QMessageBox::DestructiveRole);
+    const QPushButton* overwrite = box.addButton("&Overwrite it", QMessageBox::AcceptRole);
+    const QPushButton* reload = box.addButton("&Drop my edits", QMessageBox::DestructiveRole);
+    box.setDefaultButton(QMessageBox::Cancel);
     box.exec();
     if (box.clickedButton() == reload) load(read_text(path_, max_source_bytes));
     if (box.clickedButton() != overwrite) return box.clickedButton() == reload;
@@ -195,7 +196,8 @@ bool SourceEditor::focusNextPrevChild(bool next) {
 }
 
 void SourceEditor::focusInEvent(QFocusEvent* event) {
-  passing_through_ = event->reason() == Qt::TabFocusReason || event->reason() == Qt::BacktabFocusReason;
+  const bool comes_back = event->reason() == Qt::ActiveWindowFocusReason || event->reason() == Qt::PopupFocusReason;
+  if (!comes_back) passing_through_ = true;
   QsciScintilla::focusInEvent(event);
 }
 

@@ -23,6 +23,7 @@ class SourceEditor : public QsciScintilla {
 
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] std::string bytes() const;
+  [[nodiscard]] const std::string& base() const { return on_disk_; }
   /// Takes the file's new text and keeps the view. Unsaved edits stay instead, and saving them then asks first.
   void follow_disk(const std::string& text);
   /// As one edit that can be undone. `text` is as bytes() gives it.
@@ -38,7 +39,7 @@ class SourceEditor : public QsciScintilla {
 
  protected:
   bool event(QEvent* event) override;
-  /// Tab indents once the user has typed or clicked here. Until then it passes through, as it came in.
+  /// Tab indents once the user has typed or clicked here. Until then it passes through.
   bool focusNextPrevChild(bool next) override;
   void focusInEvent(QFocusEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
@@ -52,7 +53,7 @@ class SourceEditor : public QsciScintilla {
   Path path_;
   std::string on_disk_;  ///< What the edits started from.
   std::vector<Remark> remarks_;
-  bool passing_through_ = false;
+  bool passing_through_ = true;
 };
 
 }  // namespace bufscope::ui

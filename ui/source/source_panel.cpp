@@ -77,12 +77,12 @@ QStringList SourcePanel::unsaved() const {
   return names;
 }
 
-std::map<Path, std::string> SourcePanel::unsaved_texts() const {
-  std::map<Path, std::string> texts = restored_;
+std::map<Path, FileEdit> SourcePanel::unsaved_edits() const {
+  std::map<Path, FileEdit> edits = restored_;
   for (const SourceEditor* editor : editors()) {
-    if (editor->isModified()) texts[editor->path()] = editor->bytes();
+    if (editor->isModified()) edits[editor->path()] = {editor->bytes(), editor->base()};
   }
-  return texts;
+  return edits;
 }
 
 bool SourcePanel::save_edits() {
@@ -102,20 +102,23 @@ bool SourcePanel::save_edits() {
   }
 }
 
-SourceEditor* SourcePanel::select(const std::string& file, const QString& text) {
+SourceEditor* SourcePanel::find_text(const std::string& file, const QString& text) {
   for (SourceEditor* editor : editors()) {
     if (editor->path().filename() != Path(file).filename() ||
         !editor->findFirst(text, false, true, false, false, true, 0, 0))
       continue;
     tabs_->setCurrentWidget(editor);
-    editor->setFocus();
     return editor;
   }
   return nullptr;
 }
 
+void SourcePanel::select(const std::string& file, const QString& text) {
+  if (SourceEditor* editor = find_text(file, text)) editor->setFocus();
+}
+
 bool SourcePanel::replace(const std::string& file, const QString& text, const QString& with) {
-  SourceEditor* editor = select(file, text);
+  SourceEditor* editor = find_text(file, text);
   if (editor != nullptr) editor->replaceSelectedText(with);
   return editor != nullptr;
 }
@@ -128,12 +131,14 @@ void SourcePanel::follow_files() {
       unused.erase(open);
       continue;
     }
-    auto* editor = new SourceEditor(path, text);
+    const auto restored = restored_.extract(path);
+    // From its old base, so that saving notices what another program has written since.
+    auto* editor = new SourceEditor(path, restored ? restored.mapped().base.value_or(text) : text);
     tabs_->setTabToolTip(tabs_->addTab(editor, {}), tooltip(qstr(path.string())));
     connect(editor, &SourceEditor::modificationChanged, this, &SourcePanel::update_titles);
     connect(editor, &SourceEditor::modificationChanged, this, &SourcePanel::edited);
     connect(editor, &SourceEditor::textChanged, this, &SourcePanel::edited);
-    if (const auto restored = restored_.extract(path)) editor->edit_to(restored.mapped());
+    if (restored) editor->edit_to(restored.mapped().text);
   }
   for (const SourceEditor* editor : unused) {
     if (!editor->isModified()) delete editor;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/common/widgets.hpp"
+#include "ui/session/document.hpp"
 #include "ui/source/source_watcher.hpp"
 
 class QTabWidget;
@@ -19,11 +20,11 @@ class SourcePanel : public OrEmpty {
 
   /// The names of the files with unsaved edits.
   [[nodiscard]] QStringList unsaved() const;
-  [[nodiscard]] std::map<Path, std::string> unsaved_texts() const;
+  [[nodiscard]] std::map<Path, FileEdit> unsaved_edits() const;
   /// Saves those. Returns false if one was not saved; a failure becomes the session's problem.
   bool save_edits();
-  /// Shows the first `text` in an open file, selected. Null if it is not there.
-  SourceEditor* select(const std::string& file, const QString& text);
+  /// Selects the first `text` in an open file, ready to be typed over.
+  void select(const std::string& file, const QString& text);
   /// As if typed over it. False if it is not there.
   bool replace(const std::string& file, const QString& text, const QString& with);
 
@@ -33,6 +34,8 @@ class SourcePanel : public OrEmpty {
 
  private:
   [[nodiscard]] QList<SourceEditor*> editors() const;
+  /// The editor that now shows it, selected. Null if it is not there.
+  SourceEditor* find_text(const std::string& file, const QString& text);
   void follow_files();
   void update_titles();
   void show_remarks();
@@ -44,8 +47,8 @@ class SourcePanel : public OrEmpty {
   QTabWidget* tabs_;
   QToolButton* save_;
   QString last_problem_;
-  std::map<Path, std::string> restored_;  ///< Unsaved texts that wait for their editors.
-  std::string shown_kernel_;              ///< The editor scrolls to a kernel only when another is selected.
+  std::map<Path, FileEdit> restored_;  ///< Edits that wait for their editors.
+  std::string shown_kernel_;           ///< The editor scrolls to a kernel only when another is selected.
 };
 
 }  // namespace bufscope::ui

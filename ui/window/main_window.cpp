@@ -170,6 +170,7 @@ void MainWindow::connect_panels() {
   }
   connect(session_, &Session::state_changed, this, &MainWindow::update_title);
   connect(&session_->history(), &QUndoStack::cleanChanged, this, &MainWindow::update_title);
+  connect(sources_, &SourcePanel::edited, this, &MainWindow::update_title);
 }
 
 void MainWindow::add_panel(const QString& name, const QString& title, QWidget* panel) {
@@ -254,7 +255,7 @@ void MainWindow::wait_until_idle() const {
 
 void MainWindow::update_title() {
   setWindowTitle(QString(session_->document().title).replace("[*]", "[*][*]") + "[*] – bufscope");
-  setWindowModified(!session_->history().isClean());
+  setWindowModified(!session_->history().isClean() || !sources_->unsaved().empty());
 }
 
 bool MainWindow::focusNextPrevChild(bool next) {

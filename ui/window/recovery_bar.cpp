@@ -48,7 +48,7 @@ void RecoveryBar::keep() {
   if (!job_) return;
   if (job_->busy()) return pause_.start();
   Document document = session_.document();
-  document.edited_files = sources_.unsaved_texts();
+  document.edited_files = sources_.unsaved_edits();
   document.chosen_device = session_.device_is_chosen() ? session_.device() : "";
   document.unsaved_sweep = sweeps_.unsaved() ? sweeps_.sweep() : nullptr;
   const bool unsaved = document.keeps_edits() &&

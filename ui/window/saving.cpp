@@ -1,4 +1,5 @@
 // The part of FileActions that writes files.
+#include <QAbstractButton>
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QMessageBox>
@@ -130,6 +131,7 @@ bool FileActions::may_discard() {
     QMessageBox box(QMessageBox::Question, "Unsaved work", question,
                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
     box.setTextFormat(Qt::PlainText);
+    box.button(QMessageBox::Discard)->setText("&Discard");
     const int answer = box.exec();
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
   };

@@ -54,8 +54,8 @@ void add_contents(const BufferScene& scene, Index<2> cell, const RowBytes& now, 
   }
   // An earlier step may have written over the poison, so outside the elements only this step's doing is named.
   if (is_element || any(now.finding))
-    lines.push_back((scene.key().before      ? "before "
-                     : scene.key().flipped   ? "shown  "
+    lines.push_back((scene.key().before ? "before "
+
                      : scene.key().step == 0 ? "value  "
                                              : "after  ") +
                     shown(now, true));
@@ -69,10 +69,18 @@ void add_contents(const BufferScene& scene, Index<2> cell, const RowBytes& now, 
   }
 }
 
+/// The buffer's own, also while the scene shows the reference's in their place.
+RowBytes own_bytes(const BufferScene& scene, Index<2> cell) {
+  const SceneKey& key = scene.key();
+  const Region one{cell, Extent<2>(1, 1)};
+  if (!key.flipped) return scene.read_bytes(one).front();
+  return BufferScene({key.recording, key.allocation, key.step, key.channel, key.before}).read_bytes(one).front();
+}
+
 }  // namespace
 
 CellText describe_cell(const BufferScene& scene, Index<2> cell, Radix radix) {
-  const RowBytes now = scene.read_bytes({cell, Extent<2>(1, 1)}).front();
+  const RowBytes now = own_bytes(scene, cell);
   CellText text{fmt::format("x {}, y {} · {}", cell[1], cell[0], part_of(scene.layout(), cell)), any(now.finding)};
   add_address(scene, cell, text.lines);
   add_contents(scene, cell, now, radix, text.lines);

@@ -36,6 +36,7 @@ SceneComparison::SceneComparison(const Recording& recording, StepNumber step, Sc
     : reference_(std::move(reference)), step_(step) {
   try {
     ElementReader actual(recording, reference_.subject, step);
+    const bool pitch_is_given = reference_.raw && reference_.raw->pitch_bytes;
     if (!reference_.file.empty())
       reference_.raw = settle_input(reference_.file, reference_.raw.value_or(request_for(actual.shape())));
     const std::unique_ptr<ArrayFile> wanted = open();
@@ -47,6 +48,8 @@ SceneComparison::SceneComparison(const Recording& recording, StepNumber step, Sc
         recording.object(recording.find_buffer(reference_.subject)->allocation).layout->region_of(actual.layout());
     if (found.first) first_ = *found.first + region_.origin;
     summary_ = describe(found);
+    if (!pitch_is_given && reference_.raw && reference_.raw->pitch_bytes)
+      summary_ += fmt::format("; the file is read at pitch {} B", *reference_.raw->pitch_bytes);
   } catch (const InputError& error) {
     summary_ = error.what();
   }

@@ -15,6 +15,7 @@ struct SceneReference {
   Tolerance tolerance;
   std::optional<DumpRequest> raw;  ///< What a raw file is taken to be, if not just like the subject.
   std::optional<std::size_t> plane;
+  int file_changes = 0;  ///< Tells the file from what it held before.
 
   bool operator==(const SceneReference&) const = default;
 };

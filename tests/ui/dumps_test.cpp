@@ -71,12 +71,14 @@ TEST_F(DumpWindow, ComparesAcrossPitchesAndFlips) {
   click("Compare");
   const Path other = write_field("b", 53, 112);
   answer([&] { emit find<QComboBox>("Reference").activated(1); }, ui::qstr(other.string()));
-  EXPECT_THAT(text_of("comparison"), says("1 of 2000 elements differ", "largest error 2", "x 7, y 3"));
+  EXPECT_THAT(text_of("comparison"), says("1 of 2000 elements differ", "largest error 2", "x 7, y 3", "pitch 212 B"));
   click("First");
   click("Flip");
-  EXPECT_THAT(text_of("cell text"), says("shown  112"));
-  click("Flip");
-  EXPECT_THAT(text_of("cell text"), says("value  110"));
+  EXPECT_THAT(text_of("cell text"), says("value  110", "wanted 112 (differs)", "00 00 DC 42"));
+  write_field("b", 60, 115);
+  EXPECT_TRUE(
+      QTest::qWaitFor([&] { return text_of("comparison").find("largest error 5") != std::string::npos; }, 60'000));
+  EXPECT_THAT(text_of("comparison"), says("pitch 240 B"));
 }
 
 TEST_F(DumpWindow, StatisticsAndTheirSearchFollowTheFlip) {

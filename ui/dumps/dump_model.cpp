@@ -1,24 +1,12 @@
 #include "ui/dumps/dump_model.hpp"
 
-#include <QFileInfo>
-
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
-namespace {
-
-std::pair<QDateTime, qint64> stamp_of(const Path& path) {
-  const QFileInfo file(qstr(path.string()));
-  return {file.lastModified(), file.size()};
-}
-
-}  // namespace
 
 DumpModel::DumpModel(Session& session, QObject* parent) : QObject(parent), session_(session) {
-  // Looking at intervals also notices a file that is replaced, or that comes back.
-  watch_.setInterval(400);
-  connect(&watch_, &QTimer::timeout, this, &DumpModel::look_at_file);
+  connect(&watch_, &FileWatch::changed, this, &DumpModel::read_changed_file);
   connect(&session, &Session::opened, this, &DumpModel::take_document);
   connect(&session, &Session::about_to_run, this, [this] {
     if (dump() != nullptr) read(request_, true);
@@ -33,21 +21,18 @@ const Dump* DumpModel::dump() const { return session_.document().dump.get(); }
 
 void DumpModel::take_document() {
   job_.cancel();
-  watch_.stop();
+  watch_.watch({});
   guesses_.clear();
   if (dump() != nullptr) {
     request_ = dump()->request;
     guesses_ = dump()->guesses;
-    stamp_ = stamp_of(dump()->path);
-    watch_.start();
+    watch_.watch(qstr(dump()->path.string()));
   }
   emit guesses_changed();
   emit changed();
 }
 
-void DumpModel::look_at_file() {
-  const auto now = stamp_of(dump()->path);
-  if (std::exchange(stamp_, now) == now) return;
+void DumpModel::read_changed_file() {
   guesses_.clear();
   emit guesses_changed();
   // A header says again what the file is, since that may have changed too.

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <QDateTime>
 #include <QObject>
-#include <QTimer>
 
 #include "core/dumps/dump.hpp"
+#include "ui/common/file_watch.hpp"
 #include "ui/common/latest_job.hpp"
 
 namespace bufscope::ui {
@@ -39,14 +38,13 @@ class DumpModel : public QObject {
 
  private:
   void take_document();
-  void look_at_file();
+  void read_changed_file();
   void read(const DumpRequest& request, bool height_gives_way);
 
   Session& session_;
   DumpRequest request_;
   std::vector<DumpGuess> guesses_;
-  std::pair<QDateTime, qint64> stamp_;
-  QTimer watch_;
+  FileWatch watch_;
   LatestJob job_{this};
 };
 

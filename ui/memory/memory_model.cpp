@@ -1,5 +1,6 @@
 #include "ui/memory/memory_model.hpp"
 
+#include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
@@ -8,6 +9,10 @@ MemoryModel::MemoryModel(Session& session, QObject* parent) : QObject(parent), s
   connect(&session, &Session::experiment_changed, this, &MemoryModel::follow_selection);
   connect(&session, &Session::recording_changed, this, &MemoryModel::follow_selection);
   connect(&session.selection(), &Selection::changed, this, &MemoryModel::follow_selection);
+  connect(&reference_watch_, &FileWatch::changed, this, [this] {
+    ++reference_changes_;
+    follow_selection();
+  });
   // The last picture stays for a moment, so that a quick load does not flicker.
   patience_.setSingleShot(true);
   patience_.setInterval(200);
@@ -105,6 +110,8 @@ void MemoryModel::follow_selection() {
       recorded == nullptr ? SceneKey{} : SceneKey{recording, recorded->allocation, selection.step(), channel(),
                                                   false,     scene_reference(),    style_.access};
   key.flipped = flip_wanted_ && key.reference;
+  if (key.reference) key.reference->file_changes = reference_changes_;
+  reference_watch_.watch(key.reference ? qstr(key.reference->file.string()) : "");
   if (key != key_) {
     patience_.start();
     key_ = key;

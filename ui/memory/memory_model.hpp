@@ -3,6 +3,7 @@
 #include <QTimer>
 
 #include "core/experiment/experiment.hpp"
+#include "ui/common/file_watch.hpp"
 #include "ui/common/latest_job.hpp"
 #include "ui/memory/loaded_scene.hpp"
 #include "ui/memory/memory_style.hpp"
@@ -79,6 +80,8 @@ class MemoryModel : public QObject {
   AccessView wanted_access_ = AccessView::none;
   bool automatic_range_ = true;
   QTimer patience_;
+  FileWatch reference_watch_;
+  int reference_changes_ = 0;
   LatestJob after_job_{this};
   LatestJob before_job_{this};
 };

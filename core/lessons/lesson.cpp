@@ -93,6 +93,15 @@ class LessonReader {
   bool in_code_ = false;
 };
 
+/// 64, align:64 and pad:24 can all be the same pitch.
+bool has_pitch_of(const Step& asked, const Recording& recording) {
+  const auto* allocate = std::get_if<AllocateStep>(&asked);
+  const RecordedObject* buffer = allocate == nullptr ? nullptr : recording.find_buffer(allocate->name);
+  return buffer != nullptr &&
+         buffer->layout->pitch_bytes ==
+             allocate->pitch.pitch_for(buffer->layout->row_bytes(), recording.device().pitch_alignment_bytes);
+}
+
 }  // namespace
 
 std::string Exercise::instruction() const {
@@ -106,8 +115,9 @@ bool Exercise::is_done(const Experiment& experiment_now, const Recording& record
     if (step > std::ssize(experiment_now.steps)) return false;
     const Step& now = experiment_now.steps[step - 1];
     try {
-      return without_spaces(field_text(now, field)) ==
-             without_spaces(field_text(with_field(now, step, field, new_text), field));
+      const Step asked = with_field(now, step, field, new_text);
+      return without_spaces(field_text(now, field)) == without_spaces(field_text(asked, field)) ||
+             (field == "pitch" && has_pitch_of(asked, recording));
     } catch (const InputError&) {
       return false;  // Another kind of step has taken its place.
     }

@@ -95,6 +95,30 @@ TEST_F(Lessons, TheKeyboardStaysInTheLessonWhenItsButtonsGo) {
   EXPECT_TRUE(find("Next ›").hasFocus());
 }
 
+TEST_F(Lessons, TabLeavesTheTextThatIsToBeChangedAlone) {
+  ASSERT_TRUE(window->files().open_lesson(":/lessons/2-bytes-or-elements.md", 1));
+  settle();
+  predict("160");
+  ASSERT_TRUE(find("Source editor").hasFocus());
+  press(Qt::Key_Tab);
+  EXPECT_FALSE(find("Source editor").hasFocus());
+  find("Do it for me").setFocus();
+  press(Qt::Key_Space);
+  EXPECT_THAT(text_of("result"), says("Right"));
+  EXPECT_TRUE(find("Next ›").hasFocus());
+}
+
+TEST_F(Lessons, APitchCountsHoweverItIsWritten) {
+  ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md"));
+  settle();
+  predict("140");
+  type_into("pitch", "align:128");
+  EXPECT_FALSE(shows("result"));
+  type_into("pitch", "align:64");
+  EXPECT_THAT(text_of("result"), says("Right"));
+  EXPECT_TRUE(shows("Explanation"));
+}
+
 TEST_F(Lessons, AWrongPredictionIsCorrectedByTheRun) {
   ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md"));
   settle();

@@ -203,7 +203,9 @@ void LessonPanel::check(bool only_if_done) {
   } catch (const InputError& error) {
     result_->setText(QString(error.what()) + ".");
   }
+  const bool button_goes = explained_ && (do_it_->hasFocus() || check_->hasFocus());
   refresh();
+  if (button_goes) (next_->isEnabled() ? static_cast<QWidget*>(next_) : why_)->setFocus(Qt::TabFocusReason);
 }
 
 }  // namespace bufscope::ui

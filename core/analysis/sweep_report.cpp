@@ -48,6 +48,7 @@ std::string cache_note(const Sweep& sweep, Int64 device) {
 std::string method_note(const Sweep& sweep) {
   std::size_t rounds = 0;
   for (const SweepPoint& point : sweep.points) rounds = std::max(rounds, point.rounds_ms.size());
+  if (rounds == 0) return "No round has been timed. Any times above are of single launches.";
   return fmt::format(
       "Timed by the device's events with {}, in {} of random order{}. Differences under {:.3g}% do not count.",
       sweep.cold ? "the cache emptied before each launch" : "warm caches", counted(static_cast<Int64>(rounds), "round"),

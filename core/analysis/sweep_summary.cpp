@@ -229,7 +229,7 @@ std::string describe_setting(const Sweep& sweep, std::size_t point) {
 }
 
 std::string format_factor(double factor) {
-  return fmt::format("{:.{}f}×", factor, factor < 2 ? 2 : factor < 10 ? 1 : 0);
+  return fmt::format("{:.{}f}×", factor, factor < 1.995 ? 2 : factor < 9.95 ? 1 : 0);
 }
 
 }  // namespace bufscope

@@ -130,6 +130,7 @@ class Sweeper {
     if (!ran_every_step(*recording)) return;
     point.device = *bench.device;
     describe_point(*recording, point);
+    warn_of_misalignment(*recording);
     if (request_.options.counts && !sweep_.by_counts()) count_on_simulator(setting.experiment, point);
     bench.setup.settings.push_back(setting.experiment);
     bench.points.push_back(index);
@@ -151,6 +152,23 @@ class Sweeper {
   }
 
   [[nodiscard]] bool is_timed(StepNumber step) const { return std::ranges::binary_search(settings_.launches(), step); }
+
+  /// Once. The built-in kernels take any pitch, and the simulator finds the accesses themselves.
+  void warn_of_misalignment(const Recording& recording) {
+    for (const Launch& launch : recording.launches()) {
+      if (launch.built_in() || sweep_.by_counts()) continue;
+      for (const Operand& operand : launch.operands) {
+        const Layout& layout = *recording.object(operand.object).layout;
+        if (layout.height() == 1 || layout.pitch_bytes % layout.type.scalar_bytes() == 0 ||
+            std::exchange(has_warned_of_misalignment_, true))
+          continue;
+        sweep_.warnings.push_back(
+            fmt::format("A pitch such as {} B misaligns rows of {}. {} may run here and fault on another device; sim "
+                        "checks its accesses.",
+                        layout.pitch_bytes, name_of(layout.type), launch.kernel));
+      }
+    }
+  }
 
   void describe_point(const Recording& recording, SweepPoint& point) const {
     point.pitch_bytes = recording.find_buffer(settings_.leading_buffer())->layout->pitch_bytes;
@@ -256,6 +274,7 @@ class Sweeper {
   const SweepListener& listener_;
   SweepSettings settings_;
   Sweep sweep_;
+  bool has_warned_of_misalignment_ = false;
   std::map<std::string, Bench> benches_;
   std::optional<Bench> simulator_{program_};
   std::optional<std::pair<SharedRecording, std::size_t>>

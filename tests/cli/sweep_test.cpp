@@ -90,6 +90,14 @@ TEST_F(SweepCommand, SaysWhetherTheCacheWasCold) {
   EXPECT_THAT(sweep(small_copy, {"--pitch", "256", "--cold"})["notes"].dump(), says("cache emptied"));
 }
 
+TEST_F(SweepCommand, WarnsOfAPitchThatMisalignsAnOwnKernelsRows) {
+  scratch.write("k.cl", "kernel void k(global char* a) { if (get_global_id(0) + get_global_id(1) == 0) a[0] = 1; }");
+  const std::string own = buffers + R"({"launch": "k", "source": "k.cl", "args": ["dst"]})";
+  EXPECT_THAT(sweep(own, {"--pitch", "256,258,262"})["notes"].dump(), says("258 B misaligns rows of f32"));
+  EXPECT_THAT(sweep(own, {"--pitch", "256,260"})["notes"].dump(), testing::Not(says("misaligns")));
+  EXPECT_THAT(sweep(small_copy, {"--pitch", "256,258"})["notes"].dump(), testing::Not(says("misaligns")));
+}
+
 TEST_F(SweepCommand, RefusesWithTheCause) {
   EXPECT_THAT(sweep(small_copy, {"--pitch", "512,100"}, 2)["error"].get<std::string>(), says("100", "256"));
   EXPECT_THAT(sweep(small_copy, {"--csv", scratch / "e.json"}, 2)["error"].get<std::string>(), says("overwrite"));

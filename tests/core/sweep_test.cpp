@@ -103,6 +103,12 @@ TEST(SweepSummary, SaysWhenNothingDiffersOrNothingIsKnown) {
   EXPECT_EQ(summarise(stopped).sentence, "Single launches are too few for a verdict.");
 }
 
+TEST(SweepSummary, AFactorKeepsItsDigitsWhereItRoundsUp) {
+  EXPECT_EQ(format_factor(1.994), "1.99×");
+  EXPECT_EQ(format_factor(1.999), "2.0×");
+  EXPECT_EQ(format_factor(9.99), "10×");
+}
+
 TEST(SweepSummary, AWrongSettingCannotWin) {
   Sweep sweep = sweep_of({{4096, 5}, {4160, 0.1}, {4224, 1}});
   sweep.points[1].fault = "unwritten";

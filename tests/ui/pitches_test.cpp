@@ -100,6 +100,19 @@ TEST_F(Pitches, AnUnsavedSweepIsNotDroppedUnasked) {
   EXPECT_FALSE(model().unsaved());
 }
 
+TEST_F(Pitches, ASweepThatIsStoppedBeforeItsTimingGivesWayToTheOneBefore) {
+  sweep("256,320");
+  const ui::SharedSweep finished = model().sweep();
+  auto& values = find<QLineEdit>("Sweep values");
+  values.setText("256..4096:4");
+  QTest::keyClick(window->windowHandle(), Qt::Key_F6);
+  ASSERT_TRUE(QTest::qWaitFor([&] { return model().sweep() != finished; }, 60'000));
+  EXPECT_TRUE(values.hasFocus());
+  press(Qt::Key_Escape);
+  EXPECT_EQ(model().sweep(), finished);
+  EXPECT_TRUE(model().unsaved());
+}
+
 TEST_F(Pitches, PitchAgainstBlockIsAHeatMap) {
   ASSERT_TRUE(window->files().open(BUFSCOPE_SOURCE_DIR "/tests/data/format-1/sweep.bufscope"));
   settle();

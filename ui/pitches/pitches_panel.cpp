@@ -112,7 +112,8 @@ void PitchesPanel::refresh() {
   std::vector<std::string> notes = sweep_problems(*sweep);
   notes.resize(std::min(notes.size(), max_problems_shown));
   if (std::ranges::any_of(sweep->summary.points, &PointSummary::recommended))
-    notes.emplace_back("★ takes the least memory among the settings that cannot be told from the fastest.");
+    notes.push_back(fmt::format("★ takes the least memory among the settings that cannot be told from {}.",
+                                sweep->by_counts() ? "the one with the fewest sectors" : "the fastest"));
   std::ranges::copy(sweep_notes(*sweep), std::back_inserter(notes));
   notes_->setText(qstr(join(notes, "\n")));
   plot_->display(plot_style());

@@ -176,11 +176,11 @@ void SweepPlot::draw_waste() {
     const SweepPoint& point = sweep.points[i];
     if (!point.has_run()) continue;
     const double percent = 100.0 * static_cast<double>(point.padding_bytes) / static_cast<double>(point.memory_bytes);
-    most = std::max(most, std::ceil(percent));
+    most = std::max(most, percent);
     bars->addData(x_[sweep.over_index(i)] - 0.3 + share * (static_cast<double>(sweep.series_index(i)) + 0.5), percent);
   }
   auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-  ticker->addTicks({0, most}, {"0", QString("%1%").arg(most)});
+  ticker->addTicks({0, most}, {"0", QString("%1%").arg(most, 0, 'f', most < 10 ? 1 : 0)});
   bars->valueAxis()->setTicker(ticker);
   bars->valueAxis()->setRange(0, most);
   bars->valueAxis()->setLabel("wasted");

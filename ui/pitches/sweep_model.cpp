@@ -48,6 +48,7 @@ void SweepModel::take_document() {
 // A sweep is saved in a recording, so there has to be one.
 void SweepModel::start(const SweepChoice& choice, const SweepOptions& options) {
   cancel();
+  replaced_ = sweep_;
   session_.run();
   waiting_ = {{session_.experiment(), session_.inputs(), session_.device()}, choice, options};
   activity_ = "Running the experiment";
@@ -83,6 +84,11 @@ void SweepModel::cancel() {
   job_.cancel();
   waiting_.reset();
   if (sweep_ && sweep_->state == Sweep::State::running) {
+    const auto is_timed = [](const SweepPoint& point) { return !point.rounds_ms.empty(); };
+    if (replaced_ && !sweep_->by_counts() && std::ranges::none_of(sweep_->points, is_timed)) {
+      picked_.clear();
+      return finish(replaced_);
+    }
     auto ended = std::make_shared<JudgedSweep>(*sweep_);
     ended->state = Sweep::State::cancelled;
     return finish(std::move(ended));
@@ -92,10 +98,11 @@ void SweepModel::cancel() {
 
 void SweepModel::finish(SharedSweep sweep) {
   sweep_ = std::move(sweep);
+  replaced_.reset();
   if (saved_ && sweep_ && saved_->over.name != sweep_->over.name) saved_.reset();
   if (sweep_ && picked_.empty()) {
     const SweepGroup& group = sweep_->summary.groups.front();
-    const std::size_t best = group.recommended.value_or(group.points.back());
+    const std::size_t best = group.recommended.value_or(group.points.front());
     const std::size_t slowest = std::ranges::max(
         group.points, {}, [&](std::size_t point) { return sweep_->summary.points[point].against_first.ratio; });
     const std::size_t other = best != group.points.front() ? group.points.front()

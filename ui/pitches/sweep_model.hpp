@@ -43,7 +43,7 @@ class SweepModel : public QObject {
   [[nodiscard]] QString letter_of(std::size_t point) const;
 
   void start(const SweepChoice& choice, const SweepOptions& options);
-  /// What has been measured stays.
+  /// What has been measured stays. If no timing has begun, the sweep before it comes back instead.
   void cancel();
   void toggle(std::size_t point);
   void mark_written(const SharedSweep& sweep);
@@ -65,6 +65,7 @@ class SweepModel : public QObject {
   Path worker_program_;
   SharedSweep sweep_;
   SharedSweep saved_;
+  SharedSweep replaced_;                      ///< By the one that is running.
   std::weak_ptr<const JudgedSweep> written_;  ///< The last that was read from a file or written to one.
   std::vector<std::size_t> picked_;
   QString activity_;

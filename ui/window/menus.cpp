@@ -206,8 +206,8 @@ void add_run_menu(MainWindow& window, QToolBar& tools) {
   });
   run->setIconText("▶ Run  F5");
   run->setToolTip(tooltip("Run every step again. After a first run, each edit runs by itself."));
-  menu->addAction("&Sweep", QKeySequence("F6"), session, [&window] {
-    window.show_panel("pitches");
+  menu->addAction("Start the &sweep", QKeySequence("F6"), session, [&window] {
+    if (!window.shows_pitches()) window.show_panel("pitches");
     window.sweep_form().start();
   });
   menu->addAction("&Cancel", QKeySequence("Esc"), session, [&window, session] {
@@ -228,8 +228,10 @@ void add_dump_menu(MainWindow& window) {
                                                      {"Offset", Nudge::offset, 1, "Ctrl+Up", "Ctrl+Down"},
                                                      {"Offset", Nudge::offset, 16, "Ctrl+Shift+Up", "Ctrl+Shift+Down"},
                                                      {"Frame", Nudge::frame, 1, "PgUp", "PgDown"}}) {
+    const QString amount = qstr(what == Nudge::pitch ? counted(step, "value")
+                                                     : std::to_string(step) + (what == Nudge::offset ? " B" : ""));
     for (const int by : {-step, step})
-      menu->addAction(QString("%1 %2 %3").arg(name, by < 0 ? "−" : "+").arg(step), QKeySequence(by < 0 ? less : more),
+      menu->addAction(QString("%1 %2 %3").arg(name, by < 0 ? "−" : "+", amount), QKeySequence(by < 0 ? less : more),
                       model, [model, what = what, by] {
                         model->nudge(what,
                                      by * (what == Nudge::pitch ? model->request().first_type().scalar_bytes() : 1));

@@ -28,6 +28,17 @@ namespace {
   throw DeviceError(fmt::format("cannot start {}: {}", program.string(), std::generic_category().message(error)));
 }
 
+std::string advice_for_missing(const std::string& program) {
+  std::error_code absent;
+  if (std::filesystem::exists(program, absent)) {
+    return program.find('/') == std::string::npos
+               ? fmt::format(". A plain name is looked for on the PATH; for the file in this folder, write ./{}",
+                             program)
+               : ". The file is there, but the interpreter or loader that it names is not";
+  }
+  return program.find(' ') == std::string::npos ? "" : ". If that includes arguments, give them apart from the program";
+}
+
 std::vector<char*> pointers_to(std::vector<std::string>& words) {
   std::vector<char*> pointers(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
@@ -181,7 +192,8 @@ Ending run_attached(std::vector<std::string> command, const std::map<std::string
   }
   ::sigprocmask(SIG_SETMASK, &before, nullptr);
   if (int error = 0; ::read(failure.descriptor(), &error, sizeof error) > 0)
-    refuse("cannot start {}: {}", command.front(), std::generic_category().message(error));
+    refuse("cannot start {}: {}{}", command.front(), std::generic_category().message(error),
+           error == ENOENT ? advice_for_missing(command.front()) : "");
   return WIFSIGNALED(status) ? Ending{128 + WTERMSIG(status), WTERMSIG(status)} : Ending{WEXITSTATUS(status)};
 }
 

@@ -141,6 +141,12 @@ TEST_F(Capturing, SaysWhyThereIsNothingToRecord) {
   ended = capture_to(file, {"no such program"});
   EXPECT_EQ(ended.status, 2);
   EXPECT_THAT(ended.err, says("cannot start no such program"));
+  EXPECT_THAT(ended.err, says("arguments"));
+  const Path script = scratch.write("host.sh", "#!/no/such/interpreter\n");
+  std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+  EXPECT_THAT(capture_to(file, {script}).err, says("interpreter"));
+  EXPECT_THAT(run_command({"-C", scratch.path(), BUFSCOPE_CLI, "capture", "-o", file, "--", "host.sh"}).err,
+              says("write ./host.sh"));
   EXPECT_EQ(capture_to(scratch / "no/folder", subject("clean")).out, "") << "the program must not run in vain";
 }
 

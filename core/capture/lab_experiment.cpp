@@ -157,7 +157,7 @@ class Rebuilder {
 
 std::string obstacle_to_lab(const Capture& capture, StepNumber step) {
   const LaunchRow* launch = capture.launch_at(step);
-  if (launch == nullptr) return fmt::format("step {} is no launch", step);
+  if (launch == nullptr) return "that call does not launch a kernel";
   const std::string_view kernel = capture.kernel_of(*launch);
   const ObjectRow* program = capture.program_of(launch->kernel);
   if (program == nullptr || program->source == TextId{})

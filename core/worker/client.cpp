@@ -175,7 +175,9 @@ SharedRecording WorkerClient::run(const RunRequest& request, const std::stop_tok
   } catch (const WorkerLost& lost) {
     // A CPU kernel can damage the worker so that it dies a little later, so the whole step counts.
     if (kernel_step == 0 || kernel_step != progress.step) throw;
-    add_finding(FindingKind::crash, fmt::format("the kernel crashed: {}", lost.what()), "Later steps did not run.");
+    add_finding(FindingKind::crash, fmt::format("the kernel crashed: {}", lost.what()),
+                request.device == "sim" ? "Later steps did not run."
+                                        : "Later steps did not run. A run on sim can name the thread and the line.");
   }
   return std::make_shared<const Recording>(std::move(file));
 }

@@ -19,6 +19,14 @@ class Plot : public QCustomPlot {
   }
 };
 
+/// Ticks on whole numbers only.
+inline void use_whole_ticks(QCPAxis& axis, int count) {
+  auto ticker = QSharedPointer<QCPAxisTickerFixed>::create();
+  ticker->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
+  ticker->setTickCount(count);
+  axis.setTicker(ticker);
+}
+
 inline void style_axis(QCPAxis& axis, const Colours& colours) {
   axis.setBasePen(colours.hatch);
   axis.setTickPen(colours.hatch);

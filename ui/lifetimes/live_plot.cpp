@@ -81,6 +81,7 @@ void LivePlot::redraw() {
   now->setLayer("grid");
   items.push_back({"selected call", "When the selected call was made.", Qt::NoBrush, now->pen()});
   legend_->set_items(std::move(items));
+  axes_.by_step ? use_whole_ticks(*plot_->xAxis, 5) : plot_->xAxis->setTicker(QSharedPointer<QCPAxisTicker>::create());
   plot_->xAxis->setRange(0, end_ * 1.02);
   plot_->xAxis->setLabel(axes_.by_step ? "step" : "ms from the first call");
   plot_->yAxis->setRange(0, std::max(peak / unit * 1.1, axes_.bytes ? 0.0 : 3.0));

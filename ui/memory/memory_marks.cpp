@@ -125,7 +125,8 @@ void draw_footprint(QPainter& painter, const Viewport& viewport, const Layout& l
     const Index<2> last = layout.cell_at(step.offset + step.size - 1);
     const Region cells{first, Extent<2>(1, last[0] == first[0] ? last[1] - first[1] + 1 : 1)};
     if (cells.intersected(viewport.visible()).empty()) continue;
-    const QRectF exact = viewport.rect_of(cells).marginsRemoved(QMarginsF() + 3);
+    // Inside the picked cell's frame at the top and the bottom. At the sides the digits need the room.
+    const QRectF exact = viewport.rect_of(cells).adjusted(0, 3, 0, -3);
     QRectF frame({}, exact.size().expandedTo({least_side, least_side}));
     frame.moveCenter(exact.center());
     QList<QRectF>& alike = frames[step.written ? 1 : 0];

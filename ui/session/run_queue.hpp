@@ -13,6 +13,7 @@ struct Problem {
   StepNumber step = 0;
   std::string field;
   bool from_device = false;  ///< Otherwise it is bad input.
+  bool is_notice = false;    ///< Nothing went wrong.
 };
 
 /// The window's one queue to the worker. A new run replaces one that is waiting or running.

@@ -267,7 +267,7 @@ void Session::reload_sources() {
 void Session::cancel() {
   if (!runs_.busy()) return;
   runs_.cancel();
-  report({"The run was cancelled."});
+  report({.message = "The run was cancelled.", .is_notice = true});
 }
 
 void Session::report(Problem problem) {

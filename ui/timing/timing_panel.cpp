@@ -16,14 +16,6 @@ namespace {
 
 constexpr int bin_count = 14;
 
-/// Ticks on whole numbers only.
-void use_whole_ticks(QCPAxis& axis, int count) {
-  auto ticker = QSharedPointer<QCPAxisTickerFixed>::create();
-  ticker->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
-  ticker->setTickCount(count);
-  axis.setTicker(ticker);
-}
-
 QString counts_page(const Recording& recording, const Trace& trace) {
   constexpr std::size_t most_printed = 20'000;
   QString page = qstr(counts_notice) + " The simulator has no times.";
@@ -102,8 +94,10 @@ void TimingPanel::refresh() {
   }
   if (launch == nullptr || launch->samples_ms.empty()) {
     setWindowTitle("Timing");
-    return set_empty_text(recording ? "Select a launch to see how long it took."
-                                    : "After a run, each launch's times are plotted here.");
+    return set_empty_text(!recording ? "After a run, each launch's times are plotted here."
+                          : std::get_if<LaunchStep>(session_.selected_step()) != nullptr
+                              ? "This launch has no time, because it has not run to its end."
+                              : "Select a launch to see how long it took.");
   }
   set_empty_text({});
   setWindowTitle(qstr(fmt::format("Timing: {}, step {}", launch->kernel, launch->step)));

@@ -35,7 +35,8 @@ void Banner::refresh() {
   const bool stale = session_.recording() && !session_.recording_is_current();
   QString text;
   if (problem) {
-    text = "✖ " + problem->message.section('\n', 0, max_message_lines - 1).left(max_message_characters) +
+    text = (problem->is_notice ? "" : "✖ ") +
+           problem->message.section('\n', 0, max_message_lines - 1).left(max_message_characters) +
            (stale ? "\nAny results below are from before this." : "");
   } else if (!session_.document().trusted && session_.document().may_compile) {
     text = session_.runs().busy()
@@ -58,7 +59,7 @@ void Banner::refresh() {
 
 void Banner::paintEvent(QPaintEvent* /*event*/) {
   const Colours colours(palette());
-  const QColor tone = session_.problem() ? colours.finding : colours.accent;
+  const QColor tone = session_.problem() && !session_.problem()->is_notice ? colours.finding : colours.accent;
   QPainter painter(this);
   painter.fillRect(rect(), mix(colours.background, tone, 0.22));
   painter.fillRect(0, 0, 4, height(), tone);

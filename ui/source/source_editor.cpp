@@ -97,6 +97,7 @@ void SourceEditor::apply_colours() {
   setCaretForegroundColor(colours.text);
   setCaretLineBackgroundColor(mix(colours.background, colours.accent, 0.16));
   setSelectionBackgroundColor(mix(colours.background, colours.accent, 0.4));
+  setSelectionForegroundColor(colours.text);
 }
 
 void SourceEditor::fit_line_numbers() { setMarginWidth(0, QString::number(10 * std::max(lines(), 10))); }

@@ -34,6 +34,18 @@ function(bufscope_packable target)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endfunction()
 
+# Most of the compiler's time goes into the headers of Qt, GoogleTest and CLI11, so each folder reads them once.
+function(bufscope_compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 add_subdirectory(core)
 if(BUFSCOPE_WINDOW)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)

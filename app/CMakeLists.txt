@@ -5,6 +5,7 @@ add_executable(bufscope-cli capture_command.cpp cli.cpp cli_options.cpp experime
                recording_commands.cpp sweep_command.cpp)
 target_link_libraries(bufscope-cli PRIVATE bufscope_options bufscope_backends CLI11::CLI11
                       nlohmann_json::nlohmann_json)
+bufscope_compile_by_folder(bufscope-cli)
 bufscope_packable(bufscope-cli)
 install(TARGETS bufscope-cli)
 

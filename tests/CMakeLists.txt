@@ -28,6 +28,7 @@ endif()
 function(bufscope_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
+  bufscope_compile_by_folder(${name})
   target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
   add_dependencies(${name} bufscope-cli)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
@@ -39,6 +40,7 @@ bufscope_tests(core_tests SOURCES ${core_tests} LIBRARIES rapidcheck SQLiteCpp G
 
 add_library(device_suite OBJECT device/experiments_test.cpp device/kernels_test.cpp device/reference.cpp)
 target_link_libraries(device_suite PUBLIC test_support)
+bufscope_compile_by_folder(device_suite)
 bufscope_tests(device_tests SOURCES device/real_devices.cpp LIBRARIES device_suite GTest::gmock_main)
 bufscope_packable(device_tests)
 
@@ -95,6 +97,7 @@ if(BUFSCOPE_WINDOW)
   target_link_libraries(library_example PRIVATE bufscope_options bufscope::core)
 
   add_executable(benchmarks bench/benchmarks.cpp bench/capture.cpp bench/dumps.cpp bench/pitches.cpp bench/simulator.cpp)
+  bufscope_compile_by_folder(benchmarks)
   find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
   find_library(OPENCV_CORE opencv_core REQUIRED)
   target_include_directories(benchmarks SYSTEM PRIVATE ${OPENCV_HEADERS})

@@ -3,6 +3,7 @@ find_library(QSCINTILLA qscintilla2_qt6 REQUIRED)
 
 file(GLOB_RECURSE ui_sources CONFIGURE_DEPENDS *.cpp *.hpp)
 add_library(bufscope_ui STATIC ${ui_sources})
+bufscope_compile_by_folder(bufscope_ui)
 set_target_properties(bufscope_ui PROPERTIES AUTOMOC ON)
 target_compile_definitions(bufscope_ui PRIVATE QCUSTOMPLOT_USE_LIBRARY)
 target_link_libraries(bufscope_ui PUBLIC bufscope_core Qt6::Widgets ${QSCINTILLA}

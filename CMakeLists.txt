@@ -34,7 +34,7 @@ function(bufscope_packable target)
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endfunction()
 
-# Most of the compiler's time goes into the headers of Qt, GoogleTest and CLI11, so each folder reads them once.
+# Most of the compiler's time goes into library headers, so each folder reads them once.
 function(bufscope_compile_by_folder target)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)

@@ -31,6 +31,12 @@ set_source_files_properties(dumps/sample.cpp analysis/statistics.cpp PROPERTIES 
 
 # Everything but the drivers. The window links this alone.
 add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+bufscope_compile_by_folder(bufscope_core)
+# The simulator's speed rests on inlining, which GCC rations for each unit.
+file(GLOB_RECURSE simulator_sources simulator/*.cpp)
+set_source_files_properties(${simulator_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# GCC takes an included file for a header, and warns of these files' private member types.
+set_source_files_properties(capture/symbols.cpp picture/buffer_scene.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The tests' stand-in CUDA driver is a shared library that runs kernels with the simulator.
 target_compile_options(bufscope_core PRIVATE -fPIC -fno-semantic-interposition)
 target_include_directories(bufscope_core SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})

@@ -50,7 +50,8 @@ std::string method_note(const Sweep& sweep) {
   for (const SweepPoint& point : sweep.points) rounds = std::max(rounds, point.rounds_ms.size());
   if (rounds == 0) return "No round has been timed. Any times above are of single launches.";
   return fmt::format(
-      "Timed by the device's events with {}, in {} of random order{}. Differences under {:.3g}% do not count.",
+      "Timed by the device's events with {}, in {} of random order{}. Ratios are taken within each round, so they can "
+      "differ from the ratios of the median times. Differences under {:.3g}% do not count.",
       sweep.cold ? "the cache emptied before each launch" : "warm caches", counted(static_cast<Int64>(rounds), "round"),
       sweep.state == Sweep::State::settled       ? ", until the intervals were tight"
       : sweep.state == Sweep::State::out_of_time ? ", until the budget ended"

@@ -5,10 +5,13 @@
 #include "core/analysis/report.hpp"
 #include "core/capture/lab_experiment.hpp"
 #include "core/recording/event_json.hpp"
+#include "core/support/temporary.hpp"
 
 namespace bufscope {
 
-ExitStatus capture_command(const Options& options) {
+namespace {
+
+CaptureRequest request_to_capture(const Options& options) {
   const CaptureOptions& given = options.capture;
   CaptureRequest request{.command = given.command, .output_to_errors = options.json};
   request.budget_bytes =
@@ -17,23 +20,49 @@ ExitStatus capture_command(const Options& options) {
     if (lower_case(name) != "none") request.snapshots.emplace_back(lower_case(name) == "all" ? "all" : trimmed(name));
   }
   if (std::ranges::count(request.snapshots, "all") > 0) request.snapshots = {"all"};
-  check_output(options.output, {given.command.begin(), given.command.end()});
+  return request;
+}
 
-  const CaptureResult result = capture_program(request);
-  if (!result.recording) {
-    const std::string message = fmt::format("{} was not written: {}", options.output, result.why_not);
-    std::cerr << "bufscope-cli: " << message << '\n';
-    if (options.json) std::cout << json_text(Json{{"error", message}, {"exit", result.status}}, 2) << '\n';
-    return static_cast<ExitStatus>(result.status);
+ExitStatus nothing_saved(const Options& options, int program_status, const std::string& why) {
+  const int status = program_status == 0 ? device_failed : program_status;
+  const std::string message = fmt::format("{} was not written: {}", options.output, why);
+  std::cerr << "bufscope-cli: " << message << '\n';
+  if (options.json) std::cout << json_text(Json{{"error", message}, {"exit", status}}, 2) << '\n';
+  return static_cast<ExitStatus>(status);
+}
+
+}  // namespace
+
+ExitStatus capture_command(const Options& options) {
+  const CaptureOptions& given = options.capture;
+  if (given.command.empty() == given.logs.empty())
+    refuse("give a program after --, or --logs with the folder of a capture that could not be saved");
+  std::vector<Path> inputs{given.command.begin(), given.command.end()};
+  if (!given.command.empty()) inputs.push_back(find_program(given.command.front()));
+  check_output(options.output, inputs);
+
+  TemporaryFolder folder;
+  const int status = given.logs.empty() ? capture_program(request_to_capture(options), folder.path()) : 0;
+  CaptureResult result;
+  try {
+    result = read_capture(given.logs.empty() ? folder.path() : Path(given.logs));
+    if (!result.recording) return nothing_saved(options, status, result.why_not);
+    result.recording->save(options.output);
+  } catch (const std::exception& error) {
+    if (!given.logs.empty()) throw;
+    return nothing_saved(
+        options, status,
+        fmt::format(
+            "{}. Its logs are kept. To save them elsewhere, run: bufscope-cli capture --logs '{}' -o OUT.bufscope",
+            error.what(), folder.keep_as("bufscope-capture-").string()));
   }
   const Recording& recording = *result.recording;
-  recording.save(options.output);
   const Int64 errors = std::ranges::count_if(recording.findings(), &Finding::is_error);
   std::cerr << fmt::format("bufscope-cli: {}Wrote {} with {} and {}. `bufscope-cli report` lists them.\n",
-                           capture_summary(recording), options.output, counted(errors, "error"),
-                           counted(std::ssize(recording.findings()) - errors, "warning"));
+                           capture_summary(recording, ProgramArguments::shown), options.output,
+                           counted(errors, "error"), counted(std::ssize(recording.findings()) - errors, "warning"));
   if (options.json) std::cout << report_json(recording);
-  return static_cast<ExitStatus>(result.status);
+  return static_cast<ExitStatus>(status);
 }
 
 ExitStatus lab_command(const Options& options) {

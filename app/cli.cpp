@@ -5,6 +5,7 @@
 #include "app/commands.hpp"
 #include "core/dumps/pixel_formats.hpp"
 #include "core/recording/event_json.hpp"
+#include "core/support/temporary.hpp"
 #include "core/support/text.hpp"
 #include "core/worker/server.hpp"
 
@@ -62,8 +63,7 @@ void add_inspect_options(CLI::App& inspect, Options& options) {
   };
   add("FILE", options.file, "", "A raw file, a .npy file or a picture")->required();
   add("--type", given.type, "T", "The element's type, such as f32 or u8x3");
-  add("--format", given.format, "NAME",
-      "Or a pixel format: nv12, nv21, nv24, i420, p010, yuyv, uyvy, rgb, bgr, rgba, bgra, argb, abgr");
+  add("--format", given.format, "NAME", "Or a pixel format, such as nv12, i420, p010, yuyv, rgb, bgra or bgr0");
   add("--byte-order", given.byte_order, "", "Of its scalars")
       ->transform(CLI::IsMember({"little", "big"}, CLI::ignore_case));
   add("--width", given.width, "N", "In elements or pixels");
@@ -76,7 +76,7 @@ void add_inspect_options(CLI::App& inspect, Options& options) {
   add("--matrix", given.matrix, "", "How YUV becomes colours")
       ->check(CLI::IsMember(std::vector<std::string>(colour_matrices.begin(), colour_matrices.end())));
   add("--plane", given.plane, "K", "From 0. Without it, --export writes the colour picture");
-  add("--frame", given.frame, "K", "From 0");
+  add("--frame", given.frame, "K", "From 0. Without it, --find and --compare take all frames");
   add("--region", given.region, "X,Y,W,H", "For the statistics and --find");
   add("--find", given.find, "VALUE", "The first element with this value, nan or inf");
   CLI::Option* compare =
@@ -119,11 +119,12 @@ void add_capture_options(CLI::App& capture, Options& options) {
       ->delimiter(',');
   add_value(capture, "--budget", options.capture.budget_mib, "MIB", "The most that different snapshots may take")
       ->capture_default_str();
-  capture.add_option("PROGRAM", options.capture.command, "After --, the program and its arguments")
-      ->type_name("")
-      ->required();
+  add_value(capture, "--logs", options.capture.logs, "FOLDER",
+            "Run nothing, but save a capture whose first save failed");
+  capture.add_option("PROGRAM", options.capture.command, "After --, the program and its arguments")->type_name("");
   capture.positionals_at_end()->footer(
-      "It exits with the program's own status. With --json, the program's output goes to standard error.");
+      "It exits with the program's own status, or 3 if that is 0 and nothing was saved. With --json, the program's "
+      "output goes to standard error.");
 }
 
 void add_lab_options(CLI::App& lab, Options& options) {
@@ -137,6 +138,12 @@ void add_lab_options(CLI::App& lab, Options& options) {
 
 void add_nsight_options(CLI::App& nsight, Options& options) {
   add_experiment_options(nsight, options, "cuda:N; by default cuda:0");
+}
+
+void add_selftest_options(CLI::App& selftest, Options& options) {
+  add_value(selftest, "--device", options.device, "ID", "opencl:N, cuda:N or sim; by default the first listed");
+  add_value(selftest, "-o,--output", options.output, "REPORT.json",
+            "The report to write; by default bufscope-selftest.json");
 }
 
 void add_report_options(CLI::App& report, Options& options) {
@@ -180,6 +187,8 @@ int dispatch(int argc, char** argv, Options& options) {
                      options);
   add_report_options(command("report", "Print a recording's report", report_command), options);
   add_export_options(command("export", "Write a buffer's last contents, without padding", export_command), options);
+  add_selftest_options(command("selftest", "Check a device, and write a report for a bug report", selftest_command),
+                       options);
   command("worker", "", [](const Options&) -> ExitStatus { serve_parent(); }).group("");
 
   try {
@@ -196,12 +205,15 @@ int dispatch(int argc, char** argv, Options& options) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  clean_up_temporary_files();
   Options options;
+  int status = nothing_wrong;
   try {
-    return dispatch(argc, argv, options);
+    status = dispatch(argc, argv, options);
   } catch (const DeviceError& error) {
-    return fail(error, device_failed, options);
+    status = fail(error, device_failed, options);
   } catch (const std::exception& error) {
-    return fail(error, bad_input, options);
+    status = fail(error, bad_input, options);
   }
+  return status_after_output("bufscope-cli", status);
 }

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "core/capture/layouts.hpp"
+#include "core/experiment/kernel_file.hpp"
 #include "core/files/array_file.hpp"
 
 namespace bufscope {
@@ -15,20 +16,9 @@ double amount_of(std::string_view option, const std::string& text, std::string_v
   return amount;
 }
 
-void check_output(const Path& output, const std::vector<Path>& inputs, std::string_view option) {
-  check_writable(output);
-  std::error_code absent;
-  for (const Path& input : inputs) {
-    if (std::filesystem::equivalent(input, output, absent))
-      refuse("{} would overwrite {}, which is an input", option, output.string());
-  }
-}
-
-std::vector<Path> files_of(const Path& file, const LoadedExperiment& loaded) {
-  std::vector<Path> files{file};
-  for (const Step& step : loaded.experiment.steps) {
-    if (const std::string* name = file_read_by(step)) files.push_back(loaded.inputs.resolve(*name));
-  }
+std::vector<Path> inputs_of(const Options& options, const LoadedExperiment& loaded) {
+  std::vector<Path> files = files_read_by(loaded.experiment, loaded.inputs);
+  files.insert(files.end(), {options.file, options.previous});
   return files;
 }
 
@@ -52,7 +42,7 @@ void export_with_note(ArrayFile& array, ExportFormat format, const Options& opti
 }
 
 void check_recording_output(const Options& options, const LoadedExperiment& loaded) {
-  if (!options.output.empty()) check_output(options.output, files_of(options.file, loaded));
+  if (!options.output.empty()) check_output(options.output, inputs_of(options, loaded));
   if (is_array_file(options.output))
     refuse("-o saves a recording, not {}. `export` then writes a buffer from it", options.output);
 }

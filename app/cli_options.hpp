@@ -25,6 +25,7 @@ struct CaptureOptions {
   std::vector<std::string> command;
   std::vector<std::string> snapshots;
   std::string budget_mib = std::to_string(default_snapshot_budget >> 20);
+  std::string logs;
   std::string launch;
   std::vector<std::string> layouts;
 };
@@ -40,7 +41,7 @@ struct Options {
   std::vector<std::string> definitions;
   std::vector<std::string> include_folders;
   std::string timeout_s = format_number(default_timeout_s);
-  StepNumber step = last_step;
+  std::string step;
   bool json = false;
   bool html = false;
   bool once = false;
@@ -63,10 +64,8 @@ struct Options {
   return amount_of("--timeout", options.timeout_s, " of seconds");
 }
 
-/// Throws InputError unless `output` can be written, and is none of `inputs`.
-void check_output(const Path& output, const std::vector<Path>& inputs, std::string_view option = "-o");
-/// The experiment's file and those that it reads.
-[[nodiscard]] std::vector<Path> files_of(const Path& file, const LoadedExperiment& loaded);
+/// The experiment's file, those that it reads, and the run before.
+[[nodiscard]] std::vector<Path> inputs_of(const Options& options, const LoadedExperiment& loaded);
 /// Checks what -o names, if it is given.
 void check_recording_output(const Options& options, const LoadedExperiment& loaded);
 

@@ -16,7 +16,8 @@ ExitStatus report_command(const Options& options);
 ExitStatus export_command(const Options& options);
 ExitStatus inspect_command(const Options& options);
 ExitStatus lab_command(const Options& options);
-/// Returns the program's own status.
+ExitStatus selftest_command(const Options& options);
+/// Returns the program's own status, or device_failed if that is 0 and nothing was saved.
 ExitStatus capture_command(const Options& options);
 
 ExitStatus print_report(const Recording& recording, const Options& options);

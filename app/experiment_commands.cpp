@@ -21,7 +21,7 @@ ExitStatus run_each_value(const RunRequest& request, const Options& options) {
     std::cerr << fmt::format("{} {}: {}\n", variation.name(), run.value,
                              run.refusal.empty() ? counted(std::ssize(run.findings), "finding") : "cannot run");
     if (!run.refusal.empty() && status == nothing_wrong) status = bad_input;
-    if (std::ranges::any_of(run.findings, is_error, &VariedRun::Found::kind)) status = found_errors;
+    if (std::ranges::any_of(run.findings, &VariedRun::Found::is_error)) status = found_errors;
   });
   std::cout << (options.json ? varied_json(variation, runs) : varied_text(variation, runs));
   return status;
@@ -90,12 +90,13 @@ ExitStatus init_command(const Options& options) {
   for (const std::string& definition : options.definitions) launch.options.push_back("-D" + definition);
   for (const std::string& folder : options.include_folders) launch.options.push_back("-I" + folder);
   if (launch.kernel.empty()) {
-    const std::vector<std::string> names = kernels_in_file(options.file);
+    const std::vector<std::string> names = kernels_in_file(launch, {std::filesystem::current_path()});
     launch.kernel = names.front();
     if (names.size() > 1) std::cerr << fmt::format("Kernels: {}. Choose with --kernel.\n", join(names));
   }
   const WorkerClient::Proposal proposal =
       WorkerClient(this_program()).propose(launch, {std::filesystem::current_path()});
+  if (!proposal.compiler_log.empty()) std::cerr << proposal.compiler_log << '\n';
   std::cerr << fmt::format("{}({})\n{}\n", launch.kernel, join(proposal.parameters), proposal_notice);
   std::cout << experiment_text(proposal.experiment);
   return nothing_wrong;

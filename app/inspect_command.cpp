@@ -52,30 +52,55 @@ DumpRequest request_in(const InspectOptions& given) {
   return request;
 }
 
+/// Turns a place in stacked frames of `region` into one in a frame, and returns that frame's number.
+Int64 unstack(Index<2>& at, const Region& region, Int64 first_frame) {
+  const Int64 frame = first_frame + at[0] / region.extent[0];
+  at = region.origin + Index<2>(at[0] % region.extent[0], at[1]);
+  return frame;
+}
+
 /// One plane, or without one all of them together.
-Differences compare_with(const Dump& dump, std::optional<Int64> plane, const Options& options) {
+void compare_with(const Dump& dump, std::optional<Int64> plane, const Options& options, Inspection& inspection) {
   const InspectOptions& given = options.inspect;
   DumpRequest like = dump.like(given.compare);
   if (!given.compare_pitch.empty())
     like.pitch_bytes = whole_option("--compare-pitch", given.compare_pitch, 1, max_allocation_bytes);
   if (!given.compare_offset.empty())
     like.offset_bytes = whole_option("--compare-offset", given.compare_offset, 0, max_allocation_bytes);
+  const Dump other = open_reference(given.compare, like);
+  inspection.reference = fmt::format("{}: {}", other.path.filename().string(), describe_geometry(other));
+  const Int64 frames = inspection.frames_read;
+  if (given.frame.empty() && other.geometry.frames != frames)
+    refuse("{} has {}, but {} has {}, read as {}. Choose one with --frame", options.file, counted(frames, "frame"),
+           given.compare, other.geometry.frames, describe_geometry(other));
+  const Int64 other_frame = other.geometry.frames == 1 ? 0 : dump.request.frame;
+  if (other_frame >= other.geometry.frames) refuse("{} has no frame {}", given.compare, other_frame);
+
   // A picture or an array holds colours, not planes.
-  const bool colours = !plane && is_array_file(given.compare);
+  const bool colours = !plane && !other.raw;
   const Int64 first = colours ? std::ssize(dump.buffers) - 1 : plane.value_or(0);
-  Differences all;
+  const Tolerance tolerance{amount_of("--tolerance", given.tolerance, "", true)};
+  Differences& all = inspection.differences.emplace();
   for (Int64 k = first; k <= (plane || colours ? first : std::ssize(dump.geometry.planes) - 1); ++k) {
-    const std::unique_ptr<ArrayFile> own = dump.buffers[k].elements();
-    const std::unique_ptr<ArrayFile> other = open_input(given.compare, like, k);
-    check_comparable(options.file, own->shape(), given.compare, other->shape());
-    const Differences found =
-        compare_arrays(*own, *other, {amount_of("--tolerance", given.tolerance, "", true)}, [](Index<2>) {});
-    all = {all.compared + found.compared, all.count + found.count, std::max(all.largest_error, found.largest_error),
-           all.first ? all.first : found.first,
-           all.first ? all.first_values
-                     : found.first_values + (dump.buffers.size() > 1 ? ", in " + dump.buffers[k].name : "")};
+    const Int64 other_k = std::min(k, std::ssize(other.buffers) - 1);
+    const Layout& own = dump.buffers[k].layout;
+    const Layout& wanted = other.buffers[other_k].layout;
+    check_comparable(options.file, {own.extent, own.type}, given.compare, {wanted.extent, wanted.type});
+    const Region whole{{}, own.extent};
+    Differences found =
+        compare_arrays(*dump.frames_of(k, whole, dump.request.frame, frames),
+                       *other.frames_of(other_k, whole, other_frame, frames), tolerance, [](Index<2>) {});
+    all.compared += found.compared;
+    all.count += found.count;
+    all.largest_error = std::max(all.largest_error, found.largest_error);
+    if (!found.first) continue;
+    const Int64 frame = unstack(*found.first, whole, dump.request.frame);
+    if (all.first && frame >= inspection.differing_frame) continue;
+    all.first = found.first;
+    inspection.differing_frame = frame;
+    all.first_values = found.first_values + (dump.buffers.size() > 1 ? ", in " + dump.buffers[k].name : "") +
+                       (frames > 1 ? fmt::format(", in frame {}", frame) : "");
   }
-  return all;
 }
 
 }  // namespace
@@ -88,12 +113,15 @@ ExitStatus inspect_command(const Options& options) {
   Inspection inspection{.plane = static_cast<std::size_t>(plane.value_or(0)), .searched = !given.find.empty()};
   const DumpBuffer& buffer = dump.buffers[inspection.plane];
   const Region region = parse_region(given.region, buffer.layout).value_or(Region{{}, buffer.layout.extent});
+  if (given.frame.empty()) inspection.frames_read = dump.geometry.frames;
   if (inspection.searched) {
     const std::optional<Number> value = parse_number(given.find);
     if (!value) refuse("--find {} is not a number, nan or inf", given.find);
-    inspection.found = find_value(*buffer.elements(), region, {}, *value, {});
+    const auto frames = dump.frames_of(inspection.plane, region, dump.request.frame, inspection.frames_read);
+    inspection.found = find_value(*frames, {{}, frames->shape().extent}, {}, *value, {});
+    if (inspection.found) inspection.found_frame = unstack(*inspection.found, region, dump.request.frame);
   }
-  if (!given.compare.empty()) inspection.differences = compare_with(dump, plane, options);
+  if (!given.compare.empty()) compare_with(dump, plane, options, inspection);
   inspection.statistics = statistics_of(*buffer.elements(), region);
   if (!options.output.empty())
     export_with_note(*(plane ? buffer : dump.buffers.back()).elements(), export_format_of(options.output), options);

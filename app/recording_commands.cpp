@@ -7,6 +7,22 @@
 
 namespace bufscope {
 
+namespace {
+
+/// The last step that ran. After a crash or a time-out, that is the one in which it happened.
+StepNumber last_step_of(const Recording& recording) {
+  if (recording.capture() != nullptr) return recording.capture()->step_count();
+  for (const Finding& finding : recording.findings()) {
+    if (finding.kind == FindingKind::crash || finding.kind == FindingKind::timeout) return finding.step;
+  }
+  const auto file = std::ranges::find(recording.embedded_files(), EmbeddedFile::Role::experiment, &EmbeddedFile::role);
+  return file == recording.embedded_files().end()
+             ? 0
+             : static_cast<StepNumber>(parse_experiment(recording.text(file->contents)).steps.size());
+}
+
+}  // namespace
+
 ExitStatus print_report(const Recording& recording, const Options& options) {
   std::cout << (options.json ? report_json(recording) : report_text(recording));
   return recording.has_errors() ? found_errors : nothing_wrong;
@@ -32,14 +48,18 @@ ExitStatus report_command(const Options& options) {
 ExitStatus export_command(const Options& options) {
   const SharedRecording recording = open_recording(options);
   check_output(options.output, {options.file});
-  ElementReader elements(*recording, options.buffer, options.step);
+  const auto step = static_cast<StepNumber>(options.step.empty() ? last_step : in_field("--step", [&] {
+    return parse_whole(options.step, 0, last_step_of(*recording));
+  }));
+  check_current(*recording, options.buffer, step);
+  ElementReader elements(*recording, options.buffer, step);
   const ExportFormat named = export_format_of(options.output);
   const bool npy_anyway = named == ExportFormat::raw && options.export_pitch.empty();
   if (npy_anyway) std::cerr << "bufscope-cli: note: this is a .npy file. For a raw one, add --pitch tight.\n";
   export_with_note(elements, npy_anyway ? ExportFormat::npy : named, options);
   const RecordedObject& buffer = *recording->find_buffer(options.buffer);
   const RecordedObject& allocation = recording->object(buffer.allocation);
-  if (allocation.snapshot_after(options.step)->uninitialised != ContentsId{}) {
+  if (allocation.snapshot_after(step)->uninitialised != ContentsId{}) {
     std::cerr << fmt::format("bufscope-cli: note: {} has elements that nothing wrote. They hold poison.\n",
                              allocation.name);
   }

@@ -27,11 +27,8 @@ ExitStatus sweep_command(const Options& options) {
   request.options.least_difference = amount_of("--least", options.least_percent, " of percent", true) / 100;
   request.options.tolerance = amount_of("--tolerance", options.tolerance, "", true);
   check_recording_output(options, loaded);
-  if (!options.csv.empty()) check_output(options.csv, files_of(options.file, loaded), "--csv");
-  if (!options.csv.empty() &&
-      std::filesystem::absolute(options.csv).lexically_normal() ==
-          std::filesystem::absolute(options.output.empty() ? "." : options.output).lexically_normal())
-    refuse("--csv and -o both name {}", options.csv);
+  if (!options.csv.empty()) check_output(options.csv, inputs_of(options, loaded), "--csv");
+  if (same_file(options.csv, options.output)) refuse("--csv and -o both name {}", options.csv);
 
   const SharedRecording recording = options.output.empty() ? nullptr : WorkerClient(this_program()).run(request.run);
   std::optional<Stopwatch> quiet_for;

@@ -8,6 +8,7 @@
 
 #include "app/exit_status.hpp"
 #include "core/files/array_file.hpp"
+#include "core/support/temporary.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/pitches/sweep_form.hpp"
 #include "ui/session/bundled.hpp"
@@ -75,6 +76,17 @@ void take_screenshot(ui::MainWindow& window, const QString& path) {
   }
 }
 
+/// Throws InputError unless the pictures that are asked for can be written without replacing an input.
+void check_pictures(const QCommandLineParser& options, const QString& file, const ui::Session& session) {
+  std::vector<Path> inputs = files_read_by(session.experiment(), session.inputs());
+  inputs.emplace_back(file.toStdString());
+  for (const char* option : {"screenshot", "figure"}) {
+    if (options.isSet(option)) check_output(options.value(option).toStdString(), inputs, std::string("--") + option);
+  }
+  if (same_file(options.value("screenshot").toStdString(), options.value("figure").toStdString()))
+    refuse("--screenshot and --figure both name {}", options.value("figure").toStdString());
+}
+
 /// The status that bufscope-cli would end with.
 int status_of(const ui::Session& session) {
   if (const std::optional<ui::Problem>& problem = session.problem()) {
@@ -118,6 +130,7 @@ int run_window() {
   if (!exits) return QApplication::exec();
   window.findChild<ui::RecoveryBar*>()->forget();
   window.wait_until_idle();
+  check_pictures(options, file, window.session());
   if (options.isSet("screenshot")) take_screenshot(window, options.value("screenshot"));
   if (options.isSet("figure") && !window.session().problem()) {
     if (!window.session().recording()) refuse("{} has not been run. Add --run", file.toStdString());
@@ -137,6 +150,7 @@ int main(int argc, char** argv) {
         std::cerr << text.toStdString() << '\n';  // It warns of each thing that a screen would do.
     });
   }
+  clean_up_temporary_files();
   const QApplication application(argc, argv);
   QApplication::setOrganizationName("bufscope");
   QApplication::setApplicationName("bufscope");

@@ -6,7 +6,7 @@ find_package(SQLiteCpp REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_library(BASE64 b64 REQUIRED)
-pkg_check_modules(core_libraries REQUIRED IMPORTED_TARGET libpng libzstd muparser stb)
+pkg_check_modules(core_libraries REQUIRED IMPORTED_TARGET libjpeg libpng libzstd muparser)
 pkg_check_modules(dwarf REQUIRED IMPORTED_TARGET libdw libelf)
 
 # Kernel sources, and the public headers that NVRTC needs, are compiled in as text.

@@ -1,7 +1,7 @@
 # What is installed beside the programs, and the Debian package.
 install(DIRECTORY examples lessons library-example DESTINATION ${CMAKE_INSTALL_DATADIR}/bufscope)
 install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN make.sh EXCLUDE)
-install(FILES ../README.md ../LICENSE TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 install(FILES ../LICENSE TYPE DOC RENAME copyright)
 install(FILES desktop/bufscope-cli.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-15, libclc-15, pocl-opencl-icd")

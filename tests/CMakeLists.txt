@@ -32,13 +32,13 @@ function(bufscope_tests name)
   target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
   add_dependencies(${name} bufscope-cli)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 180)
+                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 ENVIRONMENT_MODIFICATION BUFSCOPE_REQUIRE_OPENCL=set:1 TIMEOUT 300)
 endfunction()
 
 file(GLOB core_tests CONFIGURE_DEPENDS core/*.cpp)
 bufscope_tests(core_tests SOURCES ${core_tests} LIBRARIES rapidcheck SQLiteCpp GTest::gmock_main)
 
-add_library(device_suite OBJECT device/experiments_test.cpp device/kernels_test.cpp device/reference.cpp)
+add_library(device_suite OBJECT device/experiments_test.cpp device/kernels_test.cpp)
 target_link_libraries(device_suite PUBLIC test_support)
 bufscope_compile_by_folder(device_suite)
 bufscope_tests(device_tests SOURCES device/real_devices.cpp LIBRARIES device_suite GTest::gmock_main)
@@ -50,8 +50,16 @@ bufscope_tests(cuda_tests SOURCES cuda/backend_test.cpp cuda/compile_test.cpp cu
 file(GLOB simulator_tests CONFIGURE_DEPENDS simulator/*.cpp)
 bufscope_tests(simulator_tests SOURCES ${simulator_tests} LIBRARIES cuda_toolkit GTest::gmock_main)
 
-bufscope_tests(cli_tests SOURCES cli/cli_test.cpp cli/sweep_test.cpp cli/worker_test.cpp
-               LIBRARIES cuda_toolkit nlohmann_json::nlohmann_json GTest::gmock_main)
+# Apart from the rest, so that CI can build them alone with the sanitizers.
+add_executable(fuzz_tests fuzz/files_test.cpp fuzz/ptx_test.cpp)
+target_link_libraries(fuzz_tests PRIVATE bufscope_options bufscope_core SQLiteCpp GTest::gmock_main)
+target_compile_definitions(fuzz_tests PRIVATE BUFSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+bufscope_compile_by_folder(fuzz_tests)
+gtest_discover_tests(fuzz_tests DISCOVERY_MODE PRE_TEST)
+
+file(GLOB command_tests CONFIGURE_DEPENDS cli/*.cpp)
+bufscope_tests(cli_tests SOURCES ${command_tests}
+               LIBRARIES cuda_toolkit nlohmann_json::nlohmann_json SQLiteCpp GTest::gmock_main)
 
 # These stand for other people's code. Without optimisation their stacks have every function, and their planted faults are
 # for the capture to find, not for a sanitizer.
@@ -70,6 +78,7 @@ target_compile_definitions(test_support PUBLIC BUFSCOPE_SUBJECT="$<TARGET_FILE:c
 # Debian's own Python, which has Debian's NumPy.
 find_program(PYTHON_WITH_NUMPY python3 HINTS /usr/bin REQUIRED)
 bufscope_tests(capture_tests SOURCES capture/behaviour_test.cpp capture/faults_test.cpp capture/real_programs_test.cpp
+               capture/safety_test.cpp
                LIBRARIES nlohmann_json::nlohmann_json GTest::gmock_main)
 add_dependencies(capture_tests other_layer)
 target_compile_definitions(capture_tests PRIVATE BUFSCOPE_OTHER_LAYER="$<TARGET_FILE:other_layer>"

@@ -47,6 +47,8 @@ TransferRow of_kind(Moving kind, const TransferSide& from, const TransferSide& t
   return {from, to, region, -1, kind};
 }
 
+Moving kind_of_map(cl_map_flags flags) { return flags == CL_MAP_READ ? Moving::map_to_read : Moving::map; }
+
 /// `Describe` takes the arguments after the first, and returns the TransferRow.
 template <auto Slot, class Describe>
 auto transfer(Describe /*describe*/) {
@@ -93,9 +95,10 @@ void hook_transfers(cl_icd_dispatch& table) {
   BUFSCOPE_TRANSFER(clEnqueueFillBuffer, [](cl_mem to, const void*, size_t, size_t offset, size_t size, auto...) {
     return of_kind(Moving::fill, {}, side_at(to, offset), run_of(size));
   });
-  BUFSCOPE_TRANSFER(clEnqueueMapBuffer, [](cl_mem from, cl_bool, cl_map_flags, size_t offset, size_t size, auto...) {
-    return of_kind(Moving::map, side_at(from, offset), {}, run_of(size));
-  });
+  BUFSCOPE_TRANSFER(clEnqueueMapBuffer,
+                    [](cl_mem from, cl_bool, cl_map_flags flags, size_t offset, size_t size, auto...) {
+                      return of_kind(kind_of_map(flags), side_at(from, offset), {}, run_of(size));
+                    });
   BUFSCOPE_TRANSFER(clEnqueueUnmapMemObject,
                     [](cl_mem to, auto...) { return of_kind(Moving::unmap, {}, side_at(to, 0), run_of(0)); });
 
@@ -140,9 +143,10 @@ void hook_transfers(cl_icd_dispatch& table) {
   BUFSCOPE_TRANSFER(clEnqueueFillImage, [](cl_mem to, const void*, Sizes origin, Sizes region, auto...) {
     return of_kind(Moving::fill, {}, side_in(to, origin), in_bytes(to, region));
   });
-  BUFSCOPE_TRANSFER(clEnqueueMapImage, [](cl_mem from, cl_bool, cl_map_flags, Sizes origin, Sizes region, auto...) {
-    return of_kind(Moving::map, side_in(from, origin), {}, in_bytes(from, region));
-  });
+  BUFSCOPE_TRANSFER(clEnqueueMapImage,
+                    [](cl_mem from, cl_bool, cl_map_flags flags, Sizes origin, Sizes region, auto...) {
+                      return of_kind(kind_of_map(flags), side_in(from, origin), {}, in_bytes(from, region));
+                    });
 }
 
 }  // namespace bufscope::layer

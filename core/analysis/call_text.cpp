@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/analysis/transfers.hpp"
-#include "core/device/signature.hpp"
+#include "core/compilers/signature.hpp"
 #include "core/geometry/scalar_value.hpp"
 #include "core/support/cl_status.hpp"
 #include "core/support/process.hpp"

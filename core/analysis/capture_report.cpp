@@ -62,12 +62,14 @@ std::string buffer_lines(const Recording& recording) {
 
 }  // namespace
 
-std::string capture_summary(const Recording& recording) {
+std::string capture_summary(const Recording& recording, ProgramArguments arguments) {
   const Capture& capture = *recording.capture();
-  std::string text = fmt::format("Captured {}: {}, {} and {} {}. {}\n", join(capture.command, " "),
-                                 counted(capture.step_count(), "call"), counted(std::ssize(capture.objects), "object"),
-                                 capture.launches.size(), capture.launches.size() == 1 ? "launch" : "launches",
-                                 describe_ending(capture));
+  const std::string program = arguments == ProgramArguments::shown || capture.command.empty()
+                                  ? join(capture.command, " ")
+                                  : Path(capture.command.front()).filename().string();
+  std::string text = fmt::format("Captured {}: {}, {} and {} {}. {}\n", program, counted(capture.step_count(), "call"),
+                                 counted(std::ssize(capture.objects), "object"), capture.launches.size(),
+                                 capture.launches.size() == 1 ? "launch" : "launches", describe_ending(capture));
   for (const std::string& note : capture.notes) text += note + "\n";
   return text;
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/analysis/statistics.hpp"
+#include "core/analysis/transfers.hpp"
 #include "core/files/npy.hpp"
 #include "core/files/picture.hpp"
 #include "core/geometry/scalar_value.hpp"
@@ -110,6 +111,18 @@ std::string export_array(ArrayFile& array, const Path& path, ExportFormat format
   }
   save_npy(path, array.shape(), [&](Int64 first, ByteSpan into) { array.read(first, into); });
   return array.shape().type.scalar == Scalar::bf16 ? "NumPy has no bf16, so it is f32" : "";
+}
+
+void check_current(const Recording& recording, std::string_view name, StepNumber after) {
+  const RecordedObject& buffer = buffer_named(recording, name);
+  const Snapshot* snapshot = recording.object(buffer.allocation).snapshot_after(after);
+  const Capture* capture = recording.capture();
+  if (snapshot == nullptr || capture == nullptr) return;
+  if (const StepNumber write = first_write_between(*capture, buffer.object, snapshot->step, after); write != 0)
+    refuse(
+        "the last snapshot of {} is from step {}, and {} in step {} may have changed it since. Export it as of step {} "
+        "(--step {})",
+        name, snapshot->step, capture->text(capture->call_at(write)->function), write, snapshot->step, snapshot->step);
 }
 
 }  // namespace bufscope

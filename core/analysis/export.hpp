@@ -28,6 +28,10 @@ class ElementReader : public ArrayFile {
   ByteSource allocation_;
 };
 
+/// Throws InputError if the buffer's last snapshot up to `after` may be outdated by then, as a captured program's can
+/// be.
+void check_current(const Recording& recording, std::string_view name, StepNumber after);
+
 enum class ExportFormat { npy, png, raw };
 
 /// By the name's ending; raw for any but .npy and .png. Throws InputError for a picture format that is not written.

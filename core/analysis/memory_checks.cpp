@@ -80,6 +80,15 @@ std::optional<Finding> check_offsets(const std::string& name, const Layout& allo
                  .first = first};
 }
 
+void soften_for_kept_padding(const LaunchEffects& effects, Finding& finding) {
+  if (!effects.keeps_padding || finding.kind != FindingKind::padding_write) return;
+  finding.minor = true;
+  // Without poison, a real device hides a write of the value that was there.
+  finding.message.insert(effects.name.size() + std::string_view(": ").size(), "at least ");
+  finding.hint =
+      trimmed(finding.hint + " This is an error if the layout is right. To say that it is, remove keep_padding.");
+}
+
 std::vector<MarkedFinding> check_memory(const LaunchEffects& effects, const CauseFinder& find_cause) {
   const Footprint& footprint = effects.footprint;
   if (effects.must_write.empty() && effects.written.empty()) return {};
@@ -93,6 +102,7 @@ std::vector<MarkedFinding> check_memory(const LaunchEffects& effects, const Caus
     if (!marked) continue;
     if (!cause) cause = find_cause ? find_cause(effects) : "";
     marked->finding.hint = check.hint != nullptr ? check.hint : *cause;
+    soften_for_kept_padding(effects, marked->finding);
     found.push_back(std::move(*marked));
   }
   return found;

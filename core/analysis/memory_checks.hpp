@@ -18,6 +18,7 @@ struct LaunchEffects {
   std::vector<Layout> must_write;
   ByteMask written;
   ByteMask changed_with_poison;  ///< Bytes that ended up different under the two poisons.
+  bool keeps_padding = false;    ///< The bytes between the rows are a captured program's, so they may be data.
 };
 
 struct MarkedFinding {
@@ -32,6 +33,9 @@ using CauseFinder = std::function<std::string(const LaunchEffects&)>;
 [[nodiscard]] std::string describe_bytes(const std::string& name, Int64 count, std::string_view what,
                                          std::optional<Int64> rows, RowByte first);
 [[nodiscard]] Int64 rows_touched(const ByteMask& bytes, const LaunchEffects& effects);
+
+/// A write into kept padding is only a warning, since the layout that makes it padding is a guess.
+void soften_for_kept_padding(const LaunchEffects& effects, Finding& finding);
 
 /// At most one finding of each kind.
 [[nodiscard]] std::vector<MarkedFinding> check_memory(const LaunchEffects& effects, const CauseFinder& find_cause = {});

@@ -5,8 +5,10 @@
 
 namespace bufscope {
 
-/// What a report without findings does not rule out.
-[[nodiscard]] std::string not_checked(const Recording& recording);
+/// What the findings do not rule out.
+[[nodiscard]] std::vector<std::string> not_checked(const Recording& recording);
+/// That as a sentence, after one on the findings that were allowed, if any were.
+[[nodiscard]] std::string describe_limits(const Recording& recording);
 [[nodiscard]] std::string describe(const Comparison& comparison);
 /// This and the next are a few indented lines of the text report.
 [[nodiscard]] std::string describe_buffer(const Recording& recording, const RecordedObject& buffer);

@@ -86,6 +86,7 @@ OrderedJson launch_json(const Recording& recording, const Launch& launch) {
   OrderedJson json{{"step", launch.step},    {"kernel", launch.kernel}, {"variant", launch.variant},
                    {"block", launch.block},  {"grid", launch.grid},     {"elements", launch.extent.size()},
                    {"active", launch.active}};
+  if (!launch.compiler.empty()) json.update({{"compiler", launch.compiler}, {"compiler_log", launch.compiler_log}});
   if (const Trace* trace = recording.trace_at(launch.step)) json.update(trace_json(recording, *trace));
   if (launch.samples_ms.empty()) return json;
   const MedianInterval time = median_interval(launch.samples_ms);
@@ -137,6 +138,8 @@ std::string report_json(const Recording& recording) {
          {"differing", comparison.differing},
          {"largest_error", comparison.largest_error ? OrderedJson(*comparison.largest_error) : OrderedJson()}});
   }
+  json["allowed"] = recording.allowed_count();
+  json["not_checked"] = not_checked(recording);
   if (recording.sweep()) json["sweep"] = OrderedJson::parse(sweep_json(*recording.sweep()));
   if (recording.capture() != nullptr) add_capture_json(recording, json);
   json["objects"] = OrderedJson::object();

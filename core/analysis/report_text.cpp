@@ -30,6 +30,9 @@ std::string describe_launch(const Launch& launch) {
                         launch.extent.size(), format_share(launch.active, launch.extent.size()));
   }
   text += '\n';
+  if (!launch.compiler_log.empty())
+    text +=
+        fmt::format("    From {}:\n      {}\n", launch.compiler, join(split(launch.compiler_log, "\n"), "\n      "));
   if (const std::string note = describe_short_grid(launch); !note.empty()) text += "    " + note + "\n";
   if (!launch.samples_ms.empty())
     text += fmt::format("    {}\n    {}\n", describe_time(launch), describe_overheads(launch));
@@ -43,16 +46,30 @@ std::string describe(const Comparison& comparison) {
                      comparison.largest_error ? fmt::format("{:.4g}", *comparison.largest_error) : "not finite");
 }
 
-std::string not_checked(const Recording& recording) {
-  if (recording.capture() != nullptr)
-    return "Not checked: what the kernels read and write. For that, open a launch in the lab.";
+std::vector<std::string> not_checked(const Recording& recording) {
+  if (recording.capture() != nullptr) return {"what the kernels read and write (for that, open a launch in the lab)"};
   const bool compared =
       std::ranges::any_of(recording.comparisons(), [](const Comparison& one) { return one.compared > 0; });
-  return fmt::format("Not checked: {}, {}, and unwritten outputs without must_write.",
-                     compared ? "values that no step compares" : "whether values are right",
-                     recording.device().is_simulator()
-                         ? "speed, what other inputs would do"
-                         : "stray reads that change no output, writes beyond the guards, races");
+  std::vector<std::string> items{compared ? "values that no step compares" : "whether values are right"};
+  if (recording.device().is_simulator()) {
+    items.insert(items.end(), {"speed", "what other inputs would do"});
+  } else {
+    items.insert(items.end(), {"stray reads that change no output", "writes beyond the guards", "races"});
+  }
+  items.emplace_back("unwritten outputs without must_write");
+  for (const Launch& launch : recording.launches()) {
+    for (const std::string& item : launch.not_checked) {
+      if (std::ranges::count(items, item) == 0) items.push_back(item);
+    }
+  }
+  return items;
+}
+
+std::string describe_limits(const Recording& recording) {
+  const Int64 allowed = recording.allowed_count();
+  return fmt::format("{}Not checked: {}.",
+                     allowed > 0 ? fmt::format("Allowed, and not listed: {}. ", counted(allowed, "finding")) : "",
+                     join(not_checked(recording), "; "));
 }
 
 std::string report_section(std::string_view title, const std::string& lines) {
@@ -67,14 +84,14 @@ std::string findings_text(const Recording& recording) {
     if (!finding.hint.empty()) lines += fmt::format("    {}\n", finding.hint);
     lines += finding_details(recording, finding);
   }
-  const bool has_launches = !recording.launches().empty() || recording.capture() != nullptr;
-  return report_section("Findings", lines) + (lines.empty() && has_launches ? not_checked(recording) + "\n" : "");
+  return report_section("Findings", lines) + describe_limits(recording) + "\n";
 }
 
 std::string report_text(const Recording& recording) {
   const std::string device = fmt::format("Device {}: {}\n", recording.device().id, recording.device().name);
   if (recording.capture() != nullptr)
-    return capture_summary(recording) + device + capture_tables(recording) + findings_text(recording);
+    return capture_summary(recording, ProgramArguments::shown) + device + capture_tables(recording) +
+           findings_text(recording);
 
   std::string buffers;
   for (const RecordedObject& object : recording.objects()) {

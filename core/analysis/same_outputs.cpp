@@ -1,7 +1,7 @@
 #include "core/analysis/same_outputs.hpp"
 
 #include <algorithm>
-#include <set>
+#include <regex>
 
 #include "core/analysis/export.hpp"
 
@@ -27,6 +27,23 @@ ElementReader last_elements(const Recording& recording, const RecordedObject& al
           }};
 }
 
+/// A sum of the elements' hashes, so their order has no say in it.
+std::uint64_t digest_in_any_order(ElementReader elements) {
+  const Int64 element_bytes = elements.shape().type.size_bytes();
+  const Int64 count = elements.shape().extent.size();
+  const Int64 batch = (Int64{1} << 20) / element_bytes;
+  std::uint64_t sum = 0;
+  Bytes bytes;
+  for (Int64 first = 0; first < count; first += batch) {
+    bytes.resize(std::min(batch, count - first) * element_bytes);
+    elements.read(first, bytes);
+    for (Int64 at = 0; at < std::ssize(bytes); at += element_bytes)
+      sum += std::hash<std::string_view>()(
+          {reinterpret_cast<const char*>(&bytes[at]), static_cast<std::size_t>(element_bytes)});
+  }
+  return sum;
+}
+
 }  // namespace
 
 std::vector<std::string> outputs_of(const Recording& recording) {
@@ -37,20 +54,25 @@ std::vector<std::string> outputs_of(const Recording& recording) {
   return names;
 }
 
-std::string output_differences(const Recording& run, const Recording& reference, Tolerance tolerance,
-                               const std::stop_token& stop) {
-  std::set<std::string> names;
-  for (const Recording* recording : {&run, &reference}) {
-    for (const std::string& name : outputs_of(*recording)) names.insert(name);
-  }
-  for (const std::string& name : names) {
-    ElementReader got = last_elements(run, *run.find_buffer(name));
-    ElementReader wanted = last_elements(reference, *reference.find_buffer(name));
-    const Differences found = compare_arrays(
-        got, wanted, is_integer(got.shape().type.scalar) ? Tolerance{} : tolerance, [](Index<2>) {}, stop);
-    if (found.count > 0) return fmt::format("in {}, {}", name, describe(found));
-  }
-  return {};
+std::string output_difference(const Recording& run, const Recording& reference, const std::string& name,
+                              Tolerance tolerance, const std::stop_token& stop) {
+  ElementReader got = last_elements(run, *run.find_buffer(name));
+  ElementReader wanted = last_elements(reference, *reference.find_buffer(name));
+  const Differences found = compare_arrays(
+      got, wanted, is_integer(got.shape().type.scalar) ? Tolerance{} : tolerance, [](Index<2>) {}, stop);
+  return found.count > 0 ? fmt::format("in {}, {}", name, describe(found)) : "";
+}
+
+bool same_in_any_order(const Recording& run, const Recording& reference, const std::string& name) {
+  return digest_in_any_order(last_elements(run, *run.find_buffer(name))) ==
+         digest_in_any_order(last_elements(reference, *reference.find_buffer(name)));
+}
+
+bool mentions_atomics(const Recording& recording) {
+  static const std::regex atomic(R"(\batom(ic|[_.]))");
+  return std::ranges::any_of(recording.embedded_files(), [&](const EmbeddedFile& file) {
+    return !file.place.empty() && std::regex_search(recording.text(file.contents), atomic);
+  });
 }
 
 }  // namespace bufscope

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 
+#include "core/compilers/kernel_names.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -109,11 +111,70 @@ std::vector<std::string> broken_rules(const Capture& capture, const TransferRow&
   if (transfer.region[2] == 0)
     return {"the region has 0 slices, and OpenCL allows no part of it to be 0. A 2D copy has 1"};
   const bool within_one = transfer.from.object != ObjectId{} && transfer.from.object == transfer.to.object;
-  std::vector<std::string> broken = broken_copy_rules(sides->from, sides->to, within_one, false);
+  std::vector<std::string> broken = broken_copy_rules(sides->from, sides->to, within_one, CopyRules::opencl);
   if (bytes_moved(transfer) == 0) return broken;
   check_slices(capture, transfer.from, sides->from, transfer.region, "source", broken);
   check_slices(capture, transfer.to, sides->to, transfer.region, "destination", broken);
   return broken;
+}
+
+namespace {
+
+/// A buffer's bytes, within the object that owns them.
+struct OwnedBytes {
+  ObjectId owner{};
+  Int64 begin = 0;
+  Int64 end = 0;
+
+  [[nodiscard]] bool overlaps(const OwnedBytes& other) const {
+    return owner == other.owner && begin < other.end && other.begin < end;
+  }
+};
+
+OwnedBytes bytes_owned(const Capture& capture, ObjectId id) {
+  const ObjectRow& object = capture.object(id);
+  if (object.parent == ObjectId{} || !is_memory(capture.object(object.parent).kind)) return {id, 0, object.size_bytes};
+  const OwnedBytes whole = bytes_owned(capture, object.parent);
+  return {whole.owner, whole.begin + object.origin_bytes, whole.begin + object.origin_bytes + object.size_bytes};
+}
+
+/// For each of the kernel's parameters, whether its source says that it is only read. Empty if that cannot be told.
+std::vector<bool> read_only_parameters(const Capture& capture, const LaunchRow& launch) {
+  static const std::regex read_only(R"(^[^*]*\b(const|(__)?constant|(__)?read_only)\b)");
+  const ObjectRow* program = capture.program_of(launch.kernel);
+  const std::vector<KernelDefinition> found =
+      definitions_of(program == nullptr ? "" : capture.text(program->source), capture.kernel_of(launch));
+  if (found.size() != 1 || std::ssize(found.front().parameters) != launch.arguments) return {};
+  std::vector<bool> flags;
+  for (const std::string& parameter : found.front().parameters)
+    flags.push_back(std::regex_search(parameter.substr(0, 500), read_only));
+  return flags;
+}
+
+}  // namespace
+
+StepNumber first_write_between(const Capture& capture, ObjectId buffer, StepNumber after, StepNumber last) {
+  const OwnedBytes wanted = bytes_owned(capture, buffer);
+  const auto concerns = [&](ObjectId id) {
+    return id != ObjectId{} && is_memory(capture.object(id).kind) && bytes_owned(capture, id).overlaps(wanted);
+  };
+  std::map<ObjectId, std::vector<bool>> read_only;
+  for (StepNumber step = after + 1; step <= std::min(last, capture.step_count()); ++step) {
+    if (capture.call_at(step)->status != 0) continue;
+    if (const TransferRow* transfer = capture.transfer_at(step)) {
+      const ObjectId target = transfer->kind == TransferRow::Kind::map ? transfer->from.object : transfer->to.object;
+      if (transfer->kind != TransferRow::Kind::unmap && concerns(target)) return step;
+    }
+    const LaunchRow* launch = capture.launch_at(step);
+    for (std::size_t i = 0; launch != nullptr && i < capture.arguments_of(*launch).size(); ++i) {
+      const ArgumentRow& argument = capture.arguments_of(*launch)[i];
+      if (!concerns(object_of(argument)) || (argument.after != ContentsId{} && argument.after == argument.before))
+        continue;
+      if (!read_only.contains(launch->kernel)) read_only[launch->kernel] = read_only_parameters(capture, *launch);
+      if (i >= read_only[launch->kernel].size() || !read_only[launch->kernel][i]) return step;
+    }
+  }
+  return 0;
 }
 
 }  // namespace bufscope

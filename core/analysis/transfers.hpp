@@ -23,4 +23,9 @@ struct TransferSides {
 [[nodiscard]] std::vector<std::string> broken_rules(const Capture& capture, const TransferRow& transfer,
                                                     const DeviceInfo& device);
 
+/// The first call after the step `after`, up to `last`, that may have changed the buffer's bytes, also through its
+/// parent or a sub-buffer. 0 if there is none.
+[[nodiscard]] StepNumber first_write_between(const Capture& capture, ObjectId buffer, StepNumber after,
+                                             StepNumber last);
+
 }  // namespace bufscope

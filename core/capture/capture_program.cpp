@@ -4,9 +4,11 @@
 #include <set>
 
 #include "core/capture/call_checks.hpp"
+#include "core/capture/headers.hpp"
 #include "core/capture/layouts.hpp"
 #include "core/capture/leaks.hpp"
 #include "core/capture/log_format.hpp"
+#include "core/recording/event_json.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
@@ -15,6 +17,8 @@ namespace bufscope {
 namespace {
 
 constexpr std::size_t max_capture_findings = 500;
+constexpr const char* request_file = "request.json";
+constexpr const char* ending_file = "ending";
 
 std::map<std::string, std::string> variables_for(const CaptureRequest& request, const Path& folder) {
   const std::string layer = (this_program().parent_path() / "../lib/bufscope/libbufscope-layer.so").lexically_normal();
@@ -120,23 +124,34 @@ std::vector<Finding> findings_in(ReadLogs& logs, bool finished) {
 
 }  // namespace
 
-CaptureResult capture_program(const CaptureRequest& request) {
-  const TemporaryFolder folder;
-  logged::Shared shared{request.budget_bytes};
-  File::create(folder.path() / logged::shared_file).write_at(0, bytes_of(shared));
-  const Ending ending = run_attached(request.command, variables_for(request, folder.path()), request.output_to_errors);
-  File::open(folder.path() / logged::shared_file).read_at(0, std::as_writable_bytes(std::span(&shared, 1)));
+int capture_program(const CaptureRequest& request, const Path& folder) {
+  File::create(folder / logged::shared_file).write_at(0, bytes_of(logged::Shared{request.budget_bytes}));
+  save_text(folder / request_file, json_text(Json{{"command", request.command}, {"snapshots", request.snapshots}}));
+  // Its room is taken now, since the disk may be full by the end.
+  const File ending_place = File::create(folder / ending_file);
+  ending_place.write_at(0, bytes_of(Ending{}));
+  const Ending ending = run_attached(request.command, variables_for(request, folder), request.output_to_errors);
+  ending_place.write_at(0, bytes_of(ending));
+  return ending.status;
+}
+
+CaptureResult read_capture(const Path& folder) {
+  logged::Shared shared;
+  File::open(folder / logged::shared_file).read_at(0, std::as_writable_bytes(std::span(&shared, 1)));
+  Ending ending;
+  File::open(folder / ending_file).read_at(0, std::as_writable_bytes(std::span(&ending, 1)));
+  const Json asked = Json::parse(read_text(folder / request_file, Int64{64} << 20));
+  const CaptureRequest request{asked.at("command"), asked.at("snapshots"), shared.budget_bytes};
 
   // libdw would ask these servers for every library that has no debug information.
   ::unsetenv("DEBUGINFOD_URLS");
   auto file = std::make_unique<RecordingFile>();
   ContentsWriter contents(*file);
-  ReadLogs logs = read_logs(folder.path(), contents);
+  ReadLogs logs = read_logs(folder, contents);
   Capture& capture = logs.capture;
   const bool whole = add_notes(logs, shared);
   if (capture.objects.empty())
-    return {ending.status, nullptr,
-            whole ? why_nothing(request.command.front(), logs.processes > 0) : capture.notes.front()};
+    return {nullptr, whole ? why_nothing(request.command.front(), logs.processes > 0) : capture.notes.front()};
   capture.command = request.command;
   capture.status = ending.status;
   capture.signal = ending.signal;
@@ -145,9 +160,10 @@ CaptureResult capture_program(const CaptureRequest& request) {
   const std::vector<Finding> findings = findings_in(logs, whole && ending.signal == 0);
 
   file->add_event(RunStarted{0, logs.device});
+  for (const EmbeddedFile& header : embed_headers(capture, contents)) file->add_event(header);
   file->add_event(std::exchange(capture, {}).store(contents));
   for (const Finding& finding : findings) file->add_event(finding);
-  return {ending.status, std::make_shared<const Recording>(std::move(file))};
+  return {std::make_shared<const Recording>(std::move(file))};
 }
 
 }  // namespace bufscope

@@ -13,13 +13,16 @@ struct CaptureRequest {
   bool output_to_errors = false;
 };
 
+/// Runs the program to its end under the layer that is installed with this one, and returns its status. Its logs, and
+/// all else that read_capture needs, go to `folder`. See run_attached for what it needs.
+[[nodiscard]] int capture_program(const CaptureRequest& request, const Path& folder);
+
 struct CaptureResult {
-  int status = 0;
   SharedRecording recording;  ///< Null when there was nothing to record.
   std::string why_not;
 };
 
-/// Runs the program to its end under the layer that is installed with this one. See run_attached for what it needs.
-[[nodiscard]] CaptureResult capture_program(const CaptureRequest& request);
+/// Throws InputError.
+[[nodiscard]] CaptureResult read_capture(const Path& folder);
 
 }  // namespace bufscope

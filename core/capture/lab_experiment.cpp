@@ -6,6 +6,7 @@
 
 #include "core/analysis/call_text.hpp"
 #include "core/analysis/export.hpp"
+#include "core/capture/headers.hpp"
 #include "core/capture/launch_reading.hpp"
 #include "core/capture/layouts.hpp"
 #include "core/geometry/scalar_value.hpp"
@@ -41,12 +42,15 @@ class Rebuilder {
         launch_(launch),
         arguments_(capture_.arguments_of(launch)),
         step_(step_with_options(capture_, launch)) {
-    made_.inputs.folder = folder;
+    made_.inputs.folder = made_.inputs.tree = folder / "source";
+    std::filesystem::create_directories(made_.inputs.tree);
   }
 
   LoadedExperiment build() {
     step_.source = plain_name(step_.kernel) + ".cl";
-    save_text(add_file(step_.source), capture_.text(capture_.program_of(launch_.kernel)->source));
+    unpack_headers(recording_, launch_, made_.inputs.tree, step_);
+    save_text(made_.inputs.unpacked[step_.source] = made_.inputs.tree / step_.source,
+              capture_.text(capture_.program_of(launch_.kernel)->source));
     step_.global = terms_of(launch_.global, launch_.dimensions);
     step_.block = terms_of(launch_.block, launch_.dimensions);
     step_.offset = terms_of(launch_.offset, launch_.dimensions);
@@ -62,7 +66,9 @@ class Rebuilder {
   }
 
  private:
-  const Path& add_file(const std::string& name) { return made_.inputs.unpacked[name] = made_.inputs.folder / name; }
+  const Path& add_file(const std::string& name) {
+    return made_.inputs.unpacked[name] = made_.inputs.tree.parent_path() / name;
+  }
 
   std::string save_contents(const std::string& name, const Layout& layout, ContentsId id) {
     ContentsReader contents = recording_.reader(id);
@@ -101,16 +107,26 @@ class Rebuilder {
     const std::string& name = entry->second;
     if (!is_new) return name;
     Layout layout = layout_for(object_of(argument));
-    const bool is_guess = recording_.object(object_of(argument)).basis != LayoutBasis::user && layout.height() > 1;
+    const RecordedObject& object = recording_.object(object_of(argument));
+    const bool is_guess = object.basis != LayoutBasis::user;
     if (layout.type.scalar == Scalar::bf16) layout.type.scalar = Scalar::u16;  // NumPy lacks it.
-    made_.experiment.steps.emplace_back(
-        AllocateStep{.name = name,
-                     .width = layout.width(),
-                     .height = layout.height(),
-                     .type = layout.type,
-                     .pitch = {PitchPolicy::Kind::bytes, layout.pitch_bytes},
-                     .fill = {Fill::Kind::file, save_contents(name + ".npy", layout, argument.before)},
-                     .guessed = is_guess ? std::vector<std::string>{"width", "height"} : std::vector<std::string>()});
+    AllocateStep step{.name = name,
+                      .width = layout.width(),
+                      .height = layout.height(),
+                      .type = layout.type,
+                      .pitch = {PitchPolicy::Kind::bytes, layout.pitch_bytes}};
+    if (is_guess && layout.height() > 1) step.guessed = {"width", "height"};
+    if (is_guess && layout.row_bytes() * layout.height() < object.footprint.size_bytes) {
+      // What a guess leaves outside its elements may be data.
+      step.fill = {Fill::Kind::file, name + ".raw"};
+      recording_.reader(argument.before).save(add_file(step.fill.text));
+      step.file_pitch = layout.pitch_bytes;
+      step.file_offset = 0;
+      step.keep_padding = true;
+    } else {
+      step.fill = {Fill::Kind::file, save_contents(name + ".npy", layout, argument.before)};
+    }
+    made_.experiment.steps.emplace_back(step);
     if (argument.after != ContentsId{} && argument.after != argument.before)
       comparisons_.push_back({name,
                               {Reference::Kind::file, save_contents(name + "-after.npy", layout, argument.after)},

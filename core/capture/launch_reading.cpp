@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/analysis/call_text.hpp"
+#include "core/compilers/options.hpp"
 #include "core/experiment/kernel_file.hpp"
 #include "core/geometry/scalar_value.hpp"
 
@@ -41,11 +42,13 @@ LaunchStep step_with_options(const Capture& capture, const LaunchRow& launch) {
   LaunchStep step{.kernel = std::string(capture.kernel_of(launch))};
   const ObjectRow* program = capture.program_of(launch.kernel);
   if (program == nullptr) return step;
-  for (const std::string& word : option_words(capture.text(program->options))) {
-    if (word.size() <= 2 || word == "-cl-kernel-arg-info") continue;
-    if (word.starts_with("-I"))
-      step.options.push_back("-I" + (Path(capture.text(program->folder)) / word.substr(2)).string());
-    if (word.starts_with("-D") || is_harmless_option(word)) step.options.push_back(word);
+  std::vector<std::string> words = option_words(capture.text(program->options));
+  std::erase_if(words, [](const std::string& word) { return word.size() <= 2 || word == "-cl-kernel-arg-info"; });
+  // An option at the very end may lack its value.
+  words.emplace_back("-O");
+  for (const std::string& word : usable_options(words, UnknownOptions::leave_out)) {
+    step.options.push_back(
+        word.starts_with("-I") ? "-I" + (Path(capture.text(program->folder)) / word.substr(2)).string() : word);
   }
   return step;
 }

@@ -6,6 +6,7 @@
 #include "core/capture/launch_reading.hpp"
 #include "core/dumps/dump.hpp"
 #include "core/dumps/name_hints.hpp"
+#include "core/support/temporary.hpp"
 
 namespace bufscope {
 

@@ -7,7 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "core/device/signature.hpp"
+#include "core/compilers/signature.hpp"
+#include "core/compilers/source.hpp"
 #include "core/geometry/layout.hpp"
 #include "core/recording/device_info.hpp"
 #include "core/recording/trace.hpp"
@@ -51,7 +52,8 @@ class Memory {
 struct Pointer {
   const Memory* memory = nullptr;
   Int64 offset_bytes = 0;
-  Bytes tail;  ///< What follows the address, in a struct that is passed by value.
+  Bytes tail;           ///< What follows the address, in a struct that is passed by value.
+  Int64 end_bytes = 0;  ///< One past the last byte that the kernel is meant to reach through it, if that is known.
 };
 
 /// OpenCL only.
@@ -78,16 +80,6 @@ class Kernel {
   }
 };
 
-struct SourceFile {
-  std::string name;
-  std::string text;
-};
-
-struct ProgramSource {
-  SourceFile main;
-  std::vector<SourceFile> headers;  ///< CUDA only: what `#include <name>` finds.
-};
-
 class Program {
  public:
   virtual ~Program() = default;
@@ -96,34 +88,8 @@ class Program {
                                                        HandleObserver* observer) const = 0;
 };
 
-/// One kernel in a user's file.
-struct OwnSource {
-  Path path;
-  std::string text;
-  std::vector<std::string> options;  ///< Each -D and -I is one item, with its value.
-  std::string kernel;
-
-  bool operator==(const OwnSource&) const = default;
-
-  /// The text, after a line that makes the compiler's messages name the file.
-  [[nodiscard]] std::string numbered_text() const {
-    std::string name = path.filename();
-    std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; });
-    return "#line 1 \"" + name + "\"\n" + text;
-  }
-};
-
-/// "-DN=4" as the line "#define N 4".
-[[nodiscard]] inline std::string as_definition(const std::string& option) {
-  const auto equals = std::min(option.find('='), option.size());
-  return "#define " + option.substr(2, equals - 2) + " " + (equals < option.size() ? option.substr(equals + 1) : "1") +
-         "\n";
-}
-
-struct OwnProgram {
+struct OwnProgram : CompiledKernel {
   std::unique_ptr<Program> program;
-  std::string entry;  ///< The kernel's name in the program.
-  Signature signature;
 };
 
 enum class Language { opencl_c, cuda };

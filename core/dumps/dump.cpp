@@ -45,14 +45,13 @@ void read_swapped(const File& file, Int64 start, const Layout& layout, Int64 off
   }
 }
 
-DumpBuffer plane_buffer(const Dump& dump, const Plane& plane) {
-  const Int64 start = plane.layout.offset_bytes + dump.request.frame * dump.geometry.frame_bytes;
+DumpBuffer plane_buffer(const Dump& dump, const std::shared_ptr<File>& file, const Plane& plane, Int64 frame) {
+  const Int64 start = plane.layout.offset_bytes + frame * dump.geometry.frame_bytes;
   Layout layout = plane.layout;
   layout.offset_bytes = 0;
   const bool swapped = dump.request.big_endian.value_or(false) && layout.type.scalar_bytes() > 1;
   return {plane.name, layout, std::min(layout.size_bytes(), dump.geometry.file_bytes - start),
-          swapped ? std::nullopt : std::optional(start),
-          [file = std::make_shared<File>(File::open(dump.path)), start, layout, swapped]() -> ByteSource {
+          swapped ? std::nullopt : std::optional(start), [file, start, layout, swapped]() -> ByteSource {
             return [=](Int64 offset, ByteSpan into) {
               swapped ? read_swapped(*file, start, layout, offset, into) : file->read_at(start + offset, into);
             };
@@ -65,21 +64,63 @@ void check_frame(const Dump& dump) {
            counted(dump.geometry.frames, "frame"));
 }
 
-void read_raw(Dump& dump, const DumpRequest& asked) {
-  work_out_geometry(dump, asked);
-  check_frame(dump);
-  for (const Plane& plane : dump.geometry.planes) dump.buffers.push_back(plane_buffer(dump, plane));
+std::vector<DumpBuffer> raw_buffers(const Dump& dump, const std::shared_ptr<File>& file, Int64 frame) {
+  std::vector<DumpBuffer> buffers;
+  for (const Plane& plane : dump.geometry.planes) buffers.push_back(plane_buffer(dump, file, plane, frame));
   const PixelFormat* format = dump.request.format;
-  if (format == nullptr) return;
-  const auto open = [format, planes = dump.buffers, picture = dump.geometry.picture,
+  if (format == nullptr) return buffers;
+  const auto open = [format, planes = buffers, picture = dump.geometry.picture,
                      matrix = dump.request.matrix]() -> std::shared_ptr<ArrayFile> {
     std::vector<std::unique_ptr<ArrayFile>> arrays;
     arrays.reserve(planes.size());
     for (const DumpBuffer& plane : planes) arrays.push_back(plane.elements());
     return colour_picture(*format, picture, std::move(arrays), matrix);
   };
-  dump.buffers.push_back(computed_buffer("colour", open()->shape(), open));
+  buffers.push_back(computed_buffer("colour", open()->shape(), open));
+  return buffers;
 }
+
+void read_raw(Dump& dump, const DumpRequest& asked) {
+  work_out_geometry(dump, asked);
+  check_frame(dump);
+  dump.buffers_of_frame = [dump, file = std::make_shared<File>(File::open(dump.path))](Int64 frame) {
+    return raw_buffers(dump, file, frame);
+  };
+  dump.buffers = dump.buffers_of_frame(dump.request.frame);
+}
+
+class StackedFrames : public ArrayFile {
+ public:
+  StackedFrames(const Dump& dump, std::size_t buffer, const Region& region, Int64 first, Int64 count)
+      : ArrayFile({Extent<2>(region.extent[0] * count, region.extent[1]), dump.buffers[buffer].layout.type}),
+        dump_(dump),
+        buffer_(buffer),
+        region_(region),
+        first_frame_(first) {}
+
+  void read(Int64 first, ByteSpan into) override {
+    const Int64 width = region_.extent[1];
+    const Int64 element_bytes = shape().type.size_bytes();
+    while (!into.empty()) {
+      if (const Int64 frame = first_frame_ + first / region_.extent.size(); std::exchange(open_frame_, frame) != frame)
+        elements_ = dump_.buffers_of_frame(frame)[buffer_].elements();
+      const Int64 y = region_.top() + first % region_.extent.size() / width;
+      const Int64 count = std::min(std::ssize(into) / element_bytes, width - first % width);
+      elements_->read(y * elements_->shape().extent[1] + region_.left() + first % width,
+                      into.first(count * element_bytes));
+      first += count;
+      into = into.subspan(count * element_bytes);
+    }
+  }
+
+ private:
+  const Dump& dump_;
+  std::size_t buffer_;
+  Region region_;
+  Int64 first_frame_;
+  Int64 open_frame_ = -1;
+  std::unique_ptr<ArrayFile> elements_;
+};
 
 void read_array(Dump& dump, const DumpRequest& asked) {
   dump.raw = false;
@@ -87,9 +128,10 @@ void read_array(Dump& dump, const DumpRequest& asked) {
   const Int64 size = File::open(dump.path).size();
   if (is_npy(dump.path)) {
     const NpyHeader header = read_npy_header(dump.path, true);
-    dump.buffers = {computed_buffer("data", header.shape, [path = dump.path, header, frame = asked.frame] {
-      return open_npy(path, header, frame);
-    })};
+    dump.buffers_of_frame = [path = dump.path, header](Int64 frame) {
+      return std::vector{computed_buffer("data", header.shape, [=] { return open_npy(path, header, frame); })};
+    };
+    dump.buffers = dump.buffers_of_frame(asked.frame);
     Layout layout = dump.buffers.front().layout;
     layout.offset_bytes = header.data_offset;
     dump.geometry = {{{"data", layout, layout.height()}},
@@ -105,6 +147,7 @@ void read_array(Dump& dump, const DumpRequest& asked) {
     Bytes first(picture->shape().type.size_bytes());
     picture->read(0, first);  // Once it is decoded, threads can share it.
     dump.buffers = {computed_buffer("data", picture->shape(), [picture] { return picture; })};
+    dump.buffers_of_frame = [only = dump.buffers](Int64) { return only; };
     const Layout& layout = dump.buffers.front().layout;
     dump.geometry = {{{"data", layout, layout.height()}}, layout.extent, size, size, 1};
     dump.basis = "Decoded from a picture file.";
@@ -133,6 +176,10 @@ Dump raw_input(const Path& path, const DumpRequest& raw) {
 }  // namespace
 
 std::unique_ptr<ArrayFile> DumpBuffer::elements() const { return std::make_unique<ElementReader>(layout, open()); }
+
+std::unique_ptr<ArrayFile> Dump::frames_of(std::size_t buffer, const Region& region, Int64 first, Int64 count) const {
+  return std::make_unique<StackedFrames>(*this, buffer, region, first, count);
+}
 
 DumpRequest Dump::like(const Path& other) const {
   std::error_code absent;
@@ -189,6 +236,33 @@ Dump open_dump(const Path& path, const DumpRequest& request) {
 
 DumpRequest request_for(const ArrayShape& shape) {
   return {.type = shape.type, .width = shape.extent[1], .height = shape.extent[0]};
+}
+
+std::unique_ptr<ArrayFile> open_exactly(const Path& path, const DumpRequest& stated,
+                                        std::optional<PitchPolicy> likely_pitch) {
+  if (describes_itself(path) && !stated.offset_bytes) return open_array(path);
+  DumpRequest exact;
+  try {
+    exact = exact_geometry(path, stated, likely_pitch);
+  } catch (const InputError& error) {
+    refuse("{}: {}", path.filename().string(), error.what());
+  }
+  exact.offset_bytes = exact.offset_bytes.value_or(0);
+  exact.rows = exact.rows ? exact.rows : exact.height;
+  return open_dump(path, exact).buffers.back().elements();
+}
+
+Dump open_reference(const Path& path, const DumpRequest& raw) {
+  if (!describes_itself(path) || raw.offset_bytes) return raw_input(path, raw);
+  Dump dump = open_dump(path);
+  // A third side above 16 is taken for a width, unless the dump that it is compared with has that many channels.
+  if (is_npy(path) && raw.type && raw.type->channels > max_stacked_channels) {
+    const std::shared_ptr<ArrayFile> array = open_array(path);
+    dump.buffers = {computed_buffer("data", array->shape(), [array] { return array; })};
+    dump.buffers_of_frame = [only = dump.buffers](Int64) { return only; };
+    dump.geometry.frames = 1;
+  }
+  return dump;
 }
 
 DumpRequest settle_input(const Path& path, const DumpRequest& raw) {

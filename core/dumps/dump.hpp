@@ -2,6 +2,7 @@
 
 #include "core/dumps/geometry.hpp"
 #include "core/dumps/pitch_guess.hpp"
+#include "core/geometry/pitch.hpp"
 #include "core/recording/recording.hpp"
 
 namespace bufscope {
@@ -35,6 +36,12 @@ struct Dump {
   std::string basis;                ///< Where the geometry comes from, in a sentence or two.
   bool in_doubt = false;            ///< The contents could not tell.
 
+  /// The buffers of any of its frames.
+  std::function<std::vector<DumpBuffer>(Int64 frame)> buffers_of_frame;
+
+  /// One buffer's `region` in `count` frames from `first` on, with each frame below the one before.
+  [[nodiscard]] std::unique_ptr<ArrayFile> frames_of(std::size_t buffer, const Region& region, Int64 first,
+                                                     Int64 count) const;
   /// For the same frame of another file with such pictures. Unless its size is the same, its pitch is its own.
   [[nodiscard]] DumpRequest like(const Path& other) const;
   /// The place among `buffers` of the one with that name, or else of the last.
@@ -46,7 +53,15 @@ struct Dump {
 /// What `request` leaves open is taken from the file's header or name, or else guessed. Throws InputError.
 [[nodiscard]] Dump open_dump(const Path& path, const DumpRequest& request = {});
 
-/// A file that an experiment or a comparison names: .npy, PNG, JPEG, or a raw file's frame (its only one, or else that
+/// A file that an experiment names: .npy, PNG, JPEG, or raw at its exact_geometry(). Throws InputError.
+[[nodiscard]] std::unique_ptr<ArrayFile> open_exactly(const Path& path, const DumpRequest& stated,
+                                                      std::optional<PitchPolicy> likely_pitch = {});
+
+/// Any such file as a dump, for comparing. `raw` says what is known of a raw one. Throws InputError also when its pitch
+/// is in doubt.
+[[nodiscard]] Dump open_reference(const Path& path, const DumpRequest& raw);
+
+/// A file to compare with on screen: .npy, PNG, JPEG, or a raw file's frame (its only one, or else that
 /// asked for), for which `raw` says what is known. Of a pixel format it is one plane, or else the colour picture.
 /// Throws InputError also when the pitch is in doubt.
 [[nodiscard]] std::unique_ptr<ArrayFile> open_input(const Path& path, const DumpRequest& raw = {},

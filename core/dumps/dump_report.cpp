@@ -46,8 +46,8 @@ OrderedJson statistics_json(const Statistics& statistics, Scalar scalar) {
           {"histogram", statistics.histogram}};
 }
 
-OrderedJson cell_json(const std::optional<Index<2>>& cell) {
-  return cell ? OrderedJson{{"x", (*cell)[1]}, {"y", (*cell)[0]}} : OrderedJson();
+OrderedJson cell_json(const std::optional<Index<2>>& cell, Int64 frame) {
+  return cell ? OrderedJson{{"x", (*cell)[1]}, {"y", (*cell)[0]}, {"frame", frame}} : OrderedJson();
 }
 
 }  // namespace
@@ -89,11 +89,20 @@ std::string inspection_text(const Dump& dump, const Inspection& inspection) {
     text += fmt::format("  {:<10}{}\n", label, figure);
   if (!dump.guesses.empty()) text += "\nGuesses\n";
   for (const DumpGuess& guess : dump.guesses) text += "  " + describe(guess) + '\n';
-  if (inspection.differences) text += fmt::format("\nComparison: {}\n", describe(*inspection.differences));
-  if (inspection.searched)
-    text += inspection.found
-                ? fmt::format("\nFound first at x {}, y {}\n", (*inspection.found)[1], (*inspection.found)[0])
-                : "\nNot found\n";
+  const bool has_frames = dump.geometry.frames > 1;
+  std::string where;
+  if (has_frames)
+    where = inspection.frames_read > 1 ? fmt::format(" in all {} frames", inspection.frames_read)
+                                       : fmt::format(" in frame {}", dump.request.frame);
+  if (inspection.differences)
+    text +=
+        fmt::format("\nComparison{}: {}\n  with {}\n", where, describe(*inspection.differences), inspection.reference);
+  if (inspection.found) {
+    text += fmt::format("\nFound first at x {}, y {}{}\n", (*inspection.found)[1], (*inspection.found)[0],
+                        has_frames ? fmt::format(" of frame {}", inspection.found_frame) : "");
+  } else if (inspection.searched) {
+    text += fmt::format("\nNot found{}\n", where);
+  }
   return text;
 }
 
@@ -122,12 +131,12 @@ std::string inspection_json(const Dump& dump, const Inspection& inspection) {
   for (std::size_t plane = 0; plane < dump.geometry.planes.size(); ++plane)
     json["planes"].push_back(plane_json(dump, plane));
   if (const auto& found = inspection.differences) {
-    json["comparison"] = {{"compared", found->compared},
-                          {"differing", found->count},
-                          {"largest_error", found->largest_error},
-                          {"first", cell_json(found->first)}};
+    json["comparison"] = {
+        {"compared", found->compared},           {"differing", found->count},
+        {"largest_error", found->largest_error}, {"first", cell_json(found->first, inspection.differing_frame)},
+        {"frames", inspection.frames_read},      {"with", inspection.reference}};
   }
-  if (inspection.searched) json["found"] = cell_json(inspection.found);
+  if (inspection.searched) json["found"] = cell_json(inspection.found, inspection.found_frame);
   return json_text(json, 2) + '\n';
 }
 

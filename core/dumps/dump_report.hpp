@@ -19,8 +19,12 @@ struct Inspection {
   std::size_t plane = 0;
   Statistics statistics;
   std::optional<Differences> differences;
+  Int64 differing_frame = 0;  ///< That of the first difference.
+  std::string reference;      ///< How the other file was read.
   bool searched = false;
   std::optional<Index<2>> found;
+  Int64 found_frame = 0;
+  Int64 frames_read = 1;  ///< By the comparison and the search.
 };
 
 [[nodiscard]] std::string inspection_text(const Dump& dump, const Inspection& inspection);

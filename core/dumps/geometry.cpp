@@ -137,4 +137,12 @@ Int64 likely_rows(DumpRequest request, Int64 file_bytes) {
   return *request.height;
 }
 
+Int64 frame_bytes_of(const DumpRequest& request) { return one_frame(request).frame_bytes; }
+
+bool fills_exactly(DumpRequest request, Int64 file_bytes) {
+  if (!request.height) request.height = most_that_fits(request, file_bytes, 1, max_side, set_height).value_or(1);
+  const DumpGeometry frame = one_frame(request);
+  return file_bytes == request.offset_bytes.value_or(0) + frame.frame_bytes || file_bytes == bytes_needed(frame);
+}
+
 }  // namespace bufscope

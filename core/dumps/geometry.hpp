@@ -60,4 +60,10 @@ struct DumpGeometry {
 /// The usual padded height with which whole frames fill the file, or else the height itself.
 [[nodiscard]] Int64 likely_rows(DumpRequest request, Int64 file_bytes);
 
+/// For a request with a type, a width, a height and a pitch.
+[[nodiscard]] Int64 frame_bytes_of(const DumpRequest& request);
+
+/// Whether the file ends with its first frame, with or without the last row's padding.
+[[nodiscard]] bool fills_exactly(DumpRequest request, Int64 file_bytes);
+
 }  // namespace bufscope

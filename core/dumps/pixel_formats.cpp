@@ -9,8 +9,8 @@ namespace {
 
 constexpr ElementType bytes(int count) { return {Scalar::u8, count}; }
 
-PixelFormat packed_rgb(std::vector<std::string_view> names, const std::vector<int>& places) {
-  const auto count = static_cast<int>(places.size());
+/// `places` are those of red, green, blue and perhaps alpha among a pixel's `count` bytes.
+PixelFormat packed_rgb(std::vector<std::string_view> names, int count, const std::vector<int>& places) {
   PixelFormat format{std::move(names), {{"stored", bytes(count)}}, {}, false};
   for (const int place : places) format.components.push_back({0, place, count});
   return format;
@@ -101,12 +101,16 @@ const std::vector<PixelFormat>& pixel_formats() {
       {{"p010", "p010le"}, {{"Y", {Scalar::u16}}, {"UV", {Scalar::u16, 2}, 2, 2}}, {{0}, {1, 0, 2, 2}, {1, 1, 2, 2}}},
       {{"yuyv", "yuyv422", "yuy2"}, {{"stored", bytes(2)}}, {{0, 0, 2}, {0, 1, 4, 2}, {0, 3, 4, 2}}},
       {{"uyvy", "uyvy422"}, {{"stored", bytes(2)}}, {{0, 1, 2}, {0, 0, 4, 2}, {0, 2, 4, 2}}},
-      packed_rgb({"rgb", "rgb24", "rgb888"}, {0, 1, 2}),
-      packed_rgb({"bgr", "bgr24", "bgr888"}, {2, 1, 0}),
-      packed_rgb({"rgba", "rgb0"}, {0, 1, 2, 3}),
-      packed_rgb({"bgra", "bgr0"}, {2, 1, 0, 3}),
-      packed_rgb({"argb"}, {1, 2, 3, 0}),
-      packed_rgb({"abgr"}, {3, 2, 1, 0}),
+      packed_rgb({"rgb", "rgb24", "rgb888"}, 3, {0, 1, 2}),
+      packed_rgb({"bgr", "bgr24", "bgr888"}, 3, {2, 1, 0}),
+      packed_rgb({"rgba"}, 4, {0, 1, 2, 3}),
+      packed_rgb({"bgra"}, 4, {2, 1, 0, 3}),
+      packed_rgb({"argb"}, 4, {1, 2, 3, 0}),
+      packed_rgb({"abgr"}, 4, {3, 2, 1, 0}),
+      packed_rgb({"rgb0", "rgbx"}, 4, {0, 1, 2}),
+      packed_rgb({"bgr0", "bgrx"}, 4, {2, 1, 0}),
+      packed_rgb({"0rgb", "xrgb"}, 4, {1, 2, 3}),
+      packed_rgb({"0bgr", "xbgr"}, 4, {3, 2, 1}),
   };
   return formats;
 }

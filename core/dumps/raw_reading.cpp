@@ -21,6 +21,27 @@ std::optional<DumpRequest> own_header(const File& file) {
   return said;
 }
 
+/// Throws InputError for a file that is text or packed, so that its bytes cannot be a buffer's.
+void refuse_other_formats(const Path& path, const File& file) {
+  struct Format {
+    std::string_view magic;
+    std::vector<std::string_view> endings;
+    const char* what;
+    const char* advice;
+  };
+  static const std::vector<Format> formats{
+      {"PK\x03\x04", {".npz", ".zip"}, "a zip archive", "Unzip it, and use one of its files, such as a .npy"},
+      {"", {".csv", ".tsv", ".txt"}, "text", "Save its numbers as .npy, as with numpy.loadtxt and numpy.save"},
+      {"\x28\xB5\x2F\xFD", {".gz", ".bz2", ".xz", ".zst", ".7z"}, "compressed", "Unpack it first"},
+      {"\x89HDF\r\n", {".h5", ".hdf5", ".mat", ".pkl"}, "a container of arrays", "Save one of them as .npy"},
+      {"GIF8", {".gif", ".webp", ".exr"}, "a picture of a format that is not read", "Convert it to PNG or .npy"}};
+  const std::string ending = lower_case(path.extension().string());
+  for (const Format& format : formats) {
+    if (std::ranges::count(format.endings, ending) > 0 || (!format.magic.empty() && file.starts_with(format.magic)))
+      refuse("it is {}, not raw elements. {}. With an offset of 0 it is read as raw bytes", format.what, format.advice);
+  }
+}
+
 class RawReader {
  public:
   RawReader(Dump& dump, const File& file) : dump_(dump), request_(dump.request), file_(file), size_(file.size()) {}
@@ -50,6 +71,10 @@ class RawReader {
                                    "the type or the width is wrong. This pitch only fits the file's size."
                   : guessed_.empty() ? ""
                                      : fmt::format("Guessed from the contents: {}.", join(guessed_));
+    if (!contents_type_) return;
+    dump_.basis += fmt::format(" The contents repeat as {} does, not as {}.", name_of(contents_type_->type),
+                               name_of(request_.first_type()));
+    dump_.in_doubt = dump_.in_doubt || contents_type_->type.scalar != request_.first_type().scalar;
   }
 
  private:
@@ -77,6 +102,22 @@ class RawReader {
     return request_.format != nullptr && request_.format->yuv && request_.format->planes.size() == 1
                ? std::max<Int64>(width / 2 * 2, 2)
                : width;
+  }
+
+  /// Under a stated type that is narrower than the true one, the true elements would pass for rows. So the pitch is
+  /// looked for with the type that the contents plainly have.
+  [[nodiscard]] std::vector<PitchGuess> pitch_guesses(Int64 least_bytes) {
+    const Int64 stated_bytes = elements().type.size_bytes();
+    const TypeGuess own = request_.format == nullptr && guessed_.empty() ? guess_type(sample()) : elements();
+    if (stated_bytes % own.type.size_bytes() != 0 &&
+        sample().difference_at(own.type.size_bytes()) < 0.8 * sample().difference_at(stated_bytes))
+      contents_type_ = own;
+    const TypeGuess used = contents_type_.value_or(elements());
+    std::vector<PitchGuess> guesses =
+        guess_pitches(sample(), {.elements = used, .least_bytes = least_bytes, .may_have_header = may_have_header()});
+    for (PitchGuess& guess : guesses)
+      guess.width = std::max<Int64>(guess.width * used.type.size_bytes() / stated_bytes, 1);
+    return guesses;
   }
 
   void choose_type() {
@@ -110,8 +151,7 @@ class RawReader {
   }
 
   void choose_both() {
-    const PitchQuestion question{.elements = elements(), .may_have_header = may_have_header()};
-    for (const PitchGuess& guess : guess_pitches(sample(), question))
+    for (const PitchGuess& guess : pitch_guesses(1))
       offer(guess.pitch_bytes, whole_pairs(guess.width), guess.header_bytes, guess.score);
     if (!dump_.guesses.empty())
       return take_best_guess(dump_.guesses.front().request.offset_bytes == request_.offset_bytes.value_or(0)
@@ -128,8 +168,7 @@ class RawReader {
     request_.pitch_bytes = tight;
     const DumpGeometry plain = lay_out_dump(request_, size_);
     if (request_.height && plain.frames == 1 && plain.leftover_bytes == 0) return;
-    for (const PitchGuess& guess : guess_pitches(
-             sample(), {.elements = elements(), .least_bytes = tight, .may_have_header = may_have_header()})) {
+    for (const PitchGuess& guess : pitch_guesses(tight)) {
       if (guess.score > 0) offer(guess.pitch_bytes, *request_.width, guess.header_bytes, guess.score);
     }
     // Otherwise the size decides: whole tight frames, or one frame with or without its last padding.
@@ -166,14 +205,70 @@ class RawReader {
   Int64 size_;
   std::optional<DumpSample> sample_;
   std::vector<std::string> guessed_;
+  std::optional<TypeGuess> contents_type_;  ///< If they contradict the stated type.
 };
 
+/// Throws InputError if the size in the name, at which `named` was read, is rather that of a filter or a tile.
+void check_named_size(const Dump& named, const File& file, const DumpRequest& without_sizes) {
+  const DumpGeometry& geometry = named.geometry;
+  const Layout& layout = geometry.planes.front().layout;
+  constexpr Int64 largest_tile = 64;
+  constexpr Int64 largest_filter = 15;
+  const Int64 side = std::max(geometry.picture[0], geometry.picture[1]);
+  const bool whole_frames = geometry.leftover_bytes == 0;
+  if (side > largest_tile || (geometry.frames == 1 && whole_frames && layout.pitch_bytes <= 1024)) return;
+
+  Dump unnamed{named.path};
+  RawReader(unnamed, file).complete(without_sizes);
+  const Layout& seen = unnamed.geometry.planes.front().layout;
+  const bool is_tight_stack = whole_frames && layout.row_padding_bytes() == 0;
+  // Small frames that resemble each other look like long rows.
+  const bool rows_are_frames = is_tight_stack && seen.pitch_bytes % geometry.frame_bytes == 0 && side > largest_filter;
+  const bool looks_wider = !unnamed.in_doubt && seen.row_bytes() >= 2 * layout.row_bytes() && !rows_are_frames;
+  if (looks_wider || (side <= largest_filter && !is_tight_stack))
+    refuse("its {} B are no frames of {}", geometry.file_bytes, describe(geometry.picture));
+}
+
 }  // namespace
+
+DumpRequest exact_geometry(const Path& path, const DumpRequest& stated, std::optional<PitchPolicy> likely_pitch) {
+  const File file = File::open(path);
+  if (const std::optional<DumpRequest> header = own_header(file)) return *header;
+  if (!stated.offset_bytes) refuse_other_formats(path, file);
+  DumpRequest request = stated;
+  request.add(hints_in(path.filename().string()));
+  if ((!request.type && request.format == nullptr) || !request.width)
+    refuse(
+        "it is no .npy, PNG or JPEG file, so its {} B need a width and a type. State them, or put them in its name, "
+        "as in a_640x480_f32_pitch2560.raw. `inspect` guesses them",
+        file.size());
+  if (stated.pitch_bytes && stated.offset_bytes) return request;
+
+  const Int64 data_bytes = file.size() - request.offset_bytes.value_or(0);
+  std::vector<Int64> pitches{request.pitch_bytes.value_or(request.row_bytes())};
+  if (!request.pitch_bytes && request.height && likely_pitch)
+    pitches.push_back(likely_pitch->pitch_for(request.row_bytes(), 1));
+  for (const Int64 pitch : pitches) {
+    request.pitch_bytes = pitch;
+    if (fills_exactly(request, file.size())) return request;
+  }
+  request.pitch_bytes = pitches.front();
+  const Int64 rows = request.height.value_or(std::max<Int64>(data_bytes / pitches.front(), 1));
+  request.height = rows;
+  const bool could_be_padded = data_bytes % rows == 0 && data_bytes / rows > request.row_bytes();
+  refuse("it has {} B, and {} {} at a pitch of {} B takes {} B. Correct the size or the type{}", data_bytes,
+         describe(Extent<2>(rows, *request.width)), name_of(request.first_type()), pitches.front(),
+         frame_bytes_of(request),
+         could_be_padded ? fmt::format(". If its rows are padded, state file_pitch {0}, or put pitch{0} in its name",
+                                       data_bytes / rows)
+                         : "");
+}
 
 void work_out_geometry(Dump& dump, const DumpRequest& asked) {
   const File file = File::open(dump.path);
   const std::optional<DumpRequest> header = own_header(file);
   dump.has_header = header.has_value();
+  if (!header && !asked.offset_bytes) refuse_other_formats(dump.path, file);
   DumpRequest hints = header ? *header : hints_in(dump.path.filename().string());
   // Somebody who states both the width and the pitch has corrected the name.
   if (!header && (asked.ignores_name || (asked.width && asked.pitch_bytes)))
@@ -187,13 +282,14 @@ void work_out_geometry(Dump& dump, const DumpRequest& asked) {
                        : uses_sizes || hinted.type != asked.type || hinted.format != asked.format
                            ? "From the file's name. "
                            : "";
+  DumpRequest without_sizes = asked;
+  without_sizes.add({.type = hints.type, .format = hints.format, .big_endian = hints.big_endian});
   try {
     RawReader(dump, file).complete(hinted);
+    if (!header && !asked.width && hinted.height && !hinted.pitch_bytes) check_named_size(dump, file, without_sizes);
   } catch (const InputError& error) {
     if (header || !uses_sizes) throw;
-    hinted = asked;
-    hinted.add({.type = hints.type, .format = hints.format, .big_endian = hints.big_endian});
-    RawReader(dump, file).complete(hinted);
+    RawReader(dump, file).complete(without_sizes);
     source = fmt::format("The name was passed over: {}. ", error.what());
   }
   dump.basis = std::string(trimmed(source + dump.basis));

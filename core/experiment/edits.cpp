@@ -208,10 +208,20 @@ Edit with_proposal(const Experiment& experiment, StepNumber number, Experiment p
 }
 
 Edit fill_from_file(Experiment experiment, StepNumber number, const Path& file) {
-  static_cast<void>(open_input(file));
+  const Dump dump = open_reference(file, {});
   auto& allocate = std::get<AllocateStep>(experiment.steps.at(number - 1));
   allocate = {
       .name = allocate.name, .pitch = allocate.pitch, .fill = {Fill::Kind::file, std::filesystem::absolute(file)}};
+  if (dump.raw && dump.request.format == nullptr) {
+    // A run guesses nothing, so what was guessed here stands in the step, where it can be corrected.
+    const Layout& layout = dump.geometry.planes.front().layout;
+    allocate.width = layout.width();
+    allocate.height = layout.height();
+    allocate.type = layout.type;
+    allocate.file_pitch = layout.pitch_bytes;
+    allocate.file_offset = layout.offset_bytes;
+    if (!dump.guesses.empty()) allocate.guessed = {"width", "height", "type"};
+  }
   return {std::move(experiment), number};
 }
 

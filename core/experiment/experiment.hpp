@@ -35,6 +35,8 @@ struct AllocateStep {
   std::vector<std::string> guessed;  ///< The keys that a proposal filled in and nobody has confirmed.
   std::optional<Int64> file_pitch;   ///< This and the offset are of a raw file that fills it.
   std::optional<Int64> file_offset;
+  bool keep_padding =
+      false;  ///< At `file_pitch`, the allocation is all of that file's bytes, with no poison between rows.
   bool operator==(const AllocateStep&) const = default;
 };
 

@@ -157,6 +157,11 @@ LoadedExperiment unpack_experiment(const Recording& recording, const Path& folde
       loaded.inputs.unpacked[file.name] = target;
     }
   }
+  // A run embeds every file that it reads. A name without one must not lead to a file of this machine.
+  for (const Step& step : loaded.experiment.steps) {
+    if (const std::string* name = file_read_by(step))
+      loaded.inputs.unpacked.try_emplace(*name, folder / "not in the recording" / Path(*name).filename());
+  }
   return loaded;
 }
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/experiment/kernel_names.hpp"
+#include "core/compilers/kernel_names.hpp"
+#include "core/compilers/options.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -28,20 +29,15 @@ std::vector<std::string> included_names(const std::string& text) {
 
 }  // namespace
 
-bool is_harmless_option(const std::string& option) {
-  const bool plain = option.find_first_not_of("abcdefghijklmnopqrstuvwxyzCL0123456789-_=+.") == std::string::npos;
-  return plain && std::ranges::any_of(std::array{"-cl-", "-std=", "--use_fast_math", "--fmad=", "--ftz=", "--prec-"},
-                                      [&](const char* start) { return option.starts_with(start); });
-}
-
 bool is_kernel_file(const Path& path) {
   const std::string ending = lower_case(path.extension().string());
   return ending == ".cl" || ending == ".cu" || ending == ".ptx";
 }
 
-std::vector<std::string> kernels_in_file(const Path& path) {
-  std::vector<std::string> names = kernel_names_in(read_text(path, max_source_bytes));
-  if (names.empty()) refuse("no kernel was found in {}", path.string());
+std::vector<std::string> kernels_in_file(const LaunchStep& step, const Inputs& inputs) {
+  const OwnSource source = read_source(step, inputs);
+  std::vector<std::string> names = kernel_names_in(source.text + '\n' + source.included_text);
+  if (names.empty()) refuse("no kernel was found in {} or in its headers", step.source);
   return names;
 }
 
@@ -51,22 +47,7 @@ std::string backend_for(const std::string& source) {
 }
 
 std::vector<std::string> joined_options(const LaunchStep& step) {
-  std::vector<std::string> options;
-  in_field("options", [&] {
-    for (auto option = step.options.begin(); option != step.options.end(); ++option) {
-      const std::string flag = option->substr(0, 2);
-      if (flag != "-D" && flag != "-I") {
-        if (!is_harmless_option(*option))
-          refuse("{} is not supported. Use -D, -I, -std=, OpenCL's -cl-… or CUDA's --use_fast_math", *option);
-        options.push_back(*option);
-        continue;
-      }
-      // Both "-DX" and the two items "-D", "X".
-      if (*option == flag && ++option == step.options.end()) refuse("{} needs a value after it", flag);
-      options.push_back(flag + std::string(trimmed(option->starts_with(flag) ? option->substr(2) : *option)));
-    }
-  });
-  return options;
+  return in_field("options", [&] { return usable_options(step.options); });
 }
 
 std::vector<std::string> compiler_options(const LaunchStep& step, const Inputs& inputs) {
@@ -80,26 +61,62 @@ std::vector<std::string> compiler_options(const LaunchStep& step, const Inputs& 
 OwnSource read_source(const LaunchStep& step, const Inputs& inputs) {
   OwnSource source{.path = fs::absolute(inputs.resolve(step.source)),
                    .options = compiler_options(step, inputs),
-                   .kernel = step.kernel};
+                   .kernel = step.kernel,
+                   .argument_count = step.args.size()};
   source.text = without_byte_order_mark(in_field("source", [&] { return read_text(source.path, max_source_bytes); }));
+  const std::vector<Path> files = source_files(step, inputs);
+  for (const Path& header : std::span(files).subspan(1))
+    source.included_text += read_text(header, max_source_bytes) + '\n';
   return source;
 }
 
+std::vector<Path> headers_named_in(const std::string& text, const std::vector<Path>& folders, const Path& limit) {
+  std::vector<Path> headers;
+  std::error_code unreadable;
+  const auto follow = [&](const std::string& includer, const std::vector<Path>& places) {
+    for (const std::string& name : included_names(includer)) {
+      if (Path(name).is_absolute()) continue;
+      const auto holder = std::ranges::find_if(places, [&](const Path& folder) {
+        return (limit.empty() || lies_within(folder / name, limit)) && fs::is_regular_file(folder / name, unreadable);
+      });
+      if (holder == places.end()) continue;
+      const Path header = (*holder / name).lexically_normal();
+      if (std::ranges::count(headers, header) == 0) headers.push_back(header);
+    }
+  };
+  follow(text, folders);
+  for (std::size_t i = 0; i < headers.size() && headers.size() < max_followed_files; ++i) {
+    std::vector<Path> places = folders;
+    places.insert(places.begin(), headers[i].parent_path());
+    follow(read_text(headers[i], max_source_bytes), places);
+  }
+  return headers;
+}
+
 std::vector<Path> source_files(const LaunchStep& step, const Inputs& inputs) {
-  std::vector<Path> folders(1);
+  std::vector<Path> folders;
   for (const std::string& option : compiler_options(step, inputs)) {
     if (option.starts_with("-I")) folders.emplace_back(option.substr(2));
   }
-  std::vector<Path> files{fs::absolute(inputs.resolve(step.source)).lexically_normal()};
-  std::error_code unreadable;
-  for (std::size_t i = 0; i < files.size() && files.size() < max_followed_files; ++i) {
-    folders.front() = files[i].parent_path();
-    for (const std::string& name : included_names(read_text(files[i], max_source_bytes))) {
-      const auto holder = std::ranges::find_if(
-          folders, [&](const Path& folder) { return fs::is_regular_file(folder / name, unreadable); });
-      if (holder == folders.end() || Path(name).is_absolute()) continue;
-      const Path header = (*holder / name).lexically_normal();
-      if (std::ranges::find(files, header) == files.end()) files.push_back(header);
+  const Path file = fs::absolute(inputs.resolve(step.source)).lexically_normal();
+  const bool is_received = !inputs.tree.empty() && inputs.unpacked.contains(step.source);
+  std::vector<Path> files =
+      headers_named_in(read_text(file, max_source_bytes), folders, is_received ? inputs.tree : Path());
+  std::erase(files, file);
+  files.insert(files.begin(), file);
+  return files;
+}
+
+std::vector<Path> files_read_by(const Experiment& experiment, const Inputs& inputs) {
+  std::vector<Path> files;
+  for (const Step& step : experiment.steps) {
+    if (const std::string* name = file_read_by(step)) files.push_back(inputs.resolve(*name));
+    const auto* launch = std::get_if<LaunchStep>(&step);
+    if (launch == nullptr || launch->source.empty()) continue;
+    try {
+      std::ranges::copy(source_files(*launch, inputs), std::back_inserter(files));
+    } catch (const InputError&) {
+      continue;  // The plan says what is wrong with it.
     }
   }
   return files;

@@ -1,6 +1,7 @@
 #include "core/experiment/masks.hpp"
 
 #include "core/files/array_file.hpp"
+#include "core/files/picture.hpp"
 #include "core/geometry/scalar_value.hpp"
 #include "core/kernels/sources.hpp"
 
@@ -27,7 +28,15 @@ std::unique_ptr<ArrayFile> open_mask(const std::string& name, const Inputs& inpu
   return file;
 }
 
-void read_mask(ArrayFile& file, PredicateBitmap& bitmap) {
+/// A pixel is on unless it is black or transparent.
+bool is_lit(ElementType type, const std::byte* pixel) {
+  const bool has_alpha = type.channels % 2 == 0;
+  const std::byte* alpha = pixel + (type.channels - (has_alpha ? 1 : 0)) * type.scalar_bytes();
+  const bool has_colour = std::any_of(pixel, alpha, [](std::byte part) { return part != std::byte{}; });
+  return has_colour && (!has_alpha || read_scalar(type.scalar, alpha) != 0);
+}
+
+void read_mask(ArrayFile& file, bool of_pixels, PredicateBitmap& bitmap) {
   const ElementType type = file.shape().type;
   const Int64 count = bitmap.extent().size();
   const Int64 batch = (Int64{1} << 20) / type.size_bytes();
@@ -37,7 +46,7 @@ void read_mask(ArrayFile& file, PredicateBitmap& bitmap) {
     elements.resize(std::min(batch, count - first) * type.size_bytes());
     file.read(first, elements);
     for (Int64 at = 0; at < std::ssize(elements); at += type.size_bytes())
-      (bit++).set(read_scalar(type.scalar, &elements[at]) != 0);
+      (bit++).set(of_pixels ? is_lit(type, &elements[at]) : read_scalar(type.scalar, &elements[at]) != 0);
   }
 }
 
@@ -52,7 +61,7 @@ void check_mask(const Predicate& predicate, const Inputs& inputs, Extent<2> exte
 PredicateBitmap load_mask(const Predicate& predicate, const Inputs& inputs, Extent<2> extent) {
   PredicateBitmap bitmap(extent, false);
   if (predicate.kind == Predicate::Kind::file) {
-    read_mask(*open_mask(predicate.text, inputs, extent), bitmap);
+    read_mask(*open_mask(predicate.text, inputs, extent), is_picture(inputs.resolve(predicate.text)), bitmap);
     return bitmap;
   }
   const std::vector<std::string> rows = rows_of(predicate.text);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <regex>
 
+#include "core/compilers/kernel_names.hpp"
 #include "core/experiment/kernel_file.hpp"
-#include "core/experiment/kernel_names.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {

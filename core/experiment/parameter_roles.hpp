@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/device/signature.hpp"
+#include "core/compilers/signature.hpp"
 #include "core/experiment/experiment.hpp"
 
 namespace bufscope {

@@ -15,15 +15,23 @@ namespace {
 /// The simulator sees stray accesses anywhere. Its long guards only let small cases be looked at.
 Int64 long_guard_budget_bytes(const DeviceInfo& device) { return Int64{device.is_simulator() ? 4 : 128} << 20; }
 
+/// A copy stands for a call of the API that the experiment's kernels are written for.
+CopyRules copy_rules_of(const Experiment& experiment, const DeviceInfo& device) {
+  const std::string* source = first_own_source(experiment);
+  if (source != nullptr) return backend_for(*source) == "cuda" ? CopyRules::cuda : CopyRules::opencl;
+  return device.backend == "cuda" ? CopyRules::cuda : CopyRules::both;
+}
+
 class Planner {
  public:
   Planner(const Inputs& inputs, const DeviceInfo& device, const NativePitch& native_pitch, Plan& plan,
-          Int64 spare_guard_bytes)
+          Int64 spare_guard_bytes, CopyRules copy_rules)
       : inputs_(inputs),
         device_(device),
         native_pitch_(native_pitch),
         plan_(plan),
-        spare_guard_bytes_(spare_guard_bytes) {}
+        spare_guard_bytes_(spare_guard_bytes),
+        copy_rules_(copy_rules) {}
 
   void add(StepNumber number, const Step& step) {
     step_ = number;
@@ -118,9 +126,13 @@ class Planner {
     if (step.fill.kind == Fill::Kind::number) {
       in_field("fill", [&] { return encode_scalar(layout.type.scalar, number(step.fill.text, false)); });
     }
+    if (step.keep_padding && (step.fill.kind != Fill::Kind::file || !step.file_pitch || !step.file_offset))
+      in_field("keep_padding", [] { refuse("it needs a raw file as the fill, with file_pitch and file_offset"); });
+    const bool keeps_padding = step.keep_padding && layout.pitch_bytes == step.file_pitch;
+    if (keeps_padding) footprint.size_bytes = File::open(inputs_.resolve(step.fill.text)).size() - *step.file_offset;
     lengthen_rear_guard(layout, footprint);
     live_bytes_ += footprint.total_bytes();
-    hold({step.name, step.name, step_, layout, footprint});
+    hold({step.name, step.name, step_, layout, footprint, keeps_padding});
   }
 
   void add(const ViewStep& step) {
@@ -172,16 +184,18 @@ class Planner {
         size_or("height", step.height, std::max<Int64>(from.layout.height() - start[1], 0)),
         size_or("width_bytes", step.width_bytes, std::max<Int64>(from.layout.row_bytes() - start[0], 0)));
     const auto side = [&](const PlannedBuffer& of, const Dim3& at, Int64 pitch) {
-      if (pitch == 0) pitch = std::max<Int64>(extent[1], 1);
+      const bool pitch_is_zero = pitch == 0;
+      if (pitch_is_zero) pitch = std::max<Int64>(extent[1], 1);
       const Layout bytes{of.layout.offset_bytes + at[1] * pitch + at[0], extent, {Scalar::u8}, pitch};
       if (bytes.offset_bytes > max_allocation_bytes)
         refuse("an origin lies at byte {}; the limit is {}", bytes.offset_bytes, max_allocation_bytes);
-      return CopySide{of.allocation, bytes, at[0], of.footprint.size_bytes};
+      return CopySide{of.allocation, bytes, at[0], of.footprint.size_bytes, pitch_is_zero};
     };
     check_outputs(step.must_write, step.name);
     plan_.copies[step_] = {
         side(from, start, size_or("src_pitch", step.src_pitch, from.layout.pitch_bytes)),
-        side(to, origin("dst_origin", step.dst_origin), size_or("dst_pitch", step.dst_pitch, to.layout.pitch_bytes))};
+        side(to, origin("dst_origin", step.dst_origin), size_or("dst_pitch", step.dst_pitch, to.layout.pitch_bytes)),
+        copy_rules_};
   }
 
   void add(const CompareStep& step) {
@@ -192,7 +206,7 @@ class Planner {
         refuse(R"(it is missing. Give a buffer's name, {{"file": "expected.npy"}} or {{"run": "previous"}})");
       const ArrayShape reference =
           step.with.kind == Reference::Kind::file
-              ? open_input(inputs_.resolve(step.with.text), request_for({layout.extent, layout.type}))->shape()
+              ? open_exactly(inputs_.resolve(step.with.text), request_for({layout.extent, layout.type}))->shape()
               : ArrayShape{buffer(step.with.text).layout.extent, buffer(step.with.text).layout.type};
       check_comparable(step.name, {layout.extent, layout.type}, step.with.text, reference);
     });
@@ -285,6 +299,7 @@ class Planner {
   Plan& plan_;
   const LayoutLookup layout_of_ = [this](const std::string& name) -> const Layout& { return buffer(name).layout; };
   Int64 spare_guard_bytes_;
+  CopyRules copy_rules_;
   StepNumber step_ = 0;
   Int64 live_bytes_ = 0;
   std::map<std::string, Int64> references_;
@@ -316,7 +331,8 @@ Plan make_plan(const Experiment& experiment, const Inputs& inputs, const DeviceI
                const NativePitch& native_pitch) {
   Plan plan;
   Planner planner(inputs, device, native_pitch, plan,
-                  first_own_source(experiment) == nullptr ? 0 : long_guard_budget_bytes(device));
+                  first_own_source(experiment) == nullptr ? 0 : long_guard_budget_bytes(device),
+                  copy_rules_of(experiment, device));
   try {
     StepNumber number = 0;
     for (const Step& step : experiment.steps) {

@@ -12,7 +12,8 @@ struct PlannedBuffer {
   std::string allocation;  ///< Its own name, unless it is a view.
   StepNumber step = 0;
   Layout layout;
-  Footprint footprint;  ///< Of the allocation.
+  Footprint footprint;         ///< Of the allocation.
+  bool keeps_padding = false;  ///< The fill's file gives every byte of the allocation.
 };
 
 struct PlannedLaunch {
@@ -26,6 +27,7 @@ struct PlannedLaunch {
 struct PlannedCopy {
   CopySide from;
   CopySide to;
+  CopyRules rules = CopyRules::both;
 };
 
 struct Plan {

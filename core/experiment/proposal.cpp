@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <regex>
 
-#include "core/experiment/kernel_names.hpp"
+#include "core/compilers/kernel_names.hpp"
 #include "core/experiment/own_launch.hpp"
 #include "core/experiment/parameter_roles.hpp"
 
@@ -40,6 +40,7 @@ class Proposer {
                      .pitch = is_struct ? padded : PitchPolicy{PitchPolicy::Kind::tight}};
       two_dimensional_ = two_dimensional_ || is_struct;
     }
+    required_block_ = signature.required_block;
     if (buffers_.empty()) refuse("{} takes no buffer, so there would be nothing to inspect", describe(signature));
   }
 
@@ -48,6 +49,10 @@ class Proposer {
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       launch_.args.push_back(argument(i));
       if (!buffers_.contains(i)) launch_.guessed.push_back(fmt::format("args.{}", i + 1));
+    }
+    if (required_block_) {
+      launch_.block.clear();
+      for (const Int64 side : *required_block_) launch_.block.push_back(std::to_string(side));
     }
     const Extent<2> extent = two_dimensional_ ? picture_extent : list_extent;
     Experiment experiment;
@@ -129,6 +134,7 @@ class Proposer {
   std::string_view source_;
   std::string_view body_;                        ///< The source from the kernel on.
   std::map<std::size_t, AllocateStep> buffers_;  ///< By the parameter's place.
+  std::optional<Dim3> required_block_;
   bool two_dimensional_ = false;
   int pitch_parameters_ = 0;
 };

@@ -58,6 +58,13 @@ auto whole(Int64 least, Int64 most) {
   };
 }
 
+bool truth(Value value) {
+  if (value.is_boolean()) return value.get<bool>();
+  const std::string text = lower_case(term(value));
+  if (text != "true" && text != "false") refuse("expected true or false, not {}", shown(value));
+  return text == "true";
+}
+
 std::string name(Value value) {
   std::string text = term(value);
   const bool plain = std::ranges::none_of(text, [](unsigned char c) { return c < ' ' || c == ','; });
@@ -148,6 +155,7 @@ Step read_allocate(StepReader& read) {
   read("fill", step.fill, fill);
   read("file_pitch", step.file_pitch, whole(1, max_allocation_bytes));
   read("file_offset", step.file_offset, whole(0, max_allocation_bytes));
+  read("keep_padding", step.keep_padding, truth);
   read("guessed", step.guessed, terms);
   read("seed", step.seed, whole(0, std::numeric_limits<Int64>::max())).finish();
   return step;
@@ -259,6 +267,7 @@ void write_allocate(const AllocateStep& step, OrderedJson& json) {
   if (step.fill.kind == Fill::Kind::file) json["fill"]["file"] = step.fill.text;
   if (step.file_pitch) json["file_pitch"] = *step.file_pitch;
   if (step.file_offset) json["file_offset"] = *step.file_offset;
+  if (step.keep_padding) json["keep_padding"] = true;
   if (step.seed) json["seed"] = *step.seed;
 }
 

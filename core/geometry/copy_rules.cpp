@@ -15,12 +15,17 @@ std::pair<Int64, Int64> rows_reaching(const Layout& bytes, Int64 begin, Int64 en
           std::min(ceil_div(end - bytes.offset_bytes, bytes.pitch_bytes), bytes.height())};
 }
 
-void check_side(const CopySide& side, std::string_view role, bool with_cudas, std::vector<std::string>& broken) {
+void check_side(const CopySide& side, std::string_view role, CopyRules rules, std::vector<std::string>& broken) {
   const Layout& bytes = side.bytes;
-  if (bytes.pitch_bytes < bytes.width()) {
+  if (side.pitch_is_zero && rules == CopyRules::cuda) {
+    broken.push_back(
+        fmt::format("the {} pitch of 0 B is less than the width of {} B. Only OpenCL takes 0 for packed rows", role,
+                    bytes.width()));
+  } else if (bytes.pitch_bytes < bytes.width()) {
     broken.push_back(
         fmt::format("the {} pitch of {} B is less than the width of {} B", role, bytes.pitch_bytes, bytes.width()));
-  } else if (with_cudas && bytes.height() > 1 && side.origin_x_bytes + bytes.width() > bytes.pitch_bytes) {
+  } else if (rules != CopyRules::opencl && bytes.height() > 1 &&
+             side.origin_x_bytes + bytes.width() > bytes.pitch_bytes) {
     broken.push_back(fmt::format("the {} x of {} B plus the width of {} B passes the pitch of {} B (a rule of CUDA's)",
                                  role, side.origin_x_bytes, bytes.width(), bytes.pitch_bytes));
   }
@@ -30,30 +35,36 @@ void check_side(const CopySide& side, std::string_view role, bool with_cudas, st
   }
 }
 
-/// For two rectangles of one pitch. Their rows repeat, so only the nearest pair need be looked at.
 bool overlap(const Layout& a, const Layout& b) {
-  const bool a_first = a.offset_bytes <= b.offset_bytes;
-  const Int64 later = (a_first ? b : a).offset_bytes;
-  const auto [first, end] = rows_reaching(a_first ? a : b, later, later + a.width());
-  return first < end;
+  const Layout& earlier = a.offset_bytes <= b.offset_bytes ? a : b;
+  const Layout& later = a.offset_bytes <= b.offset_bytes ? b : a;
+  // At one pitch the rows repeat, so only the nearest pair need be looked at.
+  const Int64 rows = a.pitch_bytes == b.pitch_bytes ? 1 : later.height();
+  for (Int64 y = 0; y < rows; ++y) {
+    const Int64 start = later.offset_of(Index<2>(y, 0));
+    if (const auto [first, end] = rows_reaching(earlier, start, start + later.width()); first < end) return true;
+  }
+  return false;
 }
 
 }  // namespace
 
 std::vector<std::string> broken_copy_rules(const CopySide& from, const CopySide& to, bool same_allocation,
-                                           bool with_cudas) {
+                                           CopyRules rules) {
   if (from.bytes.extent.size() == 0) {
+    if (rules == CopyRules::cuda) return {};
     return {fmt::format("the region is {} B × {} rows, and OpenCL allows no part of it to be 0", from.bytes.width(),
                         from.bytes.height())};
   }
   std::vector<std::string> broken;
-  check_side(from, "source", with_cudas, broken);
-  check_side(to, "destination", with_cudas, broken);
+  check_side(from, "source", rules, broken);
+  check_side(to, "destination", rules, broken);
   if (!same_allocation) return broken;
-  if (from.bytes.pitch_bytes != to.bytes.pitch_bytes) {
+  if (from.bytes.pitch_bytes != to.bytes.pitch_bytes && rules != CopyRules::cuda) {
     broken.push_back(fmt::format("a copy within {} needs one pitch, not {} B and {} B (a rule of OpenCL's)", from.name,
                                  from.bytes.pitch_bytes, to.bytes.pitch_bytes));
-  } else if (overlap(from.bytes, to.bytes)) {
+  } else if (from.bytes.end_bytes() <= from.allocation_bytes && to.bytes.end_bytes() <= to.allocation_bytes &&
+             overlap(from.bytes, to.bytes)) {
     broken.push_back(fmt::format("the source at byte {} and the destination at byte {} of {} overlap",
                                  from.bytes.offset_bytes, to.bytes.offset_bytes, from.name));
   }

@@ -15,11 +15,16 @@ struct CopySide {
   Layout bytes;
   Int64 origin_x_bytes = 0;
   Int64 allocation_bytes = 0;
+  bool pitch_is_zero = false;  ///< As it was given. `bytes` then has packed rows, which is what OpenCL makes of that.
 };
 
-/// Each rule of cuMemcpy2D and clEnqueueCopyBufferRect that the copy breaks, with its numbers.
+/// Whose rules a copy must keep: those of cudaMemcpy2D, of clEnqueueCopyBufferRect, or of both where it could be
+/// either.
+enum class CopyRules { cuda, opencl, both };
+
+/// Each rule that the copy breaks, with its numbers.
 [[nodiscard]] std::vector<std::string> broken_copy_rules(const CopySide& from, const CopySide& to, bool same_allocation,
-                                                         bool with_cudas = true);
+                                                         CopyRules rules);
 
 /// The stretches of `bytes` within one row of `layout`, as offsets from that row's start. More than a few hundred are
 /// merged into one.

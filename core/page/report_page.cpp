@@ -44,14 +44,15 @@ std::string findings_section(const SharedRecording& recording) {
         pictured.emplace(finding.allocation, finding.step).second)
       html += buffer_figure(recording, recording->object(finding.allocation), finding.step);
   }
-  return recording->findings().empty() ? html + element("p", "None. " + not_checked(*recording)) : html;
+  return html + element("p", (recording->findings().empty() ? "None. " : "") + describe_limits(*recording));
 }
 
 std::string buffers_section(const SharedRecording& recording) {
   std::string html =
       recording->capture() == nullptr
           ? element("h2", "Buffers")
-          : element("h2", "Program") + element("pre", capture_summary(*recording) + capture_tables(*recording));
+          : element("h2", "Program") +
+                element("pre", capture_summary(*recording, ProgramArguments::hidden) + capture_tables(*recording));
   std::size_t figures = 0;
   for (const RecordedObject& object : recording->objects()) {
     if (!object.layout) continue;

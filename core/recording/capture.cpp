@@ -87,7 +87,7 @@ void check_tables(const Capture& all) {
   });
   check_rows("transfers", all.transfers, [&](const TransferRow& row, Int64 /*i*/) {
     return all.transfer_at(row.step) == &row && up_to(objects, row.from.object, row.to.object) &&
-           up_to(last(TransferRow::Kind::sub_buffer), row.kind);
+           up_to(last(TransferRow::Kind::map_to_read), row.kind);
   });
 }
 

@@ -105,7 +105,7 @@ struct TransferSide {
 };
 
 struct TransferRow {
-  enum class Kind : Int32 { copy, rectangle, fill, map, unmap, sub_buffer };
+  enum class Kind : Int32 { copy, rectangle, fill, map, unmap, sub_buffer, map_to_read };
 
   TransferSide from;
   TransferSide to;

@@ -50,9 +50,7 @@ ContentsId ContentsWriter::add_contents(Contents contents) {
 
 ContentsReader::ContentsReader(const RecordingFile& file, ContentsId id)
     : file_(file), contents_(file.contents(id)), unpacker_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
-  if (!contents_.outside_file.empty()) {
-    outside_ = File::open(contents_.outside_file);
-  } else if (contents_.size_bytes < 0 || std::ssize(contents_.chunks) != ceil_div(contents_.size_bytes, chunk_bytes)) {
+  if (contents_.size_bytes < 0 || std::ssize(contents_.chunks) != ceil_div(contents_.size_bytes, chunk_bytes)) {
     file.damaged(fmt::format("contents {} have the wrong number of chunks", static_cast<Int64>(id)));
   }
 }
@@ -63,7 +61,7 @@ void ContentsReader::read(Int64 offset, ByteSpan into) {
         fmt::format("contents {} end before byte {}", static_cast<Int64>(contents_.id), offset + std::ssize(into)));
   }
   if (live_) return live_(offset, into);
-  if (!contents_.outside_file.empty()) return outside_.read_at(contents_.outside_offset + offset, into);
+
   while (!into.empty()) {
     unpack(offset / chunk_bytes);
     const Int64 within = offset % chunk_bytes;

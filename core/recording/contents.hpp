@@ -57,7 +57,7 @@ class ContentsReader {
 
   const RecordingFile& file_;
   Contents contents_;
-  File outside_;
+
   ByteSource live_;
   std::shared_ptr<ZSTD_DCtx_s> unpacker_;
   ChunkId unpacked_id_{};

@@ -96,6 +96,10 @@ struct Launch {
   std::vector<std::string> parameters;  ///< Of a user's kernel, each with its type.
   Int64 per_lane = 1;                   ///< The elements of `lanes` that each thread takes.
 
+  std::string compiler;                  ///< Of a user's kernel, such as "NVRTC 13.0".
+  std::string compiler_log;              ///< Its warnings, and why the usual compiler was not used.
+  std::vector<std::string> not_checked;  ///< What its checks had to leave out, beyond what the device never sees.
+
   [[nodiscard]] bool built_in() const { return !variant.empty(); }
 };
 

@@ -55,7 +55,7 @@ BUFSCOPE_JSON_WITH((l1_bytes, l1_ways), DeviceInfo, id, backend, name, driver, k
                    cache_line_bytes, cache_bytes, local_memory_bytes, max_block_threads, max_block, max_grid, has_f64)
 BUFSCOPE_JSON(UnavailableBackend, backend, reason)
 BUFSCOPE_JSON(DeviceList, devices, unavailable)
-BUFSCOPE_JSON(Contents, id, size_bytes, chunks, outside_file, outside_offset)
+BUFSCOPE_JSON(Contents, id, size_bytes, chunks)
 BUFSCOPE_JSON(RowByte, row, byte)
 BUFSCOPE_JSON(Footprint, front_bytes, size_bytes, rear_bytes)
 BUFSCOPE_JSON(Layout, offset_bytes, extent, type, pitch_bytes)
@@ -66,9 +66,9 @@ BUFSCOPE_JSON(ObjectCreated, step, object, role, name, type, footprint)
 BUFSCOPE_JSON(LayoutSet, step, object, allocation, layout)
 BUFSCOPE_JSON(CountChanged, step, object, taken, holder, count, driver_count)
 BUFSCOPE_JSON(Snapshot, step, allocation, contents, uninitialised)
-BUFSCOPE_JSON_WITH((parameters, per_lane), Launch, step, kernel, variant, operands, extent, tile, lanes, covered, block,
-                   grid, predicate, bitmap, active, moved_bytes, samples_ms, bitmap_ms, compile_ms, upload_ms,
-                   download_ms)
+BUFSCOPE_JSON_WITH((parameters, per_lane, compiler, compiler_log, not_checked), Launch, step, kernel, variant, operands,
+                   extent, tile, lanes, covered, block, grid, predicate, bitmap, active, moved_bytes, samples_ms,
+                   bitmap_ms, compile_ms, upload_ms, download_ms)
 BUFSCOPE_JSON(SourceLine, file, line)
 BUFSCOPE_JSON(LaunchShape, grid, block, shared_bytes, offset, dimensions)
 BUFSCOPE_JSON(Counts, requests, cost, ideal, bytes, cache_lines)
@@ -80,8 +80,8 @@ BUFSCOPE_JSON(Trace, step, global, shared, buffers, lines, branches, printed, pt
               local_bytes, blocks_per_group, independent)
 BUFSCOPE_JSON(Captured, step, command, status, signal, notes, tables)
 BUFSCOPE_JSON(CitedCall, role, step)
-BUFSCOPE_JSON_WITH((at, block, thread, minor, site, cited, kept), Finding, step, kind, allocation, object, message,
-                   hint, bytes, first, mask, count)
+BUFSCOPE_JSON_WITH((at, block, thread, minor, site, cited, kept, allowed), Finding, step, kind, allocation, object,
+                   message, hint, bytes, first, mask, count)
 BUFSCOPE_JSON(Copy, step, source, source_bytes, destination, destination_bytes)
 BUFSCOPE_JSON(Comparison, step, object, reference, compared, differing, largest_error)
 NLOHMANN_JSON_SERIALIZE_ENUM(Sweep::State, {{Sweep::State::cancelled, "cancelled"},

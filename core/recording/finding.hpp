@@ -65,10 +65,12 @@ struct Finding {
   SourceLine at;    ///< This and the rest come from the simulator.
   std::optional<Dim3> block;
   std::optional<Dim3> thread;  ///< The one that touched the first byte.
-  bool minor = false;          ///< A warning, whatever its kind. This and the rest come from captures.
+  bool minor = false;          ///< A warning, whatever its kind.
   std::string site;
   std::vector<CitedCall> cited;
   std::vector<ObjectId> kept;  ///< The first few that only this leak keeps alive.
+
+  bool allowed = false;  ///< Its step says that this is intended, so it is only counted.
 
   [[nodiscard]] bool is_error() const { return !minor && bufscope::is_error(kind); }
   [[nodiscard]] const char* severity() const { return is_error() ? "error" : "warning"; }

@@ -159,7 +159,11 @@ void Recording::take_finding(const Finding& finding) {
   for (const CitedCall& cited : finding.cited) {
     if (!capture_ || capture_->call_at(cited.step) == nullptr) refuse("a finding cites a step {}", cited.step);
   }
-  findings_.push_back(finding);
+  if (finding.allowed) {
+    ++allowed_count_;
+  } else {
+    findings_.push_back(finding);
+  }
 }
 
 void Recording::take_capture(const Captured& captured) {

@@ -45,6 +45,8 @@ class Recording {
   [[nodiscard]] const std::vector<RecordedObject>& objects() const { return objects_; }
   [[nodiscard]] const std::vector<Launch>& launches() const { return launches_; }
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+  /// How many more there were, which their steps allow.
+  [[nodiscard]] Int64 allowed_count() const { return allowed_count_; }
   [[nodiscard]] const std::vector<Comparison>& comparisons() const { return comparisons_; }
   /// Null unless it is of a program. Its launches and copies are then only here.
   [[nodiscard]] const Capture* capture() const { return capture_.get(); }
@@ -91,6 +93,7 @@ class Recording {
   std::vector<RecordedObject> objects_;
   std::vector<Launch> launches_;
   std::vector<Finding> findings_;
+  Int64 allowed_count_ = 0;
   std::vector<Copy> copies_;
   std::vector<Trace> traces_;
   std::vector<Comparison> comparisons_;

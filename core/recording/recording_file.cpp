@@ -27,6 +27,13 @@ void insert_event(SQLite::Database& database, const Event& event) {
   insert.exec();
 }
 
+/// As immutable, SQLite neither reads nor makes a journal beside the file, whatever its header asks for.
+std::string address_for_reading(const Path& path) {
+  std::string address = "file:";
+  for (const unsigned char c : std::filesystem::absolute(path).string()) address += fmt::format("%{:02X}", c);
+  return address + "?immutable=1";
+}
+
 Int64 pragma(SQLite::Database& database, std::string_view name) {
   return database.execAndGet(fmt::format("PRAGMA {}", name)).getInt64();
 }
@@ -59,8 +66,7 @@ RecordingFile::RecordingFile() : name_("the recording") {
 RecordingFile::RecordingFile(const Path& path) : name_(path.string()), saved_(true) {
   if (!recognises(path)) refuse("{} is not a bufscope recording", name_);
   use([&] {
-    // An absolute path cannot be mistaken for one of SQLite's "file:" addresses.
-    database_ = std::make_unique<SQLite::Database>(std::filesystem::absolute(path).string(), SQLite::OPEN_READONLY);
+    database_ = std::make_unique<SQLite::Database>(address_for_reading(path), SQLite::OPEN_READONLY | SQLite::OPEN_URI);
     // A view in someone else's file could turn our queries into endless ones.
     sqlite3_db_config(database_->getHandle(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
     if (pragma(*database_, "application_id") != application_id) refuse("{} is not a bufscope recording", name_);
@@ -141,7 +147,9 @@ Bytes RecordingFile::packed_chunk(ChunkId id) const {
 void RecordingFile::save(const Path& path, const std::vector<Event>& more) const {
   save_atomically(path, [&](const Path& temporary) {
     try {
-      SQLite::Database copy(temporary.string(), SQLite::OPEN_READWRITE);
+      // The file is locked already, and on some file systems SQLite's locks would collide with that lock.
+      SQLite::Database copy(temporary.string(), SQLite::OPEN_READWRITE, 0, "unix-none");
+      sqlite3_db_config(copy.getHandle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
       copy.exec(no_journal);
       SQLite::Backup backup(copy, *database_);
       // In pieces, so that other threads can read in between.

@@ -9,13 +9,11 @@ namespace bufscope {
 
 inline constexpr Int64 chunk_bytes = Int64{128} << 10;
 
-/// A sequence of bytes: chunks of chunk_bytes each, the last one perhaps shorter, or a range of an outside file.
+/// A sequence of bytes: chunks of chunk_bytes each, the last one perhaps shorter.
 struct Contents {
   ContentsId id{};
   Int64 size_bytes = 0;
   std::vector<ChunkId> chunks;
-  std::string outside_file;
-  Int64 outside_offset = 0;
 };
 
 /// Where a recording goes while it is made: a file, or the channel out of a worker. Nothing refers to what has not

@@ -1,5 +1,7 @@
 #include "core/runner/binding.hpp"
 
+#include <fmt/format.h>
+
 #include <regex>
 #include <set>
 
@@ -10,11 +12,6 @@ namespace {
 
 using Given = OwnArgument::Kind;
 using Wanted = Parameter::Kind;
-
-/// PoCL puts the place in its own copy of the source before the place in the user's file.
-std::string without_temporary_names(const std::string& log) {
-  return std::regex_replace(log.substr(0, 4000), std::regex(R"(\S*tempfile\S* <Spelling=([^>]*)>|\S*/link\d+/)"), "$1");
-}
 
 /// Many kernels get their types and sizes from the program that builds them.
 std::string advice_on_macros(const std::string& log) {
@@ -63,7 +60,7 @@ KernelArgument pointer_to(const OwnArgument& argument, const Usable& buffer, con
           join(legal_origins(buffer, alignment), " and "));
     }
   }
-  return Pointer{buffer.memory, offset, argument.bytes};
+  return Pointer{buffer.memory, offset, argument.bytes, buffer.layout.end_bytes()};
 }
 
 Bytes number_for(const OwnArgument& argument, const Parameter& parameter) {
@@ -119,7 +116,7 @@ const OwnProgram& compile_step(const LaunchStep& step, const Inputs& inputs, Pro
     try {
       return programs.get(source);
     } catch (const InputError& error) {
-      const std::string log = without_temporary_names(error.what());
+      const std::string log = error.what();
       refuse("{}: {}{}", step.source, advice_on_macros(log), log);
     }
   });
@@ -141,6 +138,13 @@ std::vector<KernelArgument> bind_arguments(const std::vector<OwnArgument>& argum
     }
   }
   return bound;
+}
+
+void check_required_block(const LaunchShape& shape, const Signature& signature) {
+  if (!signature.required_block || (shape.block == *signature.required_block && !shape.driver_chooses_block)) return;
+  const std::string required = fmt::format("{}", fmt::join(*signature.required_block, " × "));
+  if (shape.driver_chooses_block) refuse("it is missing, and the kernel requires {}", required);
+  refuse("the kernel requires {}, not {}", required, fmt::join(shape.block, " × "));
 }
 
 }  // namespace bufscope

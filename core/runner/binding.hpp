@@ -16,4 +16,7 @@ namespace bufscope {
                                                          const std::map<std::string, Usable>& buffers,
                                                          const Device& device);
 
+/// Throws InputError if the kernel names another block, with reqd_work_group_size or .reqntid.
+void check_required_block(const LaunchShape& shape, const Signature& signature);
+
 }  // namespace bufscope

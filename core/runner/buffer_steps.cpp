@@ -42,15 +42,16 @@ void run_copy(const CopyStep& step, const PlannedCopy& planned, Ledger& ledger, 
   journal.report("copying to " + step.name);
   journal.add(Copy{0, from.allocation->id, planned.from.bytes, to.allocation->id, planned.to.bytes});
   const std::string hint = copy_hint(planned, from, to);
-  const std::vector<std::string> broken = broken_copy_rules(planned.from, planned.to, from.allocation == to.allocation);
+  const std::vector<std::string> broken =
+      broken_copy_rules(planned.from, planned.to, from.allocation == to.allocation, planned.rules);
   if (!broken.empty()) {
-    if (std::ranges::count(step.allow, FindingKind::invalid_copy) > 0) return;
-    return journal.add(Finding{.kind = FindingKind::invalid_copy,
-                               .allocation = to.allocation->id,
-                               .message = fmt::format("{} to {}: {}", step.from, step.name, join(broken, "; ")),
-                               .hint = std::string(trimmed("The copy was left out. " + hint))});
+    return journal.add_finding(Finding{.kind = FindingKind::invalid_copy,
+                                       .allocation = to.allocation->id,
+                                       .message = fmt::format("{} to {}: {}", step.from, step.name, join(broken, "; ")),
+                                       .hint = std::string(trimmed("The copy was left out. " + hint))},
+                               step.allow);
   }
-  Trial trial(store, ledger.live_allocations(), *passed, *must_write, [&] {
+  Trial trial(store, ledger.allocations_to_watch(*passed), *passed, *must_write, [&] {
     copy_rows(*from.memory, planned.from.bytes, *to.memory, planned.to.bytes);
     return 0.0;
   });
@@ -73,7 +74,7 @@ void run_comparison(const CompareStep& step, const Inputs& inputs, Ledger& ledge
   const std::unique_ptr<ArrayFile> actual = elements_of(buffer, store);
   const std::unique_ptr<ArrayFile> reference = with_buffer
                                                    ? elements_of(buffers->back(), store)
-                                                   : open_input(inputs.resolve(file), request_for(actual->shape()));
+                                                   : open_exactly(inputs.resolve(file), request_for(actual->shape()));
   check_comparable(step.name, actual->shape(), record.reference, reference->shape());
 
   const LiveAllocation& allocation = *buffer.allocation;

@@ -1,5 +1,7 @@
 #include "core/runner/journal.hpp"
 
+#include <algorithm>
+
 namespace bufscope {
 
 void Journal::report(std::string activity, bool in_kernel) {
@@ -11,6 +13,12 @@ void Journal::add(Event event) {
   flush();
   std::visit([&](auto& what) { what.step = step_; }, event);
   sink_.add_event(event);
+}
+
+void Journal::add_finding(Finding finding, const std::vector<FindingKind>& allowed, const ByteMask& bytes) {
+  finding.allowed = finding.kind != FindingKind::crash && std::ranges::count(allowed, finding.kind) > 0;
+  if (!finding.allowed && finding.allocation != ObjectId{}) finding.mask = add_mask(bytes);
+  add(std::move(finding));
 }
 
 ContentsId Journal::add_mask(const ByteMask& mask) { return mask.empty() ? ContentsId{} : contents_.add(mask.bits()); }

@@ -34,6 +34,8 @@ class Journal {
   void report(std::string activity, bool in_kernel = false);
 
   void add(Event event);
+  /// One of the kinds in `allowed` is only counted. `bytes` become its mask.
+  void add_finding(Finding finding, const std::vector<FindingKind>& allowed, const ByteMask& bytes = {});
   [[nodiscard]] ContentsWriter& contents() { return contents_; }
   /// None for an empty mask.
   [[nodiscard]] ContentsId add_mask(const ByteMask& mask);

@@ -94,6 +94,9 @@ void Launcher::launch(const LaunchStep& step, const PlannedOwnLaunch& planned) {
   const Stopwatch watch;
   const OwnProgram& own = compile_step(step, inputs_, programs_);
   record.parameters = describe_parameters(own.signature);
+  record.compiler = own.compiler;
+  record.compiler_log = own.log;
+  in_field("block", [&] { check_required_block(shape, own.signature); });
   record.compile_ms = watch.elapsed_ms();
   const auto arguments =
       in_field("args", [&] { return bind_arguments(planned.arguments, own.signature, by_name, programs_.device()); });
@@ -105,9 +108,9 @@ void Launcher::launch(const LaunchStep& step, const PlannedOwnLaunch& planned) {
 
 void Launcher::warn_of_large_offsets(const Usable& buffer, const LaunchStep& step) {
   std::optional<Finding> finding = check_offsets(buffer.allocation->name, buffer.allocation->layout, buffer.layout);
-  if (!finding || std::ranges::count(step.allow, finding->kind) > 0) return;
+  if (!finding) return;
   finding->allocation = buffer.allocation->id;
-  journal_.add(*finding);
+  journal_.add_finding(*finding, step.allow);
 }
 
 void Launcher::hold_trial(Kernel& kernel, const LaunchShape& shape, const std::vector<KernelArgument>& arguments,
@@ -129,14 +132,19 @@ void Launcher::hold_trial(Kernel& kernel, const LaunchShape& shape, const std::v
     if (allocations.insert(buffer.allocation).second) record.upload_ms += buffer.allocation->upload_ms;
   }
   Launch* first = &record;
-  Trial trial(store_, ledger_.live_allocations(), passed, must_write,
+  Trial trial(store_, ledger_.allocations_to_watch(passed), passed, must_write,
               [&] { return run_kernel(kernel, shape, arguments, std::exchange(first, nullptr)); });
   trial.run_ordinary();
   const Usable& output = must_write.empty() ? passed.back() : must_write.front();
   record.download_ms = time_download(*output.memory, output.layout);
-  if (options_.poisoned) trial.run_under_poisons();
+  if (options_.poisoned) {
+    trial.run_under_poisons();
+  } else {
+    trial.settle_for_one_run();
+  }
   if (options_.poisoned && reads_output) trial.find_added_writes();
   if (options_.samples > 0) record.samples_ms = trial.run_for_timing(reads_output, options_.samples);
+  record.not_checked = trial.not_checked();
   journal_.report("recording");
   journal_.add(record);
   trial.finish(journal_, step.allow, cause);

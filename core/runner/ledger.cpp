@@ -1,11 +1,18 @@
 #include "core/runner/ledger.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace bufscope {
 
+ByteMask LiveAllocation::surroundings() const {
+  ByteMask data = ByteMask::elements_of(footprint, layout);
+  if (keeps_padding) data.add(footprint.front_bytes, footprint.front_bytes + footprint.size_bytes);
+  return data.complement();
+}
+
 ByteMask LiveAllocation::poisoned_bytes() const {
-  ByteMask mask = ByteMask::elements_of(footprint, layout).complement();
+  ByteMask mask = surroundings();
   mask |= uninitialised;
   return mask;
 }
@@ -45,6 +52,7 @@ Usable Ledger::allocate(const PlannedBuffer& planned) {
   entry.references.push_back({journal_.step(), device_.allocate(planned.footprint, planned.name, object.observer)});
   entry.allocation = std::make_shared<LiveAllocation>(LiveAllocation{
       object.id, planned.name, planned.layout, planned.footprint, {}, ByteMask(planned.footprint.total_bytes())});
+  entry.allocation->keeps_padding = planned.keeps_padding;
   return entry.usable();
 }
 
@@ -80,6 +88,7 @@ void Ledger::release(const std::string& name) {
         fmt::format("{}: released again, after step {} released its last reference", name, entry.released_in),
         "Each release needs a reference of its own: the first, or one from a retain.");
   }
+  caught_up(entry.usable());
   entry.references.pop_back();
   if (!entry.references.empty()) return;
   entry.released_in = journal_.step();
@@ -88,7 +97,7 @@ void Ledger::release(const std::string& name) {
 
 std::optional<Usable> Ledger::use(const std::string& name, std::string_view action) {
   const Entry& entry = entries_.at(name);
-  if (!entry.references.empty()) return entry.usable();
+  if (!entry.references.empty()) return caught_up(entry.usable());
   add_finding(FindingKind::use_after_release, entry,
               fmt::format("{}: step {} {} it, after step {} released its last reference", name, journal_.step(), action,
                           entry.released_in),
@@ -116,7 +125,29 @@ std::vector<Usable> Ledger::live_allocations() const {
   return live;
 }
 
+std::vector<Usable> Ledger::allocations_to_watch(const std::vector<Usable>& passed) {
+  constexpr std::size_t most_others = 8;
+  const std::vector<Usable> live = live_allocations();
+  std::vector<Usable> watched;
+  std::size_t others = 0;
+  for (auto buffer = live.rbegin(); buffer != live.rend(); ++buffer) {
+    if (std::ranges::count(passed, buffer->allocation, &Usable::allocation) > 0 || ++others <= most_others) {
+      watched.insert(watched.begin(), caught_up(*buffer));
+    } else if (buffer->allocation->unwatched_from == 0) {
+      buffer->allocation->unwatched_from = journal_.step();
+    }
+  }
+  return watched;
+}
+
+Usable Ledger::caught_up(const Usable& buffer) {
+  if (buffer.allocation->unwatched_from != 0) catch_up_(buffer);
+  buffer.allocation->unwatched_from = 0;
+  return buffer;
+}
+
 void Ledger::finish() {
+  for (const Usable& buffer : live_allocations()) caught_up(buffer);
   for (auto name = order_.rbegin(); name != order_.rend(); ++name) {
     std::vector<Reference>& references = entries_.at(*name).references;
     if (!references.empty()) references.front() = {};

@@ -18,9 +18,13 @@ struct LiveAllocation {
   HostCopy contents;  ///< Between steps, what the device holds. The simulator leaves it empty until it is needed.
   ByteMask uninitialised;
   double upload_ms = 0;
+  bool keeps_padding = false;     ///< The bytes between its rows are data, not poison.
+  StepNumber unwatched_from = 0;  ///< The first launch since `contents` were checked, if that did not look at them.
 
   [[nodiscard]] Poison poison(Poison::Side side) const { return {layout, static_cast<Int64>(id), side}; }
-  /// Guards, padding and uninitialised elements.
+  /// Guards, and padding unless that is kept.
+  [[nodiscard]] ByteMask surroundings() const;
+  /// Those and the uninitialised elements.
   [[nodiscard]] ByteMask poisoned_bytes() const;
 };
 
@@ -42,7 +46,9 @@ struct Usable {
 /// a finding here and never reaches the driver.
 class Ledger {
  public:
-  Ledger(Device& device, Journal& journal) : device_(device), journal_(journal) {}
+  /// `catch_up` gets each allocation that launches have left unwatched, before it is used or goes.
+  Ledger(Device& device, Journal& journal, std::function<void(const Usable&)> catch_up)
+      : device_(device), journal_(journal), catch_up_(std::move(catch_up)) {}
 
   [[nodiscard]] Usable allocate(const PlannedBuffer& planned);
   void make_view(const PlannedBuffer& planned, const std::string& parent);
@@ -57,6 +63,9 @@ class Ledger {
                                                            std::string_view action);
   /// One entry for each allocation that anything holds.
   [[nodiscard]] std::vector<Usable> live_allocations() const;
+
+  /// Those that a launch is given, and the last few others. Checking all after each launch would take quadratic time.
+  [[nodiscard]] std::vector<Usable> allocations_to_watch(const std::vector<Usable>& passed);
 
   /// Drops each name's own reference, and records what is left as leaks.
   void finish();
@@ -85,10 +94,12 @@ class Ledger {
     [[nodiscard]] Usable usable() const;
   };
 
+  Usable caught_up(const Usable& buffer);
   void add_finding(FindingKind kind, const Entry& entry, std::string message, std::string hint, Int64 count = 0);
 
   Device& device_;
   Journal& journal_;
+  std::function<void(const Usable&)> catch_up_;
   std::map<std::string, Entry> entries_;
   std::vector<std::string> order_;
 };

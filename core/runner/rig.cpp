@@ -147,6 +147,8 @@ double Rig::visit(std::size_t setting) {
       const Action refill = [this, allocate, layout = plan.buffers.at(allocate->name).layout] {
         return fill(*allocate, layout), 0.0;
       };
+      if (const PlannedBuffer& planned = plan.buffers.at(allocate->name); planned.keeps_padding)
+        upload_whole_file(*slots_.at(allocate->name).memory, planned.footprint, *allocate, inputs_);
       refill();
       if (refilled.contains(allocate->name)) actions.push_back(refill);
     } else if (const auto* launch = std::get_if<LaunchStep>(&step)) {
@@ -158,7 +160,7 @@ double Rig::visit(std::size_t setting) {
       const PlannedCopy& planned = plan.copies.at(number);
       const Memory* from = usable(plan, copy->from).memory;
       const Memory* to = usable(plan, copy->name).memory;
-      if (broken_copy_rules(planned.from, planned.to, from == to).empty())
+      if (broken_copy_rules(planned.from, planned.to, from == to, planned.rules).empty())
         actions.emplace_back(
             [&planned, from, to] { return copy_rows(*from, planned.from.bytes, *to, planned.to.bytes), 0.0; })();
     }

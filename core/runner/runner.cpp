@@ -7,6 +7,7 @@
 #include "core/runner/launcher.hpp"
 #include "core/runner/simulated_launch.hpp"
 #include "core/runner/transfers.hpp"
+#include "core/runner/trial.hpp"
 
 namespace bufscope {
 namespace {
@@ -18,7 +19,8 @@ class Runner {
         inputs_(inputs),
         journal_(journal),
         simulated_(programs.device().info().is_simulator()),
-        ledger_(programs.device(), journal),
+        ledger_(programs.device(), journal,
+                [this](const Usable& buffer) { check_unwatched(buffer, store_, journal_); }),
         launcher_(programs, ledger_, store_, journal, inputs, options) {}
 
   void operator()(const AllocateStep& step) {
@@ -31,6 +33,7 @@ class Runner {
     const Poison poison = allocation.poison(Poison::Side::high);
     (simulated_ ? upload_repeated_poison : upload_poison)(*buffer.memory, allocation.footprint,
                                                           allocation.poisoned_bytes(), poison);
+    if (allocation.keeps_padding) upload_whole_file(*buffer.memory, allocation.footprint, step, inputs_);
     allocation.upload_ms = in_field("fill", [&] { return upload_fill(*buffer.memory, buffer.layout, step, inputs_); });
     if (!simulated_) buffer.keep_copy(store_);
     buffer.record_snapshot(store_, journal_);

@@ -84,17 +84,15 @@ void SimulatedLaunch::run(const Launch& record, const std::vector<FindingKind>& 
   }
   for (sim::Fault& fault : outcome.faults) {
     const int buffer = fault.buffer;
-    add(finding_of(std::move(fault), job, buffer >= 0 && buffer < std::ssize(live) ? &effects[buffer] : nullptr, cause),
-        buffer);
+    const LaunchEffects* on = buffer >= 0 && buffer < std::ssize(live) ? &effects[buffer] : nullptr;
+    if (on != nullptr && on->keeps_padding && fault.kind == FindingKind::padding_read) continue;
+    add(finding_of(std::move(fault), job, on, cause), buffer);
+    if (on != nullptr) soften_for_kept_padding(*on, found.back().finding);
   }
   if (auto warning = check_banks(trace)) add({*warning}, -1);
 
   std::ranges::stable_sort(found, {}, [](const MarkedFinding& marked) { return marked.finding.kind; });
-  for (MarkedFinding& marked : found) {
-    if (marked.finding.kind != FindingKind::crash && std::ranges::count(allowed, marked.finding.kind) > 0) continue;
-    if (marked.finding.allocation != ObjectId{}) marked.finding.mask = journal.add_mask(marked.bytes);
-    journal.add(marked.finding);
-  }
+  for (const MarkedFinding& marked : found) journal.add_finding(marked.finding, allowed, marked.bytes);
   if (crashed) throw RunEnded();
 }
 

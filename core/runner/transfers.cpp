@@ -151,6 +151,17 @@ double upload_fill(const Memory& memory, const Layout& layout, const AllocateSte
   return milliseconds;
 }
 
+void upload_whole_file(const Memory& memory, const Footprint& footprint, const AllocateStep& step,
+                       const Inputs& inputs) {
+  const File file = File::open(inputs.resolve(step.fill.text));
+  Bytes band;
+  for (Int64 offset = 0; offset < footprint.size_bytes; offset += band_bytes) {
+    band.resize(std::min(band_bytes, footprint.size_bytes - offset));
+    file.read_at(*step.file_offset + offset, band);
+    memory.write(offset, band);
+  }
+}
+
 void save_elements(const Memory& memory, const Layout& layout, const File& file) {
   for_each_band(layout, [&](Int64 first, const PitchedRows& band, ByteSpan buffer) {
     memory.read_rows(band, buffer.data());
@@ -166,6 +177,7 @@ void restore_elements(const Memory& memory, const Layout& layout, const File& fi
 }
 
 void copy_rows(const Memory& source, const Layout& from, const Memory& destination, const Layout& to) {
+  if (from.extent.size() == 0) return;
   for_each_band(from, [&](Int64 first, const PitchedRows& band, ByteSpan buffer) {
     source.read_rows(band, buffer.data());
     const Int64 offset = to.offset_of(Index<2>(first / to.width(), first % to.width()));

@@ -18,6 +18,10 @@ void upload_repeated_poison(const Memory& memory, const Footprint& footprint, co
 [[nodiscard]] double upload_fill(const Memory& memory, const Layout& layout, const AllocateStep& step,
                                  const Inputs& inputs);
 
+/// For a step that keeps its file's padding: copies that file's bytes as they are.
+void upload_whole_file(const Memory& memory, const Footprint& footprint, const AllocateStep& step,
+                       const Inputs& inputs);
+
 /// The elements, without padding, to the start of a file and back.
 void save_elements(const Memory& memory, const Layout& layout, const File& file);
 void restore_elements(const Memory& memory, const Layout& layout, const File& file);

@@ -1,6 +1,7 @@
 #include "core/runner/trial.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/analysis/timing.hpp"
 #include "core/support/stopwatch.hpp"
@@ -9,6 +10,12 @@ namespace bufscope {
 namespace {
 
 constexpr int repeats_of_each_poison = 3;
+// A byte that varies by itself can follow the poison by chance, at most once in four pairs of runs. So many quiet
+// pairs leave one in 16 million.
+constexpr int repeats_after_variation = 12;
+constexpr int max_repeats_of_each_poison = 60;
+/// Each byte of poison has at least five random bits.
+constexpr Int64 least_sure_stretch_bytes = 8;
 
 constexpr double timing_budget_ms = 300;
 
@@ -20,21 +27,23 @@ std::vector<Layout> layouts_in(const LiveAllocation* allocation, const std::vect
   return layouts;
 }
 
-void add_whole_scalars(const ByteMask& bytes, LaunchEffects& effects) {
+ByteMask whole_scalars(const ByteMask& bytes, const LaunchEffects& effects) {
+  ByteMask whole(bytes.size());
   const Int64 size = effects.layout.type.scalar_bytes();
   const auto scalar_start = [&](Int64 position) {
     return position - effects.layout.locate(position - effects.footprint.front_bytes).byte % size;
   };
   bytes.for_each_run(0, bytes.size(), [&](Int64 begin, Int64 end) {
-    effects.written.add(std::max<Int64>(scalar_start(begin), 0), std::min(scalar_start(end - 1) + size, bytes.size()));
+    whole.add(std::max<Int64>(scalar_start(begin), 0), std::min(scalar_start(end - 1) + size, bytes.size()));
   });
+  return whole;
 }
 
 /// A value that follows the poison can equal the output's own poison in one byte, in both runs. That byte was written
 /// too.
 void complete_poisoned_scalars(LaunchEffects& effects) {
   if (effects.must_write.empty() || effects.written.empty()) return;
-  add_whole_scalars(
+  effects.written |= whole_scalars(
       effects.changed_with_poison & effects.written & elements_of_all(effects.footprint, effects.must_write), effects);
 }
 
@@ -49,7 +58,26 @@ LaunchEffects no_effects_on(const LiveAllocation& allocation, const std::vector<
           layouts_in(&allocation, passed),
           layouts_in(&allocation, must_write),
           none,
-          none};
+          none,
+          allocation.keeps_padding};
+}
+
+void check_unwatched(const Usable& buffer, CopyStore& store, Journal& journal) {
+  LiveAllocation& allocation = *buffer.allocation;
+  if (allocation.contents.empty()) return;
+  const HostCopy now = store.download(*buffer.memory, allocation.footprint, {&allocation.contents});
+  if (now == allocation.contents) return;
+  LaunchEffects effects = no_effects_on(allocation, {}, {});
+  store.add_differences(allocation.contents, now, effects.written);
+  allocation.contents = now;
+  buffer.record_snapshot(store, journal);
+  for (MarkedFinding& marked : check_memory(effects)) {
+    marked.finding.allocation = allocation.id;
+    marked.finding.hint =
+        fmt::format("A launch from step {} on did this without being given the buffer. A run on sim can name it.",
+                    allocation.unwatched_from);
+    journal.add_finding(marked.finding, {}, marked.bytes);
+  }
 }
 
 Trial::Trial(CopyStore& store, const std::vector<Usable>& live, const std::vector<Usable>& passed,
@@ -97,7 +125,7 @@ ByteMask Trial::beside_views(const Subject& subject) {
 ByteMask Trial::around_floats(const Subject& subject) {
   const LaunchEffects& effects = subject.effects;
   return is_integer(effects.layout.type.scalar) ? ByteMask(effects.footprint.total_bytes())
-                                                : ByteMask::elements_of(effects.footprint, effects.layout).complement();
+                                                : subject.allocation->surroundings();
 }
 
 std::vector<HostCopy> Trial::run_under(Poison::Side side, ByteMask (*where)(const Subject&), bool repeat) {
@@ -134,22 +162,53 @@ void Trial::run_under_poisons() {
 
 // Float atomics, for one, give another result each time, whatever the poison.
 void Trial::drop_unrepeatable(const std::vector<HostCopy>& high, const std::vector<HostCopy>& low) {
-  const auto suspect = [](const Subject& subject) {
+  const auto suspects_in = [](const Subject& subject) {
     const LaunchEffects& effects = subject.effects;
-    return !effects.written.empty() &&
-           !(effects.changed_with_poison & effects.written & ByteMask::elements_of(effects.footprint, effects.layout))
-                .empty();
+    return effects.changed_with_poison & effects.written & ByteMask::elements_of(effects.footprint, effects.layout);
   };
-  for (int repeat = 0; repeat < 2 * repeats_of_each_poison && std::ranges::any_of(subjects_, suspect); ++repeat) {
-    const bool is_high = repeat % 2 == 0;
+  const auto has_suspects = [&](const Subject& subject) {
+    return !subject.effects.written.empty() && !suspects_in(subject).empty();
+  };
+  std::set<std::string> varying_buffers;
+  int pairs = repeats_of_each_poison;
+  for (int run = 0; run < 2 * pairs && std::ranges::any_of(subjects_, has_suspects); ++run) {
+    // Not in turns, since a kernel's own state may alternate too.
+    const bool is_high = (scramble(run / 2 + 1) + run) % 2 == 0;
     const std::vector<HostCopy> again =
         run_under(is_high ? Poison::Side::high : Poison::Side::low, never_to_be_read, true);
     for (std::size_t i = 0; i < passed_count_; ++i) {
-      ByteMask varying(subjects_[i].effects.written.size());
+      LaunchEffects& effects = subjects_[i].effects;
+      ByteMask varying(effects.written.size());
       store_.add_differences((is_high ? high : low)[i], again[i], varying);
-      if (!varying.empty()) subjects_[i].effects.changed_with_poison = ByteMask(varying.size());
+      if (varying.empty()) continue;
+      varying = whole_scalars(varying, effects);
+      const bool is_news =
+          varying_buffers.insert(effects.name).second || !(varying & suspects_in(subjects_[i])).empty();
+      if (is_news) pairs = std::min(run / 2 + 1 + repeats_after_variation, max_repeats_of_each_poison);
+      effects.changed_with_poison -= varying;
     }
   }
+  for (const std::string& name : varying_buffers)
+    not_checked_.push_back(fmt::format("whether poison reaches the elements of {} that vary from run to run", name));
+}
+
+void Trial::settle_for_one_run() {
+  for (Subject& subject : std::span(subjects_).first(passed_count_)) {
+    LaunchEffects& effects = subject.effects;
+    const ByteMask still_poison =
+        (elements_of_all(effects.footprint, effects.passed) & subject.allocation->uninitialised) - effects.written;
+    ByteMask perhaps_written = elements_of_all(effects.footprint, effects.must_write);
+    if (!effects.written.empty()) perhaps_written |= still_poison;
+    ByteMask untouched(still_poison.size());
+    still_poison.for_each_run(0, still_poison.size(), [&](Int64 begin, Int64 end) {
+      if (end - begin >= least_sure_stretch_bytes) untouched.add(begin, end);
+    });
+    effects.written |= perhaps_written - untouched;
+  }
+  not_checked_.push_back(
+      fmt::format("whether poison reaches an output, and unwritten bytes other than {} or more uninitialised ones in a "
+                  "row (--once)",
+                  least_sure_stretch_bytes));
 }
 
 // A stencil may well read around its view, so these runs tell only what is written there.
@@ -167,7 +226,7 @@ void Trial::find_added_writes() {
   for (const Subject& subject : std::span(subjects_).first(passed_count_)) known.push_back(subject.effects.written);
   find_writes_in(around_floats, {Poison::Side::tiny});
   for (std::size_t i = 0; i < passed_count_; ++i)
-    add_whole_scalars(subjects_[i].effects.written - known[i], subjects_[i].effects);
+    subjects_[i].effects.written |= whole_scalars(subjects_[i].effects.written - known[i], subjects_[i].effects);
 }
 
 void Trial::find_writes_in(ByteMask (*where)(const Subject&), std::initializer_list<Poison::Side> sides) {
@@ -209,10 +268,8 @@ void Trial::finish(Journal& journal, const std::vector<FindingKind>& allowed, co
       Usable{.memory = subject.memory, .allocation = &allocation}.record_snapshot(store_, journal);
     }
     for (MarkedFinding& marked : check_memory(subject.effects, cause)) {
-      if (std::ranges::find(allowed, marked.finding.kind) != allowed.end()) continue;
       marked.finding.allocation = allocation.id;
-      marked.finding.mask = journal.add_mask(marked.bytes);
-      journal.add(marked.finding);
+      journal.add_finding(marked.finding, allowed, marked.bytes);
     }
     subject.effects = {};
   }

@@ -9,6 +9,9 @@ namespace bufscope {
 [[nodiscard]] LaunchEffects no_effects_on(const LiveAllocation& allocation, const std::vector<Usable>& passed,
                                           const std::vector<Usable>& must_write);
 
+/// Compares an allocation that launches have left unwatched with what it should hold, and records any difference.
+void check_unwatched(const Usable& buffer, CopyStore& store, Journal& journal);
+
 /// The runs that make up one launch: the ordinary one, whose result is kept, then those under each poison and those
 /// for timing, which all start from the same inputs. It knows nothing of what the kernel is.
 class Trial {
@@ -20,11 +23,15 @@ class Trial {
   void run_ordinary();
   /// A write can equal one poison by chance, but not both; and an output that follows the poison has read it.
   void run_under_poisons();
+  /// In place of that. After one run, a byte that kept its value may have been written all the same. So only a stretch
+  /// of untouched poison that is too long for chance counts as unwritten.
+  void settle_for_one_run();
   /// For a kernel that may add to what it finds.
   void find_added_writes();
   /// `restore` is for a kernel that reads what it writes.
   [[nodiscard]] std::vector<double> run_for_timing(bool restore, int max_samples);
 
+  [[nodiscard]] const std::vector<std::string>& not_checked() const { return not_checked_; }
   /// Leaves the ordinary run's result on the device, and records snapshots and findings other than `allowed`.
   void finish(Journal& journal, const std::vector<FindingKind>& allowed, const CauseFinder& cause = {});
 
@@ -55,6 +62,7 @@ class Trial {
   std::function<double()> run_;
   std::vector<Subject> subjects_;  ///< Those that were passed come first.
   std::size_t passed_count_ = 0;
+  std::vector<std::string> not_checked_;
 };
 
 }  // namespace bufscope

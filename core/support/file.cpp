@@ -9,15 +9,12 @@
 #include <system_error>
 
 #include "core/support/error.hpp"
+#include "core/support/temporary.hpp"
 
 namespace bufscope {
 namespace {
 
 namespace fs = std::filesystem;
-
-[[noreturn]] void fail(std::string_view action, std::string_view name) {
-  refuse("cannot {} {}: {}", action, name, std::generic_category().message(errno));
-}
 
 /// Saving through a symbolic link replaces the file behind it, not the link.
 Path save_target(const Path& path) {
@@ -28,6 +25,17 @@ Path save_target(const Path& path) {
 }
 
 }  // namespace
+
+void refuse_with_errno(std::string_view action, std::string_view name) {
+  refuse("cannot {} {}: {}", action, name, std::generic_category().message(errno));
+}
+
+Path temporary_root() {
+  std::error_code failed;
+  Path folder = fs::temp_directory_path(failed);
+  if (failed) refuse("cannot use the temporary folder ({}); set TMPDIR to a folder with free space", failed.message());
+  return folder;
+}
 
 File& File::operator=(File&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);
@@ -43,31 +51,37 @@ File File::open(const Path& path) {
   // O_NONBLOCK keeps a named pipe from blocking the open; it has no effect on regular files.
   File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), path.string());
   struct stat status {};
-  if (file.descriptor_ < 0 || ::fstat(file.descriptor_, &status) != 0) fail("read", file.name_);
+  if (file.descriptor_ < 0 || ::fstat(file.descriptor_, &status) != 0) refuse_with_errno("read", file.name_);
   if (!S_ISREG(status.st_mode)) refuse("cannot read {}: it is not a regular file", file.name_);
   return file;
 }
 
 File File::create(const Path& path) {
   File file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path.string());
-  if (file.descriptor_ < 0) fail("write", file.name_);
+  if (file.descriptor_ < 0) refuse_with_errno("write", file.name_);
   return file;
 }
 
+File File::folder(const Path& path) {
+  File file(::open((path / ".").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC), path.string());
+  if (file.descriptor_ < 0) refuse_with_errno("open the folder", file.name_);
+  return file;
+}
+
+Path File::alias() const { return fs::canonical("/proc/self") / "fd" / std::to_string(descriptor_); }
+
 File File::scratch() {
-  std::error_code failed;
-  const Path folder = fs::temp_directory_path(failed);
-  if (failed) refuse("cannot use the temporary folder ({}); set TMPDIR to a folder with free space", failed.message());
+  const Path folder = temporary_root();
   std::string name = folder / "bufscope-XXXXXX";
   const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor < 0) fail("make a scratch file in", folder.string());
+  if (descriptor < 0) refuse_with_errno("make a scratch file in", folder.string());
   ::unlink(name.c_str());
   return {descriptor, fmt::format("a scratch file in {} (TMPDIR)", folder.string())};
 }
 
 Int64 File::size() const {
   struct stat status {};
-  if (::fstat(descriptor_, &status) != 0) fail("read", name_);
+  if (::fstat(descriptor_, &status) != 0) refuse_with_errno("read", name_);
   return status.st_size;
 }
 
@@ -80,7 +94,7 @@ bool File::starts_with(std::string_view magic) const {
 void File::read_at(Int64 offset, ByteSpan into) const {
   while (!into.empty()) {
     const ssize_t count = ::pread(descriptor_, into.data(), into.size(), offset);
-    if (count < 0) fail("read", name_);
+    if (count < 0) refuse_with_errno("read", name_);
     if (count == 0) refuse("{} is truncated: it ends before byte {}", name_, offset + std::ssize(into));
     offset += count;
     into = into.subspan(count);
@@ -90,7 +104,7 @@ void File::read_at(Int64 offset, ByteSpan into) const {
 void File::write_at(Int64 offset, ByteView from) const {
   while (!from.empty()) {
     const ssize_t count = ::pwrite(descriptor_, from.data(), from.size(), offset);
-    if (count < 0) fail("write", name_);
+    if (count < 0) refuse_with_errno("write", name_);
     offset += count;
     from = from.subspan(count);
   }
@@ -106,7 +120,7 @@ MappedFile::MappedFile(const Path& path) {
   const auto size = static_cast<std::size_t>(file.size());
   if (size == 0) return;
   void* address = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file.descriptor(), 0);
-  if (address == MAP_FAILED) fail("map", path.string());
+  if (address == MAP_FAILED) refuse_with_errno("map", path.string());
   bytes_ = {static_cast<std::byte*>(address), size};
 }
 
@@ -123,21 +137,13 @@ ZeroPages::ZeroPages(Int64 size_bytes) {
 
 ZeroPages::~ZeroPages() { ::munmap(bytes_.data(), bytes_.size()); }
 
-TemporaryFolder::TemporaryFolder(const std::string& stem) {
-  std::string name = fs::temp_directory_path() / (stem + "XXXXXX");
-  if (::mkdtemp(name.data()) == nullptr) fail("make the folder", name);
-  path_ = name;
+WorkingFolder::WorkingFolder(const Path& folder) : before_(File::folder(".")) {
+  if (::fchdir(File::folder(folder).descriptor()) != 0) refuse_with_errno("enter the folder", folder.string());
 }
 
-Path TemporaryFolder::link_to(const Path& folder) const {
-  Path link = path_ / fmt::format("link{}", std::distance(fs::directory_iterator(path_), {}));
-  fs::create_directory_symlink(folder, link);
-  return link;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
+WorkingFolder::~WorkingFolder() {
+  // It fails only if the folder has become unreadable, and then relative paths would fail there too.
+  [[maybe_unused]] const int result = ::fchdir(before_.descriptor());
 }
 
 std::string read_text(const Path& path, Int64 limit_bytes) {
@@ -151,27 +157,41 @@ std::string read_text(const Path& path, Int64 limit_bytes) {
 
 void check_writable(const Path& path) {
   const Path target = save_target(path);
-  if (::access(target.parent_path().c_str(), W_OK) != 0) fail("write", path.string());
+  if (::access(target.parent_path().c_str(), W_OK) != 0) refuse_with_errno("write", path.string());
   if (!fs::exists(target)) return;
   if (!fs::is_regular_file(target)) refuse("cannot write {}: it is not a regular file", path.string());
-  if (::access(target.c_str(), W_OK) != 0) fail("write", path.string());
+  if (::access(target.c_str(), W_OK) != 0) refuse_with_errno("write", path.string());
+}
+
+bool same_file(const Path& a, const Path& b) {
+  std::error_code absent;
+  return !a.empty() && !b.empty() &&
+         (fs::equivalent(a, b, absent) ||
+          fs::weakly_canonical(fs::absolute(a), absent) == fs::weakly_canonical(fs::absolute(b), absent));
+}
+
+bool lies_within(const Path& path, const Path& folder) {
+  const Path relative = path.lexically_normal().lexically_relative(folder.lexically_normal());
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+void check_output(const Path& output, const std::vector<Path>& inputs, std::string_view option) {
+  check_writable(output);
+  std::error_code absent;
+  for (const Path& input : inputs) {
+    if (fs::equivalent(input, output, absent))
+      refuse("{} would overwrite {}, which is an input", option, output.string());
+  }
 }
 
 void save_atomically(const Path& path, const std::function<void(const Path&)>& write) {
   check_writable(path);
   const Path target = save_target(path);
-  const Path temporary = target.parent_path() / fmt::format(".bufscope-{}.tmp", ::gettid());
-  try {
-    const File file = File::create(temporary);
-    write(temporary);
-    if (fs::exists(target)) fs::permissions(temporary, fs::status(target).permissions());
-    if (::fsync(file.descriptor()) != 0 || ::rename(temporary.c_str(), target.c_str()) != 0) {
-      fail("write", path.string());
-    }
-  } catch (...) {
-    ::unlink(temporary.c_str());
-    throw;
-  }
+  const PartialFile partial(target.parent_path());
+  if (fs::exists(target)) fs::permissions(partial.path(), fs::status(target).permissions() | fs::perms::owner_write);
+  write(partial.path());
+  if (::fsync(partial.file().descriptor()) != 0 || ::rename(partial.path().c_str(), target.c_str()) != 0)
+    refuse_with_errno("write", path.string());
 }
 
 void save_text(const Path& path, std::string_view text) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "core/support/bytes.hpp"
 
@@ -29,7 +30,13 @@ class File {
   /// A file without a name in the temporary folder. It goes with its last descriptor, however the process ends.
   [[nodiscard]] static File scratch();
 
+  /// A folder, to be named by alias() or returned to.
+  [[nodiscard]] static File folder(const Path& path);
+
   [[nodiscard]] int descriptor() const { return descriptor_; }
+  /// A path to it while it is open, which child processes can use too. It has no character that a shell or a
+  /// compiler's options would read.
+  [[nodiscard]] Path alias() const;
   [[nodiscard]] Int64 size() const;
   [[nodiscard]] bool starts_with(std::string_view magic) const;
   void read_at(Int64 offset, ByteSpan into) const;
@@ -71,27 +78,38 @@ class ZeroPages {
   ByteSpan bytes_;
 };
 
-/// A new folder in the temporary folder, which goes with this object.
-class TemporaryFolder {
+/// Makes `folder` the working folder of the whole process for as long as it lives.
+class WorkingFolder {
  public:
-  explicit TemporaryFolder(const std::string& stem = "bufscope-");
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  [[nodiscard]] const Path& path() const { return path_; }
-  /// A new link in it, under a name that has no character which a shell or a compiler's options would read.
-  [[nodiscard]] Path link_to(const Path& folder) const;
+  explicit WorkingFolder(const Path& folder);
+  WorkingFolder(const WorkingFolder&) = delete;
+  WorkingFolder& operator=(const WorkingFolder&) = delete;
+  ~WorkingFolder();
 
  private:
-  Path path_;
+  File before_;
 };
+
+/// Throws InputError, as in "cannot read a.npy: Permission denied".
+[[noreturn]] void refuse_with_errno(std::string_view action, std::string_view name);
+
+/// The folder that TMPDIR names.
+[[nodiscard]] Path temporary_root();
 
 /// Refuses a file of more than `limit_bytes` without reading it.
 [[nodiscard]] std::string read_text(const Path& path, Int64 limit_bytes);
 
 /// Throws unless save_atomically could be expected to write `path`, so that long work need not be done in vain.
 void check_writable(const Path& path);
+
+/// The same, and throws if `output` is one of `inputs` under any name. `option` is for the message.
+void check_output(const Path& output, const std::vector<Path>& inputs, std::string_view option = "-o");
+
+/// Whether two paths name one file, whether or not it exists yet.
+[[nodiscard]] bool same_file(const Path& a, const Path& b);
+
+/// Whether `path` is `folder` or lies below it, by their spelling alone.
+[[nodiscard]] bool lies_within(const Path& path, const Path& folder);
 
 /// Has `write` fill a temporary file beside `path`, then puts that in its place. On failure `path` is as it was.
 void save_atomically(const Path& path, const std::function<void(const Path& temporary)>& write);

@@ -2,9 +2,11 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <malloc.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,6 +16,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <system_error>
 #include <thread>
 
@@ -47,14 +50,14 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 
 /// `prepare` arranges the child's descriptors.
 int spawn(const Path& program, std::vector<std::string> arguments,
-          const std::function<void(posix_spawn_file_actions_t*)>& prepare) {
+          const std::function<void(posix_spawn_file_actions_t*)>& prepare, char** variables = environ) {
   arguments.insert(arguments.begin(), program.string());
   const std::vector<char*> pointers = pointers_to(arguments);
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   prepare(&actions);
   int id = 0;
-  const int error = ::posix_spawn(&id, program.c_str(), &actions, nullptr, pointers.data(), environ);
+  const int error = ::posix_spawn(&id, program.c_str(), &actions, nullptr, pointers.data(), variables);
   ::posix_spawn_file_actions_destroy(&actions);
   if (error != 0) cannot_start(program, error);
   return id;
@@ -65,6 +68,55 @@ int wait_for(int id) {
   while (::waitpid(id, &status, 0) < 0 && errno == EINTR) {
   }
   return status;
+}
+
+/// What the keeper of an attached command tells its parent.
+struct KeepersReport {
+  int start_error = 0;
+  int wait_status = 0;
+};
+
+/// Orphans become this process's children, so killing children until there are none reaches all descendants.
+void kill_descendants() {
+  do {
+    std::ifstream children(fmt::format("/proc/self/task/{}/children", ::getpid()));
+    if (!children) return;
+    for (int child = 0; children >> child;) ::kill(child, SIGKILL);
+  } while (::wait(nullptr) > 0);
+}
+
+/// The life of the process between us and an attached command. It outlives a parent that is killed, which is what
+/// lets it end the command's own children. `watched` are blocked.
+[[noreturn]] void keep_command(int parent, const sigset_t& watched, const File& to_parent,
+                               const std::function<void()>& become_command) {
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  ::prctl(PR_SET_PDEATHSIG, SIGALRM);
+  if (::getppid() != parent) ::_exit(1);
+  const auto report = [&](const KeepersReport& what) {
+    ::_exit(::write(to_parent.descriptor(), &what, sizeof what) < 0);
+  };
+  const int command = ::fork();
+  if (command == 0) {
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    become_command();
+  }
+  if (command <= 0) report({.start_error = errno});
+
+  bool killed = false;
+  int status = 0;
+  for (int ended = 0; ended != command;) {
+    ended = ::waitpid(-1, &status, WNOHANG);
+    siginfo_t sent{};
+    const int signal = ended == 0 ? ::sigwaitinfo(&watched, &sent) : SIGCHLD;
+    killed = killed || signal == SIGALRM;
+    if (signal == SIGALRM) ::kill(command, SIGKILL);
+    // What is sent to the whole process group has reached the command too.
+    const bool is_for_us_alone = sent.si_pid == parent || sent.si_pid == command;
+    if (signal > 0 && signal != SIGALRM && signal != SIGCHLD && is_for_us_alone) ::kill(command, signal);
+  }
+  if (killed) kill_descendants();
+  report({.wait_status = status});
+  std::abort();
 }
 
 }  // namespace
@@ -147,11 +199,18 @@ ChildProcess::ChildProcess(const Path& program, std::vector<std::string> argumen
 
 ProgramResult run_program(const Path& program, std::vector<std::string> arguments, const Path& folder) {
   const File output = File::scratch();
-  const int status = wait_for(spawn(program, std::move(arguments), [&](posix_spawn_file_actions_t* actions) {
-    ::posix_spawn_file_actions_addchdir_np(actions, folder.c_str());
-    ::posix_spawn_file_actions_adddup2(actions, output.descriptor(), STDOUT_FILENO);
-    ::posix_spawn_file_actions_adddup2(actions, output.descriptor(), STDERR_FILENO);
-  }));
+  std::vector<std::string> variables{"TMPDIR=."};
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (!std::string_view(*variable).starts_with("TMPDIR=")) variables.emplace_back(*variable);
+  }
+  const int status = wait_for(spawn(
+      program, std::move(arguments),
+      [&](posix_spawn_file_actions_t* actions) {
+        ::posix_spawn_file_actions_addchdir_np(actions, folder.c_str());
+        ::posix_spawn_file_actions_adddup2(actions, output.descriptor(), STDOUT_FILENO);
+        ::posix_spawn_file_actions_adddup2(actions, output.descriptor(), STDERR_FILENO);
+      },
+      pointers_to(variables).data()));
   ProgramResult result{status == 0, std::string(output.size(), '\0')};
   output.read_at(0, std::as_writable_bytes(std::span(result.output)));
   return result;
@@ -167,31 +226,35 @@ Ending run_attached(std::vector<std::string> command, const std::map<std::string
   ::sigprocmask(SIG_BLOCK, &watched, &before);
   const auto on_child = std::signal(SIGCHLD, SIG_DFL);
   std::array<int, 2> ends{};
+  const int parent = ::getpid();
   const int id = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
   if (id < 0) cannot_start(command.front(), errno);
   if (id == 0) {
-    std::signal(SIGCHLD, on_child);
-    ::sigprocmask(SIG_SETMASK, &before, nullptr);
-    for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
-    if (output_to_errors) ::dup2(STDERR_FILENO, STDOUT_FILENO);
-    ::execvp(command.front().c_str(), pointers_to(command).data());
-    const int error = errno;
-    ::_exit(::write(ends[1], &error, sizeof error) < 0 ? 126 : 127);
+    keep_command(parent, watched, File(ends[1], "pipe"), [&] {
+      std::signal(SIGCHLD, on_child);
+      ::sigprocmask(SIG_SETMASK, &before, nullptr);
+      for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
+      if (output_to_errors) ::dup2(STDERR_FILENO, STDOUT_FILENO);
+      ::execvp(command.front().c_str(), pointers_to(command).data());
+    });
   }
   ::close(ends[1]);
-  const File failure(ends[0], "pipe");
-  int status = 0;
-  while (::waitpid(id, &status, WNOHANG) == 0) {
+  const File from_keeper(ends[0], "pipe");
+  while (::waitpid(id, nullptr, WNOHANG) == 0) {
     siginfo_t sent{};
     // What a terminal sends has reached the child too.
     if (const int signal = ::sigwaitinfo(&watched, &sent); signal > 0 && signal != SIGCHLD && sent.si_code != SI_KERNEL)
-      ::kill(id, signal == SIGALRM ? SIGKILL : signal);
+      ::kill(id, signal);
   }
   // One that reached us together with the child must not end us now.
   for (const timespec at_once{}; ::sigtimedwait(&watched, nullptr, &at_once) > 0;) {
   }
   ::sigprocmask(SIG_SETMASK, &before, nullptr);
-  if (int error = 0; ::read(failure.descriptor(), &error, sizeof error) > 0)
+  KeepersReport report;
+  // A keeper that was killed has taken the command with it.
+  if (::read(from_keeper.descriptor(), &report, sizeof report) <= 0) return {128 + SIGKILL, SIGKILL};
+  const int status = report.wait_status;
+  if (const int error = report.start_error; error != 0)
     refuse("cannot start {}: {}{}", command.front(), std::generic_category().message(error),
            error == ENOENT ? advice_for_missing(command.front()) : "");
   return WIFSIGNALED(status) ? Ending{128 + WTERMSIG(status), WTERMSIG(status)} : Ending{WEXITSTATUS(status)};
@@ -207,14 +270,14 @@ std::string ChildProcess::end() {
   return fmt::format("exit status {}", WEXITSTATUS(status));
 }
 
-SharedLibrary::SharedLibrary(const std::vector<std::string>& names) {
-  std::string reason;
-  for (const std::string& name : names) {
-    library_ = ::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (library_ != nullptr) return;
-    if (reason.empty()) reason = ::dlerror();
-  }
-  throw DeviceError(reason);
+SharedLibrary::SharedLibrary(const std::string& name) : library_(::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+  if (library_ == nullptr) throw DeviceError(::dlerror());
+}
+
+Path SharedLibrary::path() const {
+  link_map* map = nullptr;
+  ::dlinfo(library_, RTLD_DI_LINKMAP, &map);
+  return map->l_name;
 }
 
 void* SharedLibrary::address_of(const char* name) const {

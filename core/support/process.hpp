@@ -71,7 +71,8 @@ struct ProgramResult {
   std::string output;  ///< Standard output and standard error.
 };
 
-/// Runs a program in `folder` to its end. Throws DeviceError when it cannot be started.
+/// Runs a program in `folder` to its end. That is also its TMPDIR, so its temporary files go with the folder.
+/// Throws DeviceError when it cannot be started.
 [[nodiscard]] ProgramResult run_program(const Path& program, std::vector<std::string> arguments, const Path& folder);
 
 struct Ending {
@@ -80,8 +81,8 @@ struct Ending {
 };
 
 /// Runs a command as a shell would, with our descriptors and these variables more, and passes on the signals that
-/// ask us to end; SIGALRM kills it. Call it while this process has one thread. Throws InputError when the command
-/// cannot be started.
+/// ask us to end. SIGALRM, or the death of this process, kills it with all that it started. Call it while this process
+/// has one thread. Throws InputError when the command cannot be started.
 [[nodiscard]] Ending run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& variables,
                                   bool output_to_errors);
 
@@ -90,8 +91,11 @@ struct Ending {
 /// A shared library. It is never unloaded, because drivers leave threads behind.
 class SharedLibrary {
  public:
-  /// The first of `names` that loads. Throws DeviceError with the loader's reason for the first name.
-  explicit SharedLibrary(const std::vector<std::string>& names);
+  /// Throws DeviceError with the loader's reason.
+  explicit SharedLibrary(const std::string& name);
+
+  /// The file that the loader found.
+  [[nodiscard]] Path path() const;
 
   /// Throws DeviceError when the library lacks the function.
   template <class Function>

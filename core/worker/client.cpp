@@ -4,6 +4,7 @@
 #include "core/experiment/experiment_file.hpp"
 #include "core/experiment/plan.hpp"
 #include "core/support/stopwatch.hpp"
+#include "core/support/temporary.hpp"
 #include "core/worker/protocol.hpp"
 
 namespace bufscope {
@@ -45,6 +46,7 @@ Json message_of(const RunRequest& request) {
   return {{"experiment", experiment_text(request.experiment)},
           {"folder", request.inputs.folder},
           {"unpacked", request.inputs.unpacked},
+          {"tree", request.inputs.tree},
           {"samples", request.options.samples},
           {"same_sources", request.options.same_sources},
           {"poisoned", request.options.poisoned},
@@ -126,7 +128,8 @@ WorkerClient::Proposal WorkerClient::propose(const LaunchStep& launch, const Inp
   RunRequest request{.inputs = inputs, .device = device};
   request.experiment.steps.emplace_back(launch);
   const Json answer = Conversation(*this, "propose", message_of(request), stop).next(answer_timeout_s);
-  return {parse_experiment(answer.at("experiment").get<std::string>()), answer.at("parameters"), answer.at("kernels")};
+  return {parse_experiment(answer.at("experiment").get<std::string>()), answer.at("parameters"), answer.at("kernels"),
+          answer.at("log")};
 }
 
 void WorkerClient::set_up_rig(const RunRequest& request, const RigSetup& setup, const std::stop_token& stop) {

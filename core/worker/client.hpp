@@ -39,6 +39,7 @@ class WorkerClient {
     Experiment experiment;
     std::vector<std::string> parameters;
     std::vector<std::string> kernels;  ///< All that the file has.
+    std::string compiler_log;
   };
   /// Compiles the launch's source, without running its kernel, and proposes an experiment for it.
   [[nodiscard]] Proposal propose(const LaunchStep& launch, const Inputs& inputs, const std::string& device = {},

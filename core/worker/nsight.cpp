@@ -6,6 +6,7 @@
 
 #include "core/kernels/sources.hpp"
 #include "core/recording/event_json.hpp"
+#include "core/support/temporary.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {

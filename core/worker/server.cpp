@@ -1,7 +1,7 @@
 #include "core/worker/server.hpp"
 
+#include "core/compilers/kernel_names.hpp"
 #include "core/experiment/experiment_file.hpp"
-#include "core/experiment/kernel_names.hpp"
 #include "core/experiment/proposal.hpp"
 #include "core/runner/binding.hpp"
 #include "core/runner/rig.hpp"
@@ -49,7 +49,8 @@ class Server {
       const std::string device = request.at("device");
       use_device(device.empty() ? default_device(request.at("backend").get<std::string>()) : device);
       const Experiment experiment = parse_experiment(request.at("experiment").get<std::string>());
-      const Inputs inputs{request.at("folder").get<Path>(), request.at("unpacked").get<std::map<std::string, Path>>()};
+      const Inputs inputs{request.at("folder").get<Path>(), request.at("unpacked").get<std::map<std::string, Path>>(),
+                          request.at("tree").get<Path>()};
       if (request.at("is") == "rig") return set_up_rig(request, inputs);
       if (request.at("is") == "propose") return propose(std::get<LaunchStep>(experiment.steps.at(0)), inputs);
       run(experiment, inputs, {request.at("samples"), request.at("same_sources"), request.at("poisoned")});
@@ -73,12 +74,15 @@ class Server {
 
   void propose(const LaunchStep& launch, const Inputs& inputs) {
     programs_->forget_own();
-    const Signature signature = compile_step(launch, inputs, *programs_).signature;
-    const std::string text = read_source(launch, inputs).text;
+    const OwnProgram& own = compile_step(launch, inputs, *programs_);
+    const Signature& signature = own.signature;
+    const OwnSource source = read_source(launch, inputs);
+    const std::string text = source.text + '\n' + source.included_text;
     send_message(channel_, "done",
                  {{"experiment", experiment_text(propose_experiment(launch, signature, text))},
                   {"parameters", describe_parameters(signature)},
-                  {"kernels", kernel_names_in(text)}});
+                  {"kernels", kernel_names_in(text)},
+                  {"log", own.log}});
   }
 
   void set_up_rig(const Json& request, const Inputs& inputs) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "core/analysis/same_outputs.hpp"
 #include "core/analysis/sweep_summary.hpp"
@@ -13,6 +14,7 @@ namespace bufscope {
 namespace {
 
 constexpr std::size_t max_rounds = 1000;
+constexpr std::size_t reference_repeats = 5;
 constexpr Int64 max_copied_bytes = Int64{256} << 20;
 
 /// The first error that makes a result untrustworthy. A reference that is leaked or released twice does not.
@@ -142,13 +144,55 @@ class Sweeper {
       return fmt::format("{}: {}", name_of(finding->kind), finding->message);
     if (!reference_) {
       reference_ = {recording, index};
+      repeats_.clear();
       return {};
     }
-    const std::string differences =
-        output_differences(*recording, *reference_->first, {.relative = request_.options.tolerance}, stop_);
-    return differences.empty() ? ""
-                               : fmt::format("its output is not that of {}: {}",
-                                             describe_setting(sweep_, reference_->second), differences);
+    const Recording& reference = *reference_->first;
+    std::set<std::string> names;
+    for (const Recording* run : {recording.get(), &reference})
+      std::ranges::copy(outputs_of(*run), std::inserter(names, names.end()));
+    for (const std::string& name : names) {
+      const std::string difference = difference_in(*recording, name);
+      if (!difference.empty() && !varies_by_itself(*recording, name))
+        return fmt::format("its output is not that of {}: {}", describe_setting(sweep_, reference_->second),
+                           difference);
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::string difference_in(const Recording& run, const std::string& name) const {
+    return output_difference(run, *reference_->first, name, {.relative = request_.options.tolerance}, stop_);
+  }
+
+  /// Whether the kernel, and not the setting, explains that an output differs from the reference's. A list that threads
+  /// append to, for one, has another order each time.
+  bool varies_by_itself(const Recording& run, const std::string& name) {
+    const Recording& reference = *reference_->first;
+    const bool only_reordered = same_in_any_order(run, reference, name);
+    bool explained = only_reordered && mentions_atomics(run);
+    for (std::size_t i = 0; !explained && i < reference_repeats; ++i) {
+      const Recording& again = repeat_of_reference(i);
+      explained = ran_every_step(again) && !difference_in(again, name).empty() &&
+                  (only_reordered || !same_in_any_order(again, reference, name));
+    }
+    const std::string note =
+        only_reordered
+            ? fmt::format(
+                  "The order of the elements of {} depends on the order of threads, so they are compared in any order.",
+                  name)
+            : fmt::format("{} varies from run to run at one setting, so the settings' results in it are not compared.",
+                          name);
+    if (explained && std::ranges::count(sweep_.warnings, note) == 0) sweep_.warnings.push_back(note);
+    return explained;
+  }
+
+  const Recording& repeat_of_reference(std::size_t number) {
+    if (number == repeats_.size()) {
+      const SweepSettings::Setting setting = settings_.at(reference_->second);
+      const std::string& device = setting.device.empty() ? request_.run.device : setting.device;
+      repeats_.push_back(run_on(benches_.at(device), device, setting.experiment));
+    }
+    return *repeats_[number];
   }
 
   [[nodiscard]] bool is_timed(StepNumber step) const { return std::ranges::binary_search(settings_.launches(), step); }
@@ -278,7 +322,8 @@ class Sweeper {
   std::map<std::string, Bench> benches_;
   std::optional<Bench> simulator_{program_};
   std::optional<std::pair<SharedRecording, std::size_t>>
-      reference_;  ///< The first sound run with the current output key.
+      reference_;                         ///< The first sound run with the current output key.
+  std::vector<SharedRecording> repeats_;  ///< Further runs of that setting, made when an output differs.
 };
 
 }  // namespace

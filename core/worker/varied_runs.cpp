@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/analysis/report.hpp"
 #include "core/recording/event_json.hpp"
 
 namespace bufscope {
@@ -16,10 +17,12 @@ std::vector<VariedRun> run_varied(WorkerClient& worker, RunRequest request, cons
       request.experiment = variation.at(value);
       const SharedRecording recording = worker.run(request);
       request.options.same_sources = true;
+      run.allowed = recording->allowed_count();
+      run.not_checked = not_checked(*recording);
       for (const Finding& finding : recording->findings()) {
         run.findings.push_back({finding.kind,
                                 finding.allocation == ObjectId{} ? "" : recording->object(finding.allocation).name,
-                                finding.bytes, finding.message, finding.hint});
+                                finding.bytes, finding.message, finding.hint, finding.is_error()});
       }
     } catch (const InputError& error) {
       if (error.field == "source") throw;
@@ -46,7 +49,7 @@ std::string varied_text(const Variation& variation, const std::vector<VariedRun>
   for (const VariedRun& run : runs) {
     if (run.findings.empty()) add(run.refusal.empty() ? "no findings" : "cannot run", run.value, run.refusal);
     for (const VariedRun::Found& found : run.findings) {
-      add(fmt::format("{} {}{}{}", is_error(found.kind) ? "error" : "warning", name_of(found.kind),
+      add(fmt::format("{} {}{}{}", found.is_error ? "error" : "warning", name_of(found.kind),
                       found.buffer.empty() ? "" : " in ", found.buffer),
           run.value, found.message + (found.hint.empty() ? "" : "\n  " + found.hint));
     }
@@ -57,7 +60,8 @@ std::string varied_text(const Variation& variation, const std::vector<VariedRun>
         fmt::format("{}, at {} {} ({} of {})\n{}", title, variation.name(),
                     describe_values(group.values, variation.values()), group.values.size(), runs.size(), group.example);
   }
-  return text;
+  const auto ran = std::ranges::find(runs, "", &VariedRun::refusal);
+  return ran == runs.end() ? text : text + fmt::format("Not checked: {}.\n", join(ran->not_checked, "; "));
 }
 
 std::string varied_json(const Variation& variation, const std::vector<VariedRun>& runs) {
@@ -66,13 +70,14 @@ std::string varied_json(const Variation& variation, const std::vector<VariedRun>
     OrderedJson entry{{"value", run.value}, {"findings", OrderedJson::array()}};
     for (const VariedRun::Found& found : run.findings) {
       entry["findings"].push_back({{"kind", name_of(found.kind)},
-                                   {"severity", is_error(found.kind) ? "error" : "warning"},
+                                   {"severity", found.is_error ? "error" : "warning"},
                                    {"buffer", found.buffer},
                                    {"bytes", found.bytes},
                                    {"message", found.message},
                                    {"hint", found.hint}});
     }
     if (!run.refusal.empty()) entry["error"] = run.refusal;
+    if (run.refusal.empty()) entry.update({{"allowed", run.allowed}, {"not_checked", run.not_checked}});
     if (!run.findings.empty()) json["with_findings"].push_back(run.value);
     json["runs"].push_back(entry);
   }

@@ -13,10 +13,13 @@ struct VariedRun {
     Int64 bytes = 0;
     std::string message;
     std::string hint;
+    bool is_error = true;
   };
   Int64 value = 0;
   std::vector<Found> findings;
   std::string refusal;  ///< Why it could not run, such as a pitch that is less than this width needs.
+  Int64 allowed = 0;
+  std::vector<std::string> not_checked;
 };
 
 /// Runs `request` at each value, without timing. Throws InputError if no value can run.

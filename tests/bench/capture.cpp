@@ -5,6 +5,7 @@
 #include "core/analysis/timing.hpp"
 #include "core/support/process.hpp"
 #include "core/support/stopwatch.hpp"
+#include "core/support/temporary.hpp"
 #include "ui/common/row_list.hpp"
 #include "ui/session/session.hpp"
 #include "ui/window/main_window.hpp"

@@ -5,6 +5,7 @@
 #include "core/dumps/dump.hpp"
 #include "core/support/process.hpp"
 #include "core/support/stopwatch.hpp"
+#include "core/support/temporary.hpp"
 #include "tests/support/dump_set.hpp"
 #include "ui/memory/loaded_scene.hpp"
 

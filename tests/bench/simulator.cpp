@@ -4,6 +4,7 @@
 #include "core/analysis/timing.hpp"
 #include "core/support/process.hpp"
 #include "core/support/stopwatch.hpp"
+#include "core/support/temporary.hpp"
 #include "tests/bench/peak_memory.hpp"
 
 namespace bufscope {

@@ -115,8 +115,8 @@ TEST_F(Capturing, TheLabTakesEachLaunchsOwnShape) {
   }
   ASSERT_EQ(run_command({BUFSCOPE_CLI, "lab", file, "--launch", "unguarded", "-o", experiment}).status, 0);
   const Finished run = run_command({BUFSCOPE_CLI, "run", experiment});
-  EXPECT_THAT(run.out, says("padding-write", "480 B"));
-  EXPECT_THAT(run.err, says("guess"));
+  EXPECT_THAT(run.out, says("warning padding-write", "at least", "in 20 rows", "remove keep_padding"));
+  EXPECT_THAT(run_command({BUFSCOPE_CLI, "run", experiment, "--device", "sim"}).out, says("padding-write", "480 B"));
 }
 
 TEST_F(Capturing, ALaunchInTheLabCanBeSweptOverPitches) {

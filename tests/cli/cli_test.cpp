@@ -230,5 +230,16 @@ TEST_F(CliOnStandIn, OtherFailuresAreTheDevices) {
   EXPECT_THAT(run.err, says("NVRTC was not found"));
 }
 
+TEST_F(Cli, InitFindsAKernelInAHeader) {
+  scratch.write("inc/kernels.h",
+                "kernel __attribute__((reqd_work_group_size(8, 4, 1))) void twice(global float* dst, int width) { "
+                "dst[0] == 2; }");
+  const Path file = scratch.write("all.cl", "#include <kernels.h>");
+  const Finished init = run_command({cli, "init", file, "-I", scratch / "inc"});
+  EXPECT_EQ(init.status, 0) << init.err;
+  EXPECT_THAT(init.out, says(R"("launch": "twice")", "dst.width", R"("block": [8, 4, 1])"));
+  EXPECT_THAT(init.err, says("kernels.h:1", "unused"));
+}
+
 }  // namespace
 }  // namespace bufscope::test

@@ -13,6 +13,7 @@ CLI, PICTURE = sys.argv[1:3]
 FORMATS = {"nv12": "nv12", "nv21": "nv21", "nv24": "nv24", "i420": "yuv420p", "p010": "p010le", "yuyv": "yuyv422",
            "uyvy": "uyvy422", "rgb": "rgb24", "bgr": "bgr24", "rgba": "rgba", "bgra": "bgra", "argb": "argb",
            "abgr": "abgr"}
+UNUSED_BYTE_FORMATS = ["rgb0", "bgr0", "0rgb", "0bgr"]
 
 
 def ffmpeg(*words, data=None):
@@ -116,8 +117,10 @@ class Inspect(unittest.TestCase):
         source[3, 4] += 0.5
         source[7, 1] += 2
         report = self.inspect(path, *words, "--compare", self.write("c", padded(source, 83)), "--find", 47, status=1)
-        self.assertEqual(report["comparison"], {"compared": 200, "differing": 2, "largest_error": 2, "first": {"x": 4, "y": 3}})
-        self.assertEqual(report["found"], {"x": 7, "y": 2})
+        self.assertEqual(report["comparison"], {"compared": 200, "differing": 2, "largest_error": 2, "frames": 1,
+                                                "first": {"x": 4, "y": 3, "frame": 0},
+                                                "with": "c: 20 × 10 f32 · pitch 83 B · offset 0"})
+        self.assertEqual(report["found"], {"x": 7, "y": 2, "frame": 0})
         self.assertIn("overwrite", self.inspect(path, *words, "--export", path, status=2)["error"])
 
     def test_a_comparison_takes_the_same_frame_and_every_plane(self):
@@ -129,6 +132,72 @@ class Inspect(unittest.TestCase):
         self.assertEqual(self.inspect(path, *words, self.write("b", frames), status=1)["comparison"]["differing"], 1)
         np.save(self.folder / "a.npy", np.arange(120).reshape(2, 3, 20))
         self.inspect(self.folder / "a.npy", "--frame", 1, "--compare", self.folder / "a.npy")
+
+    def test_comparing_and_finding_take_every_frame(self):
+        frames = np.random.default_rng(4).random((3, 20, 30), dtype=np.float32)
+        path = self.write("a_30x20_f32.raw", frames.tobytes())
+        frames[2, 5, 7] = 9
+        other = self.write("b_30x20_f32.raw", frames.tobytes())
+        np.save(self.folder / "b.npy", frames)
+        for reference in (other, self.folder / "b.npy"):
+            found = self.inspect(path, "--compare", reference, status=1)["comparison"]
+            self.assertEqual((found["compared"], found["first"]), (1800, {"x": 7, "y": 5, "frame": 2}))
+            self.assertEqual(self.inspect(reference, "--find", 9, "--region", "4,4,8,8")["found"], {"x": 7, "y": 5, "frame": 2})
+        self.inspect(path, "--compare", other, "--frame", 1)
+        np.save(self.folder / "short.npy", frames[:2])
+        self.assertIn("3 frames", self.inspect(path, "--compare", self.folder / "short.npy", status=2)["error"])
+
+    def test_a_name_is_not_believed_against_the_file(self):
+        for width, height in ((410, 234), (400, 240)):
+            data = picture("grayf32le", width, height)
+            size = f"{width}x{height}"
+            for name in (f"gray_{size}_f32.raw", "blur_5x5_f32.bin", f"blur_5x5_{size}_f32.bin", "tile_16x16_f32.bin",
+                         f"u8_to_f32_{size}.raw", f"half_{size}_float32.raw"):
+                found = self.inspect(self.write(name, data))["buffer"]
+                self.assertEqual((found["type"], found["width"], found["height"]), ("f32", width, height), name)
+        self.assertEqual(self.inspect(self.write("rgb_4x2_f32.raw", bytes(96)))["buffer"]["type"], "f32x3")
+        for name, size in (("taps_5x5_f32.bin", 100), ("stack_5x5_f32.bin", 700)):
+            self.assertEqual(self.inspect(self.write(name, np.random.default_rng(5).bytes(size)))["buffer"]["width"], 5)
+
+    def test_a_wrong_type_does_not_make_an_element_a_row(self):
+        report = self.inspect(self.write("a", picture("grayf32le", 410, 234)), "--type", "u8")
+        self.assertEqual((report["buffer"]["pitch"], report["in_doubt"]), (1640, True))
+        self.assertIn("f32", report["basis"])
+
+    def test_an_unused_byte_is_no_alpha(self):
+        expected = np.frombuffer(picture("rgb24", 16, 8), np.uint8).reshape(8, 16, 3)
+        for name in UNUSED_BYTE_FORMATS:
+            stored = np.zeros((8, 16, 4), np.uint8)
+            stored[..., [name.index(colour) for colour in "rgb"]] = expected
+            self.inspect(self.write(f"a_16x8_{name}.raw", stored.tobytes()), "--export", self.folder / "a.npy")
+            np.testing.assert_array_equal(np.load(self.folder / "a.npy"), expected)
+
+    def test_pictures_are_checked_and_known_by_their_start(self):
+        png = ffmpeg("-i", PICTURE, "-vf", "scale=24:16", "-f", "image2pipe", "-c:v", "png", "-")
+        for at in range(8, len(png), 13):
+            damaged = bytearray(png)
+            damaged[at] ^= 4
+            self.assertIn("damaged", self.inspect(self.write("a.png", damaged), status=2)["error"])
+        jpeg = ffmpeg("-i", PICTURE, "-vf", "scale=24:16", "-f", "image2pipe", "-c:v", "mjpeg", "-")
+        commented = jpeg[:2] + b"\xff\xfe\x00\x04hi" + jpeg[2:]
+        self.assertEqual(self.inspect(self.write("photo", commented))["basis"], "Decoded from a picture file.")
+        self.assertIn("truncated", self.inspect(self.write("photo", commented[:-40]), status=2)["error"])
+
+    def test_a_mask_is_on_in_any_colour(self):
+        colours = bytes([0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0, 255])
+        palette = b"".join(colours[i:i + 3][::-1] + b"\xff" for i in range(0, 12, 3)).ljust(1024, b"\xff")
+        experiment = self.write("e.json", b"""{"format": 1, "steps": [{"allocate": "a", "width": 4, "height": 1, "type": "u8"},
+          {"launch": "fill", "args": ["a", 1], "predicate": {"file": "mask.png"}}]}""")
+        for pixel_format, data in (("pal8", bytes(range(4)) + palette), ("rgb24", colours)):
+            ffmpeg("-f", "rawvideo", "-pix_fmt", pixel_format, "-s", "4x1", "-i", "-", "-y", self.folder / "mask.png", data=data)
+            report = subprocess.run([CLI, "run", experiment, "--json"], capture_output=True, check=True).stdout
+            self.assertEqual(json.loads(report)["launches"][0]["active"], 3)
+
+    def test_archives_and_text_are_not_raw_bytes(self):
+        np.savez(self.folder / "a.npz", np.ones((8, 8)))
+        self.assertIn("zip", self.inspect(self.folder / "a.npz", status=2)["error"])
+        self.assertIn("text", self.inspect(self.write("a.CSV", b"1,2\n3,4\n"), status=2)["error"])
+        self.inspect(self.folder / "a.npz", "--offset", 0)
 
 
 unittest.main(argv=sys.argv[:1])

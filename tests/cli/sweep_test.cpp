@@ -115,6 +115,29 @@ TEST_F(SweepCommand, KeepsWhatItHasWhenStopped) {
   EXPECT_EQ(stopped.points[1].rounds_ms.size(), 2U);
 }
 
-}  // namespace
+TEST_F(SweepCommand, AnOutputInTheThreadsOrderIsNotWrong) {
+  scratch.write("k.cl", R"(kernel void k(global int* d, global int* n, int wrong) {
+    d[atomic_inc(n)] = get_global_id(1) * 64 + get_global_id(0) + wrong * get_local_size(0); })");
+  const auto list = [](int wrong) {
+    return fmt::format(
+        R"({{"allocate": "d", "width": 4096, "height": 1, "type": "i32"}}, {{"allocate": "n", "width": 1, "height": 1, "type": "i32", "fill": 0}},
+      {{"launch": "k", "source": "k.cl", "args": ["d", "n", {}], "global": [64, 64]}})",
+        wrong);
+  };
+  for (const char* device : {"opencl:0", "sim"}) {
+    EXPECT_THAT(sweep(list(0), {"--over", "block=64x1,8x8", "--device", device}).dump(), says("compared in any order"));
+    EXPECT_THAT(sweep(list(1), {"--over", "block=64x1,8x8", "--device", device}, 1).dump(),
+                says("its output is not that of"));
+  }
+}
 
+TEST_F(SweepCommand, AnOutputThatVariesAtOneSettingIsNotCompared) {
+  scratch.write("k.cl", "kernel void k(global ulong* when) { *when = __builtin_readcyclecounter(); }");
+  const Json json = sweep(
+      R"({"allocate": "when", "width": 1, "height": 1, "type": "u64"}, {"launch": "k", "source": "k.cl", "args": ["when"], "block": [1]})",
+      {"--pitch", "8,16", "--device", "opencl:0"});
+  EXPECT_THAT(json.dump(), says("when varies from run to run"));
+}
+
+}  // namespace
 }  // namespace bufscope::test

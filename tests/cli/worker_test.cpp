@@ -89,6 +89,7 @@ TEST(Worker, EndsWithinAKernelWhenItsParentIsGone) {
                {{"experiment", contents_of(write_endless(scratch))},
                 {"folder", scratch.path()},
                 {"unpacked", Json::object()},
+                {"tree", ""},
                 {"samples", 30},
                 {"same_sources", false},
                 {"poisoned", true},

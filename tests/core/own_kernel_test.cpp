@@ -1,6 +1,6 @@
 // Users' OpenCL files: arguments, options, errors and findings.
-#include "core/analysis/diagnostics.hpp"
 #include "core/analysis/memory_checks.hpp"
+#include "core/compilers/diagnostics.hpp"
 #include "core/experiment/experiment_file.hpp"
 #include "core/experiment/step_fields.hpp"
 #include "tests/support/expect.hpp"

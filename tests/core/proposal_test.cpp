@@ -1,8 +1,8 @@
 #include "core/experiment/proposal.hpp"
 
+#include "core/compilers/kernel_names.hpp"
 #include "core/experiment/edits.hpp"
 #include "core/experiment/experiment_file.hpp"
-#include "core/experiment/kernel_names.hpp"
 #include "core/experiment/own_launch.hpp"
 #include "core/experiment/step_fields.hpp"
 #include "tests/support/expect.hpp"

@@ -45,14 +45,6 @@ TEST(Recording, StoresEqualChunksOnceAndReadsAnyRange) {
   EXPECT_THROW(reader.read(chunk_bytes - 6, part), InputError);
 }
 
-TEST(Recording, ReadsRangesOfAnOutsideFile) {
-  const Scratch scratch;
-  RecordingFile file;
-  file.add_contents({ContentsId{1}, 4, {}, scratch.write("dump", "headerDATAtail"), 6});
-  ContentsReader(file, ContentsId{1}).save(scratch / "part");
-  EXPECT_EQ(contents_of(scratch / "part"), "DATA");
-}
-
 TEST(Recording, ALaterLayoutCorrectsAnEarlierOne) {
   auto file = std::make_unique<RecordingFile>();
   const ObjectId id{1};

@@ -36,7 +36,7 @@ class Stray : public testing::Test {
     Device& device = opencl().device();
     Journal journal(file, {});
     CopyStore store;
-    Ledger ledger(device, journal);
+    Ledger ledger(device, journal, {});
     const Layout layout{0, Extent<2>(20, 100), {}, 512};
     Usable buffer =
         ledger.allocate({"dst", "dst", 1, layout, guarded_footprint(layout, device.info().base_alignment_bytes)});

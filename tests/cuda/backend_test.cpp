@@ -26,6 +26,7 @@ class StandIn : public NeedsToolkit {
   void TearDown() override {
     ::unsetenv("STAND_IN_FAIL");
     ::unsetenv("STAND_IN_CAPABILITY");
+    ::unsetenv("STAND_IN_VERSION");
     if (toolkit_programs.empty()) return;
     EXPECT_EQ(ask("stand_in_refusals"), 0) << "a call broke the driver's rules";
     EXPECT_EQ(ask("stand_in_live_objects"), 0) << "something was not given back";
@@ -33,7 +34,7 @@ class StandIn : public NeedsToolkit {
 
   static int ask(const char* question) {
     int (*answer)() = nullptr;
-    SharedLibrary({stand_in_driver}).find(answer, question);
+    SharedLibrary(stand_in_driver).find(answer, question);
     return answer();
   }
 
@@ -50,7 +51,7 @@ TEST_F(StandIn, ListsEachAttributeInItsPlace) {
   EXPECT_THAT(info.driver, says("sm_90"));
   EXPECT_THAT((std::array{info.compute_units, info.memory_bytes, info.pitch_alignment_bytes, info.max_pitch_bytes,
                           info.warp_size, info.cache_bytes, info.local_memory_bytes, info.max_block_threads}),
-              ElementsAre(7, 1 << 28, 512, 2147483647, 32, 1 << 22, 49152, 1024));
+              ElementsAre(7, 1 << 28, 512, 2147483647, 32, 1 << 22, 101376, 1024));
   EXPECT_EQ(info.max_block, (Dim3{1024, 1023, 64}));
   EXPECT_EQ(info.max_grid, (Dim3{2147483647, 65535, 65534}));
 }
@@ -80,8 +81,8 @@ TEST_F(StandIn, FindsTheFaultOfAUsersKernel) {
 
 TEST_F(StandIn, KeepsLaunchesWithinTheLimits) {
   const std::string tall =
-      R"({"allocate": "a", "width": 1, "height": 600000, "type": "u8", "pitch": "tight"}, {"launch": "fill", "args": ["a", 1])";
-  EXPECT_EQ(run(tall + "}")->launches().at(0).grid, (Dim3{1, 37500, 2}));
+      R"({"allocate": "a", "width": 1, "height": 70000, "type": "u8", "pitch": "tight"}, {"launch": "fill", "args": ["a", 1])";
+  EXPECT_EQ(run(tall + R"(, "block": [1, 1]})")->launches().at(0).grid, (Dim3{1, 35000, 2}));
   const int launches = ask("stand_in_launches");
   EXPECT_THAT(error_of([&] { run(tall + R"(, "block": [32, 32]})"); }), says("block", "1024", "768"));
   EXPECT_THAT(error_of([&] { run(tall + R"(, "grid": [1, 70000]})"); }), says("grid", "70000", "65535"));
@@ -108,7 +109,7 @@ TEST_F(StandIn, ServesNewerGpusWithPtxAndNamesOlderOnes) {
 TEST_F(StandIn, AnyFailedCallIsNamedAndLeaksNothing) {
   for (const std::string call :
        {"cuDevicePrimaryCtxRetain", "cuCtxSetCurrent", "cuMemAllocPitch", "cuMemAlloc", "cuMemcpyHtoD",
-        "cuMemcpy2DUnaligned", "cuMemcpyDtoH", "cuModuleLoadData", "cuModuleGetFunction", "cuEventCreate",
+        "cuMemcpy2DUnaligned", "cuMemcpyDtoH", "cuModuleLoadDataEx", "cuModuleGetFunction", "cuEventCreate",
         "cuEventRecord", "cuLaunchKernel", "cuEventSynchronize", "cuEventElapsedTime"}) {
     ::setenv("STAND_IN_FAIL", (call + ":2").c_str(), 1);
     EXPECT_THAT(error_of<DeviceError>([&] { run(steps); }), says(call + " failed", "CUDA_ERROR_OUT_OF_MEMORY"));
@@ -121,6 +122,38 @@ TEST_F(StandIn, SaysWhyThereIsNoDevice) {
     ::setenv("STAND_IN_FAIL", fault, 1);
     EXPECT_THAT(error_of<DeviceError>(list_cuda_devices), says(reason));
   }
+}
+
+TEST_F(StandIn, AsksForSharedMemoryOver48KiB) {
+  const Scratch scratch;
+  const Path source =
+      scratch.write("k.cu", R"(__global__ void k(int* a, int n) { extern __shared__ int s[]; __shared__ int own[256];
+    own[*a] = 3; s[n] = 4; __syncthreads(); *a = s[n + *a] + own[0]; })");
+  const auto with_shared = [&](int bytes) {
+    return run(fmt::format(R"({{"allocate": "a", "width": 1, "height": 1, "type": "i32", "fill": 0}},
+      {{"launch": "k", "source": "{}", "args": ["a", {}], "block": [1], "shared": {}}})",
+                           source.string(), bytes / 4 - 1, bytes));
+  };
+  EXPECT_THAT(values_of(*with_shared(100'000), "a"), ElementsAre(7));
+  EXPECT_THAT(error_of([&] { with_shared(101'000); }), says("shared", "101000", "1024", "101376"));
+}
+
+TEST_F(StandIn, ShowsWhyTheDriverRefusesPtx) {
+  const Scratch scratch;
+  const Path source =
+      scratch.write("k.ptx", ".version 8.0\n.target sm_120\n.address_size 64\n.entry k(.param .u64 a) { ret; }");
+  EXPECT_THAT(
+      error_of([&] {
+        run(fmt::format(
+            R"({{"allocate": "a", "width": 1, "height": 1, "type": "i32"}}, {{"launch": "k", "source": "{}", "args": ["a"]}})",
+            source.string()));
+      }),
+      says("k.ptx", "218", "the target is higher than sm_90"));
+}
+
+TEST_F(StandIn, NamesAToolkitThatIsTooNewForTheDriver) {
+  ::setenv("STAND_IN_VERSION", "10020", 1);
+  EXPECT_THAT(error_of<DeviceError>(list_cuda_devices), says("CUDA 10 or older", "libnvrtc.so", "CUDA_HOME"));
 }
 
 }  // namespace

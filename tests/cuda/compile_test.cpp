@@ -1,7 +1,7 @@
 // Every CUDA kernel through NVRTC and ptxas.
 #include <regex>
 
-#include "core/device/cuda/nvrtc.hpp"
+#include "core/compilers/nvrtc.hpp"
 #include "core/kernels/catalogue.hpp"
 #include "core/kernels/sources.hpp"
 #include "core/support/embedded.hpp"
@@ -19,8 +19,8 @@ class Compiling : public NeedsToolkit {
  protected:
   /// The PTX, once ptxas has accepted it.
   std::string assemble(const ProgramSource& source) {
-    const int target = cuda::nvrtc_targets().front();
-    std::string ptx = cuda::nvrtc_compile(source, target, cuda::Code::ptx);
+    const int target = cuda::Nvrtc::find().capabilities().front();
+    std::string ptx = cuda::Nvrtc::find().compile(source, {target}).image;
     const Finished ptxas = run_command({toolkit_programs / "ptxas", fmt::format("-arch=sm_{}", target), "-o",
                                         scratch / "out.cubin", scratch.write("in.ptx", ptx)});
     EXPECT_EQ(ptxas.status, 0) << ptxas.err;
@@ -103,10 +103,7 @@ TEST_F(Compiling, TheDumpHeaderTakesGpuMatAndPtrStepSz) {
 }
 
 TEST_F(Compiling, AnErrorNamesThePredicate) {
-  EXPECT_THAT(error_of([] {
-                return cuda::nvrtc_compile(bitmap_source({Language::cuda}, "missing_name"),
-                                           cuda::nvrtc_targets().front(), cuda::Code::ptx);
-              }),
+  EXPECT_THAT(error_of([] { return cuda::Nvrtc::find().compile(bitmap_source({Language::cuda}, "missing_name"), {}); }),
               says("predicate(1)", "missing_name"));
 }
 

@@ -6,11 +6,12 @@
 namespace bufscope::test {
 
 std::vector<TestDevice> test_devices() {
-  return {{"cuda_stand_in", [] {
-             if (stand_in_driver.empty()) throw DeviceError("the build found no CUDA Toolkit");
-             ::setenv("BUFSCOPE_CUDA_DRIVER", stand_in_driver.c_str(), 1);
-             return open_cuda_device(0);
-           }}};
+  const auto open = [] {
+    ::setenv("BUFSCOPE_CUDA_DRIVER", stand_in_driver.c_str(), 1);
+    return open_cuda_device(0);
+  };
+  const bool may_lack_it = stand_in_driver.empty() && environment("BUFSCOPE_REQUIRE_CUDA").empty();
+  return {{"cuda_stand_in", open, may_lack_it ? "the build found no CUDA Toolkit" : ""}};
 }
 
 }  // namespace bufscope::test

@@ -3,6 +3,7 @@
 // that finds bugs.
 //
 // STAND_IN_FAIL=cuMemAlloc:2 makes that function return that error; with the code 0 it hangs instead.
+// STAND_IN_VERSION=12040 makes it a driver for CUDA 12.4.
 // STAND_IN_CAPABILITY=75 sets the device's compute capability, which is 90 otherwise.
 #include <cuda.h>
 #include <elf.h>
@@ -26,6 +27,7 @@
 struct CUctx_st {};
 struct CUfunc_st {
   std::shared_ptr<const bufscope::sim::Executable> code;
+  bufscope::Int64 max_dynamic_shared_bytes = 0;
 };
 struct CUmod_st {
   std::shared_ptr<const bufscope::sim::Ptx> ptx;
@@ -42,6 +44,8 @@ namespace sim = bufscope::sim;
 
 constexpr std::size_t memory_bytes = std::size_t{1} << 28;
 constexpr std::size_t max_pitch = 2147483647;
+constexpr int usual_shared_bytes = 49152;
+constexpr int most_shared_bytes = 101376;
 
 bool initialised = false;
 CUresult ruined = CUDA_SUCCESS;
@@ -185,7 +189,7 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  *version = CUDA_VERSION;
+  *version = setting("STAND_IN_VERSION").empty() ? CUDA_VERSION : std::stoi(setting("STAND_IN_VERSION"));
   return CUDA_SUCCESS;
 }
 
@@ -219,21 +223,22 @@ CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice device) {
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   ENTER(init);
-  const std::map<CUdevice_attribute, int> values{{CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
-                                                 {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 1024},
-                                                 {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 1023},
-                                                 {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 64},
-                                                 {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 2147483647},
-                                                 {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 65535},
-                                                 {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 65534},
-                                                 {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 49152},
-                                                 {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
-                                                 {CU_DEVICE_ATTRIBUTE_MAX_PITCH, static_cast<int>(max_pitch)},
-                                                 {CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, 512},
-                                                 {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 7},
-                                                 {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 1 << 22},
-                                                 {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, capability() / 10},
-                                                 {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, capability() % 10}};
+  const std::map<CUdevice_attribute, int> values{
+      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
+      {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 1024},
+      {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 1023},
+      {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 64},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 2147483647},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 65535},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 65534},
+      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, most_shared_bytes},
+      {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
+      {CU_DEVICE_ATTRIBUTE_MAX_PITCH, static_cast<int>(max_pitch)},
+      {CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, 512},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 7},
+      {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 1 << 22},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, capability() / 10},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, capability() % 10}};
   REQUIRE(device == 40 && values.contains(attribute), INVALID_VALUE);
   *value = values.at(attribute);
   return CUDA_SUCCESS;
@@ -323,13 +328,20 @@ CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy) {
 }
 
 // A CUBIN is an ELF file. PTX must not be for a later GPU.
-CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count, CUjit_option* options, void** values) {
   ENTER(context);
+  std::map<CUjit_option, void*> given;
+  for (unsigned i = 0; i < count; ++i) given[options[i]] = values[i];
   const char* text = static_cast<const char*>(image);
   const bool cubin = std::strncmp(text, "\177ELF", 4) == 0;
   const char* target = cubin ? nullptr : std::strstr(text, ".target sm_");
   REQUIRE(cubin || target != nullptr, INVALID_IMAGE);
-  REQUIRE(cubin || std::stoi(target + 11) <= capability(), NO_BINARY_FOR_GPU);
+  if (!cubin && std::stoi(target + 11) > capability()) {
+    std::snprintf(static_cast<char*>(given.at(CU_JIT_ERROR_LOG_BUFFER)),
+                  reinterpret_cast<std::size_t>(given.at(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)),
+                  "ptxas fatal: the target is higher than sm_%d", capability());
+    return CUDA_ERROR_INVALID_PTX;
+  }
   const auto ptx = std::make_shared<const sim::Ptx>(sim::Ptx{"the module", cubin ? ptx_in_cubin(text) : text});
   *module = new CUmod_st{ptx, sim::parse_ptx(ptx->text, ptx->name)};
   modules.insert(*module);
@@ -349,13 +361,24 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
   REQUIRE(module->parsed.functions.contains(name), NOT_FOUND);
   *function = &module->functions[name];
   (*function)->code = sim::decode_kernel(module->ptx, module->parsed, name);
+  (*function)->max_dynamic_shared_bytes = usual_shared_bytes - (*function)->code->shared_bytes;
   return CUDA_SUCCESS;
 }
 
-CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction /*function*/) {
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
   ENTER(context);
-  REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, INVALID_VALUE);
-  *value = 768;
+  REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK || attribute == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+          INVALID_VALUE);
+  *value = attribute == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES ? static_cast<int>(function->code->shared_bytes) : 768;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  ENTER(context);
+  REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES &&
+              function->code->shared_bytes + value <= most_shared_bytes,
+          INVALID_VALUE);
+  function->max_dynamic_shared_bytes = value;
   return CUDA_SUCCESS;
 }
 
@@ -371,7 +394,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   REQUIRE(grid_x > 0 && grid_y > 0 && grid_z > 0 && grid_x <= 2147483647 && grid_y <= 65535 && grid_z <= 65534,
           INVALID_VALUE);
   REQUIRE(block_x * block_y * block_z > 0 && block_x * block_y * block_z <= 768 && block_z <= 64, INVALID_VALUE);
-  REQUIRE(shared_bytes <= 49152 && parameters != nullptr && extra == nullptr, INVALID_VALUE);
+  REQUIRE(shared_bytes <= function->max_dynamic_shared_bytes && parameters != nullptr && extra == nullptr,
+          INVALID_VALUE);
   // Every kernel of ours starts with an allocation's base, which the guard must have left aligned.
   const auto base = field_at<CUdeviceptr>(parameters[0], 0);
   REQUIRE(host_bytes(base, 1) != nullptr && base % 256 == 0, INVALID_VALUE);

@@ -10,8 +10,8 @@ namespace bufscope::test {
 
 struct TestDevice {
   std::string name;
-  /// Throws DeviceError with the reason for a skip.
   std::function<std::unique_ptr<Device>()> open;
+  std::string absence;  ///< Why this machine has no such device at all. Only that skips its tests.
 };
 
 inline std::ostream& operator<<(std::ostream& out, const TestDevice& device) { return out << device.name; }
@@ -21,11 +21,8 @@ inline std::ostream& operator<<(std::ostream& out, const TestDevice& device) { r
 class OnEachDevice : public testing::TestWithParam<TestDevice> {
  protected:
   void SetUp() override {
-    try {
-      device_ = GetParam().open();
-    } catch (const DeviceError& error) {
-      GTEST_SKIP() << error.what();
-    }
+    if (!GetParam().absence.empty()) GTEST_SKIP() << GetParam().absence;
+    device_ = GetParam().open();
     programs_.emplace(*device_);
   }
 
@@ -33,6 +30,8 @@ class OnEachDevice : public testing::TestWithParam<TestDevice> {
   [[nodiscard]] SharedRecording run(std::string_view steps, const Path& folder = {}) {
     return run_steps(*programs_, steps, folder);
   }
+
+  [[nodiscard]] SharedRecording run_experiment_text(std::string_view text) { return run_text(*programs_, text); }
 
  private:
   std::unique_ptr<Device> device_;

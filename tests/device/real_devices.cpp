@@ -1,3 +1,4 @@
+#include "core/support/process.hpp"
 #include "core/support/text.hpp"
 #include "core/worker/backends.hpp"
 #include "tests/device/on_each_device.hpp"
@@ -11,7 +12,11 @@ std::vector<TestDevice> test_devices() {
     devices.push_back({join(split(device.id, ":"), "_"), [id = device.id] { return open_device(id); }});
   }
   for (const UnavailableBackend& missing : list.unavailable) {
-    devices.push_back({missing.backend + "_0", [id = missing.backend + ":0"] { return open_device(id); }});
+    const bool is_absent =
+        missing.reason.starts_with("no NVIDIA driver found") || missing.reason.ends_with("finds no GPU") ||
+        (missing.reason.starts_with("no OpenCL platform") && environment("BUFSCOPE_REQUIRE_OPENCL").empty());
+    devices.push_back({missing.backend + "_0", [id = missing.backend + ":0"] { return open_device(id); },
+                       is_absent ? missing.reason : ""});
   }
   return devices;
 }

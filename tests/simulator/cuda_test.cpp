@@ -2,6 +2,7 @@
 
 #include "tests/cuda/toolkit.hpp"
 #include "tests/simulator/harness.hpp"
+#include "tests/support/command.hpp"
 
 namespace bufscope::test {
 namespace {
@@ -23,9 +24,33 @@ std::vector<double> row_of(const std::function<int(int)>& value) {
   return values;
 }
 
-TEST_F(CudaOnSim, CubReducesScansAndSorts) {
-  const SharedRecording recording = run_kernel(
-      "k.cu", R"(
+/// CUDA through clang, which needs no toolkit, and through NVIDIA's compilers, whose PTX differs.
+class EachCompiler : public NeedsToolkit, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "toolkit") NeedsToolkit::SetUp();
+  }
+
+  static SharedRecording run_cuda(const std::string& source, std::string_view launch,
+                                  std::string_view more_buffers = {}) {
+    if (GetParam() == "toolkit") return run_kernel("k.cu", source, launch, more_buffers);
+    const Scratch scratch;
+    const std::string header = BUFSCOPE_SOURCE_DIR "/tests/simulator/plain_cuda.h";
+    const Finished clang =
+        run_command({"clang-15", "-std=c++17", "-O2", "-w", "--cuda-device-only", "--cuda-gpu-arch=sm_75", "-nocudainc",
+                     "-nocudalib", "-Xclang", "-target-feature", "-Xclang", "+ptx64", "-include", header, "-S", "-o",
+                     "-", scratch.write("k.cu", source)});
+    EXPECT_EQ(clang.status, 0) << clang.err;
+    return run_kernel("k.ptx", clang.out, launch, more_buffers);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(CudaOnSim, EachCompiler, testing::Values("clang", "toolkit"),
+                         [](const auto& compiler) { return compiler.param; });
+
+TEST_P(EachCompiler, CubReducesScansAndSorts) {
+  const SharedRecording recording = run_cuda(
+      R"(
     #include <cub/block/block_radix_sort.cuh>
     #include <cub/block/block_reduce.cuh>
     #include <cub/block/block_scan.cuh>
@@ -103,33 +128,31 @@ TEST_F(CudaOnSim, HalvesMathsAndCooperativeGroupsWork) {
   EXPECT_EQ(first_row(recording), row_of([](int t) { return 2 * t + 4 + 2 * t + (t | 7) + 1 + t + 1; }));
 }
 
-TEST_F(CudaOnSim, AWarpBarrierOrdersItsOwnWarpOnly) {
+TEST_P(EachCompiler, AWarpBarrierOrdersItsOwnWarpOnly) {
   const auto errors = [](const std::string& middle, int other) {
     return errors_of(
-        *run_kernel("k.cu",
-                    fmt::format(R"(__global__ void k(int* a) {{ extern __shared__ int s[]; const int t = threadIdx.x;
+        *run_cuda(fmt::format(R"(__global__ void k(int* a) {{ extern __shared__ int s[]; const int t = threadIdx.x;
       s[t] = 0; __syncthreads(); s[t] = t; {} a[t] = s[t ^ {}]; }})",
-                                middle, other),
-                    R"("args": ["a"], "block": [64], "grid": [1], "shared": 256)"));
+                              middle, other),
+                  R"("args": ["a"], "block": [64], "grid": [1], "shared": 256)"));
   };
   EXPECT_THAT(errors("", 1), ElementsAre("race"));
   EXPECT_THAT(errors("__syncwarp();", 1), IsEmpty());
   EXPECT_THAT(errors("__syncwarp();", 32), ElementsAre("race"));
 }
 
-TEST_F(CudaOnSim, LocksAndFencesOrderAccesses) {
-  const SharedRecording lock = run_kernel("k.cu", R"(__global__ void k(int* a) {
+TEST_P(EachCompiler, LocksAndFencesOrderAccesses) {
+  const SharedRecording lock = run_cuda(R"(__global__ void k(int* a) {
     while (atomicCAS(a, 0, 1) != 0) {}
     __threadfence(); a[1] += 1; __threadfence(); atomicExch(a, 0); })",
-                                          R"("args": ["a"], "block": [64], "grid": [3])");
+                                        R"("args": ["a"], "block": [64], "grid": [3])");
   EXPECT_THAT(errors_of(*lock), IsEmpty());
   EXPECT_EQ(first_row(lock)[1], 192);
   for (const std::string fence : {"__threadfence();", ""}) {
     const SharedRecording last =
-        run_kernel("k.cu",
-                   "__device__ unsigned done; __global__ void k(int* a) { a[blockIdx.x] = blockIdx.x; " + fence +
-                       " if (atomicInc(&done, 99) == 7) for (int i = 0; i < 8; ++i) a[8] += a[i]; }",
-                   R"("args": ["a"], "block": [1], "grid": [8])");
+        run_cuda("__device__ unsigned done; __global__ void k(int* a) { a[blockIdx.x] = blockIdx.x; " + fence +
+                     " if (atomicInc(&done, 99) == 7) for (int i = 0; i < 8; ++i) a[8] += a[i]; }",
+                 R"("args": ["a"], "block": [1], "grid": [8])");
     EXPECT_EQ(errors_of(*last).size(), fence.empty() ? 1U : 0U);
     EXPECT_EQ(first_row(last)[8], 28);
   }

@@ -9,9 +9,15 @@ namespace bufscope::test {
 
 std::string experiment_with(std::string_view steps) { return fmt::format(R"({{"format": 1, "steps": [{}]}})", steps); }
 
-SharedRecording run_steps(ProgramCache& programs, std::string_view steps, const Path& folder) {
+SharedRecording run_steps(ProgramCache& programs, std::string_view steps, const Path& folder,
+                          const RunOptions& options) {
+  return run_text(programs, experiment_with(steps), folder, options);
+}
+
+SharedRecording run_text(ProgramCache& programs, std::string_view experiment, const Path& folder,
+                         const RunOptions& options) {
   auto file = std::make_unique<RecordingFile>();
-  run_experiment(parse_experiment(experiment_with(steps)), {folder}, programs, *file);
+  run_experiment(parse_experiment(experiment), {folder}, programs, *file, {}, options);
   return std::make_shared<const Recording>(std::move(file));
 }
 

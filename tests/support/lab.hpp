@@ -5,12 +5,16 @@
 #include "core/device/program_cache.hpp"
 #include "core/experiment/experiment.hpp"
 #include "core/files/npy.hpp"
+#include "core/runner/journal.hpp"
 
 namespace bufscope::test {
 
 /// `steps` is what stands between the brackets of "steps".
 [[nodiscard]] std::string experiment_with(std::string_view steps);
-[[nodiscard]] SharedRecording run_steps(ProgramCache& programs, std::string_view steps, const Path& folder = {});
+[[nodiscard]] SharedRecording run_steps(ProgramCache& programs, std::string_view steps, const Path& folder = {},
+                                        const RunOptions& options = {});
+[[nodiscard]] SharedRecording run_text(ProgramCache& programs, std::string_view experiment, const Path& folder = {},
+                                       const RunOptions& options = {});
 
 /// The first OpenCL device. `./dev test` installs PoCL, so there is one.
 [[nodiscard]] ProgramCache& opencl();

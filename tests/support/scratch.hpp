@@ -3,13 +3,14 @@
 #include <string>
 
 #include "core/support/file.hpp"
+#include "core/support/temporary.hpp"
 
 namespace bufscope::test {
 
 /// A folder that goes with this object. Its name has a space and an accent, as people's folders do.
 class Scratch : public TemporaryFolder {
  public:
-  Scratch() : TemporaryFolder("bufscope tést ") {}
+  Scratch() : TemporaryFolder("a tést ") {}
 
   Path operator/(const std::string& name) const { return path() / name; }
 

@@ -167,6 +167,12 @@ TEST(WindowProgram, TakesAScreenshotWithoutLoadingADriver) {
   EXPECT_EQ(run({data / "format-1/sample.json", "--run"}).status, 1);
   EXPECT_EQ(run({scratch / "absent.json"}).status, 2);
   EXPECT_EQ(run({"--panel", "nowhere"}).status, 2);
+  const std::string picture = contents_of(scratch / "shot.png");
+  EXPECT_THAT(run({scratch / "shot.png"}).err, says("--screenshot would overwrite"));
+  const Path input = scratch.write("input.png", picture);
+  const Path filled = scratch.write("e.json", experiment_with(R"({"allocate": "a", "fill": {"file": "input.png"}})"));
+  EXPECT_THAT(run({filled, "--run", "--figure", input}).err, says("--figure would overwrite"));
+  EXPECT_TRUE(contents_of(scratch / "shot.png") == picture && contents_of(input) == picture);
   EXPECT_EQ(run({"--device", "opencl:99"}).status, 3);
   EXPECT_THAT(run_command({"ldd", BUFSCOPE_WINDOW}).out,
               testing::AllOf(says("libQt6Widgets"), testing::Not(says("OpenCL"))));

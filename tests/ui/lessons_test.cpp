@@ -119,6 +119,16 @@ TEST_F(Lessons, APitchCountsHoweverItIsWritten) {
   EXPECT_TRUE(shows("Explanation"));
 }
 
+TEST_F(Lessons, NoPredictionIsTickedBeforeTheChangeIsMade) {
+  ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md", 1));
+  settle();
+  predict("0");
+  click("Check this run");
+  EXPECT_THAT(text_of("result"), testing::AllOf(says("gives 0", "does not have the change"), testing::Not(says("✔"))));
+  click("Do it for me");
+  EXPECT_THAT(text_of("result"), says("✖", "528"));
+}
+
 TEST_F(Lessons, AWrongPredictionIsCorrectedByTheRun) {
   ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md"));
   settle();

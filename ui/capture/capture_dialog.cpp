@@ -1,5 +1,7 @@
 #include "ui/capture/capture_dialog.hpp"
 
+#include <sys/prctl.h>
+
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QDir>
@@ -38,6 +40,8 @@ CaptureDialog::CaptureDialog(Path cli, QWidget* parent)
   snapshots_->setEditText(settings.value("capture/snapshots", "none").toString());
   process_.setProcessChannelMode(QProcess::MergedChannels);
   process_.setStandardInputFile(QProcess::nullDevice());
+  // If the window is killed, the program is too, and its recording is still written.
+  process_.setChildProcessModifier([] { ::prctl(PR_SET_PDEATHSIG, SIGALRM); });
   connect(&process_, &QProcess::readyRead, this, &CaptureDialog::show_output);
   connect(&process_, &QProcess::finished, this, &CaptureDialog::finish);
   connect(&process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {

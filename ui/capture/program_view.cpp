@@ -1,6 +1,6 @@
 #include "ui/capture/program_view.hpp"
 
-#include "core/experiment/kernel_names.hpp"
+#include "core/compilers/kernel_names.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"

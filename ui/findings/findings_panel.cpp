@@ -1,8 +1,11 @@
 #include "ui/findings/findings_panel.hpp"
 
+#include <set>
+
 #include "core/analysis/call_text.hpp"
 #include "core/analysis/report.hpp"
 #include "core/picture/buffer_scene.hpp"
+#include "core/support/text.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
@@ -34,11 +37,22 @@ void FindingsPanel::refresh() {
       for (const ObjectId id : recording->findings()[i].kept)
         cards[i].detail += qstr("\n↳ keeps " + describe_object(*capture, id) + " alive");
     }
-    if (cards.empty())
-      cards.push_back(
-          {"✔ No leaks, misused objects or failed calls.", qstr(not_checked(*recording)), {}, false, false});
+    if (cards.empty()) cards.push_back({"✔ No leaks, misused objects or failed calls.", {}, {}, false, false});
     for (const std::string& note : capture->notes) cards.push_back({{}, qstr(note), {}, false, false});
   }
+  const bool has_findings = !cards.empty();
+  std::set<std::string> logs;
+  for (const Launch& launch : recording->launches()) {
+    if (!launch.compiler_log.empty() && logs.insert(launch.compiler_log).second)
+      cards.push_back({qstr(fmt::format("From {}, for {}:", launch.compiler, launch.kernel)),
+                       qstr(join(split(launch.compiler_log, "\n"), "\n")),
+                       {},
+                       false,
+                       false});
+  }
+  const QString all_clear = "✔ No findings in padding, guards, outputs or references.";
+  if (!has_findings && !cards.empty()) cards.insert(cards.begin(), {all_clear, {}, {}, false, false});
+  if (!cards.empty()) cards.push_back({{}, qstr(describe_limits(*recording)), {}, false, false});
   const QString guessed = std::ranges::any_of(session_.experiment().steps, has_guesses)
                               ? "Some of the launch is still guessed. Enter your program's values where a form shows ?."
                               : "";
@@ -46,8 +60,7 @@ void FindingsPanel::refresh() {
   list_->set_cards(cards);
   list_->set_current(-1);
   if (!cards.empty()) return set_empty_text({});
-  set_empty_text("✔ No findings in padding, guards, outputs or references.\n\n" + qstr(not_checked(*recording)) + ' ' +
-                 guessed);
+  set_empty_text(all_clear + "\n\n" + qstr(describe_limits(*recording)) + ' ' + guessed);
 }
 
 void FindingsPanel::show_finding(int row) {

@@ -56,7 +56,8 @@ LessonPanel::LessonPanel(Session& session, SourcePanel& sources)
       predict_(tool_button("Predict", "Commit to your answer. Then make the change.")),
       task_(text_label("task")),
       do_it_(tool_button("Do it for me", "Make that change.")),
-      check_(tool_button("Check this run", "Check against the run as it is, if you made the change in another way.")),
+      check_(tool_button("Check this run",
+                         "Show what the run gives as it is. A prediction is judged once the change is made.")),
       result_(text_label("result")),
       why_(prose_view("Explanation")),
       back_(tool_button("‹ Back", "The page before.")),
@@ -193,12 +194,15 @@ void LessonPanel::check(bool only_if_done) {
     const std::string measured = take_measure(exercise.measure, *session_.recording());
     const std::string answer(
         trimmed(measured + " " + (measured == "1" && exercise.unit.ends_with('s') ? "" : exercise.unit)));
-    const std::string verdict = prediction_holds(*prediction_, measured)
-                                    ? fmt::format("✔ Right: the run gives {}.", answer)
-                                : done ? fmt::format("✖ You predicted {}, but the run gives {}.", *prediction_, answer)
-                                       : fmt::format("This run gives {}, not {}.", answer, *prediction_);
+    std::string verdict =
+        fmt::format("This run gives {}, but it does not have the change that is asked for above.", answer);
+    if (done) {
+      verdict = prediction_holds(*prediction_, measured)
+                    ? fmt::format("✔ Right: the run gives {}.", answer)
+                    : fmt::format("✖ You predicted {}, but the run gives {}.", *prediction_, answer);
+    }
     explained_ = done;
-    result_->setText(qstr(done ? verdict : verdict + " It does not have the change that is asked for above."));
+    result_->setText(qstr(verdict));
     if (done && !session_.plan().outputs.empty()) session_.select_step(most_telling_step(session_.experiment()));
   } catch (const InputError& error) {
     result_->setText(QString(error.what()) + ".");

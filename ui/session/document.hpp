@@ -8,6 +8,7 @@
 #include "core/experiment/experiment_file.hpp"
 #include "core/lessons/lesson.hpp"
 #include "core/recording/recording.hpp"
+#include "core/support/temporary.hpp"
 
 namespace bufscope::ui {
 

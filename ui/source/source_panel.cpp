@@ -2,9 +2,9 @@
 
 #include <QTabWidget>
 
-#include "core/analysis/diagnostics.hpp"
 #include "core/analysis/trace_text.hpp"
-#include "core/experiment/kernel_names.hpp"
+#include "core/compilers/diagnostics.hpp"
+#include "core/compilers/kernel_names.hpp"
 #include "ui/capture/program_view.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/source_editor.hpp"

@@ -51,7 +51,7 @@ std::vector<DrawnSide> selected_sides(Session& session) {
     return captured_sides(*session.recording(), *transfer);
   const auto found = session.plan().copies.find(step);
   if (found == session.plan().copies.end()) return {};
-  const auto& [from, to] = found->second;
+  const auto& [from, to, rules] = found->second;
   return {{from, session.planned(from.name)->layout, "copy from"},
           {to, session.planned(to.name)->layout, "copy to", false}};
 }

@@ -70,7 +70,7 @@ bool FileActions::use_as_input(const Path& path) {
 
 std::string FileActions::choose_kernel(const Path& path) {
   std::vector<std::string> names;
-  if (!wait_for("Reading…", [&] { names = kernels_in_file(path); })) return {};
+  if (!wait_for("Reading…", [&] { names = kernels_in_file({.source = path}, {}); })) return {};
   if (names.size() == 1) return names.front();
   QStringList choices;
   for (const std::string& name : names) choices << qstr(name);

@@ -94,6 +94,7 @@ bool FileActions::export_buffer() {
                                   QLineEdit::Normal, "tight", &accepted);
   std::string note;
   const bool done = accepted && wait_for("Exporting…", [&] {
+                      check_current(*recording, name, step);
                       ElementReader elements(*recording, name, step);
                       note =
                           export_array(elements, path.toStdString(), format, parse_pitch_policy(pitch.toStdString()));

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
+#include "core/compilers/cuda_file.hpp"
 #include "core/device/cuda/driver.hpp"
-#include "core/device/cuda/own_kernel.hpp"
 #include "core/support/error.hpp"
+#include "core/support/text.hpp"
 
 namespace bufscope {
 namespace {
@@ -32,6 +34,15 @@ int device_at(int index) {
   return device;
 }
 
+int driver_version() {
+  int version = 0;
+  driver().version(&version);
+  return version;
+}
+
+/// A driver runs code from any toolkit of its own major version, or of an earlier one.
+const cuda::Nvrtc& nvrtc_for_driver() { return cuda::Nvrtc::find(driver_version() / 1000); }
+
 DeviceInfo describe_device(int index) {
   const int device = device_at(index);
   const auto figure = [&](Attribute which) { return Int64{attribute(device, which)}; };
@@ -39,14 +50,13 @@ DeviceInfo describe_device(int index) {
   driver().device_name(name.data(), static_cast<int>(name.size()) - 1, device);
   std::size_t memory = 0;
   driver().device_memory(&memory, device);
-  int version = 0;
-  driver().version(&version);
+  const int version = driver_version();
   return {
       .id = fmt::format("cuda:{}", index),
       .backend = "cuda",
       .name = name.data(),
-      .driver = fmt::format("CUDA {}.{}, NVRTC {}, sm_{}", version / 1000, version % 1000 / 10, cuda::nvrtc_version(),
-                            capability(device)),
+      .driver = fmt::format("CUDA {}.{}, NVRTC {}, sm_{}", version / 1000, version % 1000 / 10,
+                            nvrtc_for_driver().version(), capability(device)),
       .kind = "gpu",
       .compute_units = figure(Attribute::multiprocessor_count),
       .memory_bytes = static_cast<Int64>(memory),
@@ -57,7 +67,7 @@ DeviceInfo describe_device(int index) {
       .warp_size = figure(Attribute::warp_size),
       .cache_line_bytes = 128,  // Likewise documented only.
       .cache_bytes = figure(Attribute::l2_cache_size),
-      .local_memory_bytes = figure(Attribute::max_shared_memory_per_block),
+      .local_memory_bytes = figure(Attribute::max_shared_memory_per_block_optin),
       .max_block_threads = figure(Attribute::max_threads_per_block),
       .max_block = {figure(Attribute::max_block_x), figure(Attribute::max_block_y), figure(Attribute::max_block_z)},
       .max_grid = {figure(Attribute::max_grid_x), figure(Attribute::max_grid_y), figure(Attribute::max_grid_z)},
@@ -164,15 +174,15 @@ struct Function : HostCounted {
 
 class CudaKernel : public Kernel {
  public:
-  explicit CudaKernel(Handle<Function*> function) : function_(std::move(function)) {}
+  CudaKernel(Handle<Function*> function, Int64 max_shared_bytes)
+      : function_(std::move(function)), max_shared_bytes_(max_shared_bytes) {}
 
   [[nodiscard]] Int64 max_block_threads() const override {
-    int threads = 0;
-    driver().function_attribute(&threads, cuda::function_max_threads_per_block, function_.get()->entry);
-    return threads;
+    return figure(cuda::FunctionAttribute::max_threads_per_block);
   }
 
   double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) override {
+    if (shape.shared_bytes > 0) allow_dynamic_shared(shape.shared_bytes);
     std::vector<Bytes> values(arguments.size());
     std::vector<void*> pointers(arguments.size());
     for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -188,6 +198,22 @@ class CudaKernel : public Kernel {
   }
 
  private:
+  [[nodiscard]] Int64 figure(cuda::FunctionAttribute which) const {
+    int value = 0;
+    driver().function_attribute(&value, which, function_.get()->entry);
+    return value;
+  }
+
+  /// A block gets more than 48 KiB only if its kernel has asked for it.
+  void allow_dynamic_shared(Int64 size_bytes) const {
+    if (const Int64 own = figure(cuda::FunctionAttribute::static_shared_bytes); own + size_bytes > max_shared_bytes_)
+      in_field("shared", [&] {
+        refuse("{} B and the kernel's own {} B pass the limit of {} B", size_bytes, own, max_shared_bytes_);
+      });
+    driver().set_function_attribute(function_.get()->entry, cuda::FunctionAttribute::max_dynamic_shared_bytes,
+                                    static_cast<int>(size_bytes));
+  }
+
   static Bytes value_of(const KernelArgument& argument) {
     if (const auto* value = std::get_if<Bytes>(&argument)) return *value;
     const auto& pointer = std::get<Pointer>(argument);
@@ -199,25 +225,37 @@ class CudaKernel : public Kernel {
   }
 
   Handle<Function*> function_;
+  Int64 max_shared_bytes_;
   Timer timer_;
 };
 
 class CudaProgram : public Program {
  public:
-  explicit CudaProgram(const std::string& image) {
+  CudaProgram(const std::string& image, Int64 max_shared_bytes) : max_shared_bytes_(max_shared_bytes) {
+    std::array<char, 8192> log{};
+    std::array options{cuda::JitOption::error_log, cuda::JitOption::error_log_bytes};
+    // A number is passed in the place of a pointer.
+    std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
     cuda::Opaque module = nullptr;
-    driver().load_module(&module, image.c_str());
+    try {
+      driver().load_module(&module, image.c_str(), 2, options.data(), values.data());
+    } catch (const DeviceError& error) {
+      if (log.front() == '\0') throw;
+      refuse("{}: {}", error.what(), trimmed(log.data()));
+    }
     module_ = {module, driver().unload_module.unchecked};
   }
 
   [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name, std::string holder,
                                                HandleObserver* observer) const override {
     auto* function = new Function(module_, name);
-    return std::make_unique<CudaKernel>(Handle<Function*>::adopt(function, std::move(holder), observer));
+    return std::make_unique<CudaKernel>(Handle<Function*>::adopt(function, std::move(holder), observer),
+                                        max_shared_bytes_);
   }
 
  private:
   Owned module_;
+  Int64 max_shared_bytes_;
 };
 
 class CudaDevice : public Device {
@@ -250,26 +288,27 @@ class CudaDevice : public Device {
   }
 
   [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {
-    const auto [target, code] = best_target();
-    return std::make_unique<CudaProgram>(cuda::nvrtc_compile(source, target, code));
+    return std::make_unique<CudaProgram>(nvrtc_for_driver().compile(source, best_target()).image,
+                                         info_.local_memory_bytes);
   }
 
   [[nodiscard]] OwnProgram compile_own(const OwnSource& source) override {
-    const auto [target, code] = best_target();
-    cuda::OwnImage built = cuda::build_own(source, target, code);
-    return {std::make_unique<CudaProgram>(built.image), std::move(built.entry), std::move(built.signature)};
+    const cuda::OwnImage built = cuda::is_ptx_file(source.path)
+                                     ? cuda::read_ptx_file(source)
+                                     : cuda::build_cuda_file(source, best_target(), nvrtc_for_driver());
+    return {built, std::make_unique<CudaProgram>(built.image, info_.local_memory_bytes)};
   }
 
  private:
   /// A CUBIN loads even when the driver is older than NVRTC. PTX is for a GPU that is newer than NVRTC.
-  [[nodiscard]] std::pair<int, cuda::Code> best_target() const {
+  [[nodiscard]] cuda::Target best_target() const {
     const int own = capability(device_);
-    const std::vector<int> targets = cuda::nvrtc_targets();
+    const std::vector<int> targets = nvrtc_for_driver().capabilities();
     const auto newer = std::ranges::upper_bound(targets, own);
     if (newer == targets.begin()) {
       throw DeviceError(
           fmt::format("NVRTC {} cannot compile for {} (sm_{}). Set BUFSCOPE_NVRTC to an older libnvrtc.so",
-                      cuda::nvrtc_version(), info_.name, own));
+                      nvrtc_for_driver().version(), info_.name, own));
     }
     const int target = *(newer - 1);
     return {target, target == own ? cuda::Code::cubin : cuda::Code::ptx};

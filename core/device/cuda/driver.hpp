@@ -19,7 +19,7 @@ enum class Attribute {
   max_grid_x = 5,
   max_grid_y = 6,
   max_grid_z = 7,
-  max_shared_memory_per_block = 8,
+
   warp_size = 10,
   max_pitch = 11,
   texture_alignment = 14,
@@ -27,9 +27,12 @@ enum class Attribute {
   l2_cache_size = 38,
   capability_major = 75,
   capability_minor = 76,
+  max_shared_memory_per_block_optin = 97,
 };
 
-inline constexpr int function_max_threads_per_block = 0;
+enum class FunctionAttribute { max_threads_per_block = 0, static_shared_bytes = 1, max_dynamic_shared_bytes = 8 };
+
+enum class JitOption { error_log = 5, error_log_bytes = 6 };
 
 /// One side of a CUDA_MEMCPY2D.
 struct CopySide {
@@ -81,10 +84,11 @@ struct Driver {
   Call<Address, Address, std::size_t, Opaque> copy_on_device{"cuMemcpyDtoDAsync_v2"};
   // cuMemcpy2D may refuse a pitch that cuMemAllocPitch did not make.
   Call<const Copy2D*> copy_2d{"cuMemcpy2DUnaligned_v2"};
-  Call<Opaque*, const void*> load_module{"cuModuleLoadData"};
+  Call<Opaque*, const void*, unsigned, JitOption*, void**> load_module{"cuModuleLoadDataEx"};
   Call<Opaque> unload_module{"cuModuleUnload"};
   Call<Opaque*, Opaque, const char*> function{"cuModuleGetFunction"};
-  Call<int*, int, Opaque> function_attribute{"cuFuncGetAttribute"};
+  Call<int*, FunctionAttribute, Opaque> function_attribute{"cuFuncGetAttribute"};
+  Call<Opaque, FunctionAttribute, int> set_function_attribute{"cuFuncSetAttribute"};
   Call<Opaque, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Opaque, void**, void**> launch{
       "cuLaunchKernel"};
   Call<Opaque*, unsigned> create_event{"cuEventCreate"};

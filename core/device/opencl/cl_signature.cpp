@@ -81,13 +81,25 @@ void resolve_types(std::vector<Parameter>& parameters, const ProbeRunner& run_pr
 
 }  // namespace
 
-Signature read_cl_signature(cl_program program, const std::string& kernel_name, const ProbeRunner& run_probe) {
-  check_kernel_name(split(cl_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), ";"), kernel_name);
-  const auto kernel =
-      Handle<cl_kernel>::adopt(create_cl("clCreateKernel", clCreateKernel, program, kernel_name.c_str()));
+std::string entry_in(cl_program program, const std::string& kernel_name) {
+  std::vector<std::string> names;
+  for (const std::string& entry : split(cl_text(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES), ";")) {
+    if (names.emplace_back(as_in_the_source(entry)) == kernel_name) return entry;
+  }
+  check_kernel_name(names, kernel_name);
+  return kernel_name;
+}
+
+Signature read_cl_signature(cl_program program, const std::string& entry, const ProbeRunner& run_probe) {
+  const auto kernel = Handle<cl_kernel>::adopt(create_cl("clCreateKernel", clCreateKernel, program, entry.c_str()));
   cl_uint count = 0;
   check_cl(clGetKernelInfo(kernel.get(), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr), "clGetKernelInfo");
-  Signature signature{kernel_name};
+  Signature signature{as_in_the_source(entry)};
+  std::array<std::size_t, 3> required{};
+  check_cl(clGetKernelWorkGroupInfo(kernel.get(), nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
+                                    required.data(), nullptr),
+           "clGetKernelWorkGroupInfo");
+  if (required[0] > 0) std::ranges::copy(required, signature.required_block.emplace().begin());
   for (cl_uint index = 0; index < count; ++index) signature.parameters.push_back(read_parameter(kernel.get(), index));
   resolve_types(signature.parameters, run_probe);
   return signature;

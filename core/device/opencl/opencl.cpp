@@ -1,9 +1,14 @@
 #include "core/device/opencl/opencl.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
+#include <functional>
+#include <map>
 
 #include "core/device/opencl/cl_calls.hpp"
 #include "core/device/opencl/cl_signature.hpp"
+#include "core/device/opencl/shifted_kernel.hpp"
 #include "core/support/error.hpp"
 #include "core/support/text.hpp"
 
@@ -43,12 +48,15 @@ class ClMemory : public Memory {
   ClMemory(Queue queue, Handle<cl_mem> parent, Handle<cl_mem> buffer, const Footprint& footprint)
       : queue_(std::move(queue)), parent_(std::move(parent)), buffer_(std::move(buffer)), footprint_(footprint) {}
 
-  /// Sub-buffers do not nest, so one that starts further in is a sibling.
-  [[nodiscard]] Handle<cl_mem> buffer_from(Int64 offset) const {
-    if (offset == 0) return Handle<cl_mem>::retain(buffer_.get());
+  /// Sub-buffers do not nest, so a part is a sibling. Without an end it runs to the allocation's.
+  [[nodiscard]] Handle<cl_mem> part(Int64 offset, std::optional<Int64> end = {}) const {
+    if (offset == 0 && !end) return Handle<cl_mem>::retain(buffer_.get());
     return Handle<cl_mem>::adopt(
-        sub_buffer(parent_.get(), footprint_.front_bytes + offset, footprint_.size_bytes - offset));
+        sub_buffer(parent_.get(), footprint_.front_bytes + offset, end.value_or(footprint_.size_bytes) - offset));
   }
+
+  /// Equal for all references to one allocation.
+  [[nodiscard]] cl_mem allocation() const { return buffer_.get(); }
 
   [[nodiscard]] std::unique_ptr<Memory> share(std::string holder) const override {
     return std::make_unique<ClMemory>(queue_, parent_, buffer_.share(std::move(holder)), footprint_);
@@ -101,9 +109,55 @@ class ClMemory : public Memory {
   Footprint footprint_;
 };
 
+/// The buffers that stand for a launch's pointers. No two of them overlap.
+struct BoundPointers {
+  std::vector<Handle<cl_mem>> buffers;  ///< For each argument.
+  std::vector<std::size_t> shifted;     ///< The arguments that got their allocation, and still need their offset.
+};
+
+BoundPointers bind_pointers(const std::vector<KernelArgument>& arguments) {
+  const auto pointer = [&](std::size_t place) -> const Pointer& { return std::get<Pointer>(arguments[place]); };
+  const auto memory = [&](std::size_t place) -> const ClMemory& {
+    return dynamic_cast<const ClMemory&>(*pointer(place).memory);
+  };
+  // The arguments' places, by allocation and offset.
+  std::map<cl_mem, std::map<Int64, std::vector<std::size_t>>> places;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (std::holds_alternative<Pointer>(arguments[i]) && pointer(i).memory != nullptr)
+      places[memory(i).allocation()][pointer(i).offset_bytes].push_back(i);
+  }
+
+  BoundPointers bound{std::vector<Handle<cl_mem>>(arguments.size())};
+  for (const auto& [allocation, by_offset] : places) {
+    bool interleave = false;
+    Int64 reached = 0;
+    for (const auto& [offset, sharing] : by_offset) {
+      interleave = interleave || offset < reached;
+      for (const std::size_t place : sharing) reached = std::max(reached, pointer(place).end_bytes);
+    }
+    for (auto start = by_offset.begin(); start != by_offset.end(); ++start) {
+      const auto next = std::next(start);
+      const ClMemory& whole = memory(start->second.front());
+      const Handle<cl_mem> buffer =
+          interleave ? whole.part(0)
+                     : whole.part(start->first, next == by_offset.end() ? std::nullopt : std::optional(next->first));
+      for (const std::size_t place : start->second) {
+        bound.buffers[place] = buffer;
+        if (interleave && start->first > 0) bound.shifted.push_back(place);
+      }
+    }
+  }
+  std::ranges::sort(bound.shifted);
+  return bound;
+}
+
+/// Gives the kernel that with_shifted_pointers() describes. Only users' kernels have one.
+using ShiftedKernels = std::function<Handle<cl_kernel>(const std::vector<std::size_t>& places)>;
+
 class ClKernel : public Kernel {
  public:
-  ClKernel(Queue queue, Handle<cl_kernel> kernel) : queue_(std::move(queue)), kernel_(std::move(kernel)) {}
+  ClKernel(Queue queue, Handle<cl_kernel> kernel, ShiftedKernels shifted)
+      : queue_(std::move(queue)), kernel_(std::move(kernel)), shifted_(std::move(shifted)) {}
 
   [[nodiscard]] Int64 max_block_threads() const override {
     std::size_t threads = 0;
@@ -114,9 +168,13 @@ class ClKernel : public Kernel {
   }
 
   double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) override {
-    std::vector<Handle<cl_mem>> buffers(arguments.size());
-    for (cl_uint i = 0; i < arguments.size(); ++i)
-      check_cl(set_argument(i, arguments[i], buffers[i]), "clSetKernelArg");
+    const BoundPointers bound = bind_pointers(arguments);
+    const Handle<cl_kernel> shifted = bound.shifted.empty() ? Handle<cl_kernel>() : shifted_(bound.shifted);
+    cl_kernel kernel = shifted ? shifted.get() : kernel_.get();
+    cl_uint index = 0;
+    for (; index < arguments.size(); ++index) set_argument(kernel, index, arguments[index], bound.buffers[index].get());
+    for (const std::size_t place : bound.shifted)
+      set_argument(kernel, index++, bytes_of(std::get<Pointer>(arguments[place]).offset_bytes), nullptr);
     Sizes offset{};
     Sizes global{};
     Sizes local{};
@@ -126,54 +184,47 @@ class ClKernel : public Kernel {
       global[axis] = shape.grid[axis] * shape.block[axis];
     }
     cl_event raw = nullptr;
-    const cl_int status =
-        clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), shape.dimensions, offset.data(), global.data(),
-                               shape.driver_chooses_block ? nullptr : local.data(), 0, nullptr, &raw);
-    if (status == CL_INVALID_WORK_GROUP_SIZE) in_field("block", [&] { refuse_block(shape.block); });
+    const cl_int status = clEnqueueNDRangeKernel(queue_.get(), kernel, shape.dimensions, offset.data(), global.data(),
+                                                 shape.driver_chooses_block ? nullptr : local.data(), 0, nullptr, &raw);
+    if (status == CL_INVALID_WORK_GROUP_SIZE)
+      in_field("block", [&] { refuse("the driver refuses {} for this kernel", fmt::join(shape.block, " × ")); });
     check_cl(status, "clEnqueueNDRangeKernel");
     return milliseconds_of(Handle<cl_event>::adopt(raw));
   }
 
  private:
-  /// `held` keeps a pointer's buffer until the launch is done.
-  [[nodiscard]] cl_int set_argument(cl_uint index, const KernelArgument& argument, Handle<cl_mem>& held) const {
-    if (const auto* value = std::get_if<Bytes>(&argument))
-      return clSetKernelArg(kernel_.get(), index, value->size(), value->data());
-    if (const auto* local = std::get_if<LocalMemory>(&argument))
-      return clSetKernelArg(kernel_.get(), index, local->size_bytes, nullptr);
-    const auto& pointer = std::get<Pointer>(argument);
-    if (pointer.memory != nullptr)
-      held = dynamic_cast<const ClMemory&>(*pointer.memory).buffer_from(pointer.offset_bytes);
-    cl_mem buffer = held.get();
-    return clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), &buffer);
-  }
-
-  [[noreturn]] void refuse_block(const Dim3& block) const {
-    Sizes required{};
-    clGetKernelWorkGroupInfo(kernel_.get(), nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
-                             required.data(), nullptr);
-    if (required[0] == 0) refuse("the driver refuses {} × {} × {} for this kernel", block[0], block[1], block[2]);
-    refuse("the kernel's reqd_work_group_size is {} × {} × {}, not {} × {} × {}", required[0], required[1], required[2],
-           block[0], block[1], block[2]);
+  static void set_argument(cl_kernel kernel, cl_uint index, const KernelArgument& argument, cl_mem buffer) {
+    cl_int status = CL_SUCCESS;
+    if (const auto* value = std::get_if<Bytes>(&argument)) {
+      status = clSetKernelArg(kernel, index, value->size(), value->data());
+    } else if (const auto* local = std::get_if<LocalMemory>(&argument)) {
+      status = clSetKernelArg(kernel, index, local->size_bytes, nullptr);
+    } else {
+      status = clSetKernelArg(kernel, index, sizeof(cl_mem), &buffer);
+    }
+    check_cl(status, "clSetKernelArg");
   }
 
   Queue queue_;
   Handle<cl_kernel> kernel_;
+  ShiftedKernels shifted_;
 };
 
 class ClProgram : public Program {
  public:
-  ClProgram(Queue queue, Handle<cl_program> program) : queue_(std::move(queue)), program_(std::move(program)) {}
+  ClProgram(Queue queue, Handle<cl_program> program, ShiftedKernels shifted = {})
+      : queue_(std::move(queue)), program_(std::move(program)), shifted_(std::move(shifted)) {}
 
   [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name, std::string holder,
                                                HandleObserver* observer) const override {
     cl_kernel raw = create_cl("clCreateKernel", clCreateKernel, program_.get(), name.c_str());
-    return std::make_unique<ClKernel>(queue_, Handle<cl_kernel>::adopt(raw, std::move(holder), observer));
+    return std::make_unique<ClKernel>(queue_, Handle<cl_kernel>::adopt(raw, std::move(holder), observer), shifted_);
   }
 
  private:
   Queue queue_;
   Handle<cl_program> program_;
+  ShiftedKernels shifted_;
 };
 
 class ClDevice : public Device {
@@ -203,45 +254,66 @@ class ClDevice : public Device {
   }
 
   [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {
-    return std::make_unique<ClProgram>(queue_, build(source.main.text, ""));
+    return std::make_unique<ClProgram>(queue_, build(source.main.text, "-w"));
   }
 
   [[nodiscard]] OwnProgram compile_own(const OwnSource& source) override {
-    // The options are one text, and drivers differ in how they read quotes. So they get nothing with a space in it.
-    const TemporaryFolder links;
-    std::string options = "-cl-kernel-arg-info";
-    std::string definitions;
-    for (const std::string& option : source.options) {
-      if (option.starts_with("-D")) {
-        definitions += as_definition(option);
-      } else {
-        options += " " + (option.starts_with("-I") ? "-I" + links.link_to(option.substr(2)).string() : option);
-      }
-    }
-    const std::string text = definitions + source.numbered_text() + "\n";
-    const Handle<cl_program> program = build(text, options);
+    const Handle<cl_program> program = build_file(source);
     const auto run_probe = [&](const std::string& probe, std::size_t count) {
       std::vector<Int64> answers(count);
       const ByteSpan bytes = std::as_writable_bytes(std::span(answers));
       const std::unique_ptr<Memory> out = allocate({0, std::ssize(bytes), 0}, {}, nullptr);
-      ClProgram(queue_, build(text + probe, options))
+      ClProgram(queue_, build_file(source, probe))
           .kernel("bufscope_probe", {}, nullptr)
           ->launch({}, {Pointer{out.get()}});
       out->read(0, bytes);
       return answers;
     };
-    Signature signature = read_cl_signature(program.get(), source.kernel, run_probe);
-    return {std::make_unique<ClProgram>(queue_, program), source.kernel, std::move(signature)};
+    const std::string entry = entry_in(program.get(), source.kernel);
+    const CompiledKernel compiled{entry, read_cl_signature(program.get(), entry, run_probe), "the OpenCL driver",
+                                  log_of(program)};
+    return {compiled, std::make_unique<ClProgram>(queue_, program, shifted_kernels(source, compiled))};
   }
 
  private:
+  [[nodiscard]] ShiftedKernels shifted_kernels(const OwnSource& source, const CompiledKernel& compiled) const {
+    const auto built = std::make_shared<std::map<std::vector<std::size_t>, Handle<cl_kernel>>>();
+    return [=, this](const std::vector<std::size_t>& places) {
+      Handle<cl_kernel>& kernel = (*built)[places];
+      if (kernel) return kernel;
+      try {
+        const Handle<cl_program> program = build_file(with_shifted_pointers(source, compiled.signature, places));
+        kernel = Handle<cl_kernel>::adopt(
+            create_cl("clCreateKernel", clCreateKernel, program.get(), compiled.entry.c_str()));
+      } catch (const InputError& error) {
+        refuse(
+            "the rows of two of its buffers interleave, so OpenCL cannot pass them as sub-buffers, and their offsets "
+            "could not be "
+            "added in the kernel: {}. Pass NAME.base and NAME.offset, and add them yourself",
+            error.what());
+      }
+      return kernel;
+    };
+  }
+
+  [[nodiscard]] Handle<cl_program> build_file(const OwnSource& source, const std::string& more_text = {}) const {
+    // Drivers look for headers in the working folder before any -I folder.
+    const WorkingFolder beside_the_file(source.path.parent_path());
+    const PlainOptions options(source);
+    return build(source.prepared_text() + more_text, "-cl-kernel-arg-info " + join(options.words(), " "));
+  }
+
+  [[nodiscard]] std::string log_of(const Handle<cl_program>& program) const {
+    return PlainOptions::readable(cl_text(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG));
+  }
+
   [[nodiscard]] Handle<cl_program> build(const std::string& source, const std::string& options) const {
     const char* text = source.c_str();
     auto program = Handle<cl_program>::adopt(
         create_cl("clCreateProgramWithSource", clCreateProgramWithSource, context_.get(), 1U, &text, nullptr));
-    const cl_int status = clBuildProgram(program.get(), 1, &device_, ("-w " + options).c_str(), nullptr, nullptr);
+    const cl_int status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
-      refuse("{}", trimmed(cl_text(clGetProgramBuildInfo, program.get(), device_, CL_PROGRAM_BUILD_LOG)));
+      refuse("{}", log_of(program));
     }
     check_cl(status, "clBuildProgram");
     return program;

@@ -1,12 +1,11 @@
 #include "core/device/sim/sim.hpp"
 
 #include <bufscope/handle.hpp>
-#include <future>
 #include <sstream>
 #include <thread>
 
-#include "core/device/cuda/own_kernel.hpp"
-#include "core/device/sim/clang.hpp"
+#include "core/compilers/clang.hpp"
+#include "core/compilers/cuda_file.hpp"
 #include "core/simulator/ptx/parser.hpp"
 #include "core/simulator/ptx/tokens.hpp"
 #include "core/simulator/simulation.hpp"
@@ -16,11 +15,14 @@
 namespace bufscope {
 namespace {
 
-constexpr int ptx_target = 80;
+constexpr cuda::Target ptx_target{80, cuda::Code::ptx};
+constexpr Int64 max_grid_rows = 65535;
+/// More than this must be dynamic, on every GPU.
+constexpr Int64 max_static_shared_bytes = Int64{48} << 10;
 
 bool has_nvrtc() {
   try {
-    return !cuda::nvrtc_version().empty();
+    return !cuda::Nvrtc::find().version().empty();
   } catch (const DeviceError&) {
     return false;
   }
@@ -31,7 +33,7 @@ DeviceInfo describe_device() {
   return {.id = "sim",
           .backend = "sim",
           .name = "Simulator",
-          .driver = fmt::format("PTX for sm_{}, run on the CPU", ptx_target),
+          .driver = fmt::format("PTX for sm_{}, run on the CPU", ptx_target.capability),
           .kind = "other",
           .compute_units = std::thread::hardware_concurrency(),
           .memory_bytes = memory,
@@ -44,13 +46,19 @@ DeviceInfo describe_device() {
           .local_memory_bytes = sim::max_shared_bytes,
           .max_block_threads = sim::max_threads,
           .max_block = {sim::max_threads, sim::max_threads, 64},
-          .max_grid = {max_side, max_side, max_side},
+          .max_grid = {max_side, max_grid_rows, max_grid_rows},
           .has_f64 = true};
 }
 
+/// nvcc reaches its headers by other paths than NVRTC is given, such as bin/../targets/x86_64-linux/include.
+bool is_library_header(const Path& path, const Path& library_headers) {
+  std::error_code absent;
+  return lies_within(std::filesystem::weakly_canonical(path, absent),
+                     std::filesystem::weakly_canonical(library_headers, absent));
+}
+
 /// Leaves only the name in each `.file`, marked if it is a library's.
-std::string with_plain_file_names(const std::string& ptx) {
-  const std::string toolkit = cuda::toolkit();
+std::string with_plain_file_names(const std::string& ptx, const Path& library_headers) {
   std::istringstream lines(ptx);
   std::string text;
   for (std::string line; std::getline(lines, line); text += line + '\n') {
@@ -63,8 +71,7 @@ std::string with_plain_file_names(const std::string& ptx) {
     std::string name = path.filename();
     const bool is_library = name == sim::prelude_name || name.starts_with("__nv") ||
                             path.string().starts_with("/usr/include/") ||
-                            (!toolkit.empty() && path.string().starts_with(toolkit) &&
-                             path.string().find("/include/") != std::string::npos);
+                            (!library_headers.empty() && is_library_header(path, library_headers));
     std::erase_if(name, [](char c) { return c == '"' || c == '\\'; });
     line =
         fmt::format(".file {} \"{}{}\"", number, is_library ? fmt::format("{}library>/", sim::library_mark) : "", name);
@@ -184,12 +191,18 @@ class SimKernel : public Kernel {
 
 class SimProgram : public Program {
  public:
-  SimProgram(const std::string& name, const std::string& text, const Regions& regions)
-      : source_(std::make_shared<sim::Ptx>(sim::Ptx{name, with_plain_file_names(text)})),
+  SimProgram(const std::string& name, const std::string& text, const Regions& regions, const Path& library_headers = {})
+      : source_(std::make_shared<sim::Ptx>(sim::Ptx{name, with_plain_file_names(text, library_headers)})),
         module_(sim::parse_ptx(source_->text, name)),
         regions_(regions) {}
 
-  [[nodiscard]] const sim::Module& module() const { return module_; }
+  void check_static_shared(const std::string& entry) const {
+    if (const Int64 size = sim::decode_kernel(source_, module_, entry)->shared_bytes; size > max_static_shared_bytes)
+      refuse(
+          "its shared variables take {} B; the limit is {} B. More must be dynamic: extern __shared__, with the "
+          "launch's key shared",
+          size, max_static_shared_bytes);
+  }
   [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name, std::string holder,
                                                HandleObserver* observer) const override {
     auto* function = new Function(sim::decode_kernel(source_, module_, name));
@@ -219,26 +232,26 @@ class SimDevice : public Device {
   }
 
   [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {
-    return std::make_unique<SimProgram>(source.main.name,
-                                        builtins_ == Language::cuda
-                                            ? cuda::nvrtc_compile(source, ptx_target, cuda::Code::ptx)
-                                            : sim::opencl_to_ptx(source.main.text),
-                                        regions_);
+    if (builtins_ == Language::opencl_c)
+      return std::make_unique<SimProgram>(source.main.name, sim::opencl_to_ptx(source.main.text), regions_);
+    const cuda::Nvrtc& nvrtc = cuda::Nvrtc::find();
+    return std::make_unique<SimProgram>(source.main.name, nvrtc.compile(source, ptx_target).image, regions_,
+                                        nvrtc.toolkit().headers);
   }
 
   [[nodiscard]] OwnProgram compile_own(const OwnSource& source) override {
     const std::string name = source.path.filename();
     if (lower_case(name).ends_with(".cl")) {
-      std::future<std::string> ir =
-          std::async(std::launch::async, [&] { return sim::opencl_to_ir(source.numbered_text(), source.options); });
-      auto program =
-          std::make_unique<SimProgram>(name, sim::opencl_to_ptx(source.numbered_text(), source.options), regions_);
-      Signature signature = sim::signature_in_ir(ir.get(), program->module(), source.kernel);
-      return {std::move(program), source.kernel, std::move(signature)};
+      const sim::OwnPtx built = sim::build_opencl_file(source);
+      return {built, std::make_unique<SimProgram>(name, built.ptx, regions_)};
     }
-    cuda::OwnImage built = cuda::build_own(source, ptx_target, cuda::Code::ptx);
-    return {std::make_unique<SimProgram>(name, built.image, regions_), std::move(built.entry),
-            std::move(built.signature)};
+    const cuda::Nvrtc* nvrtc = cuda::is_ptx_file(name) ? nullptr : &cuda::Nvrtc::find();
+    const cuda::OwnImage built =
+        nvrtc == nullptr ? cuda::read_ptx_file(source) : cuda::build_cuda_file(source, ptx_target, *nvrtc);
+    auto program =
+        std::make_unique<SimProgram>(name, built.image, regions_, nvrtc == nullptr ? Path() : nvrtc->toolkit().headers);
+    program->check_static_shared(built.entry);
+    return {built, std::move(program)};
   }
 
  private:

@@ -9,11 +9,15 @@
 #define IS_ON(y, x) is_on(mask, width, height, y, x)
 #define EACH_CHANNEL for (int c = 0; c < CHANNELS; ++c)
 
+// A grid has only so many rows of groups, so the rows continue along z.
+#define GROUP_ROW ((i64)get_group_id(2) * get_num_groups(1) + get_group_id(1))
+#define ITEM_ROW (GROUP_ROW * get_local_size(1) + get_local_id(1))
+
 // One element a work-item. Those past the edge, and those whose predicate is off, do nothing.
 #define ONE_ELEMENT               \
   BUFFERS;                        \
   const i64 x = get_global_id(0); \
-  const i64 y = get_global_id(1); \
+  const i64 y = ITEM_ROW;         \
   if (!IS_ON(y, x)) return
 
 FUNCTION bool is_on(global const u32* mask, i64 width, i64 height, i64 y, i64 x) {
@@ -48,7 +52,7 @@ FUNCTION void fetch_ahead(Rows rows, i64 y, i64 first) {
   kernel void name##_words(PARAMETERS) {                                                                      \
     BUFFERS;                                                                                                  \
     const i64 first = get_global_id(0) * 32;                                                                  \
-    const i64 y = get_global_id(1);                                                                           \
+    const i64 y = ITEM_ROW;                                                                                   \
     if (first >= width || y >= height) return;                                                                \
     u32 on = mask ? mask[y * words_per_row(width) + (first >> 5)] : ~0u;                                      \
     if (width - first < 32) on &= (1u << (width - first)) - 1;                                                \
@@ -77,7 +81,7 @@ typedef union {
     const int lane = get_local_id(0) % 32;                                                  \
     const int lanes = min(32, (int)(get_local_size(0) - get_local_id(0)) + lane);           \
     const i64 first = (get_global_id(0) - lane) * WIDE;                                     \
-    const i64 y = get_global_id(1);                                                         \
+    const i64 y = ITEM_ROW;                                                                 \
     if (y >= height) return;                                                                \
     global uint4* from = (global uint4*)(src.data + y * src.pitch + first * ELEMENT_BYTES); \
     global uint4* to = (global uint4*)(dst.data + y * dst.pitch + first * ELEMENT_BYTES);   \
@@ -120,7 +124,7 @@ kernel void transpose_simple(PARAMETERS) {
 #define TRANSPOSE_THROUGH(tile)                                                           \
   BUFFERS;                                                                                \
   const i64 left = get_group_id(0) * 32;                                                  \
-  const i64 top = get_group_id(1) * 32;                                                   \
+  const i64 top = GROUP_ROW * 32;                                                         \
   const int lane = get_local_id(0);                                                       \
   EACH_CHANNEL {                                                                          \
     for (int i = get_local_id(1); i < 32; i += 8) {                                       \
@@ -148,7 +152,7 @@ kernel void transpose_padded(PARAMETERS) {
 kernel void transpose_blocked(PARAMETERS) {
   BUFFERS;
   const i64 left = get_global_id(0) * 16;
-  const i64 top = get_global_id(1) * 16;
+  const i64 top = ITEM_ROW * 16;
   bool whole = top + 16 <= height;
   for (int i = 0; whole && i < 16; ++i) whole = all_on(mask, width, top + i, left, left + 16);
   if (!whole) {

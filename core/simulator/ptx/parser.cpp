@@ -155,8 +155,13 @@ class Parser {
       const std::string_view directive = tokens_.take().text;
       if (directive == ".pragma") skip_past(";");
       Int64 product = 1;
-      while (tokens_.at(Token::Kind::number) || tokens_.take_if(","))
-        product = std::min(product * read_count(tokens_, max_side), max_side);
+      Dim3 sizes{1, 1, 1};
+      for (std::size_t axis = 0; tokens_.at(Token::Kind::number) || tokens_.take_if(","); ++axis) {
+        const Int64 size = read_count(tokens_, max_side);
+        product = std::min(product * size, max_side);
+        if (axis < sizes.size()) sizes[axis] = size;
+      }
+      if (directive == ".reqntid") function.required_block = sizes;
       if (directive == ".maxntid" || directive == ".reqntid") function.max_threads = product;
     }
     location_ = -1;

@@ -84,6 +84,7 @@ struct Function {
   std::vector<Scope> scopes{1};
   std::vector<Instruction> instructions;
   Int64 max_threads = 0;
+  std::optional<Dim3> required_block;
 };
 
 /// A `.loc` directive.

@@ -1,4 +1,4 @@
-#include "core/analysis/diagnostics.hpp"
+#include "core/compilers/diagnostics.hpp"
 
 #include <algorithm>
 #include <regex>

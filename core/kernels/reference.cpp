@@ -1,11 +1,11 @@
-#include "tests/device/reference.hpp"
+#include "core/kernels/reference.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/geometry/scalar_value.hpp"
 
-namespace bufscope::test {
+namespace bufscope {
 namespace {
 
 using Wide = __int128_t;
@@ -89,4 +89,4 @@ void run_reference(const std::string& kernel, const HostBuffer& src, const HostB
   Reference<float>{src, dst}.run(kernel, value, is_on);
 }
 
-}  // namespace bufscope::test
+}  // namespace bufscope

@@ -6,8 +6,14 @@
 #include <vector>
 
 #include "core/geometry/element_type.hpp"
+#include "core/recording/device_info.hpp"
 
 namespace bufscope {
+
+namespace sim {
+struct Function;
+struct Module;
+}  // namespace sim
 
 struct Parameter {
   enum class Kind {
@@ -29,6 +35,7 @@ struct Parameter {
 struct Signature {
   std::string name;
   std::vector<Parameter> parameters;
+  std::optional<Dim3> required_block;  ///< The only block that it may be launched with, if it names one.
 };
 
 /// OpenCL C's scalar types by name.
@@ -41,6 +48,10 @@ inline const std::map<std::string, Scalar> opencl_scalars{
 void point_into(std::string_view space, bool is_const, Parameter& parameter);
 /// Throws InputError, listing `kernels`, unless `wanted` is among them.
 void check_kernel_name(const std::vector<std::string>& kernels, const std::string& wanted);
+
+[[nodiscard]] std::vector<std::string> kernel_names_in(const sim::Module& module);
+/// PTX gives the parameters' sizes, and tells floating-point numbers and structs from the rest.
+[[nodiscard]] Signature signature_in_ptx(const sim::Function& entry);
 
 /// "int width"
 [[nodiscard]] std::string describe(const Parameter& parameter);

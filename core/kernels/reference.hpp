@@ -7,7 +7,7 @@
 #include "core/geometry/layout.hpp"
 #include "core/support/text.hpp"
 
-namespace bufscope::test {
+namespace bufscope {
 
 /// A buffer's or view's elements in a copy of its allocation.
 struct HostBuffer {
@@ -24,4 +24,4 @@ using HostPredicate = std::function<bool(Int64 y, Int64 x)>;
 void run_reference(const std::string& kernel, const HostBuffer& src, const HostBuffer& dst, Number value,
                    const HostPredicate& is_on);
 
-}  // namespace bufscope::test
+}  // namespace bufscope

@@ -1,4 +1,4 @@
-#include "core/device/cuda/debug_parameters.hpp"
+#include "core/compilers/debug_parameters.hpp"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -83,8 +83,9 @@ void add_debug_information(std::string cubin, const std::string& entry, Signatur
   Dwarf_Die unit;
   for (Dwarf_CU* at = nullptr; dwarf_get_units(dwarf.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
     for (const Dwarf_Die function : children_of(unit, DW_TAG_subprogram)) {
-      if (text_of(function, DW_AT_MIPS_linkage_name) != entry && text_of(function, DW_AT_linkage_name) != entry)
-        continue;
+      // Unlinked code has a prefix on the names that are private to its file.
+      const std::string name = text_of(function, DW_AT_MIPS_linkage_name) + text_of(function, DW_AT_linkage_name);
+      if (name != entry && !(name.starts_with("__nv_static_") && name.ends_with('_' + entry))) continue;
       const std::vector<Dwarf_Die> parameters = children_of(function, DW_TAG_formal_parameter);
       if (parameters.size() != signature.parameters.size()) continue;
       for (std::size_t i = 0; i < parameters.size(); ++i) describe_parameter(parameters[i], signature.parameters[i]);

@@ -1,9 +1,12 @@
-#include "core/device/sim/clang.hpp"
+#include "core/compilers/clang.hpp"
 
 #include <algorithm>
+#include <future>
 
+#include "core/simulator/ptx/parser.hpp"
 #include "core/support/embedded.hpp"
 #include "core/support/process.hpp"
+#include "core/support/temporary.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope::sim {
@@ -21,14 +24,20 @@ Path libclc() {
   return chosen.empty() ? Path("/usr/lib/clc/nvptx64--nvidiacl.bc") : std::filesystem::absolute(chosen);
 }
 
-std::string compile(const std::string& text, const std::vector<std::string>& options,
-                    const std::vector<std::string>& goal) {
+struct ClangOutput {
+  std::string text;
+  std::string log;
+};
+
+ClangOutput run_clang(const std::string& text, const std::vector<std::string>& options,
+                      const std::vector<std::string>& goal) {
   if (!has_clang())
     throw DeviceError(
         "OpenCL C on the simulator needs clang-15 and libclc-15. Install them, or set BUFSCOPE_CLANG and "
         "BUFSCOPE_LIBCLC");
   std::vector<std::string> arguments = split(
-      "-x cl -cl-std=CL1.2 -target nvptx64-unknown-nvidiacl -march=sm_80 -nocudalib -w -S -o output kernel.cl "
+      "-x cl -cl-std=CL1.2 -target nvptx64-unknown-nvidiacl -march=sm_80 -nocudalib -S -o output -Wno-linker-warnings "
+      "-Wno-override-module "
       "-fno-crash-diagnostics -fno-caret-diagnostics -Xclang -finclude-default-header -Xclang "
       "-fdeclare-opencl-builtins "
       "-Xclang -cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics -D__OPENCL_VERSION__=120",
@@ -36,13 +45,21 @@ std::string compile(const std::string& text, const std::vector<std::string>& opt
   arguments.insert(arguments.end(), goal.begin(), goal.end());
   arguments.insert(arguments.end(), options.begin(), options.end());
   const TemporaryFolder folder;
-  save_text(folder.path() / "kernel.cl",
-            fmt::format("#line 1 \"{}\"\n{}{}", prelude_name, embedded_text(prelude_name), text));
+  const File file =
+      nameless_source(fmt::format("#line 1 \"{}\"\n{}{}", prelude_name, embedded_text(prelude_name), text));
+  arguments.push_back(file.alias());
   const ProgramResult result = run_program(clang(), arguments, folder.path());
   if (const auto crash = result.output.find("PLEASE submit"); !result.succeeded)
-    refuse("{}{}", trimmed(result.output.substr(0, crash)),
+    refuse("{}{}", PlainOptions::readable(result.output.substr(0, crash)),
            crash == std::string::npos ? "" : " clang crashed while making PTX of it.");
-  return read_text(folder.path() / "output", max_output_bytes);
+  return {read_text(folder.path() / "output", max_output_bytes), PlainOptions::readable(result.output)};
+}
+
+ClangOutput compile_to_ptx(const std::string& text, const std::vector<std::string>& options) {
+  // With line tables, or a later DWARF, clang 15 crashes on some calls.
+  return run_clang(
+      text, options,
+      {"-O2", "-w", "-gline-directives-only", "-gdwarf-3", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc()});
 }
 
 /// The items of the list that `definition` refers to as `!key !N`. Strings lose their quotes, and numbers their type.
@@ -64,27 +81,9 @@ std::vector<std::string> metadata(std::string_view ir, std::string_view definiti
   return items;
 }
 
-}  // namespace
-
-bool has_clang() { return std::filesystem::exists(clang()) && std::filesystem::exists(libclc()); }
-
-std::string opencl_to_ptx(const std::string& text, const std::vector<std::string>& options) {
-  // With line tables, or a later DWARF, clang 15 crashes on some calls.
-  return compile(
-      text, options,
-      {"-O2", "-gline-directives-only", "-gdwarf-3", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc()});
-}
-
-std::string opencl_to_ir(const std::string& text, const std::vector<std::string>& options) {
-  return compile(text, options, {"-O0", "-cl-kernel-arg-info", "-emit-llvm"});
-}
-
+/// `ir` is LLVM's form of the source, whose metadata describe the kernels' parameters.
 Signature signature_in_ir(const std::string& ir, const Module& ptx, const std::string& kernel) {
-  std::vector<std::string> names;
-  for (const auto& function : ptx.functions) {
-    if (function.second.is_entry) names.push_back(function.first);
-  }
-  check_kernel_name(names, kernel);
+  check_kernel_name(kernel_names_in(ptx), kernel);
   std::string definition;
   for (const std::string& line : split(ir, "\n")) {
     if (line.starts_with("define") && line.find(" @" + kernel + "(") != std::string::npos) definition = line;
@@ -120,7 +119,27 @@ Signature signature_in_ir(const std::string& ir, const Module& ptx, const std::s
     }
     signature.parameters.push_back(parameter);
   }
+  if (const auto sides = metadata(ir, definition, "reqd_work_group_size"); sides.size() == 3)
+    signature.required_block = {std::stoll(sides[0]), std::stoll(sides[1]), std::stoll(sides[2])};
   return signature;
+}
+
+}  // namespace
+
+bool has_clang() { return std::filesystem::exists(clang()) && std::filesystem::exists(libclc()); }
+
+std::string opencl_to_ptx(const std::string& text) { return compile_to_ptx(text, {}).text; }
+
+OwnPtx build_opencl_file(const OwnSource& source) {
+  const PlainOptions options(source);
+  const std::string text = source.prepared_text();
+  std::future<ClangOutput> describing = std::async(std::launch::async, [&] {
+    return run_clang(text, options.words(), {"-O0", "-cl-kernel-arg-info", "-emit-llvm"});
+  });
+  std::string ptx = compile_to_ptx(text, options.words()).text;
+  const ClangOutput ir = describing.get();
+  Signature signature = signature_in_ir(ir.text, parse_ptx(ptx, source.path.filename()), source.kernel);
+  return {{source.kernel, std::move(signature), "clang", ir.log}, std::move(ptx)};
 }
 
 }  // namespace bufscope::sim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/device/signature.hpp"
+#include "core/compilers/signature.hpp"
 
 namespace bufscope::cuda {
 

@@ -1,0 +1,20 @@
+// The compilers' options that an experiment may give. Only known ones pass, since some name programs to run or files
+// to write.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace bufscope {
+
+enum class UnknownOptions { refuse, leave_out };
+
+/// Each option with its value as one item, in the spelling that the compilers share. Those that cannot change a
+/// kernel here, such as the host compiler's, are left out. Throws InputError.
+[[nodiscard]] std::vector<std::string> usable_options(const std::vector<std::string>& words,
+                                                      UnknownOptions unknown = UnknownOptions::refuse);
+
+/// NVRTC has no such option, and always behaves as if it were given.
+[[nodiscard]] bool is_only_for_nvcc(const std::string& option);
+
+}  // namespace bufscope

@@ -94,22 +94,22 @@ std::vector<KernelDefinition> kernels_in(std::string_view text) {
   const Tokens tokens = tokens_of(text);
   std::vector<KernelDefinition> kernels;
   std::vector<std::string> scopes;  // For each open brace, "name::" or nothing.
-  std::optional<std::size_t> template_at;
+  std::size_t template_at = std::string_view::npos;
   for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
     const std::string_view token = tokens[at];
     if (token == "{") scopes.push_back(namespace_opened_at(tokens, at));
     if (token == "}" && !scopes.empty()) scopes.pop_back();
-    if (token == "{" || token == ";") template_at.reset();
-    if (token == "template" && tokens[at + 1] == "<" && !template_at) template_at = at;
+    if (token == "{" || token == ";") template_at = std::string_view::npos;
+    if (token == "template" && tokens[at + 1] == "<") template_at = std::min(template_at, at);
     const std::optional<std::size_t> name = starts_kernel(tokens, at) ? declared_name(tokens, at + 1) : std::nullopt;
     if (!name) continue;
 
     KernelDefinition& kernel = kernels.emplace_back(KernelDefinition{.scope = join(scopes, "")});
     kernel.name = kernel.scope + std::string(tokens[*name]);
-    if (template_at) {
-      std::size_t bracket = *template_at + 1;
+    if (template_at != std::string_view::npos) {
+      std::size_t bracket = template_at + 1;
       kernel.template_head = "template <" + join(items_in_brackets(tokens, bracket)) + ">";
-      kernel.name += guessed_arguments(tokens, *template_at);
+      kernel.name += guessed_arguments(tokens, template_at);
     }
     at = *name + 1;
     kernel.parameters = items_in_brackets(tokens, at);

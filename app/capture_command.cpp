@@ -1,10 +1,10 @@
 #include <iostream>
 
 #include "app/commands.hpp"
-#include "core/analysis/capture_report.hpp"
-#include "core/analysis/report.hpp"
-#include "core/capture/lab_experiment.hpp"
-#include "core/recording/event_json.hpp"
+#include "core/programs/lab_experiment.hpp"
+#include "core/recording/row_json.hpp"
+#include "core/report/calls_text.hpp"
+#include "core/report/report.hpp"
 #include "core/support/temporary.hpp"
 
 namespace bufscope {
@@ -57,26 +57,24 @@ ExitStatus capture_command(const Options& options) {
             error.what(), folder.keep_as("bufscope-capture-").string()));
   }
   const Recording& recording = *result.recording;
-  const Int64 errors = std::ranges::count_if(recording.findings(), &Finding::is_error);
+  const Int64 errors = std::ranges::count_if(recording.findings, &Finding::is_error);
   std::cerr << fmt::format("bufscope-cli: {}Wrote {} with {} and {}. `bufscope-cli report` lists them.\n",
-                           capture_summary(recording, ProgramArguments::shown), options.output,
-                           counted(errors, "error"), counted(std::ssize(recording.findings()) - errors, "warning"));
+                           program_summary(recording, ProgramArguments::shown), options.output,
+                           counted(errors, "error"), counted(std::ssize(recording.findings) - errors, "warning"));
   if (options.json) std::cout << report_json(recording);
   return static_cast<ExitStatus>(status);
 }
 
 ExitStatus lab_command(const Options& options) {
   const SharedRecording recording = open_recording(options);
-  if (recording->capture() == nullptr)
-    refuse("{} is not of a captured program. `capture` makes such a recording", options.file);
+  if (!recording->program) refuse("{} is not of a captured program. `capture` makes such a recording", options.file);
   check_output(options.output, {options.file});
-  const StepNumber step =
-      in_field("--launch", [&] { return choose_launch(*recording->capture(), options.capture.launch); });
+  const StepNumber step = in_field("--launch", [&] { return choose_launch(*recording, options.capture.launch); });
   const TemporaryFolder folder;
   const LoadedExperiment made = lab_experiment(*recording, step, folder.path());
   save_experiment(made.experiment, made.inputs, options.output);
   for (const std::string& limit : limits_in_lab(made.experiment)) std::cerr << "bufscope-cli: note: " << limit << ".\n";
-  const std::string_view kernel = recording->capture()->kernel_of(*recording->capture()->launch_at(step));
+  const std::string_view kernel = recording->kernel_of(*recording->launch_at(step));
   std::cout << (options.json
                     ? json_text(Json{{"file", options.output}, {"step", step}, {"kernel", kernel}}, 2)
                     : fmt::format("Wrote {}, which repeats the launch of {} in step {}. `run` and `sweep` take it.",

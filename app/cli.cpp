@@ -4,10 +4,9 @@
 
 #include "app/commands.hpp"
 #include "core/dumps/pixel_formats.hpp"
-#include "core/recording/event_json.hpp"
+#include "core/recording/row_json.hpp"
 #include "core/support/temporary.hpp"
 #include "core/support/text.hpp"
-#include "core/worker/server.hpp"
 
 namespace {
 
@@ -86,13 +85,14 @@ void add_inspect_options(CLI::App& inspect, Options& options) {
   add("--tolerance", given.tolerance, "AMOUNT", "The largest difference that counts as equal")->needs(compare);
   CLI::Option* output = add("--export", options.output, "OUT", "Write it without padding, as .npy, .png or else raw");
   add("--export-pitch", options.export_pitch, "P", "Write a raw file at this pitch instead")->needs(output);
+  add("-o,--output", given.recording, "OUT.bufscope", "Save the frame's planes as a recording, with their layouts");
   inspect.footer("What is left out is taken from the file's header or name, or guessed from its contents.");
 }
 
 void add_recording_options(CLI::App& command, Options& options) {
   add_value(command, "FILE", options.file, "", "A .bufscope recording")->required();
   add_value(command, "--layout", options.capture.layouts, "BUFFER=LAYOUT",
-            "Correct a captured buffer's layout, as in buffer1=640x480,f32,pitch2560");
+            "Correct a buffer's layout and judge its findings again, as in buffer1=640x480,f32,pitch2560");
 }
 
 void add_init_options(CLI::App& init, Options& options) {

@@ -3,9 +3,10 @@
 #include <cmath>
 #include <iostream>
 
-#include "core/capture/layouts.hpp"
-#include "core/experiment/kernel_file.hpp"
-#include "core/files/array_file.hpp"
+#include "core/arrays/array_file.hpp"
+#include "core/findings/judge.hpp"
+#include "core/lab/experiment/kernel_file.hpp"
+#include "core/programs/layouts.hpp"
 
 namespace bufscope {
 
@@ -23,7 +24,7 @@ std::vector<Path> inputs_of(const Options& options, const LoadedExperiment& load
 }
 
 SharedRecording open_recording(const Options& options) {
-  SharedRecording recording = Recording::open(options.file);
+  SharedRecording recording = open_recording(options.file);
   for (const std::string& item : options.capture.layouts) {
     const std::size_t equals = item.find('=');
     if (equals == std::string::npos)

@@ -1,13 +1,14 @@
+// What the user gave on the command line.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "core/analysis/export.hpp"
-#include "core/capture/capture_program.hpp"
-#include "core/experiment/experiment_file.hpp"
+#include "core/arrays/export.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/programs/capture_program.hpp"
 #include "core/support/text.hpp"
-#include "core/worker/sweeper.hpp"
+#include "core/sweep/sweeper.hpp"
 
 namespace bufscope {
 
@@ -15,7 +16,7 @@ namespace bufscope {
 
 struct InspectOptions {
   std::string type, format, byte_order, width, height, pitch, offset, rows, plane, frame, region, find, compare,
-      compare_pitch, compare_offset;
+      compare_pitch, compare_offset, recording;
   std::string matrix = "601";
   std::string tolerance = "0";
   std::vector<std::string> plane_pitches, plane_offsets;

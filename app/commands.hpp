@@ -1,3 +1,4 @@
+// The command line's commands, one function each.
 #pragma once
 
 #include "app/cli_options.hpp"
@@ -21,5 +22,8 @@ ExitStatus selftest_command(const Options& options);
 ExitStatus capture_command(const Options& options);
 
 ExitStatus print_report(const Recording& recording, const Options& options);
+
+/// The whole life of a worker process: answers its parent's requests, and ends the process when the parent is gone.
+[[noreturn]] void serve_parent();
 
 }  // namespace bufscope

@@ -1,3 +1,4 @@
+// The exit statuses of both programs.
 #pragma once
 #include <cstdio>
 #include <iostream>

@@ -1,10 +1,11 @@
 #include <iostream>
 
 #include "app/commands.hpp"
-#include "core/analysis/report.hpp"
-#include "core/experiment/proposal.hpp"
-#include "core/worker/nsight.hpp"
-#include "core/worker/varied_runs.hpp"
+#include "core/findings/judge.hpp"
+#include "core/lab/experiment/proposal.hpp"
+#include "core/report/report.hpp"
+#include "core/report/varied_runs.hpp"
+#include "core/selftest/nsight.hpp"
 
 namespace bufscope {
 
@@ -29,7 +30,7 @@ ExitStatus run_each_value(const RunRequest& request, const Options& options) {
 
 /// A comparison that is left out must not pass for one that held.
 SharedRecording previous_run(const Experiment& experiment, const Options& options) {
-  SharedRecording previous = options.previous.empty() ? nullptr : Recording::open(options.previous);
+  SharedRecording previous = options.previous.empty() ? nullptr : open_recording(options.previous);
   for (const Step& step : experiment.steps) {
     const auto* compare = std::get_if<CompareStep>(&step);
     if (compare != nullptr && compare->with.kind == Reference::Kind::previous_run && !previous)
@@ -73,7 +74,7 @@ ExitStatus run_command(const Options& options) {
     std::cerr << fmt::format("[{}/{}] {}\n", progress.step, steps.size(), title_of(steps.at(progress.step - 1)));
   };
   const SharedRecording recording = WorkerClient(this_program()).run(request, {}, announce);
-  for (const Comparison& comparison : recording->comparisons()) {
+  for (const Comparison& comparison : recording->comparisons) {
     if (comparison.compared == 0)
       refuse("step {}: {} has no buffer {} of this size", comparison.step, options.previous,
              recording->object(comparison.object).name);
@@ -97,7 +98,8 @@ ExitStatus init_command(const Options& options) {
   const WorkerClient::Proposal proposal =
       WorkerClient(this_program()).propose(launch, {std::filesystem::current_path()});
   if (!proposal.compiler_log.empty()) std::cerr << proposal.compiler_log << '\n';
-  std::cerr << fmt::format("{}({})\n{}\n", launch.kernel, join(proposal.parameters), proposal_notice);
+  std::cerr << fmt::format("{}({})\n{}\n", launch.kernel.substr(0, launch.kernel.find('(')), join(proposal.parameters),
+                           proposal_notice);
   std::cout << experiment_text(proposal.experiment);
   return nothing_wrong;
 }

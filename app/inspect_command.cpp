@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "app/commands.hpp"
-#include "core/analysis/export.hpp"
+#include "core/arrays/export.hpp"
 #include "core/dumps/dump_report.hpp"
 
 namespace bufscope {
@@ -108,6 +108,7 @@ void compare_with(const Dump& dump, std::optional<Int64> plane, const Options& o
 ExitStatus inspect_command(const Options& options) {
   const InspectOptions& given = options.inspect;
   if (!options.output.empty()) check_output(options.output, {options.file, given.compare}, "--export");
+  if (!given.recording.empty()) check_output(given.recording, {options.file, given.compare, options.output});
   const Dump dump = open_dump(options.file, request_in(given));
   const std::optional<Int64> plane = whole_option("--plane", given.plane, 0, std::ssize(dump.geometry.planes) - 1);
   Inspection inspection{.plane = static_cast<std::size_t>(plane.value_or(0)), .searched = !given.find.empty()};
@@ -125,6 +126,7 @@ ExitStatus inspect_command(const Options& options) {
   inspection.statistics = statistics_of(*buffer.elements(), region);
   if (!options.output.empty())
     export_with_note(*(plane ? buffer : dump.buffers.back()).elements(), export_format_of(options.output), options);
+  if (!given.recording.empty()) dump.recording()->save(given.recording);
   std::cout << (options.json ? inspection_json(dump, inspection) : inspection_text(dump, inspection));
   return inspection.differences && inspection.differences->count > 0 ? found_errors : nothing_wrong;
 }

@@ -1,9 +1,11 @@
 #include <iostream>
 
 #include "app/commands.hpp"
-#include "core/analysis/report.hpp"
-#include "core/page/report_page.hpp"
-#include "core/recording/event_json.hpp"
+#include "core/programs/outdated_snapshots.hpp"
+#include "core/recording/recorded_elements.hpp"
+#include "core/recording/row_json.hpp"
+#include "core/report/report.hpp"
+#include "core/report/report_page.hpp"
 
 namespace bufscope {
 
@@ -11,14 +13,8 @@ namespace {
 
 /// The last step that ran. After a crash or a time-out, that is the one in which it happened.
 StepNumber last_step_of(const Recording& recording) {
-  if (recording.capture() != nullptr) return recording.capture()->step_count();
-  for (const Finding& finding : recording.findings()) {
-    if (finding.kind == FindingKind::crash || finding.kind == FindingKind::timeout) return finding.step;
-  }
-  const auto file = std::ranges::find(recording.embedded_files(), EmbeddedFile::Role::experiment, &EmbeddedFile::role);
-  return file == recording.embedded_files().end()
-             ? 0
-             : static_cast<StepNumber>(parse_experiment(recording.text(file->contents)).steps.size());
+  const bool has_an_end = !recording.steps.empty() && recording.steps.back().action == Action::end;
+  return recording.step_count() - (has_an_end ? 1 : 0);
 }
 
 }  // namespace
@@ -35,7 +31,7 @@ ExitStatus report_command(const Options& options) {
     refuse("--html and --json cannot both be printed. Name a file for the page");
   if (!options.output.empty()) check_output(options.output, {options.file}, "--html");
   const std::string page =
-      report_page(recording, Path(options.file).filename(), recording->sweep() ? &*recording->sweep() : nullptr);
+      report_page(recording, Path(options.file).filename(), recording->sweep ? &*recording->sweep : nullptr);
   if (options.output.empty()) {
     std::cout << page;
   } else {
@@ -52,7 +48,7 @@ ExitStatus export_command(const Options& options) {
     return parse_whole(options.step, 0, last_step_of(*recording));
   }));
   check_current(*recording, options.buffer, step);
-  ElementReader elements(*recording, options.buffer, step);
+  RecordedElements elements(*recording, options.buffer, step);
   const ExportFormat named = export_format_of(options.output);
   const bool npy_anyway = named == ExportFormat::raw && options.export_pitch.empty();
   if (npy_anyway) std::cerr << "bufscope-cli: note: this is a .npy file. For a raw one, add --pitch tight.\n";

@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "app/commands.hpp"
-#include "core/analysis/sweep_report.hpp"
 #include "core/support/stopwatch.hpp"
+#include "core/sweep/sweep_report.hpp"
 
 namespace bufscope {
 namespace {
@@ -13,7 +13,8 @@ SweepChoice choice_in(const Options& options) {
   if (options.pitch.empty()) return choice;
   if (!choice.over.empty() && !choice.series.empty())
     refuse("a sweep has two axes at most. Give two of --pitch, --over and --series");
-  (choice.over.empty() ? choice.over : choice.series) = "pitch=" + options.pitch;
+  std::string& free_axis = choice.over.empty() ? choice.over : choice.series;
+  free_axis = "pitch=" + options.pitch;
   return choice;
 }
 
@@ -37,7 +38,7 @@ ExitStatus sweep_command(const Options& options) {
     std::cerr << activity << '\n';
     quiet_for.emplace();
   });
-  if (recording) recording->save(options.output, {sweep});
+  if (recording) recording->save(options.output, &sweep);
   if (!options.csv.empty()) save_text(options.csv, sweep_csv(sweep));
   std::cout << (options.json ? sweep_json(sweep) : sweep_text(sweep));
   return std::ranges::all_of(sweep.points, [](const SweepPoint& point) { return point.fault.empty(); }) ? nothing_wrong

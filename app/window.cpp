@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include "app/exit_status.hpp"
-#include "core/files/array_file.hpp"
+#include "core/arrays/array_file.hpp"
 #include "core/support/temporary.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/pitches/sweep_form.hpp"
@@ -122,7 +122,13 @@ int run_window() {
   const bool opened = file.isEmpty() || (inspects ? window.files().inspect(file) : window.files().open(file));
   if (options.isSet("panel")) window.show_panel(sweeps ? "pitches" : panel);
   window.session().history().setClean();
-  if (opened && options.isSet("run")) sweeps ? window.sweep_form().start() : window.session().run();
+  if (opened && options.isSet("run")) {
+    if (sweeps) {
+      window.sweep_form().start();
+    } else {
+      window.session().run();
+    }
+  }
   for (const QString& link : opened ? options.values("show") : QStringList()) {
     window.wait_until_idle();
     ui::follow_link(window, link);

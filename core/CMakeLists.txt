@@ -10,7 +10,7 @@ pkg_check_modules(core_libraries REQUIRED IMPORTED_TARGET libjpeg libpng libzstd
 pkg_check_modules(dwarf REQUIRED IMPORTED_TARGET libdw libelf)
 
 # Kernel sources, and the public headers that NVRTC needs, are compiled in as text.
-file(GLOB embedded_files CONFIGURE_DEPENDS kernels/source/* include/bufscope/*.hpp)
+file(GLOB embedded_files CONFIGURE_DEPENDS device/kernels/source/* include/bufscope/*.hpp)
 foreach(path IN LISTS embedded_files)
   cmake_path(GET path FILENAME name)
   file(READ ${path} text)
@@ -20,30 +20,36 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded_files}
 configure_file(support/embedded.cpp.in embedded.cpp @ONLY)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB backend_sources CONFIGURE_DEPENDS device/*/*.cpp worker/backends.cpp worker/server.cpp)
-list(REMOVE_ITEM core_sources ${backend_sources})
+file(GLOB backend_sources CONFIGURE_DEPENDS device/cuda/*.cpp device/opencl/*.cpp device/sim/*.cpp lab/worker/backends.cpp)
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS support/*.cpp geometry/*.cpp simulator/*.cpp)
+list(REMOVE_ITEM core_sources ${backend_sources} ${runtime_sources})
 
 # The simulator rounds where the PTX says so, and nowhere else.
 file(GLOB instruction_sources simulator/instructions/*.cpp)
 set_source_files_properties(${instruction_sources} PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-fno-math-errno")
 # Their loops need the vectoriser.
-set_source_files_properties(dumps/sample.cpp analysis/statistics.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(dumps/sample.cpp arrays/statistics.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
-# Everything but the drivers. The window links this alone.
-add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-bufscope_compile_by_folder(bufscope_core)
-# The simulator's speed rests on inlining, which GCC rations for each unit.
+# The simulator and what it stands on. It goes into shared libraries that stand in for drivers, so it has no database.
+add_library(bufscope_runtime STATIC ${runtime_sources})
+bufscope_compile_by_folder(bufscope_runtime)
+# Its speed rests on inlining, which GCC rations for each unit.
 file(GLOB_RECURSE simulator_sources simulator/*.cpp)
 set_source_files_properties(${simulator_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_options(bufscope_runtime PRIVATE -fPIC -fno-semantic-interposition)
+target_include_directories(bufscope_runtime SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(bufscope_runtime PUBLIC bufscope::core fmt::fmt
+                      PRIVATE bufscope_options Threads::Threads ${CMAKE_DL_LIBS})
+
+# Everything else but the drivers. The window links this alone.
+add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+bufscope_compile_by_folder(bufscope_core)
 # GCC takes an included file for a header, and warns of these files' private member types.
-set_source_files_properties(capture/symbols.cpp picture/buffer_scene.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# The tests' stand-in CUDA driver is a shared library that runs kernels with the simulator.
-target_compile_options(bufscope_core PRIVATE -fPIC -fno-semantic-interposition)
-target_include_directories(bufscope_core SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+set_source_files_properties(programs/symbols.cpp picture/buffer_scene.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(bufscope_core
-  PUBLIC bufscope::core fmt::fmt
-  PRIVATE bufscope_options nlohmann_json::nlohmann_json SQLiteCpp PkgConfig::core_libraries PkgConfig::dwarf Threads::Threads
-          ${BASE64} ${CMAKE_DL_LIBS})
+  PUBLIC bufscope_runtime
+  PRIVATE bufscope_options nlohmann_json::nlohmann_json SQLiteCpp SQLite::SQLite3 PkgConfig::core_libraries PkgConfig::dwarf
+          Threads::Threads ${BASE64})
 
 add_library(bufscope_backends STATIC ${backend_sources})
 target_link_libraries(bufscope_backends PUBLIC bufscope_core OpenCL::OpenCL

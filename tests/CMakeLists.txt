@@ -16,7 +16,7 @@ add_library(cuda_toolkit INTERFACE)
 if(CUDAToolkit_FOUND)
   add_library(stand_in_driver MODULE cuda/stand_in_driver.cpp)
   target_include_directories(stand_in_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  target_link_libraries(stand_in_driver PRIVATE bufscope_options bufscope_core)
+  target_link_libraries(stand_in_driver PRIVATE bufscope_options bufscope_runtime)
   add_dependencies(cuda_toolkit stand_in_driver)
   target_compile_definitions(cuda_toolkit INTERFACE BUFSCOPE_CUDA_BIN="${CUDAToolkit_BIN_DIR}"
                              BUFSCOPE_STAND_IN="$<TARGET_FILE:stand_in_driver>")
@@ -45,6 +45,7 @@ bufscope_tests(device_tests SOURCES device/real_devices.cpp LIBRARIES device_sui
 bufscope_packable(device_tests)
 
 bufscope_tests(cuda_tests SOURCES cuda/backend_test.cpp cuda/compile_test.cpp cuda/own_kernel_test.cpp cuda/stand_in_device.cpp
+               cuda/state_test.cpp
                LIBRARIES device_suite cuda_toolkit GTest::gmock_main)
 
 file(GLOB simulator_tests CONFIGURE_DEPENDS simulator/*.cpp)

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "core/compilers/debug_parameters.hpp"
+#include "core/compilers/debug_types.hpp"
+#include "core/compilers/file_variables.hpp"
 #include "core/compilers/kernel_names.hpp"
 #include "core/compilers/options.hpp"
 #include "core/simulator/ptx/parser.hpp"
@@ -14,7 +15,6 @@
 namespace bufscope::cuda {
 namespace {
 
-constexpr const char* marker = "bufscope_wanted_kernel";
 constexpr Int64 max_image_bytes = Int64{1} << 30;
 
 /// How the kernel is named to a compiler.
@@ -74,6 +74,18 @@ class Build {
     }
   }
 
+  /// Adds the file's other kernels to this and all later builds. Nothing if they do not compile together; each one's
+  /// own step then says what is wrong with it.
+  std::optional<Compiled> with_other_kernels(int capability) {
+    for (const std::string& kernel : source_.other_kernels) others_.push_back(address_by_name(kernel).expression);
+    try {
+      return compile({capability, Code::ptx});
+    } catch (const InputError&) {
+      others_.clear();
+      return std::nullopt;
+    }
+  }
+
   [[nodiscard]] Compiled compile(Target target, const std::vector<std::string>& more_options = {}) const {
     const PlainOptions plain(source_);
     std::vector<std::string> options = plain.words();
@@ -90,20 +102,28 @@ class Build {
   }
 
  private:
+  [[nodiscard]] std::vector<std::string> expressions() const {
+    std::vector<std::string> all{address_.expression};
+    all.insert(all.end(), others_.begin(), others_.end());
+    return all;
+  }
+
   [[nodiscard]] Compiled by_nvrtc(const std::string& text, Target target, std::vector<std::string> options) const {
     std::erase_if(options, is_only_for_nvcc);
     if (const Path& headers = nvrtc_.toolkit().headers; !headers.empty())
       options.insert(options.end(), {"-I" + headers.string(), "-I" + (headers / "cccl").string()});
     // NVRTC looks for headers beside the program's name.
     const File folder = File::folder(source_.path.parent_path());
-    return nvrtc_.compile({{folder.alias() / "kernel.cu", text}}, target, options, address_.expression);
+    return nvrtc_.compile({{folder.alias() / "kernel.cu", text}}, target, options, expressions());
   }
 
   /// nvcc has no name expressions. A variable that points at the kernel leaves its name in the PTX.
-  [[nodiscard]] Compiled by_nvcc(const std::string& text, Target target, std::vector<std::string> options) const {
+  [[nodiscard]] Compiled by_nvcc(std::string text, Target target, std::vector<std::string> options) const {
     const TemporaryFolder folder;
-    const File file =
-        nameless_source(fmt::format("{}__device__ void* {} = (void*){};\n", text, marker, address_.expression));
+    int number = 0;
+    for (const std::string& expression : expressions())
+      text += fmt::format("__device__ void* {}{} = (void*){};\n", kernel_marker, number++, expression);
+    const File file = nameless_source(text);
     if (std::ranges::count(options, "-G") == 0) options.emplace_back("-lineinfo");
     options.insert(options.end(), {target.code == Code::ptx ? "-ptx" : "-cubin", target.option(),
                                    "-Wno-deprecated-gpu-targets", "-o", "image", "-x", "cu", file.alias()});
@@ -116,6 +136,7 @@ class Build {
   const Nvrtc& nvrtc_;
   bool with_nvcc_;
   KernelAddress address_;
+  std::vector<std::string> others_;
 };
 
 std::string first_error_in(const std::string& log) {
@@ -125,17 +146,41 @@ std::string first_error_in(const std::string& log) {
   return found == lines.end() ? log : *found;
 }
 
-std::string marked_kernel(const sim::Module& module) {
-  const auto variable = module.variables.find(marker);
-  return variable == module.variables.end() || variable->second.initialiser.empty()
-             ? ""
-             : variable->second.initialiser.front().name;
+/// For a compiler's error in the lines that we add after the user's.
+[[noreturn]] void refuse_kernel_name(const OwnSource& source, const std::string& error) {
+  refuse("it has no kernel \"{}\"{}. It has {}", source.kernel,
+         error.find("undefined") == std::string::npos ? " (" + error.substr(error.find("error")) + ")" : "",
+         join(kernel_names_in(source.text + '\n' + source.included_text)));
 }
 
-OwnImage finish(const Build& build, const Compiled& ptx, const OwnSource& source, Target target) {
-  const sim::Module module = sim::parse_ptx(ptx.image, source.path.filename());
-  OwnImage built{{.entry = ptx.lowered_name.empty() ? marked_kernel(module) : ptx.lowered_name,
-                  .log = PlainOptions::readable(ptx.log)}};
+/// The kernel's own comes first. `ptx` is `module`.
+std::vector<std::string> entries_asked_for(const Compiled& ptx, const sim::Module& module) {
+  std::vector<std::string> entries = ptx.lowered_names;
+  while (module.variables.contains(kernel_marker + std::to_string(entries.size()))) {
+    const sim::Variable& marker = module.variables.at(kernel_marker + std::to_string(entries.size()));
+    entries.push_back(marker.initialiser.empty() ? "" : marker.initialiser.front().name);
+  }
+  entries.resize(std::max<std::size_t>(entries.size(), 1));
+  return entries;
+}
+
+OwnImage finish(Build& build, Compiled ptx, const OwnSource& source, Target target) {
+  const std::string text = source.text + '\n' + source.included_text;
+  sim::Module module = sim::parse_ptx(ptx.image, source.path.filename());
+  OwnImage built;
+  find_variables(module, text, built);
+  const bool shares_variables = built.has_variables && !source.other_kernels.empty();
+  if (const auto all = shares_variables ? build.with_other_kernels(target.capability) : std::nullopt) {
+    ptx = *all;
+    module = sim::parse_ptx(ptx.image, source.path.filename());
+    built = {};
+    find_variables(module, text, built);
+  }
+  const std::vector<std::string> entries = entries_asked_for(ptx, module);
+  built.entry = entries.front();
+  built.log = PlainOptions::readable(ptx.log);
+  for (std::size_t i = 1; i < entries.size(); ++i) built.other_entries[source.other_kernels.at(i - 1)] = entries[i];
+
   const auto entry = module.functions.find(built.entry);
   if (entry == module.functions.end() || !entry->second.is_entry)
     refuse("{} is not a __global__ function", source.kernel);
@@ -143,8 +188,7 @@ OwnImage finish(const Build& build, const Compiled& ptx, const OwnSource& source
   built.signature.name = source.kernel;
   built.image = target.code == Code::ptx ? ptx.image : build.compile(target).image;
   // A -G build keeps what optimising drops, such as an unused shared array. Left unlinked, it meets no GPU's limits.
-  add_debug_information(build.compile({target.capability, Code::cubin}, {"-G", "-rdc=true"}).image, built.entry,
-                        built.signature);
+  add_debug_information(build.compile({target.capability, Code::cubin}, {"-G", "-rdc=true"}).image, built);
   return built;
 }
 
@@ -165,18 +209,32 @@ OwnImage build_cuda_file(const OwnSource& source, Target target, const Nvrtc& nv
     return built;
   }
 
-  if (nvrtc.toolkit().nvcc.empty())
-    refuse("{}\nA file with host code or standard headers needs nvcc, which was not found", refusal);
+  // Such errors are the same for any compiler.
+  const std::string first_error = first_error_in(refusal);
+  if (first_error.find("__nv_name_map") != std::string::npos ||
+      first_error.find("the kernel's name") != std::string::npos)
+    refuse_kernel_name(source, first_error);
+  const bool needs_nvcc = refusal.find("could not open source file") != std::string::npos ||
+                          refusal.find("cannot open source file") != std::string::npos ||
+                          refusal.find("host function") != std::string::npos ||
+                          refusal.find("host variable") != std::string::npos;
+  const auto give_up = [&](const std::string& why) {
+    refuse("{}{}", refusal, needs_nvcc ? "\nA file with host code or standard headers needs nvcc, which " + why : "");
+  };
+  if (nvrtc.toolkit().nvcc.empty()) give_up("was not found");
   Build with_nvcc(source, nvrtc, true);
   try {
     ptx = with_nvcc.to_ptx(target.capability);
   } catch (const InputError& error) {
-    if (std::string_view(error.what()).find("nvcc fatal") == std::string_view::npos) throw;
-    refuse("{}\nA file with host code or standard headers needs nvcc, which failed: {}", refusal, error.what());
+    const std::string log = error.what();
+    if (log.find("nvcc fatal") != std::string::npos) give_up("failed: " + log);
+    if (first_error_in(log).find("the kernel's name") != std::string::npos)
+      refuse_kernel_name(source, first_error_in(log));
+    throw;
   }
   OwnImage built = finish(with_nvcc, *ptx, source, target);
   built.compiler = "nvcc";
-  built.log = trimmed(fmt::format("nvcc compiled it, because NVRTC said: {}\n{}", first_error_in(refusal), built.log));
+  built.log = trimmed(fmt::format("nvcc compiled it, because NVRTC said: {}\n{}", first_error, built.log));
   return built;
 }
 
@@ -185,7 +243,9 @@ bool is_ptx_file(const Path& path) { return lower_case(path.extension().string()
 OwnImage read_ptx_file(const OwnSource& source) {
   const sim::Module module = sim::parse_ptx(source.text, source.path.filename());
   check_kernel_name(kernel_names_in(module), source.kernel);
-  return {{source.kernel, signature_in_ptx(module.functions.at(source.kernel))}, source.text};
+  OwnImage read{{source.kernel, signature_in_ptx(module.functions.at(source.kernel))}, source.text};
+  find_variables(module, {}, read);
+  return read;
 }
 
 }  // namespace bufscope::cuda

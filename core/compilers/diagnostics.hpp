@@ -1,3 +1,4 @@
+// Reading compilers' logs.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Finding kernels in source text and among symbols.
 #pragma once
 
 #include <string>

@@ -109,7 +109,7 @@ std::vector<int> Nvrtc::capabilities() const {
 }
 
 Compiled Nvrtc::compile(const ProgramSource& source, Target target, const std::vector<std::string>& more_options,
-                        const std::string& kernel) const {
+                        const std::vector<std::string>& kernels) const {
   std::vector<const char*> texts;
   std::vector<const char*> names;
   for (const SourceFile& header : source.headers) {
@@ -121,7 +121,7 @@ Compiled Nvrtc::compile(const ProgramSource& source, Target target, const std::v
                            texts.data(), names.data()),
               "nvrtcCreateProgram");
   const std::shared_ptr<void> program(raw, [this](void* finished) { api_->destroy(&finished); });
-  if (!kernel.empty()) api_->check(api_->add_name(raw, kernel.c_str()), "nvrtcAddNameExpression");
+  for (const std::string& kernel : kernels) api_->check(api_->add_name(raw, kernel.c_str()), "nvrtcAddNameExpression");
 
   const std::string architecture = target.option();
   std::vector<const char*> options{architecture.c_str()};
@@ -134,10 +134,11 @@ Compiled Nvrtc::compile(const ProgramSource& source, Target target, const std::v
     throw DeviceError(fmt::format("nvrtcCompileProgram failed with {}: {}", api_->error_string(result), compiled.log));
 
   compiled.image = target.code == Code::ptx ? api_->fetch_text(api_->ptx, raw) : api_->fetch(api_->cubin, raw);
-  if (kernel.empty()) return compiled;
-  const char* lowered = nullptr;
-  api_->check(api_->lowered_name(raw, kernel.c_str(), &lowered), "nvrtcGetLoweredName");
-  compiled.lowered_name = lowered;
+  for (const std::string& kernel : kernels) {
+    const char* lowered = nullptr;
+    api_->check(api_->lowered_name(raw, kernel.c_str(), &lowered), "nvrtcGetLoweredName");
+    compiled.lowered_names.emplace_back(lowered);
+  }
   return compiled;
 }
 

@@ -21,7 +21,7 @@ struct Target {
 struct Compiled {
   std::string image;  ///< PTX or a CUBIN.
   std::string log;
-  std::string lowered_name;  ///< Of the kernel that was asked for.
+  std::vector<std::string> lowered_names;  ///< Of the kernels that were asked for.
 };
 
 class Nvrtc {
@@ -34,11 +34,11 @@ class Nvrtc {
   [[nodiscard]] std::string version() const;
   /// The compute capabilities that it can compile for, ascending.
   [[nodiscard]] std::vector<int> capabilities() const;
-  /// `kernel` is an expression for a kernel's address, which instantiates it if it is a template.
+  /// Each of `kernels` is an expression for a kernel's address, which instantiates it if it is a template.
   /// Throws InputError with the compiler's log when the source does not compile.
   [[nodiscard]] Compiled compile(const ProgramSource& source, Target target,
                                  const std::vector<std::string>& more_options = {},
-                                 const std::string& kernel = {}) const;
+                                 const std::vector<std::string>& kernels = {}) const;
 
  private:
   struct Api;

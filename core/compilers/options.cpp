@@ -105,7 +105,12 @@ std::vector<std::string> usable_options(const std::vector<std::string>& items, U
     std::string word = take_value(words, {});
     if (word == "-isystem" || word == "--include-path") word = "-I";
     if (has_free_value(word)) {
-      options.push_back(word.substr(0, 2).append(trimmed(word.size() == 2 ? take_value(words, word) : word.substr(2))));
+      std::string value(trimmed(word.size() == 2 ? take_value(words, word) : word.substr(2)));
+      // A folder may be quoted as for a shell. In a macro's value the quotes are meant.
+      if (word.starts_with("-I") && value.size() > 2 && (value.front() == '"' || value.front() == '\'') &&
+          value.back() == value.front())
+        value = value.substr(1, value.size() - 2);
+      options.push_back(word.substr(0, 2) + value);
       continue;
     }
     if (word.starts_with("-cl-") && is_plain(word)) {

@@ -1,3 +1,4 @@
+// A kernel's parameters and a file's variables, with their types.
 #pragma once
 
 #include <map>
@@ -6,7 +7,7 @@
 #include <vector>
 
 #include "core/geometry/element_type.hpp"
-#include "core/recording/device_info.hpp"
+#include "core/geometry/launch_shape.hpp"
 
 namespace bufscope {
 
@@ -14,6 +15,26 @@ namespace sim {
 struct Function;
 struct Module;
 }  // namespace sim
+
+/// How a value lies in memory. With no scalar and no members, only its size is known.
+struct ValueType {
+  std::string name;  ///< This and the offset are of a member.
+  Int64 offset_bytes = 0;
+  Int64 size_bytes = 0;
+  std::optional<Scalar> scalar;
+  bool is_pointer = false;
+  bool is_union = false;
+  Int64 count = 0;  ///< Of an array, whose one member is its element.
+  std::vector<ValueType> members;
+};
+
+/// A `__device__` or `__constant__` variable that the user's file declares.
+struct FileVariable {
+  std::string symbol;
+  std::string name;  ///< Without its namespace.
+  ValueType type;
+  bool starts_undefined = false;  ///< A constant without an initialiser, which its program must set.
+};
 
 struct Parameter {
   enum class Kind {
@@ -30,6 +51,7 @@ struct Parameter {
   Kind kind = Kind::unknown;
   std::optional<Scalar> scalar;  ///< Of a number.
   Int64 size_bytes = 0;
+  std::optional<ValueType> fields;  ///< Of an aggregate, where the compiler tells them.
 };
 
 struct Signature {

@@ -28,6 +28,8 @@ struct OwnSource {
   std::string included_text;       ///< Of the user's headers, in which the kernel may be declared.
   std::size_t argument_count = 0;  ///< It chooses among kernels of one name. 0 for the first of them.
 
+  /// Those that are launched from the same file. If it has variables they are compiled in, since they share them.
+  std::vector<std::string> other_kernels;
   bool operator==(const OwnSource&) const = default;
   /// The text, after lines that stand for its -D and -U options and that make the compiler's messages name the file.
   [[nodiscard]] std::string prepared_text() const;
@@ -37,8 +39,11 @@ struct OwnSource {
 struct CompiledKernel {
   std::string entry;  ///< The kernel's name in the compiled code.
   Signature signature;
-  std::string compiler;  ///< Such as "NVRTC 13.0".
-  std::string log;       ///< Its warnings, and why the usual compiler was not used.
+  std::string compiler;                              ///< Such as "NVRTC 13.0".
+  std::string log;                                   ///< Its warnings, and why the usual compiler was not used.
+  bool has_variables = false;                        ///< Also those that the compiler or a library made.
+  std::vector<FileVariable> variables;               ///< The user's own.
+  std::map<std::string, std::string> other_entries;  ///< By the names in OwnSource::other_kernels.
 };
 
 /// A source's options for a compiler that passes them through a shell, or that takes them as one text: without -D and

@@ -11,7 +11,7 @@
 #include "core/compilers/source.hpp"
 #include "core/geometry/layout.hpp"
 #include "core/recording/device_info.hpp"
-#include "core/recording/trace.hpp"
+#include "core/simulator/counts.hpp"
 #include "core/support/file.hpp"
 
 namespace bufscope {
@@ -25,34 +25,38 @@ struct PitchedRows {
 };
 
 namespace sim {
-struct Buffer;
+class Allocation;
+struct Outcome;
 struct Job;
+struct Settings;
 }  // namespace sim
 
 /// One reference to a guarded allocation. Offsets count from the allocation's start, and may reach into the guards.
 /// Copies are done when they return.
-class Memory {
+class DeviceMemory {
  public:
-  virtual ~Memory() = default;
+  virtual ~DeviceMemory() = default;
 
   /// Another reference, reported to the same observer.
-  [[nodiscard]] virtual std::unique_ptr<Memory> share(std::string holder) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<DeviceMemory> share(std::string holder) const = 0;
 
   virtual void write(Int64 offset, ByteView from) const = 0;
   virtual void read(Int64 offset, ByteSpan into) const = 0;
   virtual void write_rows(const PitchedRows& rows, const std::byte* from) const = 0;
   virtual void read_rows(const PitchedRows& rows, std::byte* into) const = 0;
   /// Copies the first bytes to another allocation with the driver's plain copy. Returns its time as a launch does.
-  [[nodiscard]] virtual double copy_to(const Memory& other, Int64 size_bytes) const = 0;
-  /// On the simulator, sets where its bytes lie. Other devices leave `buffer` alone.
-  virtual void map_into(sim::Buffer& /*buffer*/) const {}
+  [[nodiscard]] virtual double copy_to(const DeviceMemory& other, Int64 size_bytes) const = 0;
+  /// The address that kernels have for its start. OpenCL does not tell it.
+  [[nodiscard]] virtual std::optional<std::uint64_t> address() const { return std::nullopt; }
+  /// Null on a real device.
+  [[nodiscard]] virtual sim::Allocation* simulated() const { return nullptr; }
 };
 
-/// An address in an allocation, or null. OpenCL needs an offset on the base alignment, and no tail.
+/// An address in an allocation, or null. OpenCL needs an offset on the base alignment.
 struct Pointer {
-  const Memory* memory = nullptr;
+  const DeviceMemory* memory = nullptr;
   Int64 offset_bytes = 0;
-  Bytes tail;           ///< What follows the address, in a struct that is passed by value.
+
   Int64 end_bytes = 0;  ///< One past the last byte that the kernel is meant to reach through it, if that is known.
 };
 
@@ -62,6 +66,17 @@ struct LocalMemory {
 };
 
 using KernelArgument = std::variant<Pointer, Bytes, LocalMemory>;
+
+/// What the simulator can do beyond a plain launch.
+class SimulatedKernel {
+ public:
+  virtual ~SimulatedKernel() = default;
+  [[nodiscard]] virtual sim::Job job_for(const LaunchShape& shape,
+                                         const std::vector<KernelArgument>& arguments) const = 0;
+  [[nodiscard]] virtual sim::Outcome run(const sim::Job& job, const sim::Settings& settings) const = 0;
+  /// Of its module's variables, by symbol.
+  [[nodiscard]] virtual std::map<std::string, std::uint64_t> variable_addresses() const = 0;
+};
 
 class Kernel {
  public:
@@ -73,11 +88,8 @@ class Kernel {
   /// Runs it to its end and returns its time in milliseconds by the device's events. Throws KernelFault when the
   /// device cannot be used afterwards. On a CPU device a bad kernel ends the process instead.
   virtual double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) = 0;
-  /// On the simulator, describes the launch so that the caller can run it with checks. Other devices return false.
-  virtual bool describe_job(const LaunchShape& /*shape*/, const std::vector<KernelArgument>& /*arguments*/,
-                            sim::Job& /*job*/) const {
-    return false;
-  }
+  /// Null on a real device.
+  [[nodiscard]] virtual const SimulatedKernel* simulated() const { return nullptr; }
 };
 
 class Program {
@@ -86,6 +98,14 @@ class Program {
   /// The kernel keeps the program's code alive.
   [[nodiscard]] virtual std::unique_ptr<Kernel> kernel(const std::string& name, std::string holder,
                                                        HandleObserver* observer) const = 0;
+  /// The same code with variables of its own, which start as the source says. Null for code that can have none.
+  [[nodiscard]] virtual std::unique_ptr<Program> load_again() const { return nullptr; }
+  /// It has no guards, and keeps the program alive. Null if the code has no such variable.
+  [[nodiscard]] virtual std::unique_ptr<DeviceMemory> variable(const std::string& /*symbol*/,
+                                                               const std::string& /*holder*/,
+                                                               HandleObserver* /*observer*/) const {
+    return nullptr;
+  }
 };
 
 struct OwnProgram : CompiledKernel {
@@ -112,8 +132,8 @@ class Device {
   /// The pitch that the device would choose.
   [[nodiscard]] virtual Int64 native_pitch(Int64 row_bytes, Int64 rows) = 0;
   /// The contents are undefined. The front guard is a multiple of info().base_alignment_bytes.
-  [[nodiscard]] virtual std::unique_ptr<Memory> allocate(const Footprint& footprint, std::string holder,
-                                                         HandleObserver* observer) = 0;
+  [[nodiscard]] virtual std::unique_ptr<DeviceMemory> allocate(const Footprint& footprint, std::string holder,
+                                                               HandleObserver* observer) = 0;
   /// Throws InputError with the compiler's log when the source does not compile.
   [[nodiscard]] virtual std::unique_ptr<Program> compile(const ProgramSource& source) = 0;
   /// Throws InputError also when the file has no such kernel.

@@ -1,3 +1,4 @@
+// Keeps compiled programs for the next launch.
 #pragma once
 
 #include <algorithm>

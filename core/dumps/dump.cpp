@@ -2,10 +2,11 @@
 
 #include <utility>
 
-#include "core/analysis/export.hpp"
+#include "core/arrays/export.hpp"
+#include "core/arrays/npy.hpp"
+#include "core/arrays/picture.hpp"
 #include "core/dumps/raw_reading.hpp"
-#include "core/files/npy.hpp"
-#include "core/files/picture.hpp"
+#include "core/findings/judge.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -53,7 +54,11 @@ DumpBuffer plane_buffer(const Dump& dump, const std::shared_ptr<File>& file, con
   return {plane.name, layout, std::min(layout.size_bytes(), dump.geometry.file_bytes - start),
           swapped ? std::nullopt : std::optional(start), [file, start, layout, swapped]() -> ByteSource {
             return [=](Int64 offset, ByteSpan into) {
-              swapped ? read_swapped(*file, start, layout, offset, into) : file->read_at(start + offset, into);
+              if (swapped) {
+                read_swapped(*file, start, layout, offset, into);
+              } else {
+                file->read_at(start + offset, into);
+              }
             };
           }};
 }
@@ -201,17 +206,16 @@ std::size_t Dump::buffer_named(std::string_view name) const {
 }
 
 SharedRecording Dump::recording() const {
-  std::vector<Event> events;
-  std::vector<LiveContents> contents;
+  Recording recording;
   for (const DumpBuffer& buffer : buffers) {
-    contents.push_back({buffer.size_bytes, buffer.open});
-    const ObjectId id{std::ssize(contents)};
-    events.insert(
-        events.end(),
-        {ObjectCreated{.object = id, .name = buffer.name, .type = "dump", .footprint = {0, buffer.size_bytes, 0}},
-         LayoutSet{0, id, id, buffer.layout}, Snapshot{0, id, ContentsId{std::ssize(contents)}}});
+    recording.live_contents.push_back({buffer.size_bytes, buffer.open});
+    const Int64 number = std::ssize(recording.live_contents);
+    const ObjectId id{number};
+    recording.add(ObjectRow{.id = id, .name = buffer.name, .type = "dump", .footprint = {0, buffer.size_bytes, 0}});
+    recording.add(LayoutSet{id, id, buffer.layout, guesses.empty() ? LayoutBasis::stated : LayoutBasis::contents});
+    recording.add(Snapshot{0, id, ContentsId{number}});
   }
-  return std::make_shared<const Recording>(events, std::move(contents));
+  return judge(std::move(recording));
 }
 
 Dump open_dump(const Path& path, const DumpRequest& request) {

@@ -1,3 +1,4 @@
+// A file opened for inspection.
 #pragma once
 
 #include "core/dumps/geometry.hpp"
@@ -46,7 +47,7 @@ struct Dump {
   [[nodiscard]] DumpRequest like(const Path& other) const;
   /// The place among `buffers` of the one with that name, or else of the last.
   [[nodiscard]] std::size_t buffer_named(std::string_view name) const;
-  /// An allocation for each buffer, read from the file on demand. It cannot be saved.
+  /// An allocation for each buffer, read from the file on demand. Saving it stores their bytes.
   [[nodiscard]] SharedRecording recording() const;
 };
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "core/recording/event_json.hpp"
+#include "core/recording/row_json.hpp"
 
 namespace bufscope {
 namespace {

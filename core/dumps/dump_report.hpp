@@ -1,7 +1,8 @@
+// What inspect prints.
 #pragma once
 
-#include "core/analysis/compare.hpp"
-#include "core/analysis/statistics.hpp"
+#include "core/arrays/compare.hpp"
+#include "core/arrays/statistics.hpp"
 #include "core/dumps/dump.hpp"
 
 namespace bufscope {

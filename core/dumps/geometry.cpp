@@ -60,7 +60,11 @@ std::optional<Int64> most_that_fits(const DumpRequest& request, Int64 file_bytes
   if (least > most || !fits(least)) return std::nullopt;
   while (least < most) {
     const Int64 middle = most - (most - least) / 2;
-    fits(middle) ? least = middle : most = middle - 1;
+    if (fits(middle)) {
+      least = middle;
+    } else {
+      most = middle - 1;
+    }
   }
   return least;
 }

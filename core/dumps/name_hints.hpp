@@ -1,3 +1,4 @@
+// Reads a geometry out of a file's name.
 #pragma once
 
 #include "core/dumps/geometry.hpp"

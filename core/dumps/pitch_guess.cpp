@@ -99,7 +99,7 @@ class PitchFinder {
   }
 
   [[nodiscard]] bool first_rows_jump(Int64 pitch) const {
-    const Bytes& bytes = sample_.pieces.front().bytes;
+    const Bytes& bytes = sample_.excerpts.front().bytes;
     Int64 row = 1;
     while (row <= 6 && row * pitch + 3 * element_ <= std::ssize(bytes) && jumps(bytes, row * pitch)) ++row;
     return row > 6;
@@ -108,12 +108,12 @@ class PitchFinder {
   [[nodiscard]] double seam_at(Int64 pitch, Int64 header) const {
     double jumped = 0;
     double rows = 0;
-    for (const DumpSample::Piece& piece : sample_.pieces) {
-      const Int64 step = pitch * (std::ssize(piece.bytes) * std::ssize(sample_.pieces) / pitch / 128 | 1);
-      for (Int64 at = (piece.start / pitch + 1) * pitch + header - piece.start;
-           at + 3 * element_ <= std::ssize(piece.bytes); at += step) {
+    for (const DumpSample::Excerpt& excerpt : sample_.excerpts) {
+      const Int64 step = pitch * (std::ssize(excerpt.bytes) * std::ssize(sample_.excerpts) / pitch / 128 | 1);
+      for (Int64 at = (excerpt.start / pitch + 1) * pitch + header - excerpt.start;
+           at + 3 * element_ <= std::ssize(excerpt.bytes); at += step) {
         if (at < element_) continue;
-        jumped += jumps(piece.bytes, at) ? 1 : 0;
+        jumped += jumps(excerpt.bytes, at) ? 1 : 0;
         ++rows;
       }
     }

@@ -1,3 +1,4 @@
+// Guesses a raw file's pitch and width.
 #pragma once
 
 #include <optional>

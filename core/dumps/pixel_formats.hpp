@@ -1,9 +1,10 @@
+// The video and colour formats that a dump can have.
 #pragma once
 
 #include <string_view>
 #include <vector>
 
-#include "core/files/array_file.hpp"
+#include "core/arrays/array_file.hpp"
 #include "core/geometry/layout.hpp"
 
 namespace bufscope {

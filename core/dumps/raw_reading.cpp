@@ -54,7 +54,11 @@ class RawReader {
     if (request_.offset_bytes.value_or(0) >= size_)
       refuse("the offset is {}, and the file has {} B", *request_.offset_bytes, size_);
     if (!request_.type && request_.format == nullptr) choose_type();
-    if (!request_.pitch_bytes) request_.width ? choose_pitch() : choose_both();
+    if (!request_.pitch_bytes && request_.width) {
+      choose_pitch();
+    } else if (!request_.pitch_bytes) {
+      choose_both();
+    }
     if (!request_.width) {
       request_.width = width_at(*request_.pitch_bytes);
       guessed_.emplace_back("width");
@@ -171,6 +175,10 @@ class RawReader {
     for (const PitchGuess& guess : pitch_guesses(tight)) {
       if (guess.score > 0) offer(guess.pitch_bytes, *request_.width, guess.header_bytes, guess.score);
     }
+    // Where tight frames account for every byte, a pitch that leaves some over is a coincidence of the contents.
+    if (request_.height && plain.leftover_bytes == 0)
+      std::erase_if(dump_.guesses,
+                    [&](const DumpGuess& one) { return lay_out_dump(one.request, size_).leftover_bytes > 0; });
     // Otherwise the size decides: whole tight frames, or one frame with or without its last padding.
     const Int64 rows = request_.rows.value_or(plain.picture[0]);
     const bool one_plane = plain.planes.size() == 1;
@@ -208,6 +216,21 @@ class RawReader {
   std::optional<TypeGuess> contents_type_;  ///< If they contradict the stated type.
 };
 
+/// For a request with a type, a width and a height, and perhaps a pitch.
+bool fills_exactly_if_tight(DumpRequest request, const File& file) {
+  request.pitch_bytes = request.pitch_bytes.value_or(request.row_bytes());
+  return *request.pitch_bytes >= request.row_bytes() && fills_exactly(request, file.size());
+}
+
+/// A word such as "rgb" may tell what the picture was made from, so it gives way to a size that fits one channel.
+DumpRequest hints_for(const Path& path, const File& file) {
+  DumpRequest hints = hints_in(path.filename().string());
+  if (!hints.type || hints.type->channels == 1 || !hints.width || !hints.height) return hints;
+  DumpRequest one_channel = hints;
+  one_channel.type->channels = 1;
+  return fills_exactly_if_tight(one_channel, file) ? one_channel : hints;
+}
+
 /// Throws InputError if the size in the name, at which `named` was read, is rather that of a filter or a tile.
 void check_named_size(const Dump& named, const File& file, const DumpRequest& without_sizes) {
   const DumpGeometry& geometry = named.geometry;
@@ -236,7 +259,16 @@ DumpRequest exact_geometry(const Path& path, const DumpRequest& stated, std::opt
   if (const std::optional<DumpRequest> header = own_header(file)) return *header;
   if (!stated.offset_bytes) refuse_other_formats(path, file);
   DumpRequest request = stated;
-  request.add(hints_in(path.filename().string()));
+  const DumpRequest named = hints_for(path, file);
+  request.add(named);
+  // What the name says of the file holds, as a header would. The caller converts the values, or refuses the size.
+  if (!stated.pitch_bytes || !stated.offset_bytes) {
+    if (named.type && request.type) request.type->scalar = named.type->scalar;
+    DumpRequest as_named = request;
+    as_named.width = named.width;
+    as_named.height = named.height;
+    if (named.type && named.width && named.height && fills_exactly_if_tight(as_named, file)) request = as_named;
+  }
   if ((!request.type && request.format == nullptr) || !request.width)
     refuse(
         "it is no .npy, PNG or JPEG file, so its {} B need a width and a type. State them, or put them in its name, "
@@ -269,7 +301,7 @@ void work_out_geometry(Dump& dump, const DumpRequest& asked) {
   const std::optional<DumpRequest> header = own_header(file);
   dump.has_header = header.has_value();
   if (!header && !asked.offset_bytes) refuse_other_formats(dump.path, file);
-  DumpRequest hints = header ? *header : hints_in(dump.path.filename().string());
+  DumpRequest hints = header ? *header : hints_for(dump.path, file);
   // Somebody who states both the width and the pitch has corrected the name.
   if (!header && (asked.ignores_name || (asked.width && asked.pitch_bytes)))
     hints = {.type = hints.type, .format = hints.format, .big_endian = hints.big_endian};

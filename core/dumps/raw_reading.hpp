@@ -1,3 +1,4 @@
+// Settles a raw file's geometry from what is stated, named and guessed.
 #pragma once
 
 #include "core/dumps/dump.hpp"

@@ -6,8 +6,8 @@
 namespace bufscope {
 namespace {
 
-constexpr Int64 piece_bytes = Int64{3} << 19;
-constexpr Int64 piece_count = 4;
+constexpr Int64 excerpt_bytes = Int64{3} << 19;
+constexpr Int64 excerpt_count = 4;
 
 /// It grows as a logarithm does, so that noise and edges do not drown the small differences.
 std::uint8_t byte_difference(std::byte a, std::byte b) {
@@ -25,17 +25,18 @@ void add_differences(std::byte value, const std::byte* __restrict from, std::uin
 
 DumpSample::DumpSample(const File& source, Int64 offset, Int64 size)
     : file(source), offset_bytes(offset), size_bytes(size) {
-  const bool whole = size <= piece_count * piece_bytes;
-  for (Int64 i = 0; i < (whole ? 1 : piece_count); ++i) {
+  const bool whole = size <= excerpt_count * excerpt_bytes;
+  for (Int64 i = 0; i < (whole ? 1 : excerpt_count); ++i) {
     // Any element's size divides 48, or is a multiple of a scalar that does.
-    Piece& piece = pieces.emplace_back(Piece{size / piece_count * i / 48 * 48, Bytes(whole ? size : piece_bytes)});
-    file.read_at(offset + piece.start, piece.bytes);
+    Excerpt& excerpt =
+        excerpts.emplace_back(Excerpt{size / excerpt_count * i / 48 * 48, Bytes(whole ? size : excerpt_bytes)});
+    file.read_at(offset + excerpt.start, excerpt.bytes);
   }
 }
 
 void DumpSample::spread(Int64 count, Int64 room, const std::function<void(const std::byte*)>& visit) const {
   for (Int64 i = 0; i < count; ++i) {
-    const Bytes& bytes = pieces[i % std::ssize(pieces)].bytes;
+    const Bytes& bytes = excerpts[i % std::ssize(excerpts)].bytes;
     if (std::ssize(bytes) >= room) visit(&bytes[scramble(i + 1) % (bytes.size() - room + 1)]);
   }
 }

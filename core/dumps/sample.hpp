@@ -1,3 +1,4 @@
+// The part of a file that guesses look at.
 #pragma once
 
 #include <functional>
@@ -9,9 +10,9 @@
 
 namespace bufscope {
 
-/// A few long pieces of a file's data, or all of it, so that a guess costs the same for any size.
+/// A few long excerpts of a file's data, or all of it, so that a guess costs the same for any size.
 struct DumpSample {
-  struct Piece {
+  struct Excerpt {
     Int64 start = 0;  ///< From the data's start.
     Bytes bytes;
   };
@@ -29,7 +30,7 @@ struct DumpSample {
   const File& file;
   Int64 offset_bytes;
   Int64 size_bytes;
-  std::vector<Piece> pieces;
+  std::vector<Excerpt> excerpts;
 };
 
 }  // namespace bufscope

@@ -12,7 +12,11 @@ constexpr Int64 stretch_bytes = 64;
 template <class Float>
 bool is_ordinary(const std::byte* at, bool big_endian) {
   std::array<std::byte, sizeof(Float)> bytes{};
-  big_endian ? std::reverse_copy(at, at + sizeof(Float), bytes.begin()) : std::copy_n(at, sizeof(Float), bytes.begin());
+  if (big_endian) {
+    std::reverse_copy(at, at + sizeof(Float), bytes.begin());
+  } else {
+    std::copy_n(at, sizeof(Float), bytes.begin());
+  }
   const Float size = std::abs(load<Float>(bytes.data()));
   return size > 1e-9 && size < 1e10;
 }
@@ -23,7 +27,7 @@ double ordinary_share(const DumpSample& sample, bool big_endian, bool any_alignm
   constexpr Int64 size = sizeof(Float);
   double ordinary = 0;
   double all = 0;
-  const std::byte* start = sample.pieces.front().bytes.data();
+  const std::byte* start = sample.excerpts.front().bytes.data();
   sample.spread(2000, stretch_bytes + size, [&](const std::byte* at) {
     if (std::equal(at, at + stretch_bytes - 1, at + 1)) return;
     ++all;
@@ -41,7 +45,7 @@ double ordinary_share(const DumpSample& sample, bool big_endian, bool any_alignm
 
 /// For each place in an element of `period` bytes, how much it differs from the next element's.
 std::vector<double> roughness_by_byte(const DumpSample& sample, Int64 period) {
-  const Bytes& bytes = sample.pieces.front().bytes;
+  const Bytes& bytes = sample.excerpts.front().bytes;
   std::vector<double> sums(period);
   for (Int64 i = 0; i + period < std::ssize(bytes); ++i)
     sums[i % period] += std::min(
@@ -66,7 +70,7 @@ Int64 period_of(const DumpSample& sample) {
 /// value.
 template <class Float>
 int channels_among(const DumpSample& sample, int most) {
-  const Bytes& bytes = sample.pieces.front().bytes;
+  const Bytes& bytes = sample.excerpts.front().bytes;
   const auto at = [&](Int64 i) { return load<Float>(&bytes[i * sizeof(Float)]); };
   Int64 votes = 0;
   for (Int64 i = 0; (i + most + 1) * sizeof(Float) <= bytes.size(); i += 7) {

@@ -1,3 +1,4 @@
+// Guesses a raw file's element type.
 #pragma once
 
 #include "core/dumps/sample.hpp"

@@ -17,24 +17,46 @@ std::uint64_t nonzero_bytes(std::uint64_t x) {
 
 }  // namespace
 
-ByteMask ByteMask::elements_of(const Footprint& footprint, const Layout& layout) {
-  ByteMask mask(footprint.total_bytes());
+StridedRuns runs_of(const Footprint& footprint, const Layout& layout) {
   const Int64 first = footprint.front_bytes + layout.offset_bytes;
-  const Int64 row_bytes = layout.row_bytes();
-  if (row_bytes == layout.pitch_bytes) {
-    mask.add(first, first + layout.size_bytes());
-    return mask;
+  if (layout.height() == 1 || layout.row_padding_bytes() == 0)
+    return StridedRuns::between(first, first + layout.row_bytes() * layout.height());
+  return {first, layout.row_bytes(), layout.pitch_bytes, layout.height()};
+}
+
+ByteMask elements_of_all(const Footprint& footprint, const std::vector<Layout>& layouts) {
+  ByteMask all(footprint.total_bytes());
+  for (const Layout& layout : layouts) all |= ByteMask::elements_of(footprint, layout);
+  return all;
+}
+
+ByteMask::ByteMask(Int64 size, const StridedRuns& runs) : size_(size) {
+  Int64 start = runs.first;
+  for (Int64 run = 0; run < runs.count && start < size; ++run) {
+    add(start, std::min(start + runs.run_bytes, size));
+    start += runs.stride_bytes;
   }
-  for (Int64 y = 0; y < layout.height(); ++y) {
-    const Int64 row = first + y * layout.pitch_bytes;
-    mask.add(row, row + row_bytes);
+}
+
+void ByteMask::swap(ByteMask& other) noexcept {
+  std::swap(size_, other.size_);
+  std::swap(words_, other.words_);
+  std::swap(first_word_, other.first_word_);
+  std::swap(end_word_, other.end_word_);
+}
+
+std::uint64_t* ByteMask::use_words(Int64 first, Int64 end) {
+  if (!words_) words_ = make_zeroed<std::uint64_t>(ceil_div(size_, 64));
+  if (first < end) {
+    first_word_ = first_word_ == end_word_ ? first : std::min(first_word_, first);
+    end_word_ = std::max(end_word_, end);
   }
-  return mask;
+  return words_.get();
 }
 
 void ByteMask::add(Int64 begin, Int64 end) {
   if (begin >= end) return;
-  allocate();
+  use_words(begin / 64, ceil_div(end, 64));
   const Int64 first = begin / 64;
   const Int64 last = (end - 1) / 64;
   const std::uint64_t head = all_bits << (begin % 64);
@@ -44,13 +66,12 @@ void ByteMask::add(Int64 begin, Int64 end) {
     return;
   }
   words_[first] |= head;
-  std::fill(words_.begin() + first + 1, words_.begin() + last, all_bits);
+  std::fill(&words_[first + 1], &words_[last], all_bits);
   words_[last] |= tail;
 }
 
 void ByteMask::add_differences(Int64 begin, ByteView a, ByteView b) {
-  allocate();
-  std::uint64_t* word = words_.data() + begin / 64;
+  std::uint64_t* word = use_words(begin / 64, ceil_div(begin + std::ssize(a), 64)) + begin / 64;
   std::size_t i = 0;
   for (; i + 64 <= a.size(); i += 64, ++word) {
     std::uint64_t bits = 0;
@@ -65,41 +86,60 @@ void ByteMask::add_differences(Int64 begin, ByteView a, ByteView b) {
 }
 
 ByteMask& ByteMask::operator|=(const ByteMask& other) {
-  if (!other.words_.empty()) allocate();
-  for (std::size_t w = 0; w < other.words_.size(); ++w) words_[w] |= other.words_[w];
+  const auto [first, end] = other.used_words();
+  if (first == end) return *this;
+  std::uint64_t* words = use_words(first, end);
+  for (Int64 w = first; w < end; ++w) words[w] |= other.words_[w];
   return *this;
 }
 
 ByteMask& ByteMask::operator&=(const ByteMask& other) {
-  if (other.words_.empty()) words_.clear();
-  for (std::size_t w = 0; w < words_.size(); ++w) words_[w] &= other.words_[w];
+  for (Int64 w = first_word_, end = end_word_; w < end; ++w) words_[w] &= other.word(w);
   return *this;
 }
 
 ByteMask& ByteMask::operator-=(const ByteMask& other) {
-  if (other.words_.empty()) return *this;
-  for (std::size_t w = 0; w < words_.size(); ++w) words_[w] &= ~other.words_[w];
+  const Int64 end = std::min(end_word_, other.end_word_);
+  for (Int64 w = std::max(first_word_, other.first_word_); w < end; ++w) words_[w] &= ~other.words_[w];
   return *this;
 }
 
-ByteMask ByteMask::complement() const {
-  ByteMask all(size_);
-  all.add(0, size_);
-  all -= *this;
-  return all;
+ByteMask& ByteMask::operator&=(const StridedRuns& runs) {
+  for (Int64 w = first_word_; w < end_word_; ++w) {
+    if (words_[w] != 0) words_[w] &= runs.bits_at(64 * w);
+  }
+  return *this;
+}
+
+ByteMask& ByteMask::operator-=(const StridedRuns& runs) {
+  for (Int64 w = first_word_; w < end_word_; ++w) {
+    if (words_[w] != 0) words_[w] &= ~runs.bits_at(64 * w);
+  }
+  return *this;
+}
+
+ByteMask ByteMask::complement() const { return ByteMask(size_, StridedRuns::between(0, size_)) - *this; }
+
+bool ByteMask::lies_within(const StridedRuns& runs) const {
+  for (Int64 w = first_word_; w < end_word_; ++w) {
+    if (words_[w] != 0 && (words_[w] & ~runs.bits_at(64 * w)) != 0) return false;
+  }
+  return true;
 }
 
 Int64 ByteMask::count() const {
   Int64 total = 0;
-  for (const std::uint64_t word : words_) {
-    if (word != 0) total += std::popcount(word);
+  for (Int64 w = first_word_; w < end_word_; ++w) {
+    if (words_[w] != 0) total += words_[w] == all_bits ? 64 : std::popcount(words_[w]);
   }
   return total;
 }
 
 Int64 ByteMask::find(bool member, Int64 begin, Int64 end) const {
-  if (words_.empty()) return member ? end : begin;
-  while (begin < end) {
+  if (!words_) return member ? end : begin;
+  const Int64 last = member ? std::min(end, 64 * end_word_) : end;
+  if (member) begin = std::max(begin, 64 * first_word_);
+  while (begin < last) {
     const std::uint64_t word = (member ? words_[begin / 64] : ~words_[begin / 64]) >> (begin % 64);
     if (word != 0) return std::min(begin + std::countr_zero(word), end);
     begin += 64 - begin % 64;

@@ -1,5 +1,7 @@
 #include "core/geometry/element_type.hpp"
 
+#include <algorithm>
+
 #include "core/support/error.hpp"
 #include "core/support/text.hpp"
 
@@ -7,25 +9,28 @@ namespace bufscope {
 namespace {
 
 struct ScalarFacts {
+  Scalar scalar;
   std::string_view name;
   int size_bytes;
   ScalarKind kind;
 };
 
 constexpr std::array<ScalarFacts, all_scalars.size()> facts{{
-    {"u8", 1, ScalarKind::unsigned_integer},
-    {"i8", 1, ScalarKind::signed_integer},
-    {"u16", 2, ScalarKind::unsigned_integer},
-    {"i16", 2, ScalarKind::signed_integer},
-    {"u32", 4, ScalarKind::unsigned_integer},
-    {"i32", 4, ScalarKind::signed_integer},
-    {"u64", 8, ScalarKind::unsigned_integer},
-    {"i64", 8, ScalarKind::signed_integer},
-    {"f16", 2, ScalarKind::floating},
-    {"bf16", 2, ScalarKind::floating},
-    {"f32", 4, ScalarKind::floating},
-    {"f64", 8, ScalarKind::floating},
+    {Scalar::u8, "u8", 1, ScalarKind::unsigned_integer},
+    {Scalar::i8, "i8", 1, ScalarKind::signed_integer},
+    {Scalar::u16, "u16", 2, ScalarKind::unsigned_integer},
+    {Scalar::i16, "i16", 2, ScalarKind::signed_integer},
+    {Scalar::u32, "u32", 4, ScalarKind::unsigned_integer},
+    {Scalar::i32, "i32", 4, ScalarKind::signed_integer},
+    {Scalar::u64, "u64", 8, ScalarKind::unsigned_integer},
+    {Scalar::i64, "i64", 8, ScalarKind::signed_integer},
+    {Scalar::f16, "f16", 2, ScalarKind::floating},
+    {Scalar::bf16, "bf16", 2, ScalarKind::floating},
+    {Scalar::f32, "f32", 4, ScalarKind::floating},
+    {Scalar::f64, "f64", 8, ScalarKind::floating},
 }};
+
+static_assert(std::ranges::equal(facts, all_scalars, {}, &ScalarFacts::scalar), "a Scalar is an index into the facts");
 
 }  // namespace
 

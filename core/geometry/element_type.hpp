@@ -1,3 +1,4 @@
+// The types of buffers' elements.
 #pragma once
 
 #include <array>

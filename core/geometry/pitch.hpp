@@ -1,3 +1,4 @@
+// The rules that choose a pitch, such as align:512.
 #pragma once
 
 #include <bufscope/portable.hpp>

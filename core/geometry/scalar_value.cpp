@@ -19,18 +19,18 @@ static_assert(std::endian::native == std::endian::little);
 struct Half {
   std::uint16_t bits;
 };
-struct Brain {
+struct BFloat16 {
   std::uint16_t bits;
 };
 
 float value_of(Half half) { return imath_half_to_float(half.bits); }
-float value_of(Brain brain) { return std::bit_cast<float>(std::uint32_t{brain.bits} << 16U); }
+float value_of(BFloat16 number) { return std::bit_cast<float>(std::uint32_t{number.bits} << 16U); }
 template <class T>
 T value_of(T plain) {
   return plain;
 }
 
-Brain to_brain(float value) {
+BFloat16 to_bfloat16(float value) {
   if (std::isnan(value)) return {0x7FC0};
   const auto bits = std::bit_cast<std::uint32_t>(value);
   return {static_cast<std::uint16_t>((bits + 0x7FFFU + ((bits >> 16U) & 1U)) >> 16U)};
@@ -49,7 +49,7 @@ auto with_storage(Scalar scalar, Visit visit) {
     case Scalar::u64: return visit(std::uint64_t{});
     case Scalar::i64: return visit(std::int64_t{});
     case Scalar::f16: return visit(Half{});
-    case Scalar::bf16: return visit(Brain{});
+    case Scalar::bf16: return visit(BFloat16{});
     case Scalar::f32: return visit(float{});
     case Scalar::f64: break;
   }  // NOLINTEND(bugprone-branch-clone)
@@ -80,7 +80,7 @@ void write_rounded(Scalar scalar, double value, std::byte* to) {
   const auto single = static_cast<float>(value);
   if (scalar == Scalar::f32) return store(to, single);
   if (scalar == Scalar::f16) return store(to, imath_float_to_half(single));
-  if (scalar == Scalar::bf16) return store(to, to_brain(single));
+  if (scalar == Scalar::bf16) return store(to, to_bfloat16(single));
   store(to, value);
 }
 

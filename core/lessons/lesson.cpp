@@ -4,7 +4,7 @@
 #include <map>
 #include <sstream>
 
-#include "core/experiment/step_fields.hpp"
+#include "core/lab/experiment/step_fields.hpp"
 #include "core/lessons/measures.hpp"
 #include "core/support/text.hpp"
 
@@ -75,7 +75,8 @@ class LessonReader {
       page().title = trimmed(text.substr(3));
     } else {
       in_code_ = in_code_ != fence;
-      (page().exercise ? page().explanation : page().text) += line + '\n';
+      std::string& text = page().exercise ? page().explanation : page().text;
+      text += line + '\n';
     }
   }
 
@@ -99,7 +100,7 @@ bool has_pitch_of(const Step& asked, const Recording& recording) {
   const RecordedObject* buffer = allocate == nullptr ? nullptr : recording.find_buffer(allocate->name);
   return buffer != nullptr &&
          buffer->layout->pitch_bytes ==
-             allocate->pitch.pitch_for(buffer->layout->row_bytes(), recording.device().pitch_alignment_bytes);
+             allocate->pitch.pitch_for(buffer->layout->row_bytes(), recording.device.pitch_alignment_bytes);
 }
 
 }  // namespace
@@ -122,7 +123,7 @@ bool Exercise::is_done(const Experiment& experiment_now, const Recording& record
       return false;  // Another kind of step has taken its place.
     }
   }
-  for (const EmbeddedFile& embedded : recording.embedded_files()) {
+  for (const EmbeddedFile& embedded : recording.embedded_files) {
     if (Path(embedded.place).filename() != Path(file).filename()) continue;
     const std::string text = without_spaces(recording.text(embedded.contents));
     const std::string before = without_spaces(old_text);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/experiment/experiment.hpp"
+#include "core/lab/experiment/experiment.hpp"
 #include "core/recording/recording.hpp"
 
 namespace bufscope {

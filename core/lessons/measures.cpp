@@ -4,11 +4,12 @@
 #include <cmath>
 #include <set>
 
-#include "core/analysis/export.hpp"
-#include "core/analysis/row_starts.hpp"
-#include "core/analysis/warps.hpp"
+#include "core/arrays/export.hpp"
 #include "core/geometry/scalar_value.hpp"
+#include "core/recording/recorded_elements.hpp"
 #include "core/support/text.hpp"
+#include "core/sweep/row_starts.hpp"
+#include "core/trace/warps.hpp"
 
 namespace bufscope {
 namespace {
@@ -39,6 +40,12 @@ struct Asked {
     return *found;
   }
 
+  [[nodiscard]] const Tiling& tiling() const {
+    const Tiling* found = recording.tiling_at(launch().step);
+    if (found == nullptr) refuse("step {} is given no buffer", words[1]);
+    return *found;
+  }
+
   [[nodiscard]] const Trace& trace() const {
     const Trace* found = recording.trace_at(launch().step);
     if (found == nullptr) refuse("only the device sim counts that");
@@ -55,7 +62,7 @@ struct Asked {
 
 Number value_in_cell(const Asked& asked) {
   Bytes element(asked.layout().type.size_bytes());
-  ElementReader(asked.recording, asked.words[1])
+  RecordedElements(asked.recording, asked.words[1])
       .read(asked.cell()[0] * asked.layout().width() + asked.cell()[1], element);
   return read_scalar(asked.layout().type.scalar, element.data());
 }
@@ -63,28 +70,28 @@ Number value_in_cell(const Asked& asked) {
 Number bytes_found(const Asked& asked) {
   const FindingKind kind = parse_finding_kind(asked.words[1]);
   Int64 bytes = 0;
-  for (const Finding& finding : asked.recording.findings()) bytes += finding.kind == kind ? finding.bytes : 0;
+  for (const Finding& finding : asked.recording.findings) bytes += finding.kind == kind ? finding.bytes : 0;
   return bytes;
 }
 
 Number divergent_warps(const Asked& asked) {
-  const Launch& launch = asked.launch();
-  if (launch.built_in())
-    return count_warps(asked.recording.bitmap(launch), launch.covered, launch.lanes, launch.per_lane).divergent;
+  const Tiling* tiling = asked.recording.tiling_at(asked.launch().step);
+  if (tiling != nullptr && tiling->built_in())
+    return count_warps(asked.recording.bitmap(*tiling), tiling->covered, tiling->lanes, tiling->per_lane).divergent;
   Int64 visits = 0;
   for (const Branch& branch : asked.trace().branches) visits += branch.divergent;
   return visits;
 }
 
 Number first_word(const Asked& asked) {
-  if (!asked.launch().built_in()) refuse("step {} has no bitmap", asked.words[1]);
-  return asked.recording.bitmap(asked.launch()).row(0)[0];
+  if (!asked.tiling().built_in()) refuse("step {} has no bitmap", asked.words[1]);
+  return asked.recording.bitmap(asked.tiling()).row(0)[0];
 }
 
 Number cache_sets_used(const Asked& asked) {
-  const CacheSets sets(asked.recording.device());
+  const CacheSets sets(asked.recording.device);
   if (sets.count == 0)
-    refuse("{} reports no cache sets. Choose an OpenCL device on the CPU", asked.recording.device().id);
+    refuse("{} reports no cache sets. Choose an OpenCL device on the CPU", asked.recording.device.id);
   return std::ranges::count_if(sets.lines_of_column(asked.layout(), 0), [](Int64 lines) { return lines > 0; });
 }
 
@@ -102,8 +109,8 @@ constexpr auto measures = std::to_array<Measure>({
     {"references BUFFER STEP",
      [](const Asked& asked) -> Number { return asked.buffer().count_after(static_cast<StepNumber>(asked.number(2))); }},
     {"bytes KIND", bytes_found},
-    {"blocks STEP", [](const Asked& asked) -> Number { return volume(asked.launch().grid); }},
-    {"active STEP", [](const Asked& asked) -> Number { return asked.launch().active; }},
+    {"blocks STEP", [](const Asked& asked) -> Number { return volume(asked.launch().shape().grid); }},
+    {"active STEP", [](const Asked& asked) -> Number { return asked.tiling().active; }},
     {"word STEP", first_word},
     {"divergent STEP", divergent_warps},
     {"sectors STEP load|store", [](const Asked& asked) { return asked.cost_per_request(asked.trace().global); }},
@@ -124,7 +131,7 @@ const Measure& measure_named(const std::string& text) {
 
 std::string kinds_of_error(const Recording& recording) {
   std::set<std::string> kinds;
-  for (const Finding& finding : recording.findings()) {
+  for (const Finding& finding : recording.findings) {
     if (finding.is_error()) kinds.emplace(name_of(finding.kind));
   }
   return kinds.empty() ? "none" : join({kinds.begin(), kinds.end()}, " and ");

@@ -1,3 +1,4 @@
+// The numbers and words that a lesson's exercise can ask about a run.
 #pragma once
 
 #include <string>

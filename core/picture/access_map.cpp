@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/picture/buffer_scene.hpp"
-#include "core/simulator/replay.hpp"
+#include "core/trace/replay.hpp"
 
 namespace bufscope {
 namespace {
@@ -47,7 +47,7 @@ AccessMap::AccessMap(const SharedRecording& recording, StepNumber step, ObjectId
     if (view != AccessView::efficiency && kind == (view == AccessView::reads ? AccessKind::store : AccessKind::load))
       return;
     const Int64 size = request.site.size;
-    std::optional<sim::Pieces> pieces;
+    std::optional<sim::SpanAccesses> accesses;
     sim::for_each_lane(request.lanes, [&](int lane) {
       const sim::Address address = request.addresses[lane];
       const auto offset = static_cast<Int64>(address - buffer->address);
@@ -59,10 +59,11 @@ AccessMap::AccessMap(const SharedRecording& recording, StepNumber step, ObjectId
           written_.add_word(at / 64, bit);
         }
       } else if (view == AccessView::efficiency) {
-        if (!pieces) pieces.emplace(request.addresses, request.lanes, request.site.size);
-        const sim::Piece& piece = *std::ranges::find(*pieces, address - address % sim::span_bytes, &sim::Piece::span);
+        if (!accesses) accesses.emplace(request.addresses, request.lanes, request.site.size);
+        const sim::SpanAccess& access =
+            *std::ranges::find(*accesses, address - address % sim::span_bytes, &sim::SpanAccess::span);
         const auto used = static_cast<std::uint32_t>(
-            std::popcount(static_cast<std::uint32_t>(piece.bytes >> (address & sector_bytes))));
+            std::popcount(static_cast<std::uint32_t>(access.bytes >> (address & sector_bytes))));
         for_each_cell(offset, size, [&](std::uint32_t& cell, std::uint32_t) {
           cell += cell < most_count / 2 ? (1U << requests_shift) + used : 0;
         });

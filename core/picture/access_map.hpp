@@ -1,3 +1,4 @@
+// A simulated launch's reads and writes as a picture.
 #pragma once
 
 #include <stop_token>

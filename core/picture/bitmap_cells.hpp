@@ -1,3 +1,4 @@
+// A predicate bitmap as a picture.
 #pragma once
 
 #include <bufscope/predicate_bitmap.hpp>

@@ -1,9 +1,10 @@
+// A simulated branch as a picture.
 #pragma once
 
 #include <bufscope/predicate_bitmap.hpp>
 
-#include "core/analysis/accesses.hpp"
 #include "core/picture/cells.hpp"
+#include "core/trace/accesses.hpp"
 
 namespace bufscope {
 

@@ -2,13 +2,15 @@
 
 #include <cmath>
 
+#include "core/findings/judge.hpp"
 #include "core/geometry/scalar_value.hpp"
 
 namespace bufscope {
 namespace {
 
 const Snapshot* snapshot_for(const SceneKey& key) {
-  return key.recording->object(key.allocation).snapshot_after(key.before ? key.step - 1 : key.step);
+  const RecordedObject& allocation = key.recording->object(key.allocation);
+  return key.before ? allocation.snapshot_before(key.step) : allocation.snapshot_after(key.step);
 }
 
 /// A stretch of a stored ByteMask.
@@ -44,7 +46,7 @@ class BufferScene::Reader {
     if (scene.previous_ != nullptr) before_.emplace(recording.reader(scene.previous_->contents));
     if (scene.snapshot_->uninitialised != ContentsId{})
       uninitialised_.emplace(recording.reader(scene.snapshot_->uninitialised));
-    for (const ContentsId mask : scene.finding_masks_) findings_.emplace_back(recording.reader(mask));
+
     if (scene.key_.flipped && scene.comparison_) replace_ = scene.comparison_->replacer();
   }
 
@@ -102,13 +104,10 @@ class BufferScene::Reader {
   bool load_uninitialised() { return uninitialised_ && uninitialised_->load(position(), std::ssize(row_.now)); }
 
   template <class Visit>
-  void for_each_finding(Visit visit) {
-    for (MaskReader& mask : findings_) {
-      if (!mask.load(position(), std::ssize(row_.now))) continue;
-      for (Int64 byte = 0; byte < std::ssize(row_.now); ++byte) {
-        if (mask.at(byte)) visit(byte);
-      }
-    }
+  void for_each_finding(Visit visit) const {
+    scene_.marked_.for_each_run(position(), position() + std::ssize(row_.now), [&](Int64 begin, Int64 end) {
+      for (Int64 at = begin; at < end; ++at) visit(at - position());
+    });
   }
 
   void read_elements(Index<2> first, std::span<Cell> into) {
@@ -121,7 +120,7 @@ class BufferScene::Reader {
       read_as_floats(type.scalar, &row_.now[first_byte + c * type.scalar_bytes()], element_bytes, values_[c]);
     }
     const std::array channels{values_[0].data(), values_[in_colour ? 1 : 0].data(), values_[in_colour ? 2 : 0].data()};
-    const bool made_now = !scene_.key_.before && scene_.allocation_.step == scene_.key_.step;
+    const bool made_now = !scene_.key_.before && scene_.allocation_.made == scene_.key_.step;
     const std::uint32_t always = made_now ? Cell::changed : 0U;
     for (std::size_t i = 0; i < into.size(); ++i) {
       const std::array values{channels[0][i], channels[1][i], channels[2][i]};
@@ -137,7 +136,7 @@ class BufferScene::Reader {
         if (uninitialised_->at(i * element_bytes + first_byte)) into[i] = {{}, Cell::uninitialised};
       }
     }
-    if (scene_.launch_ != nullptr) mark_predicates(first, into);
+    if (scene_.tiling_ != nullptr) mark_predicates(first, into);
     for (Int64 i = 0; scene_.comparison_ && i < std::ssize(into); ++i) {
       if (scene_.comparison_->differs(first + Index<2>(0, i))) into[i].flags |= Cell::differs;
     }
@@ -162,7 +161,7 @@ class BufferScene::Reader {
   ContentsReader now_;
   std::optional<ContentsReader> before_;
   std::optional<MaskReader> uninitialised_;
-  std::vector<MaskReader> findings_;
+
   std::function<void(Index<2>, ElementType, ByteSpan)> replace_;
   RowBytes row_;
   std::array<std::vector<float>, 3> values_;
@@ -190,18 +189,25 @@ BufferScene::BufferScene(SceneKey key, const std::stop_token& stop)
   if (key_.reference) comparison_.emplace(recording, key_.step, *key_.reference, stop);
   if (key_.access != AccessView::none && recording.trace_at(key_.step) != nullptr)
     accesses_.emplace(key_.recording, key_.step, key_.allocation, key_.access, stop);
-  if (snapshot_->step == key_.step) previous_ = allocation_.snapshot_after(key_.step - 1);
-  for (const Finding& finding : recording.findings()) {
-    if (finding.step != key_.step || finding.allocation != key_.allocation || finding.mask == ContentsId{}) continue;
-    finding_masks_.push_back(finding.mask);
+  if (snapshot_->step == key_.step) previous_ = allocation_.snapshot_before(key_.step);
+  marked_ = ByteMask(footprint().total_bytes());
+  for (const Finding& finding : recording.findings) {
+    if (finding.step == key_.step && finding.allocation == key_.allocation && finding.marks_bytes())
+      marked_ |= marked_bytes(recording, finding);
   }
-  const Launch* launch = recording.launch_up_to(key_.step);
-  if (launch == nullptr || launch->step != key_.step) return;
-  if (const auto placement = place_launch(recording, *launch, key_.allocation)) {
-    launch_ = launch;
+  const Tiling* tiling = recording.tiling_at(key_.step);
+  if (tiling == nullptr) return;
+  if (const auto placement = place_launch(recording, *tiling, key_.allocation)) {
+    tiling_ = tiling;
     placement_ = *placement;
-    bitmap_ = recording.bitmap(*launch);
+    bitmap_ = recording.bitmap(*tiling);
   }
+}
+
+std::optional<TransferSides> BufferScene::copy() const {
+  const Transfer* transfer = key_.recording->transfer_at(key_.step);
+  if (transfer == nullptr || transfer->kind != Transfer::Kind::rectangle) return std::nullopt;
+  return sides_of(*key_.recording, *transfer);
 }
 
 bool BufferScene::exists(const SceneKey& key) {
@@ -209,14 +215,14 @@ bool BufferScene::exists(const SceneKey& key) {
 }
 
 std::optional<bool> BufferScene::predicate_at(Index<2> cell) const {
-  if (launch_ == nullptr || !placement_.region.contains(cell)) return std::nullopt;
+  if (tiling_ == nullptr || !placement_.region.contains(cell)) return std::nullopt;
   return bitmap_.at(placement_.position_of(cell));
 }
 
 std::vector<std::pair<std::string, Region>> BufferScene::views() const {
   std::vector<std::pair<std::string, Region>> alive;
-  for (const RecordedObject& object : key_.recording->objects()) {
-    const bool is_view = object.allocation == key_.allocation && object.object != key_.allocation;
+  for (const RecordedObject& object : key_.recording->objects) {
+    const bool is_view = object.allocation == key_.allocation && object.id != key_.allocation;
     if (is_view && object.count_after(key_.before ? key_.step - 1 : key_.step) > 0)
       alive.emplace_back(object.name, layout().region_of(*object.layout));
   }

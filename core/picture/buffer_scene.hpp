@@ -1,5 +1,7 @@
+// An allocation at one step, as cells to draw.
 #pragma once
 
+#include "core/findings/transfer_rules.hpp"
 #include "core/picture/access_map.hpp"
 #include "core/picture/cells.hpp"
 #include "core/picture/placement.hpp"
@@ -52,16 +54,17 @@ class BufferScene : public CellSource {
   [[nodiscard]] const SceneKey& key() const { return key_; }
   [[nodiscard]] const Layout& layout() const { return *allocation_.layout; }
   [[nodiscard]] const Footprint& footprint() const { return allocation_.footprint; }
-  /// The step's launch, if its positions have a place here. Otherwise null.
-  [[nodiscard]] const Launch* launch() const { return launch_; }
+  /// Of the step's launch, if its positions have a place here. Otherwise null.
+  [[nodiscard]] const Tiling* tiling() const { return tiling_; }
   [[nodiscard]] const Placement& placement() const { return placement_; }
   /// Nothing outside the launch's placement.
   [[nodiscard]] std::optional<bool> predicate_at(Index<2> cell) const;
 
   [[nodiscard]] const std::optional<SceneComparison>& comparison() const { return comparison_; }
   [[nodiscard]] const std::optional<AccessMap>& accesses() const { return accesses_; }
-  /// The step's 2D copy, or null.
-  [[nodiscard]] const Copy* copy() const { return key_.recording->copy_at(key_.step); }
+  /// The rectangles of the step's 2D copy, if it has one.
+  [[nodiscard]] std::optional<TransferSides> copy() const;
+  [[nodiscard]] const std::string& name() const { return allocation_.name; }
   /// The views that are alive at the step, with their names.
   [[nodiscard]] std::vector<std::pair<std::string, Region>> views() const;
 
@@ -81,9 +84,8 @@ class BufferScene : public CellSource {
   const RecordedObject& allocation_;
   const Snapshot* snapshot_;
   const Snapshot* previous_ = nullptr;  ///< If the step changed it.
-  std::vector<ContentsId> finding_masks_;
-
-  const Launch* launch_ = nullptr;
+  ByteMask marked_;                     ///< By the step's findings.
+  const Tiling* tiling_ = nullptr;
   Placement placement_;
   PredicateBitmap bitmap_;
   std::optional<SceneComparison> comparison_;

@@ -33,7 +33,7 @@ void add_address(const BufferScene& scene, Index<2> cell, std::vector<std::strin
       fmt::format("= {} + {} × {} + {} × {}", base, cell[0], layout.pitch_bytes, cell[1], layout.type.size_bytes()));
   lines.push_back(fmt::format("= base {} {} B (0x{:X})", offset < 0 ? "−" : "+", std::abs(offset), std::abs(offset)));
   lines.push_back(fmt::format("sector {}", floor_div(offset, sector_bytes)));
-  if (const Int64 line = scene.key().recording->device().cache_line_bytes; line > 0) {
+  if (const Int64 line = scene.key().recording->device.cache_line_bytes; line > 0) {
     lines.back() += fmt::format(" · cache line {}", floor_div(offset, line));
   }
 }
@@ -86,7 +86,7 @@ CellText describe_cell(const BufferScene& scene, Index<2> cell, Radix radix) {
   add_contents(scene, cell, now, radix, text.lines);
   if (const auto on = scene.predicate_at(cell)) {
     const Index<2> position = scene.placement().position_of(cell);
-    const Extent<2> tile = scene.launch()->tile;
+    const Extent<2> tile = scene.tiling()->tile;
     text.lines.push_back(
         fmt::format("predicate {} · tile ({}, {})", *on ? "on" : "off", position[1] / tile[1], position[0] / tile[0]));
   }

@@ -1,3 +1,4 @@
+// What the Picked cell panel says.
 #pragma once
 
 #include "core/geometry/scalar_value.hpp"

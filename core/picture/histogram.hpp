@@ -1,3 +1,4 @@
+// The distribution of the values on show.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Lays a launch's threads over a buffer.
 #pragma once
 
 #include "core/recording/recording.hpp"
@@ -18,7 +19,7 @@ struct Placement {
 };
 
 /// Prefers the launch's output. Nothing if no operand in that allocation follows the launch's positions.
-[[nodiscard]] std::optional<Placement> place_launch(const Recording& recording, const Launch& launch,
+[[nodiscard]] std::optional<Placement> place_launch(const Recording& recording, const Tiling& tiling,
                                                     ObjectId allocation);
 
 }  // namespace bufscope

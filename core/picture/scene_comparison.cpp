@@ -1,8 +1,9 @@
 #include "core/picture/scene_comparison.hpp"
 
-#include "core/analysis/export.hpp"
+#include "core/arrays/export.hpp"
 #include "core/dumps/dump.hpp"
 #include "core/geometry/scalar_value.hpp"
+#include "core/recording/recorded_elements.hpp"
 
 namespace bufscope {
 namespace {
@@ -35,7 +36,7 @@ SceneComparison::SceneComparison(const Recording& recording, StepNumber step, Sc
                                  const std::stop_token& stop)
     : reference_(std::move(reference)), step_(step) {
   try {
-    ElementReader actual(recording, reference_.subject, step);
+    RecordedElements actual(recording, reference_.subject, step);
     const bool pitch_is_given = reference_.raw && reference_.raw->pitch_bytes;
     if (!reference_.file.empty())
       reference_.raw = settle_input(reference_.file, reference_.raw.value_or(request_for(actual.shape())));
@@ -58,7 +59,7 @@ SceneComparison::SceneComparison(const Recording& recording, StepNumber step, Sc
 std::unique_ptr<ArrayFile> SceneComparison::open() const {
   if (!reference_.file.empty()) return open_input(reference_.file, *reference_.raw, reference_.plane);
   if (!reference_.recording) refuse("there is no run before yet. Change something, or press F5");
-  return std::make_unique<ElementReader>(*reference_.recording, reference_.buffer, step_);
+  return std::make_unique<RecordedElements>(*reference_.recording, reference_.buffer, step_);
 }
 
 SceneComparison::Replacer SceneComparison::replacer() const {

@@ -1,6 +1,7 @@
+// Marks where a buffer on show differs from a reference.
 #pragma once
 
-#include "core/analysis/compare.hpp"
+#include "core/arrays/compare.hpp"
 #include "core/dumps/geometry.hpp"
 #include "core/recording/recording.hpp"
 

@@ -1,3 +1,4 @@
+// Colours for values.
 #pragma once
 
 #include <algorithm>

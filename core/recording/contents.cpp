@@ -15,14 +15,37 @@ ContentsWriter::ContentsWriter(RecordingSink& sink)
 }
 
 ContentsId ContentsWriter::add(Int64 size_bytes, const ByteSource& source) {
-  Contents contents{.size_bytes = size_bytes};
+  Contents none;
+  return update(none, size_bytes, {}, source);
+}
+
+ContentsId ContentsWriter::update(Contents& last, Int64 size_bytes, const std::vector<Int64>& changed,
+                                  const ByteSource& source) {
+  last.size_bytes = size_bytes;
+  last.chunks.resize(ceil_div(size_bytes, chunk_bytes));
+  for (const Int64 index : changed) last.chunks[index] = {};
   Bytes chunk;
-  for (Int64 offset = 0; offset < size_bytes; offset += chunk_bytes) {
-    chunk.resize(std::min(chunk_bytes, size_bytes - offset));
-    source(offset, chunk);
-    contents.chunks.push_back(add_chunk(chunk));
+  for (Int64 index = 0; index < std::ssize(last.chunks); ++index) {
+    if (last.chunks[index] != ChunkId{}) continue;
+    chunk.resize(std::min(chunk_bytes, size_bytes - index * chunk_bytes));
+    source(index * chunk_bytes, chunk);
+    last.chunks[index] = add_chunk(chunk);
   }
-  return add_contents(std::move(contents));
+  last.id = ContentsId{++contents_count_};
+  sink_.add(last);
+  return last.id;
+}
+
+StoredBytes ContentsWriter::add(const ByteMask& mask, const std::vector<StridedRuns>& likely) {
+  const Int64 count = mask.count();
+  if (count == 0) return {};
+  const auto [first_word, end_word] = mask.used_words();
+  const auto holder = std::ranges::find_if(likely, [&](const StridedRuns& runs) { return mask.lies_within(runs); });
+  const StridedRuns runs =
+      holder != likely.end() ? *holder : StridedRuns::between(64 * first_word, std::min(64 * end_word, mask.size()));
+  if (count == runs.count * runs.run_bytes) return {runs};
+  return {runs, add(mask.bits().first(ceil_div(std::min(64 * end_word, mask.size()), 8)).subspan(8 * first_word)),
+          first_word};
 }
 
 ContentsId ContentsWriter::add(ByteView bytes) {
@@ -42,16 +65,10 @@ ChunkId ContentsWriter::add_chunk(ByteView chunk) {
   return entry->second;
 }
 
-ContentsId ContentsWriter::add_contents(Contents contents) {
-  contents.id = ContentsId{++contents_count_};
-  sink_.add_contents(contents);
-  return contents.id;
-}
-
-ContentsReader::ContentsReader(const RecordingFile& file, ContentsId id)
-    : file_(file), contents_(file.contents(id)), unpacker_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+ContentsReader::ContentsReader(const RecordingFile& file, Contents contents)
+    : file_(file), contents_(std::move(contents)), unpacker_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   if (contents_.size_bytes < 0 || std::ssize(contents_.chunks) != ceil_div(contents_.size_bytes, chunk_bytes)) {
-    file.damaged(fmt::format("contents {} have the wrong number of chunks", static_cast<Int64>(id)));
+    file.damaged(fmt::format("contents {} have the wrong number of chunks", static_cast<Int64>(contents_.id)));
   }
 }
 

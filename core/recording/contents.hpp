@@ -6,14 +6,12 @@
 #include <memory>
 
 #include "core/recording/recording_file.hpp"
+#include "core/recording/rows.hpp"
 
 struct ZSTD_CCtx_s;
 struct ZSTD_DCtx_s;
 
 namespace bufscope {
-
-/// Fills `into` with the bytes from `offset` on.
-using ByteSource = std::function<void(Int64 offset, ByteSpan into)>;
 
 /// Contents that are not stored, but read from elsewhere when they are needed.
 struct LiveContents {
@@ -29,10 +27,14 @@ class ContentsWriter {
   /// Asks `source` for one chunk at a time, in order.
   ContentsId add(Int64 size_bytes, const ByteSource& source);
   ContentsId add(ByteView bytes);
+  /// Makes `last` a new contents, in which only the `changed` chunks are read from `source` again. With no earlier
+  /// contents in `last`, all are.
+  ContentsId update(Contents& last, Int64 size_bytes, const std::vector<Int64>& changed, const ByteSource& source);
+  /// The set is told in few numbers if it is one of the `likely` runs.
+  [[nodiscard]] StoredBytes add(const ByteMask& mask, const std::vector<StridedRuns>& likely = {});
 
  private:
   ChunkId add_chunk(ByteView chunk);
-  ContentsId add_contents(Contents contents);
 
   RecordingSink& sink_;
   std::shared_ptr<ZSTD_CCtx_s> packer_;
@@ -44,7 +46,7 @@ class ContentsWriter {
 /// Reads any range of one contents, unpacking only the chunks that it touches. For one thread.
 class ContentsReader {
  public:
-  ContentsReader(const RecordingFile& file, ContentsId id);
+  ContentsReader(const RecordingFile& file, Contents contents);
   ContentsReader(const RecordingFile& file, const LiveContents& live)
       : file_(file), contents_{.size_bytes = live.size_bytes}, live_(live.open()) {}
 

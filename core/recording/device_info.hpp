@@ -1,3 +1,4 @@
+// Descriptions of devices.
 #pragma once
 
 #include <array>
@@ -5,10 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace bufscope {
+#include "core/geometry/launch_shape.hpp"
 
-/// Sizes along x, y and z, in that order: the reverse of an Extent.
-using Dim3 = std::array<Int64, 3>;
+namespace bufscope {
 
 /// What a device says of itself. A figure of 0 means that it does not say.
 struct DeviceInfo {

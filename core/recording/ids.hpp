@@ -3,11 +3,16 @@
 #pragma once
 
 #include <bufscope/portable.hpp>
+#include <cstdint>
 
 namespace bufscope {
+
+using Int32 = std::int32_t;
 
 enum class ObjectId : Int64 {};
 enum class ContentsId : Int64 {};
 enum class ChunkId : Int64 {};
+enum class TextId : Int32 {};
+enum class FrameId : Int32 {};
 
 }  // namespace bufscope

@@ -1,246 +1,241 @@
 #include "core/recording/recording.hpp"
 
-#include <algorithm>
-
-#include "core/recording/stored_sweep.hpp"
 #include "core/support/overloaded.hpp"
 
 namespace bufscope {
 namespace {
 
-/// The last of `events`, which are in order of step, that is not after `step`.
-template <class T>
-const T* last_up_to(const std::vector<T>& events, StepNumber step) {
-  const auto after = std::ranges::upper_bound(events, step, {}, &T::step);
-  return after == events.begin() ? nullptr : &*(after - 1);
+struct ObjectKindEntry {
+  ObjectKind kind;
+  std::string_view name;
+  std::string_view stem;  ///< Of its objects' names.
+  std::string_view opencl_type;
+};
+
+constexpr auto object_kinds = std::to_array<ObjectKindEntry>({
+    {ObjectKind::context, "context", "context", "cl_context"},
+    {ObjectKind::queue, "queue", "queue", "cl_command_queue"},
+    {ObjectKind::buffer, "buffer", "buffer", "cl_mem"},
+    {ObjectKind::sub_buffer, "sub-buffer", "subbuffer", "cl_mem"},
+    {ObjectKind::image, "image", "image", "cl_mem"},
+    {ObjectKind::pipe, "pipe", "pipe", "cl_mem"},
+    {ObjectKind::sampler, "sampler", "sampler", "cl_sampler"},
+    {ObjectKind::program, "program", "program", "cl_program"},
+    {ObjectKind::kernel, "kernel", "kernel", "cl_kernel"},
+    {ObjectKind::event, "event", "event", "cl_event"},
+    {ObjectKind::view, "view"},
+    {ObjectKind::variable, "variable"},
+});
+
+const ObjectKindEntry& entry_of(ObjectKind kind) {
+  const auto* found = std::ranges::find(object_kinds, kind, &ObjectKindEntry::kind);
+  if (found == object_kinds.end()) refuse("an object is of no known kind");
+  return *found;
 }
 
-bool within(Int64 value, Int64 least, Int64 most) { return value >= least && value <= most; }
+/// The row of that number, which may be the next.
+template <class T>
+T& place_in(std::vector<T>& rows, Int64 number, const char* what) {
+  if (number < 1 || number > std::ssize(rows) + 1) refuse("{} {} is out of order", what, number);
+  return number > std::ssize(rows) ? rows.emplace_back() : rows[number - 1];
+}
 
 }  // namespace
 
-const Snapshot* RecordedObject::snapshot_after(StepNumber after) const { return last_up_to(snapshots, after); }
+const Snapshot* RecordedObject::snapshot_before(StepNumber step) const {
+  const std::span<const Snapshot> own = all_at(snapshots, step);
+  return !own.empty() && own.front().before_launch ? &own.front() : snapshot_after(step - 1);
+}
 
-const CountChanged* RecordedObject::change_up_to(StepNumber last) const { return last_up_to(counts, last); }
-
-Int64 RecordedObject::count_after(StepNumber after) const {
-  const CountChanged* change = change_up_to(after);
+Int64 RecordedObject::count_after(StepNumber step) const {
+  const CountChanged* change = change_up_to(step);
   return change == nullptr ? 0 : change->count;
 }
 
-Recording::Recording(std::unique_ptr<const RecordingFile> file) : file_(std::move(file)) {
-  constexpr Int64 batch = 1024;
-  for (Int64 first = 0;; first += batch) {
-    const std::vector<Event> events = file_->events(first, batch);
-    if (events.empty()) break;
-    try {
-      for (const Event& event : events) take(event);
-    } catch (const InputError& error) {
-      file_->damaged(error.what());
-    }
-  }
-}
-
-Recording::Recording(const std::vector<Event>& events, std::vector<LiveContents> contents)
-    : file_(std::make_unique<RecordingFile>()), live_(std::move(contents)) {
-  for (const Event& event : events) take(event);
-}
-
-SharedRecording Recording::open(const Path& path) {
-  return std::make_shared<const Recording>(std::make_unique<RecordingFile>(path));
-}
-
-SharedRecording Recording::corrected(ObjectId buffer, const Layout& layout) const {
-  check_layout(layout);
-  const RecordedObject& old = object(buffer);
-  if (layout.end_bytes() > old.footprint.size_bytes)
-    refuse("{} needs {} B, and {} has {} B", describe(layout), layout.end_bytes(), old.name, old.footprint.size_bytes);
-  auto copy = std::make_shared<Recording>(*this);
-  copy->take(copy->corrections_.emplace_back(LayoutSet{0, buffer, buffer, layout}));
-  return copy;
-}
-
-void Recording::save(const Path& path, std::vector<Event> more) const {
-  more.insert(more.begin(), corrections_.begin(), corrections_.end());
-  file_->save(path, more);
-}
-
-void Recording::take(const Event& event) {
-  const StepNumber step = std::visit([](const auto& any) { return any.step; }, event);
-  if (!within(step, 0, 1 << 30)) refuse("it has a step {}", step);
+void Recording::add(Row row) {
   std::visit(Overloaded{
-                 [&](const RunStarted& started) { device_ = started.device; },
-                 [&](const EmbeddedFile& file) { embedded_.push_back(file); },
-                 [&](const ObjectCreated& created) { take_object(created); },
-                 [&](const LayoutSet& set) { take_layout(set); },
-                 [&](const CountChanged& change) { known(change.object).counts.push_back(change); },
-                 [&](const Snapshot& snapshot) { known(snapshot.allocation).snapshots.push_back(snapshot); },
-                 [&](const Launch& launch) { take_launch(launch); },
-                 [&](const Copy& copy) { take_copy(copy); },
-                 [&](const Trace& trace) { take_trace(trace); },
-                 [&](const Sweep& sweep) { take_sweep(sweep); },
-                 [&](const Comparison& comparison) {
-                   known(comparison.object);
-                   comparisons_.push_back(comparison);
+                 [&](RunInfo& run) {
+                   device = run.device;
+                   findings_are_saved = run.findings_are_saved;
                  },
-                 [&](const Captured& captured) { take_capture(captured); },
-                 [&](const Finding& finding) { take_finding(finding); },
+                 [&](ProgramRun& run) { program = std::move(run); },
+                 [&](Text& one) { texts.push_back(std::move(one.text)); },
+                 [&](Contents& one) { place_in(contents, static_cast<Int64>(one.id), "contents") = one; },
+                 [&](EmbeddedFile& one) { embedded_files.push_back(std::move(one)); },
+                 [&](StackFrame& one) { frames.push_back(one); },
+                 [&](RecordedStep& one) {
+                   RecordedStep& place = place_in(steps, one.step, "step");
+                   one.released = place.released;
+                   place = one;
+                 },
+                 [&](ObjectRow& one) {
+                   ObjectRow& place = place_in(objects, static_cast<Int64>(one.id), "object");
+                   place = std::move(one);
+                 },
+                 [&](LayoutSet& one) { add_layout(one); },
+                 [&](CountChanged& one) { known(one.object).counts.push_back(std::move(one)); },
+                 [&](Snapshot& one) { known(one.allocation).snapshots.push_back(one); },
+                 [&](Misuse& one) { add_misuse(one); },
+                 [&](Launch& one) { launches.push_back(one); },
+                 [&](LaunchArgument& one) { arguments.push_back(one); },
+                 [&](Transfer& one) { transfers.push_back(one); },
+                 [&](Tiling& one) { tilings.push_back(std::move(one)); },
+                 [&](Timing& one) { timings.push_back(std::move(one)); },
+                 [&](Compilation& one) { compilations.push_back(std::move(one)); },
+                 [&](Trace& one) { traces.push_back(std::move(one)); },
+                 [&](Effects& one) { effects.push_back(std::move(one)); },
+                 [&](Incident& one) { incidents.push_back(std::move(one)); },
+                 [&](Comparison& one) { comparisons.push_back(std::move(one)); },
+                 [&](Allowance& one) { allowances.push_back(one); },
+                 [&](NotChecked& one) { not_checked.push_back(std::move(one)); },
+                 [&](Sweep& one) { sweep = std::move(one); },
+                 [&](Finding& one) { findings.push_back(std::move(one)); },
              },
-             event);
+             row);
 }
 
-void Recording::take_object(const ObjectCreated& created) {
-  if (capture_ || created.object != ObjectId{std::ssize(objects_) + 1})
-    refuse("the object {} is out of order", created.name);
-  const Footprint& footprint = created.footprint;
-  for (const Int64 part : {footprint.front_bytes, footprint.size_bytes, footprint.rear_bytes}) {
-    if (!within(part, 0, 4 * max_allocation_bytes)) refuse("{} has an impossible size", created.name);
+void Recording::for_each_row(const std::function<void(const Row&)>& visit) const {
+  const auto visit_all = [&](const auto&... tables) { (std::ranges::for_each(tables, std::cref(visit)), ...); };
+  visit(RunInfo{device, findings_are_saved});
+  if (program) visit(*program);
+  for (const std::string& one : texts) visit(Text{one});
+  visit_all(contents, embedded_files, frames, steps);
+  for (const RecordedObject& one : objects) {
+    visit(static_cast<const ObjectRow&>(one));
+    if (one.layout) visit(LayoutSet{one.id, one.allocation, *one.layout, one.basis});
+    visit_all(one.counts, one.snapshots);
   }
-  objects_.push_back({created});
-}
-
-void Recording::take_layout(const LayoutSet& set) {
-  check_layout(set.layout);
-  RecordedObject& allocation = known(set.allocation);
-  RecordedObject& object = known(set.object);
-  if (set.layout.end_bytes() > allocation.footprint.size_bytes) refuse("{} lies outside its allocation", object.name);
-  object.allocation = set.allocation;
-  object.layout = set.layout;
-  if (capture_) object.basis = LayoutBasis::user;
-  if (!allocation.layout) refuse("the view {} has no allocation", object.name);
-}
-
-void Recording::take_launch(const Launch& launch) {
-  bool possible = !launch.operands.empty();
-  for (const Operand& operand : launch.operands) possible = possible && known(operand.object).layout;
-  for (const Int64 side : {launch.extent[0], launch.extent[1], launch.tile[0], launch.tile[1], launch.lanes[0],
-                           launch.lanes[1], launch.per_lane}) {
-    possible = possible && within(side, 1, max_side);
-  }
-  possible = possible && Region{{}, launch.extent.tile(launch.tile).pad()}.contains(Region{{}, launch.covered});
-  if (!possible || launch.extent.size() > max_allocation_bytes)
-    refuse("the launch of step {} is impossible", launch.step);
-  launches_.push_back(launch);
-}
-
-void Recording::take_copy(const Copy& copy) {
-  const auto possible = [&](ObjectId allocation, const Layout& bytes) {
-    return known(allocation).layout && bytes.type.size_bytes() == 1 && within(bytes.offset_bytes, 0, Int64{1} << 62) &&
-           within(bytes.width(), 0, max_side) && within(bytes.height(), 0, max_side) &&
-           within(bytes.pitch_bytes, 1, max_side);
-  };
-  if (!possible(copy.source, copy.source_bytes) || !possible(copy.destination, copy.destination_bytes))
-    refuse("the copy of step {} is impossible", copy.step);
-  copies_.push_back(copy);
-}
-
-void Recording::take_trace(const Trace& trace) {
-  bool possible = !launches_.empty() && launches_.back().step == trace.step &&
-                  within(trace.blocks_per_group, 1, max_allocation_bytes) &&
-                  volume_within(trace.shape.grid, max_simulated_blocks) && volume_within(trace.shape.block, 1024);
-  for (const TracedBuffer& buffer : trace.buffers)
-    possible = possible && (buffer.allocation == ObjectId{} || known(buffer.allocation).layout);
-  if (!possible) refuse("the trace of step {} is impossible", trace.step);
-  traces_.push_back(trace);
-}
-
-void Recording::take_sweep(const Sweep& sweep) {
-  check_sweep(sweep);
-  sweep_ = sweep;
-}
-
-void Recording::take_finding(const Finding& finding) {
-  for (const ObjectId id : {finding.allocation, finding.object}) {
-    if (id != ObjectId{}) known(id);
-  }
-  for (const ObjectId id : finding.kept) known(id);
-  if (finding.mask != ContentsId{} && !known(finding.allocation).layout) refuse("a finding marks bytes of no buffer");
-  if (!capture_ && !finding.kept.empty()) refuse("a finding keeps objects alive outside a capture");
-  for (const CitedCall& cited : finding.cited) {
-    if (!capture_ || capture_->call_at(cited.step) == nullptr) refuse("a finding cites a step {}", cited.step);
-  }
-  if (finding.allowed) {
-    ++allowed_count_;
-  } else {
-    findings_.push_back(finding);
-  }
-}
-
-void Recording::take_capture(const Captured& captured) {
-  if (capture_ || !objects_.empty()) refuse("its capture is not its first");
-  capture_ = std::make_shared<const Capture>(Capture::load(captured, *file_));
-  objects_.reserve(capture_->objects.size());
-  for (const ObjectRow& row : capture_->objects) {
-    const ObjectId id{std::ssize(objects_) + 1};
-    const std::optional<Layout> layout = layout_of(row);
-    objects_.push_back({{row.made,
-                         id,
-                         layout ? ObjectCreated::Role::allocation : ObjectCreated::Role::kernel,
-                         capture_->name(id),
-                         std::string(handle_type_of(row.kind)),
-                         {0, row.size_bytes, 0}}});
-    if (layout) take_layout({0, id, id, *layout});
-    objects_.back().basis = row.basis;
-    objects_.back().counts.push_back({.step = row.made, .object = id, .count = 1});
-  }
-  for (StepNumber step = 1; step <= capture_->step_count(); ++step) {
-    const CallRow& call = *capture_->call_at(step);
-    if (const int by = count_change_of(call); by != 0) {
-      std::vector<CountChanged>& counts = known(call.object).counts;
-      counts.push_back({.step = step, .object = call.object, .taken = by > 0, .count = counts.back().count + by});
-    }
-  }
-  for (const LaunchRow& launch : capture_->launches) {
-    for (const bool after : {false, true}) {
-      for (const ArgumentRow& argument : capture_->arguments_of(launch)) {
-        if (const ContentsId contents = after ? argument.after : argument.before; contents != ContentsId{})
-          known(object_of(argument))
-              .snapshots.push_back({after ? launch.step : launch.step - 1, object_of(argument), contents});
-      }
-    }
-  }
+  visit_all(misuses, launches, arguments, transfers, tilings, timings, compilations, traces);
+  visit_all(effects, incidents, comparisons, allowances, not_checked);
+  if (findings_are_saved) visit_all(findings);
 }
 
 RecordedObject& Recording::known(ObjectId id) {
   const auto number = static_cast<Int64>(id);
-  if (!within(number, 1, std::ssize(objects_))) refuse("object {} is used before it is created", number);
-  return objects_[number - 1];
+  if (number < 1 || number > std::ssize(objects)) refuse("object {} is used before it is created", number);
+  return objects[number - 1];
 }
 
-const RecordedObject& Recording::object(ObjectId id) const { return objects_.at(static_cast<Int64>(id) - 1); }
-
-const RecordedObject* Recording::find_buffer(std::string_view name) const {
-  const auto found =
-      std::ranges::find_if(objects_, [&](const auto& object) { return object.layout && object.name == name; });
-  return found == objects_.end() ? nullptr : &*found;
+void Recording::add_layout(const LayoutSet& set) {
+  check_layout(set.layout);
+  const RecordedObject& allocation = known(set.allocation);
+  RecordedObject& one = known(set.object);
+  if (set.layout.end_bytes() > allocation.footprint.size_bytes)
+    refuse("{} needs {} B, and {} has {} B", describe(set.layout), set.layout.end_bytes(), allocation.name,
+           allocation.footprint.size_bytes);
+  if (set.object != set.allocation && !allocation.is_allocation()) refuse("the view {} has no allocation", one.name);
+  one.allocation = set.allocation;
+  one.layout = set.layout;
+  one.basis = set.basis;
 }
 
-const Launch* Recording::launch_up_to(StepNumber step) const { return last_up_to(launches_, step); }
-
-const Trace* Recording::trace_at(StepNumber step) const {
-  const Trace* trace = last_up_to(traces_, step);
-  return trace != nullptr && trace->step == step ? trace : nullptr;
+void Recording::add_misuse(const Misuse& misuse) {
+  if (step_at(misuse.step) == nullptr) refuse("there is no step {}", misuse.step);
+  ObjectId& first = steps[misuse.step - 1].released;
+  if (first == known(misuse.object).id) return;
+  if (first == ObjectId{}) first = misuse.object;
+  misuses.push_back(misuse);
 }
 
-const Copy* Recording::copy_at(StepNumber step) const {
-  const Copy* copy = last_up_to(copies_, step);
-  return copy != nullptr && copy->step == step ? copy : nullptr;
+const RecordedStep* Recording::step_at(StepNumber step) const {
+  return step >= 1 && step <= step_count() ? &steps[step - 1] : nullptr;
 }
 
-bool Recording::has_errors() const { return std::ranges::any_of(findings_, &Finding::is_error); }
+bool Recording::ran_to_its_end() const {
+  return program ? program->finished : !steps.empty() && steps.back().action == Action::end;
+}
+
+std::vector<ObjectId> Recording::objects_in(StepNumber step) const {
+  std::vector<ObjectId> found;
+  const auto note = [&](ObjectId id) {
+    if (id != ObjectId{} && std::ranges::count(found, id) == 0) found.push_back(id);
+  };
+  if (const Launch* launch = launch_at(step)) {
+    note(launch->kernel);
+    for (const LaunchArgument& argument : arguments_of(*launch)) note(object_of(argument));
+  }
+  if (const Transfer* transfer = transfer_at(step)) {
+    note(transfer->to.object);
+    note(transfer->from.object);
+  }
+  if (const RecordedStep* own = step_at(step)) {
+    for (const ObjectId id : {own->made, own->released, own->object}) note(id);
+  }
+  return found;
+}
+
+const RecordedObject* Recording::find_buffer(std::string_view wanted) const {
+  const auto found = std::ranges::find_if(objects, [&](const auto& one) { return one.layout && one.name == wanted; });
+  return found == objects.end() ? nullptr : &*found;
+}
+
+const ProgramCode* Recording::program_of(ObjectId id) const {
+  if (id != ObjectId{} && object(id).kind == ObjectKind::kernel) id = object(id).parent;
+  return id != ObjectId{} && object(id).kind == ObjectKind::program ? &object(id).code : nullptr;
+}
+
+std::string_view Recording::text(TextId id) const {
+  return id == TextId{} ? std::string_view() : texts[static_cast<int>(id) - 1];
+}
+
+ContentsReader Recording::reader(ContentsId id) const {
+  const auto number = static_cast<Int64>(id);
+  if (!live_contents.empty()) return {*file, live_contents.at(number - 1)};
+  if (number < 1 || number > std::ssize(contents)) file->damaged(fmt::format("contents {} are missing", number));
+  return {*file, contents[number - 1]};
+}
 
 std::string Recording::text(ContentsId id) const {
-  ContentsReader contents = reader(id);
-  if (contents.size_bytes() > Int64{256} << 20) file_->damaged("a text in it has more than 256 MiB");
-  std::string all(contents.size_bytes(), ' ');
-  contents.read(0, std::as_writable_bytes(std::span(all)));
+  ContentsReader bytes = reader(id);
+  if (bytes.size_bytes() > Int64{256} << 20) file->damaged("a text in it has more than 256 MiB");
+  std::string all(bytes.size_bytes(), ' ');
+  bytes.read(0, std::as_writable_bytes(std::span(all)));
   return all;
 }
 
-PredicateBitmap Recording::bitmap(const Launch& launch) const {
-  PredicateBitmap bitmap(launch.extent);
-  if (launch.bitmap != ContentsId{}) reader(launch.bitmap).read(0, std::as_writable_bytes(bitmap.words()));
+ByteMask Recording::mask(const StoredBytes& bytes, const Footprint& footprint) const {
+  if (bytes.bits == ContentsId{}) return {footprint.total_bytes(), bytes.runs};
+  ByteMask mask(footprint.total_bytes());
+  ContentsReader bits = reader(bytes.bits);
+  const Int64 words = ceil_div(bits.size_bytes(), 8);
+  if (bytes.first_word < 0 || bytes.first_word > ceil_div(mask.size(), 64) - words)
+    file->damaged("a set of bytes passes its allocation");
+  const std::span place(mask.use_words(bytes.first_word, bytes.first_word + words) + bytes.first_word, words);
+  bits.read(0, std::as_writable_bytes(place).first(bits.size_bytes()));
+  return std::move(mask) & StridedRuns::between(0, footprint.total_bytes());
+}
+
+PredicateBitmap Recording::bitmap(const Tiling& tiling) const {
+  PredicateBitmap bitmap(tiling.extent);
+  if (tiling.bitmap != ContentsId{}) reader(tiling.bitmap).read(0, std::as_writable_bytes(bitmap.words()));
   return bitmap;
+}
+
+std::string_view name_of(ObjectKind kind) { return entry_of(kind).name; }
+
+void complete_opencl_calls(Recording& recording) {
+  std::map<ObjectKind, Int64> counts;
+  for (RecordedObject& object : recording.objects) {
+    object.name = fmt::format("{}{}", entry_of(object.kind).stem, ++counts[object.kind]);
+    object.type = entry_of(object.kind).opencl_type;
+    object.counts.push_back({.step = object.made, .object = object.id, .count = 1});
+  }
+  recording.finish();
+  for (const RecordedStep& step : recording.steps) {
+    const int change = count_change_of(step);
+    if (change == 0) continue;
+    const Int64 before = recording.object(step.object).counts.back().count;
+    recording.object(step.object).counts.push_back({step.step, step.object, change > 0, {}, before + change});
+  }
+  for (Launch& launch : recording.launches) {
+    if (launch.kernel != ObjectId{}) launch.name = recording.object(launch.kernel).title;
+    for (const LaunchArgument& argument : recording.arguments_of(launch)) {
+      // No call lies between the step before and these contents.
+      if (argument.before != ContentsId{})
+        recording.add(Snapshot{launch.step - 1, object_of(argument), argument.before});
+      if (argument.after != ContentsId{}) recording.add(Snapshot{launch.step, object_of(argument), argument.after});
+    }
+  }
 }
 
 }  // namespace bufscope

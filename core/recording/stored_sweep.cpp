@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/recording/event_json.hpp"
+#include "core/recording/members.hpp"
 
 namespace bufscope {
 
@@ -26,15 +26,13 @@ void check_sweep(const Sweep& sweep) {
   if (!possible) refuse("its sweep is impossible");
 }
 
-std::string encode_sweep(const Sweep& sweep) { return json_text(event_to_json(sweep)); }
+std::string encode_sweep(const Sweep& sweep) { return json_text(Json(sweep)); }
 
 Sweep decode_sweep(std::string_view text) {
   try {
-    const Event event = event_from_json(Json::parse(text));
-    const auto* sweep = std::get_if<Sweep>(&event);
-    if (sweep == nullptr) refuse("its sweep is another kind of event");
-    check_sweep(*sweep);
-    return *sweep;
+    Sweep sweep = Json::parse(text).get<Sweep>();
+    check_sweep(sweep);
+    return sweep;
   } catch (const Json::exception& error) {
     refuse("its sweep is damaged: {}", error.what());
   }

@@ -10,7 +10,7 @@ namespace bufscope {
 /// Throws InputError for what no run can have measured.
 void check_sweep(const Sweep& sweep);
 
-/// Its event as JSON, for keeping it without a recording.
+/// As JSON, for keeping it without a recording.
 [[nodiscard]] std::string encode_sweep(const Sweep& sweep);
 /// Throws InputError.
 [[nodiscard]] Sweep decode_sweep(std::string_view text);

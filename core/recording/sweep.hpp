@@ -1,3 +1,4 @@
+// A sweep's measurements, as a recording keeps them.
 #pragma once
 
 #include <optional>
@@ -57,7 +58,6 @@ struct SweptDevice {
 struct Sweep {
   enum class State { running, settled, out_of_time, cancelled };
 
-  StepNumber step = 0;
   SweepAxis over;
   SweepAxis series;  ///< Without a second axis it has no name and one empty value.
   bool cold = false;

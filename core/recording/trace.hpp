@@ -2,87 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "core/recording/device_info.hpp"
 #include "core/recording/ids.hpp"
+#include "core/simulator/counts.hpp"
 #include "core/support/error.hpp"
 
 namespace bufscope {
-
-inline constexpr int warp_lanes = 32;
-inline constexpr int shared_banks = 32;
-inline constexpr Int64 bank_bytes = 4;
-inline constexpr Int64 cache_line_bytes = 128;
-inline constexpr Int64 max_simulated_blocks = Int64{1} << 50;
-
-struct LaunchShape {
-  Dim3 grid{1, 1, 1};  ///< In blocks.
-  Dim3 block{1, 1, 1};
-  Int64 shared_bytes = 0;  ///< CUDA's dynamic shared memory. The rest is for OpenCL.
-  Dim3 offset{};
-  int dimensions = 3;
-  bool driver_chooses_block = false;  ///< Then `block` is all ones.
-};
-
-[[nodiscard]] constexpr Int64 volume(const Dim3& size) { return size[0] * size[1] * size[2]; }
-/// Whether every side is at least 1, and their product at most `most`.
-[[nodiscard]] constexpr bool volume_within(const Dim3& size, Int64 most) {
-  return size[0] >= 1 && size[1] >= 1 && size[2] >= 1 && size[0] <= most / size[2] / size[1];
-}
-/// Blocks and threads are numbered with x fastest.
-[[nodiscard]] constexpr Dim3 unflatten(Int64 number, const Dim3& size) {
-  return {number % size[0], number / size[0] % size[1], number / size[0] / size[1]};
-}
-[[nodiscard]] constexpr Int64 flatten(const Dim3& at, const Dim3& size) {
-  return (at[2] * size[1] + at[1]) * size[0] + at[0];
-}
-
-struct ThreadId {
-  Int64 block = 0;
-  int thread = 0;  ///< Within the block.
-  bool operator==(const ThreadId&) const = default;
-};
-
-struct SourceLine {
-  std::string file;  ///< Without its folder.
-  int line = 0;      ///< From 1; 0 when it is not known.
-  bool operator==(const SourceLine&) const = default;
-};
-
-enum class AccessKind { load, store, atomic };
-inline constexpr std::array all_access_kinds{AccessKind::load, AccessKind::store, AccessKind::atomic};
-
-/// Sums over requests. A request is one warp-wide access with at least one active lane.
-struct Counts {
-  Int64 requests = 0;
-  Int64 cost = 0;         ///< Sectors in global memory, wavefronts in shared memory.
-  Int64 ideal = 0;        ///< The cost if each request's bytes lay as well as they could.
-  Int64 bytes = 0;        ///< Distinct within each request.
-  Int64 cache_lines = 0;  ///< In global memory.
-
-  Counts& operator+=(const Counts& more) {
-    return *this = {requests + more.requests, cost + more.cost, ideal + more.ideal, bytes + more.bytes,
-                    cache_lines + more.cache_lines};
-  }
-  bool operator==(const Counts&) const = default;
-};
-
-struct Traffic {
-  Counts load;
-  Counts store;
-  Counts atomic;
-
-  [[nodiscard]] Counts& operator[](AccessKind kind) {
-    return kind == AccessKind::load ? load : kind == AccessKind::store ? store : atomic;
-  }
-  [[nodiscard]] const Counts& operator[](AccessKind kind) const {
-    return kind == AccessKind::load ? load : kind == AccessKind::store ? store : atomic;
-  }
-  [[nodiscard]] Counts total() const { return (Counts(load) += store) += atomic; }
-  bool operator==(const Traffic&) const = default;
-};
 
 struct LineTraffic {
   SourceLine at;
@@ -111,7 +39,9 @@ struct TracedBuffer {
   ObjectId allocation{};  ///< None for a built-in kernel's bitmap.
   std::uint64_t address = 0;
   Traffic global;
-  ContentsId reach{};  ///< For each group of blocks, the first offset that it touched and one past the last.
+  ContentsId reach{};     ///< For each group of blocks, the first offset that it touched and one past the last.
+  SourceLine worst_load;  ///< This and the next are the lines that waste the most sectors.
+  SourceLine worst_store;
 };
 
 /// What the simulator counted in a launch, and what it needs to run any block of it again.
@@ -129,7 +59,8 @@ struct Trace {
   std::string entry;
   LaunchShape shape;
   ContentsId parameters{};
-  std::vector<Int64> local_bytes;  ///< OpenCL's local arguments.
+  std::vector<Int64> local_bytes;                  ///< OpenCL's local arguments.
+  std::map<std::string, std::uint64_t> variables;  ///< The addresses of the module's variables, by symbol.
   Int64 blocks_per_group = 1;
   bool independent = true;  ///< No block touched what another wrote, so each can run again alone.
 };

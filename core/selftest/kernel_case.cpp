@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/kernels/reference.hpp"
+#include "core/device/kernels/reference.hpp"
 
 namespace bufscope {
 namespace {
@@ -77,8 +77,8 @@ std::string KernelCase::experiment() const {
 }
 
 std::string KernelCase::fault_in(const Recording& recording) const {
-  const auto error = std::ranges::find_if(recording.findings(), &Finding::is_error);
-  if (error != recording.findings().end()) return fmt::format("{}: {}", name_of(error->kind), error->message);
+  const auto error = std::ranges::find_if(recording.findings, &Finding::is_error);
+  if (error != recording.findings.end()) return fmt::format("{}: {}", name_of(error->kind), error->message);
 
   AllocationCopy src(recording, "src", launch_step - 1);
   if (src.bytes != AllocationCopy(recording, "src", launch_step).bytes) return "the input was changed";

@@ -3,7 +3,7 @@
 // too.
 #pragma once
 
-#include "core/kernels/catalogue.hpp"
+#include "core/device/kernels/catalogue.hpp"
 #include "core/recording/recording.hpp"
 
 namespace bufscope {

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-#include "core/analysis/export.hpp"
-#include "core/analysis/same_outputs.hpp"
+#include "core/arrays/export.hpp"
 #include "core/compilers/clang.hpp"
-#include "core/experiment/experiment_file.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/recording/recorded_elements.hpp"
 #include "core/selftest/kernel_case.hpp"
 #include "core/support/embedded.hpp"
 #include "core/support/stopwatch.hpp"
 #include "core/support/temporary.hpp"
+#include "core/sweep/same_outputs.hpp"
 
 namespace bufscope {
 namespace {
@@ -52,7 +53,7 @@ class DeviceChecker {
   void run(const std::string& id, const std::function<void(const std::string&)>& listener) {
     try {
       result_.devices = on_device_.list_devices();
-      device_ = on_device_.run({.device = id})->device();
+      device_ = on_device_.run({.device = id})->device;
     } catch (const DeviceError& error) {
       result_.device = id;
       result_.device_error = error.what();
@@ -104,9 +105,9 @@ class DeviceChecker {
     check(entry, [&] {
       const SharedRecording simulated =
           on_simulator_.run(request_for(experiment, device_.backend == "cuda" ? "sim:cuda" : "sim"));
-      const auto error = std::ranges::find_if(simulated->findings(), &Finding::is_error);
-      return error != simulated->findings().end() ? "on sim, " + error->message
-                                                  : output_difference(*simulated, *real, output, tolerance);
+      const auto error = std::ranges::find_if(simulated->findings, &Finding::is_error);
+      return error != simulated->findings.end() ? "on sim, " + error->message
+                                                : output_difference(*simulated, *real, output, tolerance);
     });
   }
 
@@ -129,14 +130,14 @@ class DeviceChecker {
     SharedRecording real;
     check({.group = "reference", .name = name, .experiment = experiment}, [&]() -> std::string {
       real = on_device_.run(request_for(experiment, device_.id));
-      if (real->has_errors()) return std::ranges::find_if(real->findings(), &Finding::is_error)->message;
-      ElementReader source(*real, "src");
+      if (real->has_errors()) return std::ranges::find_if(real->findings, &Finding::is_error)->message;
+      RecordedElements source(*real, "src");
       Bytes values(source.shape().extent.size());
       source.read(0, values);
       std::array<std::uint32_t, 256> expected{};
       for (const std::byte value : values) ++expected[static_cast<int>(value)];
       std::array<std::uint32_t, 256> got{};
-      ElementReader(*real, "dst").read(0, std::as_writable_bytes(std::span(got)));
+      RecordedElements(*real, "dst").read(0, std::as_writable_bytes(std::span(got)));
       return got == expected ? "" : "its counts are not the host's";
     });
     compare_with_simulator(name, experiment, real, "dst", {});

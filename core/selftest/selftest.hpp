@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "core/worker/nsight.hpp"
+#include "core/selftest/nsight.hpp"
 
 namespace bufscope {
 

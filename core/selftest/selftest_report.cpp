@@ -1,6 +1,6 @@
 #include <sys/utsname.h>
 
-#include "core/recording/event_json.hpp"
+#include "core/recording/row_json.hpp"
 #include "core/selftest/selftest.hpp"
 #include "core/support/text.hpp"
 
@@ -52,7 +52,7 @@ std::string selftest_json(const Selftest& result) {
                    {"not_run", result.count(SelfCheck::Result::not_run)},
                    {"seconds", result.seconds}};
   if (!result.device_error.empty()) json["error"] = result.device_error;
-  json.update(OrderedJson::parse(json_text(Json(result.devices))));
+  json.update(OrderedJson::parse(json_text(devices_to_json(result.devices))));
   json["counts"] = OrderedJson::parse(nsight_json(result.counts))["counts"];
   json["checks"] = OrderedJson::array();
   for (const SelfCheck& check : result.checks) {

@@ -11,12 +11,10 @@ using Address = std::uint64_t;
 
 enum class Space : std::uint8_t { generic, global, constant, shared, local, parameter, reg };
 
-/// Each buffer lies in the middle of a region of its own, so that a stray address still tells whose it is.
+/// Each allocation lies in the middle of a region of its own. The gap on either side is larger than any allocation, so
+/// a stray address still tells whose it is.
 inline constexpr int region_bits = 40;
-inline constexpr Int64 first_buffer_region = 1;
-inline constexpr Int64 buffer_regions = 4000;
-/// `__device__` and `__constant__` variables follow from here.
-inline constexpr Int64 first_variable_region = Int64{1} << 20;
+inline constexpr Int64 region_count = Int64{1} << (63 - region_bits);
 
 [[nodiscard]] constexpr Int64 region_of(Address address) { return static_cast<Int64>(address >> region_bits); }
 [[nodiscard]] constexpr Address base_of_region(Int64 region) {

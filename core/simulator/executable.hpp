@@ -1,3 +1,4 @@
+// A kernel in the form that the simulator runs.
 #pragma once
 
 #include <array>
@@ -87,7 +88,7 @@ struct FramePart {
 };
 
 struct Call {
-  Slot target = 0;  ///< Holds function_window plus the routine's number.
+  Slot target = 0;  ///< Holds a function's address.
   Slot frame = 0;   ///< The caller's.
   std::vector<FramePart> arguments;
   std::vector<FramePart> results;
@@ -156,11 +157,6 @@ struct SharedVariable {
   Int64 size = 0;
 };
 
-struct ModuleVariable {
-  std::string name;
-  Bytes contents;
-};
-
 struct Ptx {
   std::string name;  ///< The file that lines count in where the text names no other.
   std::string text;
@@ -172,6 +168,7 @@ struct Executable {
   std::string entry;
   std::vector<BasicBlock> blocks;
   std::vector<Routine> routines;  ///< The kernel comes first. Its parameters lie in the parameter window.
+  std::vector<int> routine_at;    ///< By a function's address, from function_window on; 0 for none.
   std::vector<Site> sites;
   std::vector<Call> calls;
   std::vector<Preset> presets;
@@ -180,7 +177,7 @@ struct Executable {
   Slot register_bytes = fixed::end;
   std::vector<SharedVariable> shared;  ///< The first is the dynamic one, which a launch places and sizes.
   Int64 shared_bytes = 0;
-  std::vector<ModuleVariable> variables;
+
   std::vector<SourceLine> lines;
   Int64 parameter_bytes = 0;
   Int64 max_block_threads = max_threads;
@@ -189,10 +186,5 @@ struct Executable {
 
 /// Source files whose names start with this are libraries'. Their inlined code counts for the line that called it.
 inline constexpr char library_mark = '<';
-
-/// Throws InputError, naming the instruction and its source line, for anything that the simulator cannot run.
-/// `module` is `source`, parsed.
-[[nodiscard]] std::shared_ptr<const Executable> decode_kernel(std::shared_ptr<const Ptx> source, const Module& module,
-                                                              const std::string& entry);
 
 }  // namespace bufscope::sim

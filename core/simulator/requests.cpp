@@ -6,15 +6,15 @@
 
 namespace bufscope::sim {
 
-Piece& Pieces::piece_at(Address span) {
+SpanAccess& SpanAccesses::access_at(Address span) {
   for (int i = span <= highest_ ? count_ - 1 : -1; i >= 0; --i) {
-    if (pieces_[i].span == span) return pieces_[i];
+    if (accesses_[i].span == span) return accesses_[i];
   }
   highest_ = std::max(highest_, span);
-  return pieces_[count_++] = {span, 0, 0};
+  return accesses_[count_++] = {span, 0, 0};
 }
 
-Pieces::Pieces(const Addresses& addresses, Lanes lanes, int size) {
+SpanAccesses::SpanAccesses(const Addresses& addresses, Lanes lanes, int size) {
   const Address first = addresses[0];
   Address irregular = ~lanes | first % size | (first >> 63);
   for (unsigned lane = 0, offset = 0; lane < warp_lanes; ++lane, offset += size)
@@ -23,38 +23,38 @@ Pieces::Pieces(const Addresses& addresses, Lanes lanes, int size) {
     // The usual request: all lanes side by side.
     const int shift = std::countr_zero(static_cast<unsigned>(size));
     for (Int64 begin = static_cast<Int64>(first % span_bytes); begin + warp_lanes * size > 0; begin -= span_bytes) {
-      pieces_[count_++] = {first - begin, bits_between(begin, begin + warp_lanes * size),
-                           static_cast<Lanes>(bits_between(-begin >> shift, (span_bytes - begin) >> shift))};
+      accesses_[count_++] = {first - begin, bits_between(begin, begin + warp_lanes * size),
+                             static_cast<Lanes>(bits_between(-begin >> shift, (span_bytes - begin) >> shift))};
     }
     return;
   }
   const std::uint64_t bytes = bits_between(0, size);
-  Piece* piece = nullptr;
+  SpanAccess* access = nullptr;
   for_each_lane(lanes, [&](int lane) {
     const Address within = addresses[lane] % span_bytes;
     const Address span = addresses[lane] - within;
-    if (piece == nullptr || piece->span != span) piece = &piece_at(span);
-    piece->bytes |= bytes << within;
-    piece->lanes |= 1U << lane;
+    if (access == nullptr || access->span != span) access = &access_at(span);
+    access->bytes |= bytes << within;
+    access->lanes |= 1U << lane;
     if (within + size <= span_bytes) return;
-    piece = &piece_at(span + span_bytes);
-    piece->bytes |= bytes >> (span_bytes - within);
-    piece->lanes |= 1U << lane;
+    access = &access_at(span + span_bytes);
+    access->bytes |= bytes >> (span_bytes - within);
+    access->lanes |= 1U << lane;
   });
 }
 
-Counts Pieces::sectors() const {
+Counts SpanAccesses::sectors() const {
   Counts counts{.requests = 1};
   Address highest = 0;
-  for (const Piece& piece : *this) {
-    counts.cost += (piece.bytes >> sector_bytes != 0 ? 1 : 0) + (piece.bytes << sector_bytes != 0 ? 1 : 0);
-    counts.bytes += piece.bytes == ~std::uint64_t{0} ? span_bytes : std::popcount(piece.bytes);
-    const Address other_half = piece.span ^ span_bytes;
-    const bool line_seen = other_half <= highest && std::any_of(begin(), &piece, [&](const Piece& earlier) {
+  for (const SpanAccess& access : *this) {
+    counts.cost += (access.bytes >> sector_bytes != 0 ? 1 : 0) + (access.bytes << sector_bytes != 0 ? 1 : 0);
+    counts.bytes += access.bytes == ~std::uint64_t{0} ? span_bytes : std::popcount(access.bytes);
+    const Address other_half = access.span ^ span_bytes;
+    const bool line_seen = other_half <= highest && std::any_of(begin(), &access, [&](const SpanAccess& earlier) {
                              return earlier.span == other_half;
                            });
     counts.cache_lines += line_seen ? 0 : 1;
-    highest = std::max(highest, piece.span);
+    highest = std::max(highest, access.span);
   }
   counts.ideal = ceil_div(counts.bytes, sector_bytes);
   return counts;
@@ -62,7 +62,7 @@ Counts Pieces::sectors() const {
 
 Counts wavefronts(const Addresses& addresses, Lanes lanes, int size) {
   Counts counts{.requests = 1};
-  const int together = std::min<int>(warp_lanes, shared_banks * bank_bytes / size);
+  const int together = static_cast<int>(std::min<Int64>(warp_lanes, shared_banks * bank_bytes / size));
   for (int first = 0; first < warp_lanes; first += together) {
     const auto group = static_cast<Lanes>(lanes & bits_between(first, first + together));
     if (group == 0) continue;

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "core/geometry/byte_mask.hpp"
 #include "core/simulator/executable.hpp"
 
 namespace bufscope::sim {
@@ -12,35 +13,27 @@ using Addresses = std::array<Address, warp_lanes>;
 /// Bookkeeping goes by spans of this many bytes, which one word can mask.
 inline constexpr Int64 span_bytes = 64;
 
-/// The bits from `begin` up to `end`, either of which may lie outside the word.
-[[nodiscard]] constexpr std::uint64_t bits_between(Int64 begin, Int64 end) {
-  const auto below = [](Int64 bit) {
-    return bit <= 0 ? 0 : bit >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << bit) - 1;
-  };
-  return below(end) & ~below(begin);
-}
-
 /// What a request touches of one span.
-struct Piece {
+struct SpanAccess {
   Address span;  ///< Its first address.
   std::uint64_t bytes;
   Lanes lanes;
 };
 
-/// The bytes of one request, with one piece for each span.
-class Pieces {
+/// The bytes of one request, with one access for each span.
+class SpanAccesses {
  public:
-  Pieces(const Addresses& addresses, Lanes lanes, int size);
+  SpanAccesses(const Addresses& addresses, Lanes lanes, int size);
 
-  [[nodiscard]] const Piece* begin() const { return pieces_.data(); }
-  [[nodiscard]] const Piece* end() const { return pieces_.data() + count_; }
+  [[nodiscard]] const SpanAccess* begin() const { return accesses_.data(); }
+  [[nodiscard]] const SpanAccess* end() const { return accesses_.data() + count_; }
   /// In global memory a request costs the distinct 32 B sectors that it touches.
   [[nodiscard]] Counts sectors() const;
 
  private:
-  Piece& piece_at(Address span);
+  SpanAccess& access_at(Address span);
 
-  std::array<Piece, std::size_t{2} * warp_lanes> pieces_;
+  std::array<SpanAccess, std::size_t{2} * warp_lanes> accesses_;
   int count_ = 0;
   Address highest_ = 0;
 };

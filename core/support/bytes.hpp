@@ -1,9 +1,11 @@
+// Names for runs of bytes.
 #pragma once
 
 #include <algorithm>
 #include <bufscope/portable.hpp>
 #include <cstddef>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -12,6 +14,12 @@ namespace bufscope {
 using Bytes = std::vector<std::byte>;
 using ByteSpan = std::span<std::byte>;
 using ByteView = std::span<const std::byte>;
+
+/// Fills `into` with the bytes from `offset` on.
+using ByteSource = std::function<void(Int64 offset, ByteSpan into)>;
+
+/// Large buffers are stored, compared and undone in chunks of this size.
+inline constexpr Int64 chunk_bytes = Int64{128} << 10;
 
 /// The T at an address of any alignment.
 template <class T>

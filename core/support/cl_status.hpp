@@ -1,3 +1,4 @@
+// The names of OpenCL's status codes.
 #pragma once
 
 #include <string>

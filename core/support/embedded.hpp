@@ -1,3 +1,4 @@
+// Source files that are compiled into the program as text.
 #pragma once
 
 #include <string_view>

@@ -1,3 +1,4 @@
+// The exceptions that the project throws.
 #pragma once
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// A helper for std::visit.
 #pragma once
 
 namespace bufscope {

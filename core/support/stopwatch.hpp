@@ -1,3 +1,4 @@
+// Measuring time on the host.
 #pragma once
 
 #include <chrono>

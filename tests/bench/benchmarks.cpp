@@ -7,7 +7,7 @@
 #include <QTemporaryDir>
 #include <QTest>
 
-#include "core/analysis/timing.hpp"
+#include "core/arrays/median.hpp"
 #include "core/support/stopwatch.hpp"
 #include "tests/bench/peak_memory.hpp"
 #include "ui/memory/memory_view.hpp"
@@ -67,7 +67,7 @@ class Subject {
     const SharedRecording recording = WorkerClient(BUFSCOPE_CLI).run({copies(side, 1)});
     const RecordedObject& buffer = *recording->find_buffer("src");
     const Stopwatch watch;
-    const auto loaded = ui::LoadedScene::load({recording, buffer.object, 3, 0});
+    const auto loaded = ui::LoadedScene::load({recording, buffer.id, 3, 0});
     load_ms = watch.elapsed_ms();
     ui::MemoryStyle style;
     style.shown.set();

@@ -2,7 +2,8 @@
 
 #include <QScrollBar>
 
-#include "core/analysis/timing.hpp"
+#include "core/arrays/median.hpp"
+#include "core/findings/judge.hpp"
 #include "core/support/process.hpp"
 #include "core/support/stopwatch.hpp"
 #include "core/support/temporary.hpp"
@@ -46,7 +47,7 @@ void capture_cost(benchmark::State& state, const std::vector<std::string>& progr
   const TemporaryFolder folder;
   for ([[maybe_unused]] auto turn : state) {
     const CaptureCost cost(state, program, folder.path() / "run", 21);
-    const double calls = Recording::open(folder.path() / "run")->capture()->step_count();
+    const double calls = open_recording(folder.path() / "run")->step_count();
     state.counters = {{"plain_ms", cost.plain_ms},
                       {"captured/plain", cost.ratio},
                       {"calls", calls},

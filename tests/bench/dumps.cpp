@@ -1,7 +1,7 @@
 // How often a dump's geometry is guessed, and how soon it shows. docs/performance.md explains the figures.
 #include <benchmark/benchmark.h>
 
-#include "core/analysis/timing.hpp"
+#include "core/arrays/median.hpp"
 #include "core/dumps/dump.hpp"
 #include "core/support/process.hpp"
 #include "core/support/stopwatch.hpp"

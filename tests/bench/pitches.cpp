@@ -5,10 +5,10 @@
 #include <opencv2/core/ocl.hpp>
 #include <thread>
 
-#include "core/analysis/sweep_report.hpp"
-#include "core/experiment/experiment_file.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
 #include "core/support/stopwatch.hpp"
-#include "core/worker/sweeper.hpp"
+#include "core/sweep/sweep_report.hpp"
+#include "core/sweep/sweeper.hpp"
 
 namespace bufscope {
 namespace {

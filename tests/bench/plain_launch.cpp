@@ -7,8 +7,8 @@ int main(int /*argc*/, char** argv) {
   const int height = std::stoi(argv[4]);
   const std::unique_ptr<Device> device = open_opencl_device(0);
   const Footprint footprint{0, Int64{4} * width * height, 0};
-  const std::unique_ptr<Memory> src = device->allocate(footprint, {}, nullptr);
-  const std::unique_ptr<Memory> dst = device->allocate(footprint, {}, nullptr);
+  const std::unique_ptr<DeviceMemory> src = device->allocate(footprint, {}, nullptr);
+  const std::unique_ptr<DeviceMemory> dst = device->allocate(footprint, {}, nullptr);
   device->compile({{argv[1], read_text(argv[1], 1 << 20)}})
       ->kernel(argv[2], {}, nullptr)
       ->launch({{width / 32, height / 8, 1}, {32, 8, 1}},

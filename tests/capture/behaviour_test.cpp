@@ -1,7 +1,8 @@
 #include <set>
 
-#include "core/analysis/export.hpp"
-#include "core/capture/layouts.hpp"
+#include "core/arrays/export.hpp"
+#include "core/findings/judge.hpp"
+#include "core/programs/layouts.hpp"
 #include "tests/capture/fixture.hpp"
 #include "tests/support/lab.hpp"
 
@@ -61,7 +62,7 @@ TEST_F(Capturing, ASnapshotThatCouldDeadlockIsSkippedAndNoted) {
 TEST_F(Capturing, SnapshotsHoldEachLaunchsOwnResult) {
   for (const char* mode : {"out-of-order", "no-access"}) {
     const Report report = capture(subject(mode), {"--snapshots=bump"});
-    const SharedRecording recording = Recording::open(file);
+    const SharedRecording recording = open_recording(file);
     const double start = values_of(*recording, "buffer1", report["launches"][0]["step"].get<int>() - 1)[0];
     int done = 0;
     for (const Report& launch : report["launches"])
@@ -88,15 +89,15 @@ TEST_F(Capturing, LayoutsSayWhereTheyCameFrom) {
   EXPECT_EQ(layout("launches 1"), (Report{100, 60, "f32", 512, "contents"}));
   EXPECT_EQ(layout("leak-sub-buffer"), (Report{30720, 1, "u8", 30720, "none"}));
   EXPECT_EQ(layout("images"), (Report{33, 20, "u8x4", 132, "image description"}));
-  const std::vector<double> pixels = values_of(*Recording::open(file), "image1");
+  const std::vector<double> pixels = values_of(*open_recording(file), "image1");
   EXPECT_THAT(std::vector(pixels.end() - 4, pixels.end()), ElementsAre(32, 19, 7, 9));
   EXPECT_THAT(run_command({BUFSCOPE_CLI, "lab", file, "-o", experiment}).err, says("image1", "only buffers"));
 }
 
 TEST_F(Capturing, ACorrectedLayoutIsSavedAndMustFit) {
   capture(subject("launches 1"), {"--snapshots=all"});
-  with_layout(*Recording::open(file), "buffer1", "u16 pitch 1024")->save(file);
-  const SharedRecording recording = Recording::open(file);
+  with_layout(*open_recording(file), "buffer1", "u16 pitch 1024")->save(file);
+  const SharedRecording recording = open_recording(file);
   EXPECT_EQ(describe(*recording->find_buffer("buffer1")->layout), "512 × 30 u16 · pitch 1024 B");
   EXPECT_EQ(recording->find_buffer("buffer1")->basis, LayoutBasis::user);
   EXPECT_THAT(error_of([&] { return with_layout(*recording, "buffer1", "128x61 f32"); }), says("31232 B", "30720 B"));

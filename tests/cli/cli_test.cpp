@@ -50,7 +50,8 @@ TEST_F(Cli, RunAndReportPrintTheSameObject) {
   EXPECT_EQ(
       dst,
       Json::parse(
-          R"({"name": "dst", "width": 1000, "height": 750, "type": "f32", "pitch": 4096, "size": 3072000, "padding_bytes": 72000, "refcounts": [1, 2, 1, 0]})"));
+          R"({"name": "dst", "width": 1000, "height": 750, "type": "f32", "pitch": 4096, "size": 3072000, "padding_bytes": 72000, "refcounts": [1, 2, 1, 0],
+              "kind": "buffer", "bytes": 3072000, "layout_from": "stated sizes"})"));
   EXPECT_EQ(report["launches"][0]["active"], 250500);
   const Json& time = report["launches"][0]["time_ms"];
   EXPECT_TRUE(time["low"] <= time["median"] && time["median"] <= time["high"] && time["samples"] >= 6) << time;

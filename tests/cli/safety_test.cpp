@@ -5,8 +5,9 @@
 
 #include <csignal>
 
-#include "core/experiment/experiment_file.hpp"
-#include "core/experiment/kernel_file.hpp"
+#include "core/findings/judge.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/lab/experiment/kernel_file.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
@@ -43,6 +44,7 @@ class Safety : public testing::Test {
 };
 
 TEST_F(Safety, ARecordingCannotNameALocalFileAsItsContents) {
+  scratch.write("run.bufscope", contents_of(source_folder / "tests/data/format-1/sample.bufscope"));
   SQLite::Database(recording.string(), SQLite::OPEN_READWRITE)
       .exec(fmt::format(
           R"(UPDATE contents SET json = '{{"id": 2, "size_bytes": 10, "chunks": [], "outside_file": "{}", "outside_offset": 0}}' WHERE id = 2)",
@@ -55,23 +57,23 @@ TEST_F(Safety, ARecordingCannotNameALocalFileAsItsContents) {
 TEST_F(Safety, ARecordingsExperimentReachesNoLocalFile) {
   scratch.write("secret.h", "");
   std::filesystem::create_directories(scratch / "a/b");
-  const LoadedExperiment honest = unpack_experiment(*Recording::open(recording), scratch / "a/b");
+  const LoadedExperiment honest = unpack_experiment(*open_recording(recording), scratch / "a/b");
   for (const Path& file : files_read_by(honest.experiment, honest.inputs))
     EXPECT_TRUE(lies_within(file, scratch / "a/b")) << file;
 
-  auto file = std::make_unique<RecordingFile>();
+  Recording file;
   const std::string text =
       experiment_with(fmt::format(R"({{"launch": "k", "source": "{}"}})", (scratch / "work/k.cl").string()));
-  file->add_event(EmbeddedFile{.role = EmbeddedFile::Role::experiment,
-                               .contents = ContentsWriter(*file).add(std::as_bytes(std::span(text)))});
-  const LoadedExperiment forged = unpack_experiment(Recording(std::move(file)), scratch / "a/b");
+  file.add(EmbeddedFile{.role = EmbeddedFile::Role::experiment,
+                        .contents = ContentsWriter(file).add(std::as_bytes(std::span(text)))});
+  const LoadedExperiment forged = unpack_experiment(file, scratch / "a/b");
   for (const Path& named : files_read_by(forged.experiment, forged.inputs))
     EXPECT_FALSE(std::filesystem::exists(named)) << named;
 }
 
 TEST_F(Safety, OpeningARecordingWritesNothingBesideIt) {
   SQLite::Database(recording.string(), SQLite::OPEN_READWRITE).exec("PRAGMA journal_mode = WAL");
-  const SharedRecording open = Recording::open(recording);
+  const SharedRecording open = open_recording(recording);
   EXPECT_THAT(values_of(*open, "a"), ElementsAre(3));
   EXPECT_THAT(names_in(scratch.path()), ElementsAre("run.bufscope", "work"));
 }

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "core/experiment/experiment_file.hpp"
-#include "core/worker/sweeper.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/sweep/sweeper.hpp"
 #include "tests/cuda/toolkit.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/expect.hpp"

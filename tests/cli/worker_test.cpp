@@ -1,8 +1,8 @@
 #include <csignal>
 
-#include "core/experiment/experiment_file.hpp"
-#include "core/worker/client.hpp"
-#include "core/worker/protocol.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/lab/worker/client.hpp"
+#include "core/lab/worker/protocol.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
@@ -40,7 +40,7 @@ TEST(Worker, ACrashIsAFindingAndTheNextRunHasANewChild) {
   if (!runs_on_cpu(worker)) GTEST_SKIP() << "it would fault a real GPU";
   const SharedRecording crashed = worker.run(request("*(volatile global int*)(8 + x)"));
   EXPECT_THAT(findings_of(*crashed), testing::ElementsAre("crash"));
-  EXPECT_EQ(crashed->findings().at(0).step, 2);
+  EXPECT_EQ(crashed->findings.at(0).step, 2);
   EXPECT_THAT(values_of(*crashed, "a"), testing::Each(3));
   EXPECT_THAT(values_of(*worker.run(request("1")), "a"), testing::Each(9));
 }

@@ -5,9 +5,9 @@
 #include <random>
 #include <set>
 
-#include "core/analysis/timing.hpp"
-#include "core/analysis/warps.hpp"
+#include "core/arrays/median.hpp"
 #include "core/support/text.hpp"
+#include "core/trace/warps.hpp"
 #include "tests/support/expect.hpp"
 
 namespace bufscope::test {

@@ -1,7 +1,8 @@
 // 2D copies, comparisons, and one experiment at many sizes.
-#include "core/experiment/experiment_file.hpp"
-#include "core/experiment/step_fields.hpp"
-#include "core/experiment/variation.hpp"
+#include "core/findings/transfer_rules.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/lab/experiment/step_fields.hpp"
+#include "core/sweep/variation.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 #include "tests/support/scratch.hpp"
@@ -27,7 +28,7 @@ TEST(Copy2D, MovesARectangleBetweenPitches) {
   const SharedRecording part = after_two_buffers(R"({"view": "low", "of": "b", "y": 1},
     {"copy2d": "low", "from": "a", "width_bytes": "2 * 2", "height": 2, "src_origin": [4, 1], "dst_origin": [2, 0]})");
   EXPECT_THAT(values_of(*part, "b"), ElementsAre(99, 99, 99, 99, 99, 6, 7, 99, 99, 10, 11, 99));
-  EXPECT_EQ(part->copy_at(4)->destination_bytes.offset_bytes, 14);
+  EXPECT_EQ(sides_of(*part, *part->transfer_at(4))->to.bytes.offset_bytes, 14);
 }
 
 TEST(Copy2D, NamesEachRuleThatItBreaksAndIsLeftOut) {
@@ -41,9 +42,9 @@ TEST(Copy2D, NamesEachRuleThatItBreaksAndIsLeftOut) {
            {R"("from": "b", "height": 1, "src_pitch": 8, "dst_origin": [0, 2])", "one pitch, not 8 B and 12 B"}}) {
     const SharedRecording recording = after_two_buffers(R"({"copy2d": "b", )" + fields + "}");
     ASSERT_THAT(findings_of(*recording), ElementsAre("invalid-copy b")) << fields;
-    EXPECT_THAT(recording->findings()[0].message, says(rule));
+    EXPECT_THAT(recording->findings[0].message, says(rule));
     EXPECT_THAT(values_of(*recording, "b"), testing::Each(99));
-    EXPECT_NE(recording->copy_at(3), nullptr);
+    EXPECT_NE(recording->transfer_at(3), nullptr);
   }
   EXPECT_THAT(
       findings_of(*after_two_buffers(R"({"copy2d": "b", "from": "b", "width_bytes": 4, "dst_origin": [4, 0]})")),
@@ -55,13 +56,12 @@ TEST(Copy2D, ALegalCopyAtTheWrongPitchIsFound) {
   const SharedRecording written =
       after_two_buffers(R"({"copy2d": "b", "from": "a", "dst_pitch": 8, "must_write": ["b"]})");
   ASSERT_THAT(findings_of(*written), ElementsAre("padding-write b", "unwritten b"));
-  EXPECT_EQ(written->findings()[0].bytes, 8);
-  EXPECT_THAT(written->findings()[0].hint, says("dst_pitch is 8 B", "12 B apart"));
+  EXPECT_EQ(written->findings[0].bytes, 8);
+  EXPECT_THAT(written->findings[0].hint, says("dst_pitch is 8 B", "12 B apart"));
   EXPECT_THAT(findings_of(*after_two_buffers(R"({"copy2d": "b", "from": "a", "src_pitch": 8})")),
               ElementsAre("poison-reaches-output b"));
   EXPECT_THAT(after_two_buffers(R"({"copy2d": "b", "from": "a", "width_bytes": "a.width", "must_write": ["b"]})")
-                  ->findings()
-                  .at(0)
+                  ->findings.at(0)
                   .hint,
               says("bytes, not elements"));
 }
@@ -78,13 +78,13 @@ TEST(Compare, HoldsABufferAgainstAnotherAtAnyPitch) {
   const SharedRecording recording = after_two_buffers(R"({"launch": "copy", "args": ["a", "b"], "predicate": "v != 6"},
     {"compare": "b", "with": "a"}, {"compare": "b", "with": "a", "tolerance": 93})");
   ASSERT_THAT(findings_of(*recording), ElementsAre("mismatch b"));
-  const Finding& finding = recording->findings()[0];
+  const Finding& finding = recording->findings[0];
   EXPECT_EQ(finding.step, 4);
   EXPECT_EQ(finding.bytes, 2);
   EXPECT_EQ(finding.first, (RowByte{1, 4}));
   EXPECT_THAT(finding.message, says("1 of 12", "largest error 93", "x 2, y 1: 99, not 6"));
-  EXPECT_EQ(recording->comparisons().at(1).differing, 0);
-  EXPECT_EQ(recording->comparisons().at(1).largest_error, 93);
+  EXPECT_EQ(recording->comparisons.at(1).differing, 0);
+  EXPECT_EQ(recording->comparisons.at(1).largest_error, 93);
 }
 
 TEST(Compare, TakesAFileOfAnotherTypeAndKnowsNan) {
@@ -98,8 +98,7 @@ TEST(Compare, TakesAFileOfAnotherTypeAndKnowsNan) {
                R"({"allocate": "a", "fill": {"file": "got.npy"}}, {"compare": "a", "with": {"file": "want.npy"})" +
                    tolerance + "}",
                scratch.path())
-        ->comparisons()
-        .at(0)
+        ->comparisons.at(0)
         .differing;
   };
   EXPECT_EQ(differing(""), 3);

@@ -66,9 +66,9 @@ TEST_P(OpenClFile, TakesTheHeaderBesideTheKernel) {
 }
 
 TEST_P(OpenClFile, ShowsTheCompilersWarnings) {
-  EXPECT_THAT(run("\nkernel void k(global int* a) { *a == 1; }", one_thread)->launches()[0].compiler_log,
+  EXPECT_THAT(run("\nkernel void k(global int* a) { *a == 1; }", one_thread)->compilations.at(0).log,
               says("k.cl:2", "warning", "unused"));
-  EXPECT_EQ(run("kernel void k(global int* a) { *a = get_work_dim(); }", one_thread)->launches()[0].compiler_log, "");
+  EXPECT_EQ(run("kernel void k(global int* a) { *a = get_work_dim(); }", one_thread)->compilations.at(0).log, "");
 }
 
 TEST_P(OpenClFile, MayCallAKernelAsABuiltInFunctionIsCalled) {
@@ -120,6 +120,11 @@ TEST(PtxFile, MayHaveAnySpacingAndARequiredBlock) {
   EXPECT_THAT(error_of([&] { run(R"("block": [1])"); }), says("requires 2 × 1 × 1"));
   EXPECT_THAT(error_of([&] { run(R"("block": [2], "grid": [1, 70000])"); }), says("y is 70000", "65535"));
   EXPECT_THAT(error_of([&] { run(R"("block": [2], "grid": [1, 1, 70000])"); }), says("z is 70000", "65535"));
+}
+
+TEST(Options, AFolderMayBeQuotedAndAMacrosQuotesStay) {
+  EXPECT_THAT(usable_options({R"(-I "in c")", R"(-DNAME="a b")"}, UnknownOptions::refuse),
+              testing::ElementsAre("-Iin c", R"(-DNAME="a b")"));
 }
 
 }  // namespace

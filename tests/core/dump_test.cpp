@@ -3,7 +3,7 @@
 #include <bufscope/cl_handle.hpp>
 #include <bufscope/dev_ptr.hpp>
 
-#include "core/analysis/statistics.hpp"
+#include "core/arrays/statistics.hpp"
 #include "core/dumps/name_hints.hpp"
 #include "tests/support/dump_set.hpp"
 #include "tests/support/expect.hpp"
@@ -167,6 +167,33 @@ TEST_F(Dumps, RawFilesFillAndAreComparedWith) {
   EXPECT_EQ(values_of(*recording, "b").back(), 14);
   EXPECT_EQ(values_of(*recording, "c").back(), 20);
   EXPECT_THAT(errors_of(*recording), testing::IsEmpty());
+}
+
+TEST_F(Dumps, OneOddByteDoesNotOutweighWholeTightFrames) {
+  for (const std::size_t at : {4000, 8000, 9000}) {
+    std::string bytes(std::size_t{3} * 64 * 48, '\0');
+    bytes[at] = 7;
+    EXPECT_EQ(open_dump(scratch.write("o_64x48_u8.raw", bytes)).geometry.frames, 3) << at;
+  }
+}
+
+TEST_F(Dumps, AColourWordGivesWayToASizeThatFitsOneChannel) {
+  counting("rgb_41x23_float32.raw", 41 * 23 * 4);
+  EXPECT_EQ(describe(open_dump(scratch / "rgb_41x23_float32.raw").buffers.at(0).layout), "41 × 23 f32 · pitch 164 B");
+}
+
+TEST_F(Dumps, AFillIsReadAsItsNameSays) {
+  const std::array<double, 6> values{0, 1, 2, 3, 4, 5};
+  scratch.write("a_3x2_f64.raw", std::string_view(reinterpret_cast<const char*>(values.data()), sizeof values));
+  const auto filled = [&](const std::string& keys) {
+    return values_of(
+        *run_steps(opencl(), R"({"allocate": "a", "fill": {"file": "a_3x2_f64.raw"}, )" + keys + "}", scratch.path()),
+        "a");
+  };
+  for (const char* type : {"i64", "f32"})
+    EXPECT_THAT(filled(fmt::format(R"("width": 3, "height": 2, "type": "{}")", type)),
+                testing::ElementsAreArray(values));
+  EXPECT_THAT(error_of([&] { filled(R"("width": 2, "height": 3, "type": "f64")"); }), says("3 × 2 f64", "2 × 3 f64"));
 }
 
 TEST_F(Dumps, StatisticsAndSearchesKeepToARegionAndAChannel) {

@@ -1,7 +1,7 @@
-#include "core/experiment/edits.hpp"
+#include "core/lab/experiment/edits.hpp"
 
-#include "core/experiment/experiment_file.hpp"
-#include "core/experiment/step_fields.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/lab/experiment/step_fields.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 
@@ -70,6 +70,23 @@ TEST(Edits, AnInputFileReplacesTheFirstOrStartsAnew) {
   const Plan anew = plan_of(with_input_file(sample(), {}, data / "arrays/flat.jpg").experiment);
   EXPECT_EQ(anew.launches.at(3).builtin->name, "copy");
   EXPECT_THROW(static_cast<void>(with_input_file(follows, {}, data / "arrays/complex.npy")), InputError);
+}
+
+TEST(Edits, StructsAndVariablesKeepTheirFormAndFollowARename) {
+  const Experiment experiment =
+      parse_experiment(R"({"steps": [{"allocate": "src", "width": 1, "height": 1, "type": "u8"},
+    {"launch": "k", "source": "k.cu", "args": [{"src": "src", "size": ["src.width", 2]}, 3], "set": {"p": "src", "t": {"file": "src"}}}]})");
+  EXPECT_EQ(parse_experiment(experiment_text(experiment)), experiment);
+  const Step& launch = experiment.steps[1];
+  for (const char* key : {"args", "args.1", "set"})
+    EXPECT_EQ(with_field(launch, 2, key, field_text(launch, key)), launch) << key;
+  EXPECT_THAT(error_of([&] { return with_field(launch, 2, "set", "taps = 1, 2"); }), says("step 2", "NAME = VALUE"));
+
+  const Step renamed =
+      replace_step(experiment, plan_of(experiment), 1, with_field(experiment.steps[0], 1, "allocate", "in"))
+          .experiment.steps[1];
+  EXPECT_EQ(field_text(renamed, "args"), "{src = in, size = {in.width, 2}}, 3");
+  EXPECT_EQ(field_text(renamed, "set"), "p = in, t = file: src");
 }
 
 }  // namespace

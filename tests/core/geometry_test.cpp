@@ -6,7 +6,7 @@
 #include "core/geometry/byte_mask.hpp"
 #include "core/geometry/pitch.hpp"
 #include "core/geometry/scalar_value.hpp"
-#include "core/runner/poison.hpp"
+#include "core/lab/runner/poison.hpp"
 #include "tests/support/expect.hpp"
 
 namespace bufscope::test {

@@ -30,9 +30,9 @@ class Hints : public testing::TestWithParam<Subject> {
                        {{"launch": "k", "source": "k.cl", "args": ["dst", "dst.pitch", "dst.width", "dst.height"], "block": [16, 4], "must_write": [{}]}})",
                     subject.width, subject.height, subject.type, subject.pitch_bytes, must_write ? "\"dst\"" : ""),
         scratch_.path());
-    if (recording->findings().empty()) return "no finding";
-    for (const Finding& finding : recording->findings()) EXPECT_EQ(finding.hint, recording->findings().front().hint);
-    return recording->findings().front().hint;
+    if (recording->findings.empty()) return "no finding";
+    for (const Finding& finding : recording->findings) EXPECT_EQ(finding.hint, recording->findings.front().hint);
+    return recording->findings.front().hint;
   }
 
   const std::string inside = "x < w && y < h";
@@ -50,7 +50,7 @@ TEST(Hint, OneElementOfARowIsNoSwap) {
       run_steps(opencl(), R"({"allocate": "total", "width": 101, "height": 1, "type": "i32"},
     {"launch": "k", "source": "k.cl", "args": ["total"], "must_write": ["total"]})",
                 scratch.path());
-  EXPECT_EQ(recording->findings().at(0).hint, "");
+  EXPECT_EQ(recording->findings.at(0).hint, "");
 }
 
 TEST_P(Hints, NameEachMistake) {

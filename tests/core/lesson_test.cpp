@@ -1,8 +1,8 @@
 #include "core/lessons/lesson.hpp"
 
-#include "core/analysis/ptx_listing.hpp"
 #include "core/lessons/measures.hpp"
-#include "core/page/report_page.hpp"
+#include "core/report/report_page.hpp"
+#include "core/trace/ptx_listing.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 #include "tests/support/scratch.hpp"

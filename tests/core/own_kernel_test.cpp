@@ -1,8 +1,7 @@
 // Users' OpenCL files: arguments, options, errors and findings.
-#include "core/analysis/memory_checks.hpp"
 #include "core/compilers/diagnostics.hpp"
-#include "core/experiment/experiment_file.hpp"
-#include "core/experiment/step_fields.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/lab/experiment/step_fields.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 #include "tests/support/scratch.hpp"
@@ -72,10 +71,22 @@ TEST(Diagnostics, AreReadFromEachCompilersLog) {
 
 TEST(IndexOverflow, NamesTheFirstRowPastTwoToThe31) {
   const Layout tall{0, Extent<2>(600'000, 1000), {Scalar::f32}, 4096};
-  const std::optional<Finding> finding = check_offsets("a", tall, tall);
-  ASSERT_TRUE(finding);
-  EXPECT_EQ(finding->first, (RowByte{524'288, 0}));
-  EXPECT_FALSE(check_offsets("a", tall, tall.view({{}, Extent<2>(524'288, 1000)})));
+  const auto findings_for = [&](const Layout& passed, const char* backend) {
+    Recording recording;
+    recording.device.backend = backend;
+    recording.add(RecordedStep{.step = 1});
+    recording.add(ObjectRow{.id = ObjectId{1}, .name = "a", .footprint = {0, tall.size_bytes(), 0}, .made = 1});
+    recording.add(ObjectRow{.id = ObjectId{2}, .kind = ObjectKind::view, .made = 1});
+    recording.add(LayoutSet{ObjectId{1}, ObjectId{1}, tall});
+    recording.add(LayoutSet{ObjectId{2}, ObjectId{1}, passed});
+    recording.add(Launch{.step = 1});
+    const Extent<2> one(1, 1);
+    recording.add(Tiling{1, "", {{ObjectId{2}}}, one, one, one, one});
+    return judge(std::move(recording))->findings;
+  };
+  EXPECT_EQ(findings_for(tall, "opencl").at(0).first, (RowByte{524'288, 0}));
+  EXPECT_TRUE(findings_for(tall.view({{}, Extent<2>(524'288, 1000)}), "opencl").empty());
+  EXPECT_TRUE(findings_for(tall, "sim").empty());
 }
 
 TEST_F(OwnKernel, TakesEveryFormOfArgument) {
@@ -156,7 +167,7 @@ TEST_F(OwnKernel, AnEqualValueBesideAViewIsFoundButReadingThereIsNot) {
   const std::string fields = R"("args": ["low.base"], "block": [1], "grid": [1])";
   const SharedRecording written = run("kernel void k(global int* base) { base[2] = 0; }", fields);
   ASSERT_THAT(findings_of(*written), ElementsAre("outside-view-write out"));
-  EXPECT_EQ(written->findings()[0].bytes, 4);
+  EXPECT_EQ(written->findings[0].bytes, 4);
   EXPECT_THAT(findings_of(*run("kernel void k(global int* base) { base[32] = base[0] + 1; }", fields)),
               testing::IsEmpty());
 }

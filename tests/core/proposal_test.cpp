@@ -1,10 +1,10 @@
-#include "core/experiment/proposal.hpp"
+#include "core/lab/experiment/proposal.hpp"
 
 #include "core/compilers/kernel_names.hpp"
-#include "core/experiment/edits.hpp"
-#include "core/experiment/experiment_file.hpp"
-#include "core/experiment/own_launch.hpp"
-#include "core/experiment/step_fields.hpp"
+#include "core/lab/experiment/edits.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/lab/experiment/own_launch.hpp"
+#include "core/lab/experiment/step_fields.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 

@@ -1,9 +1,9 @@
 // What a run may conclude when it cannot check everything, and that it says so.
 #include <numeric>
 
-#include "core/analysis/report.hpp"
-#include "core/experiment/experiment_file.hpp"
-#include "core/runner/runner.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/lab/runner/runner.hpp"
+#include "core/report/report.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 #include "tests/support/scratch.hpp"
@@ -31,7 +31,7 @@ TEST(Once, CallsNoByteUnwrittenThatMerelyKeptItsValue) {
   }
   const SharedRecording wrong = run("null", "x >= 16");
   ASSERT_THAT(findings_of(*wrong), ElementsAre("unwritten dst"));
-  EXPECT_EQ(wrong->findings()[0].bytes, 64);
+  EXPECT_EQ(wrong->findings[0].bytes, 64);
 }
 
 /// A device whose memory a test can change behind the runner's back.
@@ -42,14 +42,14 @@ class WatchedDevice : public Device {
   [[nodiscard]] Int64 native_pitch(Int64 row_bytes, Int64 rows) override { return real_.native_pitch(row_bytes, rows); }
   [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override { return real_.compile(source); }
   [[nodiscard]] OwnProgram compile_own(const OwnSource& source) override { return real_.compile_own(source); }
-  [[nodiscard]] std::unique_ptr<Memory> allocate(const Footprint& footprint, std::string holder,
-                                                 HandleObserver* observer) override {
-    std::unique_ptr<Memory> memory = real_.allocate(footprint, holder, observer);
+  [[nodiscard]] std::unique_ptr<DeviceMemory> allocate(const Footprint& footprint, std::string holder,
+                                                       HandleObserver* observer) override {
+    std::unique_ptr<DeviceMemory> memory = real_.allocate(footprint, holder, observer);
     by_name[holder] = memory.get();
     return memory;
   }
 
-  std::map<std::string, const Memory*> by_name;
+  std::map<std::string, const DeviceMemory*> by_name;
 
  private:
   Device& real_ = opencl().device();
@@ -59,13 +59,13 @@ class WatchedDevice : public Device {
 SharedRecording run_watched(WatchedDevice& device, const std::string& steps, const Path& folder,
                             const std::function<void(StepNumber)>& in_kernel) {
   ProgramCache programs(device);
-  auto file = std::make_unique<RecordingFile>();
-  run_experiment(parse_experiment(experiment_with(steps)), {folder}, programs, *file,
+  Recording recording;
+  run_experiment(parse_experiment(experiment_with(steps)), {folder}, programs, recording,
                  [&](const Progress& progress) {
                    if (progress.in_kernel) in_kernel(progress.step);
                  },
                  {.samples = 0});
-  return std::make_shared<const Recording>(std::move(file));
+  return judge(std::move(recording));
 }
 
 TEST(Unrepeatable, BytesHideNoPoisonInTheRestOfTheirBuffer) {
@@ -86,10 +86,10 @@ TEST(Unrepeatable, BytesHideNoPoisonInTheRestOfTheirBuffer) {
                         device.by_name["dst"]->write(4 * element, bytes_of(static_cast<int>(1 + scramble(++runs) % 2)));
                     });
     EXPECT_THAT(not_checked(*recording), Contains(says("dst", "vary from run to run")));
-    ASSERT_EQ(recording->findings().size(), at == 4 ? 1U : 0U);
+    ASSERT_EQ(recording->findings.size(), at == 4 ? 1U : 0U);
     if (at != 4) continue;
-    EXPECT_EQ(recording->findings()[0].kind, FindingKind::poison_reaches_output);
-    EXPECT_EQ(recording->findings()[0].bytes, 4);
+    EXPECT_EQ(recording->findings[0].kind, FindingKind::poison_reaches_output);
+    EXPECT_EQ(recording->findings[0].bytes, 4);
   }
 }
 
@@ -104,9 +104,9 @@ TEST(ManyBuffers, ALaunchWatchesAFewAndTheRestAreCheckedBeforeTheyGo) {
       });
   ASSERT_THAT(findings_of(*recording),
               ElementsAre("outside-view-write b18", "outside-view-write b1", "outside-view-write b0"));
-  EXPECT_EQ(recording->findings()[0].step, 21);
-  EXPECT_EQ(recording->findings()[1].step, 22) << "the launch did not read it back";
-  EXPECT_THAT(recording->findings()[2].hint, says("from step 21 on"));
+  EXPECT_EQ(recording->findings[0].step, 21);
+  EXPECT_EQ(recording->findings[1].step, 22) << "the launch did not read it back";
+  EXPECT_THAT(recording->findings[2].hint, says("from step 21 on"));
 }
 
 TEST(Reports, AlwaysSayWhatWasAllowedAndWhatWasNotChecked) {

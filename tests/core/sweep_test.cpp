@@ -1,7 +1,8 @@
-#include "core/analysis/row_starts.hpp"
-#include "core/analysis/sweep_report.hpp"
-#include "core/experiment/experiment_file.hpp"
-#include "core/experiment/sweep_settings.hpp"
+#include "core/findings/judge.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/sweep/row_starts.hpp"
+#include "core/sweep/sweep_report.hpp"
+#include "core/sweep/sweep_settings.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 
@@ -151,8 +152,8 @@ TEST(RowStarts, MatchACountOfEveryRow) {
 }
 
 TEST(SweepSample, OfFormat1Opens) {
-  const SharedRecording recording = Recording::open(Path(BUFSCOPE_SOURCE_DIR) / "tests/data/format-1/sweep.bufscope");
-  const Sweep& sweep = recording->sweep().value();
+  const SharedRecording recording = open_recording(Path(BUFSCOPE_SOURCE_DIR) / "tests/data/format-1/sweep.bufscope");
+  const Sweep& sweep = recording->sweep.value();
   EXPECT_EQ(choice_of(sweep).over, "pitch=256,260");
   EXPECT_EQ(choice_of(sweep, 3).series, "block=16x16");
   EXPECT_GE(sweep.points[3].rounds_ms.size(), 6U);

@@ -1,7 +1,7 @@
 // The built-in kernels never stray, so these tests hold trials of kernels that do.
-#include "core/runner/trial.hpp"
+#include "core/lab/runner/trial.hpp"
 
-#include "core/runner/transfers.hpp"
+#include "core/lab/runner/transfers.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 #include "tests/support/scratch.hpp"
@@ -14,9 +14,9 @@ class Stray : public testing::Test {
  protected:
   /// `body` runs once for each element, with `x`, `y` and `AT(y, x)`.
   SharedRecording launch(const std::string& body, const std::optional<Region>& view = std::nullopt) {
-    auto file = std::make_unique<RecordingFile>();
-    hold_trial(*file, body, view);
-    return std::make_shared<const Recording>(std::move(file));
+    Recording recording;
+    hold_trial(recording, body, view);
+    return judge(std::move(recording));
   }
 
   static std::string summary(const Finding& finding) {
@@ -27,38 +27,41 @@ class Stray : public testing::Test {
   std::vector<std::string> findings(const std::string& body, const std::optional<Region>& view = std::nullopt) {
     const SharedRecording recording = launch(body, view);
     std::vector<std::string> found;
-    std::ranges::transform(recording->findings(), std::back_inserter(found), summary);
+    std::ranges::transform(recording->findings, std::back_inserter(found), summary);
     return found;
   }
 
  private:
-  static void hold_trial(RecordingFile& file, const std::string& body, const std::optional<Region>& view) {
+  static void hold_trial(Recording& file, const std::string& body, const std::optional<Region>& view) {
     Device& device = opencl().device();
     Journal journal(file, {});
+    journal.begin_step("launch", Action::launch);
     CopyStore store;
     Ledger ledger(device, journal, {});
     const Layout layout{0, Extent<2>(20, 100), {}, 512};
-    Usable buffer =
+    LiveBuffer buffer =
         ledger.allocate({"dst", "dst", 1, layout, guarded_footprint(layout, device.info().base_alignment_bytes)});
     LiveAllocation& allocation = *buffer.allocation;
     upload_poison(*buffer.memory, allocation.footprint, allocation.poisoned_bytes(),
                   allocation.poison(Poison::Side::high));
     static_cast<void>(upload_fill(*buffer.memory, layout, {.fill = {Fill::Kind::number, "0"}}, {}));
     allocation.contents = store.download(*buffer.memory, allocation.footprint, {});
-    if (view) buffer.layout = layout.view(*view);
+    buffer.record_snapshot({}, store, journal);
+    if (view) ledger.make_view({"view", "dst", 1, layout.view(*view)}, "dst");
+    const StepBuffers buffers = ledger.use_all({view ? "view" : "dst"}, {}).value();
 
     const std::string source =
         "#define AT(y, x) dst[(y) * 128 + (x)]\n"
         "kernel void stray(global float* dst) { int x = get_global_id(0), y = get_global_id(1); " +
         body + "; }";
     const std::unique_ptr<Kernel> kernel = opencl().get({{"stray.cl", source}}).kernel("stray", {}, nullptr);
-    Trial trial(store, ledger.live_allocations(), {buffer}, {}, [&] {
+    Trial trial(store, ledger.live_allocations(), buffers, [&] {
       return kernel->launch({{100, 20, 1}, {1, 1, 1}}, {Pointer{buffer.memory}});
     });
     trial.run_ordinary();
     trial.run_under_poisons();
     EXPECT_GE(trial.run_for_timing(true, 30).size(), 6U);
-    trial.finish(journal, {});
+    trial.finish(journal);
 
     const HostCopy left = store.download(*buffer.memory, allocation.footprint, {&allocation.contents});
     EXPECT_EQ(left, allocation.contents) << "the device must be left as the ordinary run left it";
@@ -95,7 +98,7 @@ TEST_F(Stray, ReadingPaddingTaintsTheOutputEvenThroughAMaximum) {
 
 TEST_F(Stray, TheResultIsThatOfOneLaunch) {
   const SharedRecording recording = launch("AT(y, x) += 1");
-  EXPECT_THAT(recording->findings(), testing::IsEmpty());
+  EXPECT_THAT(recording->findings, testing::IsEmpty());
   EXPECT_THAT(values_of(*recording, "dst"), testing::Each(1));
 }
 
@@ -110,7 +113,7 @@ TEST(Trial, AValueMadeOfPoisonIsNotTakenForUnwritten) {
     {"launch": "k", "source": "k.cl", "args": ["src", "dst"], "block": [1, 1], "must_write": ["dst"]})",
                 scratch.path());
   ASSERT_THAT(errors_of(*recording), testing::ElementsAre("poison-reaches-output dst"));
-  EXPECT_EQ(recording->findings().front().bytes, 12000);
+  EXPECT_EQ(recording->findings.front().bytes, 12000);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "core/analysis/verdicts.hpp"
+#include "core/sweep/verdicts.hpp"
 
 #include <gmock/gmock.h>
 

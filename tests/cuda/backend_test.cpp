@@ -63,7 +63,7 @@ TEST_F(StandIn, RunsAnExperimentWithinTheDriversRules) {
   EXPECT_THAT(values_of(*recording, "dst"), ElementsAre(5, 5, 5, 1, 1, 1, 2, 2, 2, 5, 5, 5, 4, 4, 4, 5, 5, 5));
   EXPECT_THAT(counts_of(*recording, "dst"), ElementsAre(1, 2, 3, 2, 1, 0));
   EXPECT_FALSE(recording->find_buffer("dst")->counts.front().driver_count);
-  EXPECT_THAT(recording->launches().at(0).samples_ms,
+  EXPECT_THAT(recording->timings.at(0).samples_ms,
               testing::AllOf(testing::SizeIs(testing::Ge(6)), testing::Each(0.25)));
   EXPECT_THAT(findings_of(*recording), testing::IsEmpty());
 }
@@ -76,13 +76,13 @@ TEST_F(StandIn, FindsTheFaultOfAUsersKernel) {
     {{"launch": "k", "source": "{}", "args": ["a", "a.stride"], "block": [8, 3], "must_write": ["a"]}})",
                                                     source.string()));
   ASSERT_THAT(findings_of(*recording), ElementsAre("padding-write a"));
-  EXPECT_EQ(recording->findings()[0].bytes, 12);
+  EXPECT_EQ(recording->findings[0].bytes, 12);
 }
 
 TEST_F(StandIn, KeepsLaunchesWithinTheLimits) {
   const std::string tall =
       R"({"allocate": "a", "width": 1, "height": 70000, "type": "u8", "pitch": "tight"}, {"launch": "fill", "args": ["a", 1])";
-  EXPECT_EQ(run(tall + R"(, "block": [1, 1]})")->launches().at(0).grid, (Dim3{1, 35000, 2}));
+  EXPECT_EQ(run(tall + R"(, "block": [1, 1]})")->launches.at(0).shape().grid, (Dim3{1, 35000, 2}));
   const int launches = ask("stand_in_launches");
   EXPECT_THAT(error_of([&] { run(tall + R"(, "block": [32, 32]})"); }), says("block", "1024", "768"));
   EXPECT_THAT(error_of([&] { run(tall + R"(, "grid": [1, 70000]})"); }), says("grid", "70000", "65535"));
@@ -101,7 +101,7 @@ TEST_F(StandIn, MisusedReferencesNeverReachTheDriver) {
 
 TEST_F(StandIn, ServesNewerGpusWithPtxAndNamesOlderOnes) {
   ::setenv("STAND_IN_CAPABILITY", "990", 1);
-  EXPECT_EQ(run(steps)->launches().size(), 1U);
+  EXPECT_EQ(run(steps)->launches.size(), 1U);
   ::setenv("STAND_IN_CAPABILITY", "20", 1);
   EXPECT_THAT(error_of<DeviceError>([&] { run(steps); }), says("sm_20", "BUFSCOPE_NVRTC"));
 }

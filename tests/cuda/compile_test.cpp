@@ -2,8 +2,8 @@
 #include <regex>
 
 #include "core/compilers/nvrtc.hpp"
-#include "core/kernels/catalogue.hpp"
-#include "core/kernels/sources.hpp"
+#include "core/device/kernels/catalogue.hpp"
+#include "core/device/kernels/sources.hpp"
 #include "core/support/embedded.hpp"
 #include "tests/cuda/toolkit.hpp"
 #include "tests/support/command.hpp"
@@ -49,7 +49,7 @@ std::vector<Int64> sizes_of(const std::vector<KernelArgument>& arguments) {
 }
 
 TEST_F(Compiling, EveryKernelAssemblesAndTakesTheArgumentsThatWePass) {
-  const std::unique_ptr<Memory> any = opencl().device().allocate({0, 1, 0}, {}, nullptr);
+  const std::unique_ptr<DeviceMemory> any = opencl().device().allocate({0, 1, 0}, {}, nullptr);
   for (const Scalar scalar : all_scalars) {
     for (const bool aligned : {true, false}) {
       const Specialisation wanted{Language::cuda, true, {scalar, aligned ? 1 : 3}, scalar, aligned};

@@ -61,6 +61,12 @@ TEST_F(OwnCuda, TakesAWholeProgramThroughNvcc) {
               says("mine.cu(2)", "missing_name"));
 }
 
+TEST_F(OwnCuda, AWrongNameIsAnsweredWithTheKernels) {
+  for (const std::string host_code : {"", "#include <vector>\n"})
+    EXPECT_THAT(error_of([&] { build(host_code + "namespace ns { __global__ void k(int*) {} }", "typo"); }),
+                testing::AllOf(says("no kernel \"typo\"", "ns::k"), testing::Not(says("/proc/"))));
+}
+
 TEST_F(OwnCuda, APtxFileGivesSizes) {
   const cuda::OwnImage built = build(templated, "demo::set<float>");
   std::vector<Int64> sizes;
@@ -81,7 +87,8 @@ TEST_F(OwnCuda, StructsAreCheckedAndLaunched) {
                          form + R"(", 1.5, 1]})",
                      scratch.path());
   };
-  EXPECT_EQ(run("ptr_step_sz")->launches().at(0).kernel, "demo::set<float>");
+  const SharedRecording recording = run("ptr_step_sz");
+  EXPECT_EQ(recording->kernel_of(recording->launches.at(0)), "demo::set<float>");
   EXPECT_THAT(error_of([&] { run("ptr_step"); }), says("Image<float> to", "24 B", "16 B"));
 }
 

@@ -17,8 +17,8 @@
 #include <string>
 #include <vector>
 
-#include "core/simulator/ptx/parser.hpp"
-#include "core/simulator/simulation.hpp"
+#include "core/simulator/runtime/loaded_module.hpp"
+#include "core/simulator/runtime/simulation.hpp"
 
 // Ours asks for the name that drivers before 12.8 have too.
 #undef cuEventElapsedTime
@@ -30,8 +30,7 @@ struct CUfunc_st {
   bufscope::Int64 max_dynamic_shared_bytes = 0;
 };
 struct CUmod_st {
-  std::shared_ptr<const bufscope::sim::Ptx> ptx;
-  bufscope::sim::Module parsed;
+  bufscope::sim::LoadedModule loaded;
   std::map<std::string, CUfunc_st> functions;
 };
 struct CUevent_st {
@@ -52,7 +51,8 @@ CUresult ruined = CUDA_SUCCESS;
 CUctx_st primary;
 int context_references = 0;
 thread_local CUcontext current = nullptr;
-std::map<CUdeviceptr, std::vector<char>> allocations;
+sim::AddressSpace memory;
+std::map<CUdeviceptr, std::shared_ptr<sim::Allocation>> allocations;
 
 std::set<CUmodule> modules;
 std::set<CUevent> events;
@@ -90,20 +90,22 @@ CUresult enter(const std::string& function, Needs needs) {
 
 /// Null unless the whole range lies in one allocation.
 char* host_bytes(CUdeviceptr address, std::size_t size) {
-  auto found = allocations.upper_bound(address);
-  if (found == allocations.begin()) return nullptr;
-  --found;
-  return address + size <= found->first + found->second.size() ? &found->second[address - found->first] : nullptr;
+  const sim::Allocation* allocation = memory.near(address);
+  if (allocation == nullptr || address < allocation->address) return nullptr;
+  const CUdeviceptr offset = address - allocation->address;
+  return offset + size <= allocation->bytes().size() ? reinterpret_cast<char*>(allocation->bytes().data() + offset)
+                                                     : nullptr;
 }
 
 CUresult allocate(CUdeviceptr* address, std::size_t size) {
   REQUIRE(address != nullptr && size > 0, INVALID_VALUE);
   std::size_t used = 0;
-  for (const auto& allocation : allocations) used += allocation.second.size();
+  for (const auto& allocation : allocations) used += allocation.second->bytes().size();
   if (size > memory_bytes - used) return CUDA_ERROR_OUT_OF_MEMORY;
-  *address = sim::base_of_region(sim::first_buffer_region);
-  while (allocations.contains(*address)) *address = sim::base_of_region(sim::region_of(*address) + 1);
-  allocations[*address].assign(size, '\xCD');
+  const std::shared_ptr<sim::Allocation> made = memory.allocate({0, static_cast<bufscope::Int64>(size), 0});
+  std::ranges::fill(made->bytes(), std::byte{0xCD});
+  *address = made->address;
+  allocations[*address] = made;
   return CUDA_SUCCESS;
 }
 
@@ -144,21 +146,16 @@ std::string ptx_in_cubin(const char* image) {
 
 /// What a GPU would report afterwards.
 CUresult execute(const sim::Job& job) {
-  std::vector<sim::Buffer> buffers;
-  buffers.reserve(allocations.size());
-  for (auto& [address, bytes] : allocations)
-    buffers.push_back({address, std::as_writable_bytes(std::span(bytes)), {0, std::ssize(bytes), 0}});
   CUresult result = CUDA_SUCCESS;
   const auto check = [&](const sim::Request& request) {
     sim::for_each_lane(request.lanes, [&](int lane) {
       const sim::Address address = request.addresses[lane];
       if (address % request.site.size != 0) result = CUDA_ERROR_MISALIGNED_ADDRESS;
-      const bool is_ours =
-          sim::space_of(address) != sim::Space::global || sim::region_of(address) >= sim::first_variable_region;
-      if (!is_ours && host_bytes(address, request.site.size) == nullptr) result = CUDA_ERROR_ILLEGAL_ADDRESS;
+      if (sim::space_of(address) == sim::Space::global && host_bytes(address, request.site.size) == nullptr)
+        result = CUDA_ERROR_ILLEGAL_ADDRESS;
     });
   };
-  return sim::simulate(job, buffers, {.checked = false, .observer = {check}}).crash() != nullptr
+  return sim::simulate(job, memory, {.checked = false, .observer = {check}}).crash() != nullptr
              ? CUDA_ERROR_LAUNCH_FAILED
              : result;
 }
@@ -342,8 +339,7 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
                   "ptxas fatal: the target is higher than sm_%d", capability());
     return CUDA_ERROR_INVALID_PTX;
   }
-  const auto ptx = std::make_shared<const sim::Ptx>(sim::Ptx{"the module", cubin ? ptx_in_cubin(text) : text});
-  *module = new CUmod_st{ptx, sim::parse_ptx(ptx->text, ptx->name)};
+  *module = new CUmod_st{{memory, {"the module", cubin ? ptx_in_cubin(text) : text}}};
   modules.insert(*module);
   return CUDA_SUCCESS;
 }
@@ -358,10 +354,18 @@ CUresult cuModuleUnload(CUmodule module) {
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   ENTER(context);
   REQUIRE(modules.contains(module), INVALID_VALUE);
-  REQUIRE(module->parsed.functions.contains(name), NOT_FOUND);
+  REQUIRE(module->loaded.source().text.find(std::string(".entry ") + name) != std::string::npos, NOT_FOUND);
   *function = &module->functions[name];
-  (*function)->code = sim::decode_kernel(module->ptx, module->parsed, name);
+  (*function)->code = module->loaded.kernel(name);
   (*function)->max_dynamic_shared_bytes = usual_shared_bytes - (*function)->code->shared_bytes;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetGlobal(CUdeviceptr* address, std::size_t* size, CUmodule module, const char* name) {
+  ENTER(context);
+  REQUIRE(modules.contains(module) && address != nullptr && size == nullptr, INVALID_VALUE);
+  if (!module->loaded.variables().contains(name)) return CUDA_ERROR_NOT_FOUND;
+  *address = module->loaded.variables().at(name)->address;
   return CUDA_SUCCESS;
 }
 
@@ -396,9 +400,12 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   REQUIRE(block_x * block_y * block_z > 0 && block_x * block_y * block_z <= 768 && block_z <= 64, INVALID_VALUE);
   REQUIRE(shared_bytes <= function->max_dynamic_shared_bytes && parameters != nullptr && extra == nullptr,
           INVALID_VALUE);
-  // Every kernel of ours starts with an allocation's base, which the guard must have left aligned.
-  const auto base = field_at<CUdeviceptr>(parameters[0], 0);
-  REQUIRE(host_bytes(base, 1) != nullptr && base % 256 == 0, INVALID_VALUE);
+  // The built-in kernels start with an allocation's base, which the guard must have left aligned.
+  const std::vector<sim::FramePart>& declared = function->code->routines[0].parameters;
+  if (!declared.empty() && declared.front().size == sizeof(CUdeviceptr)) {
+    const auto base = field_at<CUdeviceptr>(parameters[0], 0);
+    REQUIRE(host_bytes(base, 1) != nullptr && base % 256 == 0, INVALID_VALUE);
+  }
   sim::Job job{function->code,
                {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes},
                bufscope::Bytes(function->code->parameter_bytes)};

@@ -1,7 +1,7 @@
 // Fills, predicates, findings and lifetimes, through the runner.
 #include <set>
 
-#include "core/analysis/lifetimes.hpp"
+#include "core/findings/references.hpp"
 #include "tests/device/on_each_device.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -18,7 +18,7 @@ class Experiments : public OnEachDevice {
   std::string bits_of(const std::string& predicate, const Path& folder = {}) {
     const SharedRecording recording =
         run(small + R"(, {"launch": "fill", "args": ["a", -1], "predicate": )" + predicate + "}", folder);
-    const Launch& launch = recording->launches().at(0);
+    const Tiling& launch = recording->tilings.at(0);
     std::string bits;
     for (const bool on : recording->bitmap(launch)) bits += on ? '1' : '0';
     EXPECT_EQ(launch.active, std::ranges::count(bits, '1'));
@@ -101,17 +101,16 @@ TEST_P(Experiments, CheckingAndTimingLeaveOneLaunchsResult) {
       run(small + R"(, {"launch": "axpy", "args": ["a", "a", 2]}, {"launch": "axpy", "args": [1, "a", "a"]})");
   EXPECT_THAT(values_of(*recording, "a", 2), ElementsAre(0, 3, 6, 9, 12, 15, 18, 21));
   EXPECT_THAT(values_of(*recording, "a", 3), ElementsAre(0, 6, 12, 18, 24, 30, 36, 42));
-  const Launch& launch = recording->launches().at(0);
-  EXPECT_TRUE(device().info().is_simulator() ? launch.samples_ms.empty() : launch.samples_ms.size() >= 6);
-  EXPECT_THAT(launch.samples_ms, testing::Each(testing::Gt(0)));
-  EXPECT_EQ(launch.moved_bytes, 48);
+  EXPECT_EQ(recording->timings.empty(), device().info().is_simulator());
+  for (const Timing& timing : recording->timings)
+    EXPECT_THAT(timing.samples_ms, testing::AllOf(testing::SizeIs(testing::Ge(6)), testing::Each(testing::Gt(0))));
+  EXPECT_EQ(recording->tilings.at(0).moved_bytes, 48);
 }
 
 TEST_P(Experiments, SpeedCountsOnlyWhatTheGridReaches) {
   const auto moved = [&](const std::string& more) {
     return run(small + R"(, {"launch": "fill", "args": ["a", 9], "block": [3, 1], "grid": [1, 1])" + more + "}")
-        ->launches()
-        .at(0)
+        ->tilings.at(0)
         .moved_bytes;
   };
   EXPECT_EQ(moved(""), 6);
@@ -128,7 +127,7 @@ TEST_P(Experiments, UnwrittenAndUninitialisedBytesAreCountedExactly) {
   const bool sees_reads = device().info().is_simulator();
   ASSERT_THAT(errors_of(*recording),
               ElementsAre("unwritten b", sees_reads ? "uninitialized-read b" : "poison-reaches-output c"));
-  for (const Finding& finding : recording->findings()) {
+  for (const Finding& finding : recording->findings) {
     EXPECT_EQ(finding.bytes, 10);
     EXPECT_EQ(finding.first, (RowByte{30, 255}));
   }
@@ -164,8 +163,8 @@ TEST_P(Experiments, MisusedReferencesAreFindings) {
 
   const SharedRecording leaked = run(small + R"(, {"view": "v", "of": "a"}, {"retain": "v"}, {"retain": "v"})");
   ASSERT_THAT(errors_of(*leaked), ElementsAre("leak a"));
-  EXPECT_EQ(leaked->findings()[0].count, 2);
-  EXPECT_THAT(leaked->findings()[0].hint, says("3, 4"));
+  EXPECT_EQ(leaked->findings[0].count, 2);
+  EXPECT_THAT(leaked->findings[0].hint, says("3, 4"));
   EXPECT_EQ(tally_objects(*leaked).at(device().traits().memory_type).live, 1);
 }
 

@@ -1,6 +1,6 @@
+#include "core/lab/worker/backends.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
-#include "core/worker/backends.hpp"
 #include "tests/device/on_each_device.hpp"
 
 namespace bufscope::test {

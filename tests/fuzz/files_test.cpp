@@ -1,14 +1,14 @@
 // Mutates .npy files and recordings. BUFSCOPE_FUZZ sets the number of cases; the sanitize preset sees the most.
 #include <SQLiteCpp/SQLiteCpp.h>
+#include <sqlite3.h>
 
 #include <random>
 
-#include "core/analysis/call_text.hpp"
-#include "core/analysis/report.hpp"
-#include "core/analysis/statistics.hpp"
-#include "core/analysis/transfers.hpp"
+#include "core/arrays/statistics.hpp"
 #include "core/dumps/dump.hpp"
-#include "core/page/report_page.hpp"
+#include "core/findings/judge.hpp"
+#include "core/report/report.hpp"
+#include "core/report/report_page.hpp"
 #include "core/support/process.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/scratch.hpp"
@@ -65,10 +65,40 @@ class FileFuzz : public testing::Test {
     return text;
   }
 
+  std::string any_result(SQLite::Database& database, const std::string& query) {
+    std::vector<std::string> results;
+    for (SQLite::Statement rows(database, query); rows.executeStep();) results.push_back(rows.getColumn(0).getString());
+    return results.empty() ? "" : results[random() % results.size()];
+  }
+
+  /// Changes one column of one row. False if it picked an empty table or value, or the change broke a constraint.
+  bool mutate_a_value(const Path& path) {
+    SQLite::Database database(path.string(), SQLite::OPEN_READWRITE);
+    database.exec("PRAGMA synchronous = OFF");
+    const std::string table = any_result(database, "SELECT name FROM sqlite_schema WHERE name != 'chunks'");
+    const std::string column = any_result(database, fmt::format("SELECT name FROM pragma_table_info('{}')", table));
+    const std::string row = any_result(database, fmt::format("SELECT rowid FROM {}", table));
+    if (row.empty()) return false;
+    const std::string value =
+        any_result(database, fmt::format("SELECT [{}] FROM {} WHERE rowid = {}", column, table, row));
+    if (value.empty()) return false;
+    SQLite::Statement update(database, fmt::format("UPDATE {} SET [{}] = ? WHERE rowid = {}", table, column, row));
+    update.bind(1, mutated(value));
+    last_change = fmt::format("{}.{} of row {}: {}", table, column, row, last_change);
+    return update.tryExecuteStep() == SQLITE_DONE;
+  }
+
   Scratch scratch;
   std::mt19937 random{1};
   std::string last_change;
 };
+
+void expect_a_report(const Path& path) {
+  const SharedRecording recording = open_recording(path);
+  EXPECT_THAT(report_text(*recording), says("Findings"));
+  EXPECT_THAT(report_json(*recording), says("findings"));
+  EXPECT_THAT(report_page(recording, "", recording->sweep ? &*recording->sweep : nullptr), says("</html>"));
+}
 
 TEST_F(FileFuzz, DamagedNpyIsRefusedOrRead) {
   const std::vector<std::string> names{"f32", "fortran", "big-endian", "four-dimensions", "version-3", "bool-row"};
@@ -97,10 +127,18 @@ TEST_F(FileFuzz, DamagedRecordingsAreRefusedOrReported) {
           1, mutated(database.execAndGet(fmt::format("SELECT json FROM {} WHERE id = {}", table, id)).getString()));
       update.exec();
     }
-    const SharedRecording recording = Recording::open(path);
-    EXPECT_THAT(report_text(*recording), says("Findings"));
-    EXPECT_THAT(report_json(*recording), says("findings"));
-    EXPECT_THAT(report_page(recording, "", recording->sweep() ? &*recording->sweep() : nullptr), says("</html>"));
+    expect_a_report(path);
+  });
+}
+
+TEST_F(FileFuzz, DamagedTablesAreRefusedOrReported) {
+  const std::vector<std::string> names{"simulated", "sweep", "captured", "dump"};
+  fuzz(600, [&] {
+    const Path path = scratch.write(
+        "a.bufscope", contents_of(data_folder / "format-2" / (names[random() % names.size()] + ".bufscope")));
+    while (!mutate_a_value(path)) {
+    }
+    expect_a_report(path);
   });
 }
 

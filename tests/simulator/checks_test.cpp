@@ -1,4 +1,4 @@
-#include "core/simulator/summary.hpp"
+#include "core/trace/summary.hpp"
 #include "tests/simulator/harness.hpp"
 
 namespace bufscope::test {
@@ -20,17 +20,17 @@ constexpr std::string_view two_blocks = R"("block": [32], "grid": [2])";
 TEST(Checks, StrayAccessesAreExactAndNameTheirThread) {
   const SharedRecording recording = run_cl("a[128 + g + 2] = a[g - 3];", two_blocks);
   ASSERT_THAT(errors_of(*recording), ElementsAre("padding-write a", "out-of-bounds-read a"));
-  const Finding& write = recording->findings()[0];
+  const Finding& write = recording->findings[0];
   EXPECT_EQ(std::tuple(write.bytes, *write.first, *write.block, *write.thread, write.at),
             std::tuple(8, RowByte{1, 256}, Dim3{1, 0, 0}, Dim3{30, 0, 0}, SourceLine{"k.cl", 2}));
-  EXPECT_EQ(std::pair(recording->findings()[1].bytes, *recording->findings()[1].first),
+  EXPECT_EQ(std::pair(recording->findings[1].bytes, *recording->findings[1].first),
             std::pair(Int64{12}, RowByte{-1, 500}));
 }
 
 TEST(Checks, WhatLiesFarBeyondTheGuardsIsCountedToo) {
   const SharedRecording recording = run_cl("a[(1L << 30) + t / 2 * 1000] = 1; ((global int*)(1L << 60))[t] = 1;");
   ASSERT_THAT(errors_of(*recording), testing::UnorderedElementsAre("out-of-bounds-write a", "out-of-bounds-write"));
-  for (const Finding& finding : recording->findings()) {
+  for (const Finding& finding : recording->findings) {
     if (is_error(finding.kind)) {
       EXPECT_EQ(finding.bytes, finding.first ? 128 : 256);
       EXPECT_EQ(finding.first.value_or(RowByte{1 << 23, 0}), (RowByte{1 << 23, 0}));
@@ -41,8 +41,8 @@ TEST(Checks, WhatLiesFarBeyondTheGuardsIsCountedToo) {
 TEST(Checks, SharedMemoryHasBoundsAndStartsUndefined) {
   const SharedRecording beyond = run_cl("s[t + 1] = t; barrier(CLK_LOCAL_MEM_FENCE); a[t] = s[t];");
   ASSERT_THAT(errors_of(*beyond), ElementsAre("out-of-bounds-write", "uninitialized-read"));
-  EXPECT_THAT(beyond->findings()[0].message, says("4 B", "byte 256 of the shared variable s (256 B)", "thread 63"));
-  EXPECT_THAT(beyond->findings()[1].message, says("4 B", "byte 0 ", "thread 0"));
+  EXPECT_THAT(beyond->findings[0].message, says("4 B", "byte 256 of the shared variable s (256 B)", "thread 63"));
+  EXPECT_THAT(beyond->findings[1].message, says("4 B", "byte 0 ", "thread 0"));
 }
 
 TEST(Checks, AMustWriteOutputMayBeReadOnlyAfterItIsWritten) {
@@ -60,8 +60,8 @@ TEST(Checks, AMustWriteOutputMayBeReadOnlyAfterItIsWritten) {
 
 TEST(Checks, RacesAreFoundWithinAWarpBetweenWarpsAndBetweenBlocks) {
   const auto racing_bytes = [](const SharedRecording& recording) {
-    const auto found = std::ranges::find(recording->findings(), FindingKind::race, &Finding::kind);
-    return found == recording->findings().end() ? 0 : found->bytes;
+    const auto found = std::ranges::find(recording->findings, FindingKind::race, &Finding::kind);
+    return found == recording->findings.end() ? 0 : found->bytes;
   };
   EXPECT_EQ(racing_bytes(run_cl("a[t / 2] = t;")), 128);
   EXPECT_EQ(racing_bytes(run_cl("a[t % 32] = t;")), 128);
@@ -89,14 +89,14 @@ TEST(Checks, ABarrierThatNotAllReachIsAFinding) {
                            "for (int i = 0; i < t % 3; ++i) barrier(CLK_LOCAL_MEM_FENCE);"}) {
     const SharedRecording recording = run_cl(body);
     ASSERT_THAT(errors_of(*recording), ElementsAre("barrier-divergence")) << body;
-    EXPECT_EQ(recording->findings()[0].at.line, 2);
+    EXPECT_EQ(recording->findings[0].at.line, 2);
   }
 }
 
 TEST(Checks, MisalignedVectorsAreFound) {
   const SharedRecording recording = run_cl("if (t < 2) ((global int4*)(a + 1))[t] = (int4)(t);");
   ASSERT_THAT(errors_of(*recording), ElementsAre("misaligned-access a"));
-  EXPECT_EQ(recording->findings()[0].bytes, 32);
+  EXPECT_EQ(recording->findings[0].bytes, 32);
 }
 
 TEST(Counts, FollowTheDocumentedRules) {
@@ -105,11 +105,11 @@ TEST(Counts, FollowTheDocumentedRules) {
     for (int lane = 0; lane < warp_lanes; ++lane) all[lane] = 4096 + first + lane * step;
     return all;
   };
-  EXPECT_EQ(sim::Pieces(addresses(0, 4), sim::all_lanes, 4).sectors(), (Counts{1, 4, 4, 128, 1}));
-  EXPECT_EQ(sim::Pieces(addresses(4, 4), sim::all_lanes, 4).sectors(), (Counts{1, 5, 4, 128, 2}));
-  EXPECT_EQ(sim::Pieces(addresses(124, -4), sim::all_lanes, 4).sectors(), (Counts{1, 4, 4, 128, 1}));
-  EXPECT_EQ(sim::Pieces(addresses(0, 0), sim::all_lanes, 8).sectors(), (Counts{1, 1, 1, 8, 1}));
-  EXPECT_EQ(sim::Pieces(addresses(62, 256), 0x5, 4).sectors(), (Counts{1, 4, 1, 8, 2}));
+  EXPECT_EQ(sim::SpanAccesses(addresses(0, 4), sim::all_lanes, 4).sectors(), (Counts{1, 4, 4, 128, 1}));
+  EXPECT_EQ(sim::SpanAccesses(addresses(4, 4), sim::all_lanes, 4).sectors(), (Counts{1, 5, 4, 128, 2}));
+  EXPECT_EQ(sim::SpanAccesses(addresses(124, -4), sim::all_lanes, 4).sectors(), (Counts{1, 4, 4, 128, 1}));
+  EXPECT_EQ(sim::SpanAccesses(addresses(0, 0), sim::all_lanes, 8).sectors(), (Counts{1, 1, 1, 8, 1}));
+  EXPECT_EQ(sim::SpanAccesses(addresses(62, 256), 0x5, 4).sectors(), (Counts{1, 4, 1, 8, 2}));
   for (const auto& [step, size, cost, ideal] : {std::array{4, 4, 1, 1},
                                                 {0, 4, 1, 1},
                                                 {1, 1, 1, 1},
@@ -148,8 +148,11 @@ TEST(Order, AnyNumberOfCoresGivesWhatBlocksInOrderGive) {
       const Simulated run = run_ptx(text, shape, {.workers = workers});
       std::vector<Int64> all(run.words.begin(), run.words.end());
       for (const sim::Fault& fault : run.outcome.faults)
-        all.insert(all.end(), {static_cast<Int64>(fault.kind), fault.count(), fault.first.block, fault.first.thread,
+        all.insert(all.end(), {static_cast<Int64>(fault.kind), fault.far_bytes, fault.first.block, fault.first.thread,
                                static_cast<Int64>(fault.first.address)});
+      for (const sim::Touched& touched : run.outcome.touched)
+        all.insert(all.end(),
+                   {touched.read.count(), touched.written.count(), touched.raced.count(), touched.undefined.count()});
       for (const sim::SiteCounts& site : run.outcome.sites)
         all.insert(all.end(), {site.global.requests, site.global.cost});
       return all;

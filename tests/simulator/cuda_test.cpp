@@ -166,15 +166,14 @@ TEST_F(CudaOnSim, PrintsInOrderAndStopsAtAFailedAssertion) {
   EXPECT_EQ(recording->trace_at(2)->printed,
             "0 -1099511627776 0.5 x%n|1 -1099511627776 0.5 x%n|2 -1099511627776 0.5 x%n|");
   ASSERT_THAT(findings_of(*recording), ElementsAre("crash"));
-  EXPECT_THAT(recording->findings()[0].message, says("blockIdx.x < 2", "block 2", "k.cu:3"));
+  EXPECT_THAT(recording->findings[0].message, says("blockIdx.x < 2", "block 2", "k.cu:3"));
 }
 
 TEST_F(CudaOnSim, EndlessRecursionIsACrashAndTexturesAreRefused) {
   EXPECT_THAT(run_kernel("k.cu",
                          "__device__ __noinline__ int f(int* a) { return atomicAdd(a, 0) == 0 ? f(a) / f(a + 1) : 1; } "
                          "__global__ void k(int* a) { a[1] = f(a); }")
-                  ->findings()
-                  .at(0)
+                  ->findings.at(0)
                   .message,
               says("stack overflowed"));
   EXPECT_THAT(error_of([] { run_kernel("k.cu", "__global__ void k(int* a) {\n a[0] = tex1Dfetch<int>(a[1], 0); }"); }),
@@ -184,7 +183,7 @@ TEST_F(CudaOnSim, EndlessRecursionIsACrashAndTexturesAreRefused) {
 TEST_F(CudaOnSim, AHeadersInlinedCodeCountsForTheUsersLine) {
   const SharedRecording recording =
       run_kernel("k.cu", "#include <cuda_fp16.h>\n__global__ void k(half* a) {\n atomicAdd(a - 2, half(1)); }");
-  EXPECT_EQ(recording->findings().at(0).at, (SourceLine{"k.cu", 3}));
+  EXPECT_EQ(recording->findings.at(0).at, (SourceLine{"k.cu", 3}));
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Ways to put a kernel on the simulator.
 #pragma once
 
-#include "core/simulator/ptx/parser.hpp"
-#include "core/simulator/simulation.hpp"
+#include "core/simulator/runtime/loaded_module.hpp"
+#include "core/simulator/runtime/simulation.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 #include "tests/support/scratch.hpp"
@@ -29,19 +29,13 @@ struct Simulated {
 /// Runs `k` on a buffer of zeros, or of `words`.
 inline Simulated run_ptx(const std::string& text, const LaunchShape& shape = {}, const sim::Settings& settings = {},
                          std::vector<std::uint32_t> words = std::vector<std::uint32_t>(4096)) {
-  const auto source = std::make_shared<const sim::Ptx>(sim::Ptx{"test.ptx", text});
-  const sim::Address address = sim::base_of_region(sim::first_buffer_region);
-  const sim::Job job{sim::decode_kernel(source, sim::parse_ptx(text, source->name), "k"), shape, bytes_of(address)};
+  sim::AddressSpace memory;
   const ByteSpan bytes = std::as_writable_bytes(std::span(words));
-  const ByteMask all = ByteMask(std::ssize(bytes)).complement();
-  const Bytes first(bytes.begin(), bytes.end());
-  const sim::Buffer buffer{.address = address,
-                           .bytes = bytes,
-                           .footprint = {0, std::ssize(bytes), 0},
-                           .elements = all,
-                           .given = all,
-                           .reload = [&] { std::ranges::copy(first, bytes.begin()); }};
-  sim::Outcome outcome = sim::simulate(job, {buffer}, settings);
+  const std::shared_ptr<sim::Allocation> buffer = memory.allocate({0, std::ssize(bytes), 0});
+  buffer->write(0, bytes);
+  sim::LoadedModule module(memory, {"test.ptx", text});
+  sim::Outcome outcome = sim::simulate({module.kernel("k"), shape, bytes_of(buffer->address)}, memory, settings);
+  std::ranges::copy(buffer->bytes(), bytes.begin());
   return {std::move(words), std::move(outcome)};
 }
 

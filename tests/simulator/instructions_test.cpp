@@ -123,10 +123,10 @@ TEST(Instructions, ShortFloats) {
           {"fma.rn.bf16 %h0, 0x3FC0, 0x3F81, 0", 0x3FC2},
           {"fma.rn.bf16 %h0, 0x3FC0, 0x3F81, 0x8080", 0x3FC1},
           {"set.lt.f16x2.f16x2 %r0, 0x3C004000, 0x40003C00", 0x3C000000}});
-  for (const bool brain : {false, true}) {
+  for (const bool is_bf16 : {false, true}) {
     for (int bits = 0; bits < 0x10000; ++bits) {
-      const double value = sim::short_float_value(static_cast<std::uint16_t>(bits), brain);
-      ASSERT_EQ(sim::short_float_bits(value, brain), std::isnan(value) ? 0x7FFF : bits);
+      const double value = sim::short_float_value(static_cast<std::uint16_t>(bits), is_bf16);
+      ASSERT_EQ(sim::short_float_bits(value, is_bf16), std::isnan(value) ? 0x7FFF : bits);
     }
   }
 }

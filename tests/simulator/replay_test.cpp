@@ -1,3 +1,4 @@
+#include "core/findings/judge.hpp"
 #include "core/picture/access_map.hpp"
 #include "core/picture/branch_cells.hpp"
 #include "tests/simulator/harness.hpp"
@@ -18,11 +19,11 @@ class Replayed : public testing::Test {
         R"("args": ["a", "b"], "block": [32, 2], "grid": [2, 2])",
         R"({"allocate": "b", "like": "a", "pitch": 512, "fill": "ramp"},)");
     made->save(scratch / "run.bufscope");
-    recording = Recording::open(scratch / "run.bufscope");
+    recording = open_recording(scratch / "run.bufscope");
     replay.emplace(recording, 3);
   }
 
-  [[nodiscard]] ObjectId id(const char* name) const { return recording->find_buffer(name)->object; }
+  [[nodiscard]] ObjectId id(const char* name) const { return recording->find_buffer(name)->id; }
 
   [[nodiscard]] Cell cell(const char* name, AccessView view, Int64 y, Int64 x) const {
     Cell painted;
@@ -38,7 +39,7 @@ class Replayed : public testing::Test {
 const std::string stencil = "if (x < 50 && y < 3)\n a[y * 128 + x] = b[y * 128 + x] + b[y * 128 + x + 1];";
 
 TEST_F(Replayed, TheSampleOfFormat1StillReplays) {
-  recording = Recording::open(Path(BUFSCOPE_SOURCE_DIR) / "tests/data/format-1/simulated.bufscope");
+  recording = open_recording(Path(BUFSCOPE_SOURCE_DIR) / "tests/data/format-1/simulated.bufscope");
   EXPECT_EQ(recording->trace_at(3)->global.total().cost, 1024);
   EXPECT_EQ(cell("dst", AccessView::writes, 63, 63).values[0], 1);
   EXPECT_EQ(cell("src", AccessView::reads, 5, 9).values[0], 1);

@@ -7,7 +7,7 @@
 #include <functional>
 #include <random>
 
-#include "core/files/array_file.hpp"
+#include "core/arrays/array_file.hpp"
 #include "core/geometry/layout.hpp"
 #include "core/geometry/scalar_value.hpp"
 

@@ -1,9 +1,11 @@
 #include "tests/support/lab.hpp"
 
-#include "core/experiment/experiment_file.hpp"
+#include "core/findings/judge.hpp"
 #include "core/geometry/scalar_value.hpp"
-#include "core/runner/runner.hpp"
-#include "core/worker/backends.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
+#include "core/lab/runner/runner.hpp"
+#include "core/lab/worker/backends.hpp"
+#include "core/recording/recorded_elements.hpp"
 
 namespace bufscope::test {
 
@@ -16,9 +18,9 @@ SharedRecording run_steps(ProgramCache& programs, std::string_view steps, const 
 
 SharedRecording run_text(ProgramCache& programs, std::string_view experiment, const Path& folder,
                          const RunOptions& options) {
-  auto file = std::make_unique<RecordingFile>();
-  run_experiment(parse_experiment(experiment), {folder}, programs, *file, {}, options);
-  return std::make_shared<const Recording>(std::move(file));
+  Recording recording;
+  run_experiment(parse_experiment(experiment), {folder}, programs, recording, {}, options);
+  return judge(std::move(recording));
 }
 
 ProgramCache& opencl() {
@@ -33,7 +35,7 @@ ProgramCache& simulator() {
 }
 
 Bytes elements_of(const Recording& recording, std::string_view name, StepNumber after) {
-  ElementReader reader(recording, name, after);
+  RecordedElements reader(recording, name, after);
   Bytes bytes(reader.layout().row_bytes() * reader.layout().height());
   reader.read(0, bytes);
   return bytes;
@@ -56,7 +58,7 @@ std::vector<Int64> counts_of(const Recording& recording, std::string_view name) 
 
 std::vector<std::string> findings_of(const Recording& recording) {
   std::vector<std::string> found;
-  for (const Finding& finding : recording.findings()) {
+  for (const Finding& finding : recording.findings) {
     found.emplace_back(name_of(finding.kind));
     if (finding.allocation != ObjectId{}) found.back() += " " + recording.object(finding.allocation).name;
   }

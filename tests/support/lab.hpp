@@ -1,11 +1,12 @@
 // Running experiments in the test's own process, and reading what they left.
 #pragma once
 
-#include "core/analysis/export.hpp"
+#include "core/arrays/npy.hpp"
 #include "core/device/program_cache.hpp"
-#include "core/experiment/experiment.hpp"
-#include "core/files/npy.hpp"
-#include "core/runner/journal.hpp"
+#include "core/findings/judge.hpp"
+#include "core/lab/experiment/experiment.hpp"
+#include "core/lab/runner/journal.hpp"
+#include "core/recording/recorded_elements.hpp"
 
 namespace bufscope::test {
 

@@ -5,6 +5,7 @@
 #include <QPushButton>
 #include <QTest>
 
+#include "core/findings/judge.hpp"
 #include "tests/support/capturing.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/ui/window_fixture.hpp"
@@ -51,7 +52,7 @@ class CaptureWindow : public Window {
 
 TEST_F(CaptureWindow, CapturesAProgramAndRepeatsItsLaunchInTheLab) {
   capture_in_dialog(BUFSCOPE_SUBJECT, "clean", [](QWidget&) {});
-  ASSERT_NE(session().capture(), nullptr);
+  ASSERT_TRUE(session().document().is_capture());
   EXPECT_TRUE(std::filesystem::exists(scratch / "capture_subject.bufscope"));
   EXPECT_THAT(text_of("call title"), says("launch scale"));
   EXPECT_THAT(text_of("call facts"), says("int cols", "global 112 × 64", "subject.cpp"));
@@ -64,8 +65,8 @@ TEST_F(CaptureWindow, CapturesAProgramAndRepeatsItsLaunchInTheLab) {
   EXPECT_THAT(text_of("time"), says("scale", "3 samples"));
 
   click("Open in the lab");
-  ASSERT_EQ(session().recording()->comparisons().size(), 1);
-  EXPECT_EQ(session().recording()->comparisons()[0].compared, 6000);
+  ASSERT_EQ(session().recording()->comparisons.size(), 1);
+  EXPECT_EQ(session().recording()->comparisons[0].compared, 6000);
   EXPECT_FALSE(session().recording()->has_errors());
   click("Back to the capture");
   EXPECT_THAT(text_of("call title"), says("launch scale"));
@@ -82,7 +83,7 @@ TEST_F(CaptureWindow, AProgramWithoutOpenCLLeavesTheDialogOpenAndCanBeKilled) {
     EXPECT_TRUE(printed("bufscope/dump.hpp"));
     dialog.close();
   });
-  EXPECT_EQ(session().capture(), nullptr);
+  EXPECT_FALSE(session().document().is_capture());
 }
 
 TEST_F(CaptureWindow, ALeakLeadsToItsStackItsObjectAndItsHistory) {
@@ -128,12 +129,12 @@ TEST_F(CaptureWindow, ALayoutIsCorrectedUndoneAndSaved) {
   EXPECT_THAT(text_of("buffer summary"), says("100 × 60"));
   click("Redo");
   answer([&] { window->files().save_as(); }, ui::qstr((scratch / "mended.bufscope").string()));
-  EXPECT_EQ(Recording::open(scratch / "mended.bufscope")->find_buffer("buffer2")->layout->pitch_bytes, 1024);
+  EXPECT_EQ(open_recording(scratch / "mended.bufscope")->find_buffer("buffer2")->layout->pitch_bytes, 1024);
   EXPECT_FALSE(window->isWindowModified());
   type_into("Layout pitch", "2048", "layout");
   press(Qt::Key_S, Qt::ControlModifier);
-  EXPECT_EQ(Recording::open(scratch / "mended.bufscope")->find_buffer("buffer2")->layout->pitch_bytes, 2048);
-  EXPECT_EQ(Recording::open(scratch / "run.bufscope")->find_buffer("buffer2")->layout->pitch_bytes, 512);
+  EXPECT_EQ(open_recording(scratch / "mended.bufscope")->find_buffer("buffer2")->layout->pitch_bytes, 2048);
+  EXPECT_EQ(open_recording(scratch / "run.bufscope")->find_buffer("buffer2")->layout->pitch_bytes, 512);
   EXPECT_FALSE(window->isWindowModified());
 }
 

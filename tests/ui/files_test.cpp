@@ -42,7 +42,7 @@ TEST_F(Window, ADroppedPictureBecomesTheInput) {
   drop_on(*window, data / "arrays/flat.jpg");
   settle();
   EXPECT_THAT(text_of("buffer summary"), says("dst · 9 × 5 u8x3"));
-  EXPECT_GT(session().recording()->launches().at(0).active, 0);
+  EXPECT_GT(session().recording()->tilings.at(0).active, 0);
   drop_on(*window, data / "arrays/complex.npy");
   settle();
   EXPECT_THAT(text_of("banner"), says("complex.npy", "complex numbers"));
@@ -66,7 +66,7 @@ TEST_F(Window, ADroppedKernelIsProposedAndRunsAgainWhenSaved) {
     const SharedRecording before = session().recording();
     scratch.write("mine.cl", source.substr(0, source.find("  if (x")) + body + "}");
     ASSERT_TRUE(QTest::qWaitFor([&] { return session().recording() != before; }, 60'000));
-    EXPECT_EQ(session().recording()->findings().size(), *body == 0 ? 1U : 0U);
+    EXPECT_EQ(session().recording()->findings.size(), *body == 0 ? 1U : 0U);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <QLineEdit>
 #include <QMenu>
 
-#include "core/experiment/step_fields.hpp"
+#include "core/lab/experiment/step_fields.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/lifetimes/lifetimes_plot.hpp"
 #include "ui/predicates/word_view.hpp"

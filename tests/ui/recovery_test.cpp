@@ -1,6 +1,7 @@
 #include <QMessageBox>
 #include <QTest>
 
+#include "core/findings/judge.hpp"
 #include "core/recording/stored_sweep.hpp"
 #include "tests/support/capturing.hpp"
 #include "tests/support/expect.hpp"
@@ -111,7 +112,7 @@ TEST_F(Recovery, ASweepComesBackUntilItIsSaved) {
   press(Qt::Key_F5);
   const Path saved = scratch / "sweep.bufscope";
   answer([&] { window->files().save_recording(); }, ui::qstr(saved.string()));
-  EXPECT_EQ(encode_sweep(Recording::open(saved)->sweep().value()), measured);
+  EXPECT_EQ(encode_sweep(open_recording(saved)->sweep.value()), measured);
   press(Qt::Key_S, Qt::ControlModifier);
   crash_and_start_again();
   EXPECT_FALSE(shows("recovery"));

@@ -108,7 +108,7 @@ TEST_F(Window, ACopyShowsBothRectanglesAlsoWhenItBreaksARule) {
     EXPECT_GT(pixels_of(find("Copy diagram"), colour), 100);
   EXPECT_GT(pixels_of(view(), colours().accent), 300);
   type_into("dst_origin", "8, 5");
-  EXPECT_TRUE(session().recording()->findings().empty());
+  EXPECT_TRUE(session().recording()->findings.empty());
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <QTextBrowser>
 
 #include "tests/support/expect.hpp"
+#include "tests/support/lab.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/source/source_editor.hpp"
 #include "ui/trace/request_view.hpp"
@@ -44,6 +45,38 @@ TEST_F(Simulating, AFindingLeadsToItsCellThreadAndLine) {
   EXPECT_GT(editor.marginWidth(2), 50);
   EXPECT_THAT(find<QTextBrowser>("Counts").toPlainText().toStdString(),
               says("not measured on a GPU", "20 requests, 60 sectors"));
+}
+
+TEST_F(Simulating, ACorrectedLayoutIsJudgedAtOnceAndCanBeUndone) {
+  const auto padding_writes = [&] {
+    return std::ranges::count(session().recording()->findings, FindingKind::padding_write, &Finding::kind);
+  };
+  ASSERT_EQ(padding_writes(), 1);
+  const std::shared_ptr<RecordingFile> run = session().recording()->file;
+  show("layout");
+  type_into("Layout width", "41", "layout");
+  EXPECT_EQ(padding_writes(), 0);
+  EXPECT_EQ(session().recording()->file, run) << "nothing ran";
+  session().history().undo();
+  EXPECT_EQ(padding_writes(), 1);
+}
+
+TEST_F(Simulating, AVariableIsSetInTheFormAndShownInMemory) {
+  scratch.write("k.ptx", R"(.version 8.0
+    .target sm_80
+    .address_size 64
+    .const .f32 taps[2];
+    .entry k(.param .u64 p) { .reg .b64 %a; .reg .f32 %f; ld.param.u64 %a, [p]; ld.const.f32 %f, [taps + 4]; st.f32 [%a], %f; ret; })");
+  open_steps(
+      R"({"allocate": "dst", "width": 1, "height": 1, "type": "f32"}, {"launch": "k", "source": "k.ptx", "args": ["dst"], "block": [1]})");
+  ASSERT_THAT(findings_of(*session().recording()), testing::ElementsAre("uninitialized-read taps"));
+  click_card("Findings", 0);
+  EXPECT_EQ(session().selection().buffer(), "taps");
+  EXPECT_GT(pixels_of(view(), colours().finding), 0);
+  type_into("Set", "taps = {1, 2.5}");
+  EXPECT_THAT(findings_of(*session().recording()), testing::IsEmpty());
+  EXPECT_THAT(values_of(*session().recording(), "dst"), testing::ElementsAre(2.5));
+  EXPECT_EQ(find<QComboBox>("Buffer").currentText().toStdString(), "taps");
 }
 
 TEST_F(Simulating, TheTraceStepsThroughAWarp) {

@@ -1,3 +1,4 @@
+// The base of the views that zoom and pan.
 #pragma once
 
 #include <QWidget>

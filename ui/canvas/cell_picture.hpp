@@ -1,3 +1,4 @@
+// Turns cells into pixels, in the background.
 #pragma once
 
 #include <QImage>

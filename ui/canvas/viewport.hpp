@@ -1,3 +1,4 @@
+// Converts between cells and pixels.
 #pragma once
 
 #include <QRectF>

@@ -2,9 +2,9 @@
 
 #include <QRegularExpression>
 
-#include "core/analysis/call_text.hpp"
-#include "core/analysis/transfers.hpp"
-#include "core/capture/lab_experiment.hpp"
+#include "core/findings/call_text.hpp"
+#include "core/findings/transfer_rules.hpp"
+#include "core/programs/lab_experiment.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/session/session.hpp"
 #include "ui/steps/copy_diagram.hpp"
@@ -23,22 +23,22 @@ QString link_to(const QString& target, const QString& html, const Colours& colou
   return "<a style='color: " + colours.accent.name() + "' href='" + target + "'>" + html + "</a>";
 }
 
-QString stack_html(const Capture& capture, StepNumber step) {
+QString stack_html(const Recording& recording, StepNumber step) {
   QStringList lines;
-  for (const std::string& frame : stack_of(capture, step))
+  for (const std::string& frame : stack_of(recording, step))
     lines << "<div style='margin-left: 18px; text-indent: -10px'>" + as_html(frame) + "</div>";
   return lines.join("");
 }
 
-QString facts_html(const Capture& capture, StepNumber step, const Colours& colours) {
-  const std::vector<ObjectId> objects = capture.objects_in(step);
+QString facts_html(const Recording& recording, StepNumber step, const Colours& colours) {
+  const std::vector<ObjectId> objects = recording.objects_in(step);
   QString html = "<table cellspacing=2>";
-  for (const auto& [label, value] : call_facts(capture, step)) {
+  for (const auto& [label, value] : call_facts(recording, step)) {
     QString shown = as_html(value);
     for (const ObjectId id : objects) {
-      if ((value + ' ').starts_with(capture.name(id) + ' '))
-        shown = link_to(QString("object:%1").arg(static_cast<Int64>(id)), qstr(capture.name(id)), colours) +
-                as_html(value.substr(capture.name(id).size()));
+      if ((value + ' ').starts_with(recording.name(id) + ' '))
+        shown = link_to(QString("object:%1").arg(static_cast<Int64>(id)), qstr(recording.name(id)), colours) +
+                as_html(value.substr(recording.name(id).size()));
     }
     html += "<tr><td style='color: " + colours.faint_text.name() + "'>" + as_html(label) + "&nbsp;<td>" + shown;
   }
@@ -47,18 +47,19 @@ QString facts_html(const Capture& capture, StepNumber step, const Colours& colou
 
 /// The findings that cite the step, each with all of its stacks. Without any, the step's own stack.
 QString findings_html(const Recording& recording, StepNumber step, const Colours& colours) {
-  const Capture& capture = *recording.capture();
   QString html;
-  for (const Finding& finding : recording.findings()) {
+  for (const Finding& finding : recording.findings) {
     if (std::ranges::count(finding.cited, step, &CitedCall::step) == 0) continue;
     html += "<p style='color: " + (finding.is_error() ? colours.error_text : colours.text).name() + "'>" +
             (finding.is_error() ? "✖ " : "▲ ") + as_html(finding.message) + "</p>";
     for (const CitedCall& cited : finding.cited)
       html += "<div><b>" + as_html(cited.role) + "</b> in " +
               link_to(QString("step:%1").arg(cited.step), QString("step %1").arg(cited.step), colours) + "</div>" +
-              stack_html(capture, cited.step);
+              stack_html(recording, cited.step);
   }
-  return html.isEmpty() ? "<div><b>Stack</b></div>" + stack_html(capture, step) : html;
+  return html.isEmpty() && recording.step_at(step)->stack != FrameId{}
+             ? "<div><b>Stack</b></div>" + stack_html(recording, step)
+             : html;
 }
 
 }  // namespace
@@ -85,25 +86,26 @@ CallPanel::CallPanel(Session& session)
   content()->setFocusProxy(facts_);
   connect(lab_, &QToolButton::clicked, this, &CallPanel::lab_asked);
   connect(facts_, &QLabel::linkActivated, this, &CallPanel::follow, Qt::QueuedConnection);
+  connect(&session, &Session::recording_changed, this, &CallPanel::refresh);
   connect(&session.selection(), &Selection::changed, this, &CallPanel::refresh);
   refresh();
 }
 
 void CallPanel::refresh() {
-  const Capture* capture = session_.capture();
+  const Recording* recording = session_.recording().get();
   const StepNumber step = session_.selection().step();
-  const bool any = capture != nullptr && capture->call_at(step) != nullptr;
-  set_empty_text(any ? "" : "Select a captured program's call to see its arguments and its stack.");
+  const bool any = recording != nullptr && recording->step_at(step) != nullptr;
+  set_empty_text(any ? "" : "Select a call to see its arguments and its stack.");
   if (!any) return;
   const Colours colours(palette());
-  title_->setText(QString("%1  ").arg(step) + qstr(call_name(*capture, step)));
-  const bool is_launch = capture->launch_at(step) != nullptr;
-  const std::string obstacle = is_launch ? obstacle_to_lab(*capture, step) : "";
+  title_->setText(QString("%1  ").arg(step) + qstr(call_name(*recording, step)));
+  const bool is_launch = recording->launch_at(step) != nullptr;
+  const std::string obstacle = is_launch ? obstacle_to_lab(*recording, step) : "";
   lab_->setVisible(is_launch);
   lab_->setEnabled(obstacle.empty());
   obstacle_->setText(qstr("It cannot open in the lab: " + obstacle + "."));
   obstacle_->setVisible(!obstacle.empty());
-  facts_->setText(facts_html(*capture, step, colours) + findings_html(*session_.recording(), step, colours));
+  facts_->setText(facts_html(*recording, step, colours) + findings_html(*session_.recording(), step, colours));
 }
 
 void CallPanel::follow(const QString& link) {

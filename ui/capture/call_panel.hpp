@@ -1,3 +1,4 @@
+// The Call panel.
 #pragma once
 
 #include "ui/common/widgets.hpp"

@@ -3,22 +3,22 @@
 #include <QComboBox>
 #include <QLineEdit>
 
-#include "core/analysis/call_text.hpp"
-#include "core/analysis/capture_search.hpp"
-#include "core/support/cl_status.hpp"
+#include "core/findings/call_text.hpp"
+#include "core/programs/call_search.hpp"
 #include "core/support/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
 
-Card call_card(const Capture& capture, StepNumber step) {
-  const CallRow& call = *capture.call_at(step);
+Card call_card(const Recording& recording, StepNumber step) {
+  const RecordedStep& call = *recording.step_at(step);
   const bool wrong = call.status != 0 || call.released != ObjectId{};
   const QString fault = call.released != ObjectId{} ? "✖ after its last release · "
-                        : call.status != 0          ? "✖ " + qstr(cl_status_name(call.status)) + " · "
+                        : call.status != 0          ? "✖ " + qstr(status_name(call.status)) + " · "
                                                     : "";
-  return {qstr(fmt::format("{}  {}", step, call_name(capture, step))), fault + qstr(site_of(capture, step)), {}, wrong};
+  return {
+      qstr(fmt::format("{}  {}", step, call_name(recording, step))), fault + qstr(site_of(recording, step)), {}, wrong};
 }
 
 CallsPanel::CallsPanel(Session& session)
@@ -45,31 +45,28 @@ CallsPanel::CallsPanel(Session& session)
     steps_.reset();
     filter_->clear();
     choice_->setCurrentIndex(0);
-    search();
   });
+  connect(&session, &Session::recording_changed, this, &CallsPanel::search);
   search();
 }
 
 void CallsPanel::search() {
-  set_empty_text(session_.capture() == nullptr
-                     ? "File > Capture program… records an OpenCL program. Its calls are then listed here."
-                     : "");
-  if (session_.capture() == nullptr) return job_.cancel();
   const SharedRecording recording = session_.recording();
+  const bool has_steps = recording && !recording->steps.empty();
+  set_empty_text(has_steps ? "" : "File > Capture program… records an OpenCL program. Its calls are then listed here.");
+  if (!has_steps) return job_.cancel();
   job_.start(
       [recording, choice = static_cast<CallChoice>(choice_->currentIndex()),
        filter = filter_->text().toStdString()](const std::stop_token& stop) {
-        return std::make_shared<const std::vector<StepNumber>>(
-            calls_matching(*recording->capture(), choice, filter, stop));
+        return std::make_shared<const std::vector<StepNumber>>(calls_matching(*recording, choice, filter, stop));
       },
       [this, recording](const auto& steps) {
-        const Capture& capture = *recording->capture();
         steps_ = steps;
         list_->set_rows(std::ssize(*steps),
-                        [recording, steps](int row) { return call_card(*recording->capture(), (*steps)[row]); });
-        count_->setText(qstr(
-            fmt::format("{}{}. {}", steps->size() == capture.calls.size() ? "" : fmt::format("{} of ", steps->size()),
-                        counted(capture.step_count(), "call"), describe_ending(capture))));
+                        [recording, steps](int row) { return call_card(*recording, (*steps)[row]); });
+        count_->setText(qstr(fmt::format(
+            "{}{}. {}", steps->size() == recording->steps.size() ? "" : fmt::format("{} of ", steps->size()),
+            counted(recording->step_count(), "call"), recording->program ? describe_ending(*recording->program) : "")));
         follow_selection();
       });
 }

@@ -1,3 +1,4 @@
+// The Calls panel.
 #pragma once
 
 #include "core/recording/recording.hpp"
@@ -9,7 +10,7 @@ namespace bufscope::ui {
 
 class Session;
 
-[[nodiscard]] Card call_card(const Capture& capture, StepNumber step);
+[[nodiscard]] Card call_card(const Recording& recording, StepNumber step);
 
 /// A captured program's calls. Selecting one shows everything as it was then.
 class CallsPanel : public OrEmpty {

@@ -72,8 +72,13 @@ void CaptureDialog::build() {
   start_->setObjectName("Capture");
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
   buttons->addButton(start_, QDialogButtonBox::AcceptRole);
-  connect(buttons, &QDialogButtonBox::accepted, this,
-          [this] { process_.state() == QProcess::NotRunning ? start() : stop(); });
+  connect(buttons, &QDialogButtonBox::accepted, this, [this] {
+    if (process_.state() == QProcess::NotRunning) {
+      start();
+    } else {
+      stop();
+    }
+  });
   connect(buttons, &QDialogButtonBox::rejected, this, &CaptureDialog::reject);
   auto* form = new QFormLayout(this);
   form->addRow("Program", row_of({program_, browse}));
@@ -119,7 +124,13 @@ void CaptureDialog::stop() {
   start_->setText("Kill");
 }
 
-void CaptureDialog::reject() { process_.state() == QProcess::NotRunning ? QDialog::reject() : stop(); }
+void CaptureDialog::reject() {
+  if (process_.state() == QProcess::NotRunning) {
+    QDialog::reject();
+  } else {
+    stop();
+  }
+}
 
 void CaptureDialog::show_output() {
   output_->moveCursor(QTextCursor::End);

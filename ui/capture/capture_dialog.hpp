@@ -1,3 +1,4 @@
+// The dialog that captures a program.
 #pragma once
 
 #include <QDateTime>

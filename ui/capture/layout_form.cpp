@@ -3,7 +3,7 @@
 #include <QGridLayout>
 #include <QLineEdit>
 
-#include "core/analysis/call_text.hpp"
+#include "core/findings/call_text.hpp"
 #include "core/support/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/session/session.hpp"
@@ -40,14 +40,15 @@ LayoutForm::LayoutForm(Session& session) : session_(session) {
   layout->addStretch();
   content()->setFocusProxy(width_);
   connect(&session, &Session::recording_changed, this, &LayoutForm::refresh);
+  connect(&session, &Session::experiment_changed, this, &LayoutForm::refresh);
   connect(&session.selection(), &Selection::changed, this, &LayoutForm::refresh);
   refresh();
 }
 
 void LayoutForm::refresh() {
   const RecordedObject* buffer =
-      session_.capture() == nullptr ? nullptr : session_.recording()->find_buffer(session_.selection().buffer());
-  set_empty_text(buffer == nullptr ? "Select a captured call that has a buffer, to see and correct its layout." : "");
+      !session_.recording_is_current() ? nullptr : session_.recording()->find_buffer(session_.selection().buffer());
+  set_empty_text(buffer == nullptr ? "Select a recorded buffer to see and correct its layout." : "");
   problem_->hide();
   if (buffer == nullptr) return;
   basis_->setText(qstr(fmt::format("{} has {} B. {}", buffer->name, buffer->footprint.size_bytes,
@@ -64,7 +65,7 @@ void LayoutForm::refresh() {
 // The fields that the edit would contradict follow it, so that any one can be changed first.
 void LayoutForm::correct(const QLineEdit* edited) {
   const RecordedObject* buffer =
-      session_.capture() == nullptr ? nullptr : session_.recording()->find_buffer(session_.selection().buffer());
+      !session_.recording_is_current() ? nullptr : session_.recording()->find_buffer(session_.selection().buffer());
   if (!edited->isModified() || buffer == nullptr) return;
   try {
     const Layout& old = *buffer->layout;

@@ -1,3 +1,4 @@
+// The Layout panel.
 #pragma once
 
 #include "ui/common/widgets.hpp"

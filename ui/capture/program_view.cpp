@@ -21,24 +21,24 @@ ProgramView::ProgramView(Session& session) : session_(session), editor_(new Sour
 }
 
 void ProgramView::refresh() {
-  const Capture* capture = session_.capture();
+  const Recording* recording = session_.recording().get();
   const std::vector<ObjectId> objects =
-      capture == nullptr ? std::vector<ObjectId>() : capture->objects_in(session_.selection().step());
-  const ObjectRow* program = objects.empty() ? nullptr : capture->program_of(objects.front());
+      recording == nullptr ? std::vector<ObjectId>() : recording->objects_in(session_.selection().step());
+  const ProgramCode* program = objects.empty() ? nullptr : recording->program_of(objects.front());
   set_empty_text(program == nullptr ? "Select a launch or a build to see its source and options."
                  : program->source == TextId{}
                      ? "This program was loaded as a binary or linked from parts, so it has no source."
                      : "");
   const std::pair wanted(program == nullptr ? TextId{} : program->source,
-                         program == nullptr ? TextId{} : capture->object(objects.front()).title);
+                         program == nullptr ? TextId{} : recording->object(objects.front()).title);
   if (program != nullptr)
     options_->setText("Options: " +
-                      qstr(program->options == TextId{} ? "none" : capture->text(program->options).substr(0, 400)));
+                      qstr(program->options == TextId{} ? "none" : recording->text(program->options).substr(0, 400)));
   if (std::exchange(shown_, wanted) == wanted || program == nullptr) return;
-  const std::string_view source = capture->text(program->source);
+  const std::string_view source = recording->text(program->source);
   editor_->setText(qstr(source));
   editor_->setFirstVisibleLine(static_cast<int>(
-      std::ranges::count(source.substr(0, definition_of(source, capture->text(wanted.second))), '\n')));
+      std::ranges::count(source.substr(0, definition_of(source, recording->text(wanted.second))), '\n')));
 }
 
 }  // namespace bufscope::ui

@@ -1,6 +1,7 @@
+// Shows a captured program's kernel source.
 #pragma once
 
-#include "core/recording/capture.hpp"
+#include "core/recording/recording.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {

@@ -1,3 +1,4 @@
+// A short list of cards.
 #pragma once
 
 #include <QListWidget>

@@ -1,3 +1,4 @@
+// Saving a widget as PNG, SVG or PDF.
 #pragma once
 
 #include <QString>

@@ -1,3 +1,4 @@
+// Notices when a file changes.
 #pragma once
 
 #include <QDateTime>

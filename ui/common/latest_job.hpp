@@ -1,3 +1,4 @@
+// Background work for a panel.
 #pragma once
 
 #include <QObject>

@@ -1,3 +1,4 @@
+// The legend under a picture.
 #pragma once
 
 #include <QBrush>

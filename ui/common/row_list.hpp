@@ -1,3 +1,4 @@
+// A long list of cards.
 #pragma once
 
 #include <QTableView>

@@ -1,3 +1,4 @@
+// The window's palettes and the colours of its marks.
 #pragma once
 
 #include <QColor>

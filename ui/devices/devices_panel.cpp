@@ -1,6 +1,6 @@
 #include "ui/devices/devices_panel.hpp"
 
-#include "core/analysis/report.hpp"
+#include "core/report/report.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
 

@@ -6,7 +6,7 @@
 #include "core/dumps/dump_report.hpp"
 #include "ui/canvas/marks.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/dumps/dump_model.hpp"
+#include "ui/session/dump_model.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {

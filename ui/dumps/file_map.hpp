@@ -1,3 +1,4 @@
+// The bars that show how a dump's file is divided.
 #pragma once
 
 #include <QWidget>

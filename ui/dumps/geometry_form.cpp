@@ -7,7 +7,7 @@
 
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/dumps/dump_model.hpp"
+#include "ui/session/dump_model.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {

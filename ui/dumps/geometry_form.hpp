@@ -1,3 +1,4 @@
+// The Geometry panel.
 #pragma once
 
 #include <functional>

@@ -7,7 +7,7 @@
 #include "core/picture/histogram.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/dumps/dump_model.hpp"
+#include "ui/session/dump_model.hpp"
 
 namespace bufscope::ui {
 namespace {

@@ -1,3 +1,4 @@
+// The Guesses panel.
 #pragma once
 
 #include "ui/common/latest_job.hpp"

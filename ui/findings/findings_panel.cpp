@@ -2,9 +2,10 @@
 
 #include <set>
 
-#include "core/analysis/call_text.hpp"
-#include "core/analysis/report.hpp"
+#include "core/findings/call_text.hpp"
 #include "core/picture/buffer_scene.hpp"
+#include "core/report/calls_text.hpp"
+#include "core/report/report.hpp"
 #include "core/support/text.hpp"
 #include "ui/session/session.hpp"
 
@@ -23,35 +24,31 @@ void FindingsPanel::refresh() {
   if (!recording || session_.last_step() == 0)
     return set_empty_text("After a run, stray writes and misused references are listed here.");
   std::vector<Card> cards;
-  for (const Finding& finding : recording->findings()) {
+  for (const Finding& finding : recording->findings) {
     const bool error = finding.is_error();
     const std::string when = finding.step > session_.last_step() ? "at the end" : fmt::format("step {}", finding.step);
     cards.push_back(
         {qstr(fmt::format("{} {}", error ? "✖" : "▲", finding.message)),
          qstr(fmt::format("{} · {}{}{}", name_of(finding.kind), when, finding.hint.empty() ? "" : "\n", finding.hint)),
          "Click to see where.", error});
+    for (const ObjectId id : finding.kept)
+      cards.back().detail += qstr("\n↳ keeps " + describe_object(*recording, id) + " alive");
   }
-  const Capture* capture = session_.capture();
-  if (capture != nullptr) {
-    for (std::size_t i = 0; i < cards.size(); ++i) {
-      for (const ObjectId id : recording->findings()[i].kept)
-        cards[i].detail += qstr("\n↳ keeps " + describe_object(*capture, id) + " alive");
-    }
-    if (cards.empty()) cards.push_back({"✔ No leaks, misused objects or failed calls.", {}, {}, false, false});
-    for (const std::string& note : capture->notes) cards.push_back({{}, qstr(note), {}, false, false});
-  }
-  const bool has_findings = !cards.empty();
+
+  for (const std::string& note : notes_on(*recording)) cards.push_back({{}, qstr(note), {}, false, false});
+
   std::set<std::string> logs;
-  for (const Launch& launch : recording->launches()) {
-    if (!launch.compiler_log.empty() && logs.insert(launch.compiler_log).second)
-      cards.push_back({qstr(fmt::format("From {}, for {}:", launch.compiler, launch.kernel)),
-                       qstr(join(split(launch.compiler_log, "\n"), "\n")),
+  for (const Compilation& compiled : recording->compilations) {
+    if (!compiled.log.empty() && logs.insert(compiled.log).second)
+      cards.push_back({qstr(fmt::format("From {}, for {}:", compiled.compiler,
+                                        recording->kernel_of(*recording->launch_at(compiled.step)))),
+                       qstr(join(split(compiled.log, "\n"), "\n")),
                        {},
                        false,
                        false});
   }
-  const QString all_clear = "✔ No findings in padding, guards, outputs or references.";
-  if (!has_findings && !cards.empty()) cards.insert(cards.begin(), {all_clear, {}, {}, false, false});
+  const QString all_clear = "✔ No findings.";
+  if (recording->findings.empty() && !cards.empty()) cards.insert(cards.begin(), {all_clear, {}, {}, false, false});
   if (!cards.empty()) cards.push_back({{}, qstr(describe_limits(*recording)), {}, false, false});
   const QString guessed = std::ranges::any_of(session_.experiment().steps, has_guesses)
                               ? "Some of the launch is still guessed. Enter your program's values where a form shows ?."
@@ -65,13 +62,13 @@ void FindingsPanel::refresh() {
 
 void FindingsPanel::show_finding(int row) {
   const SharedRecording recording = session_.recording();
-  if (row >= std::ssize(recording->findings())) return;
-  const Finding& finding = recording->findings()[row];
-  if (session_.capture() != nullptr) {
-    session_.select_step(finding.cited.empty() ? finding.step : finding.cited.front().step);
+  if (row >= std::ssize(recording->findings)) return;
+  const Finding& finding = recording->findings[row];
+  if (!finding.cited.empty()) {
+    session_.select_step(finding.cited.front().step);
     return session_.show_object(finding.object);
   }
-  const StepNumber step = std::min(finding.step, session_.step_count());
+  const StepNumber step = std::min(finding.step, session_.last_step());
   Selection& selection = session_.selection();
   if (finding.allocation == ObjectId{}) {
     session_.select_step(step);

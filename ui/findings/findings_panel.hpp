@@ -1,3 +1,4 @@
+// The Findings panel.
 #pragma once
 
 #include "ui/common/card_list.hpp"

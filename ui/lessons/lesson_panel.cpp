@@ -209,7 +209,8 @@ void LessonPanel::check(bool only_if_done) {
   }
   const bool button_goes = explained_ && (do_it_->hasFocus() || check_->hasFocus());
   refresh();
-  if (button_goes) (next_->isEnabled() ? static_cast<QWidget*>(next_) : why_)->setFocus(Qt::TabFocusReason);
+  QWidget* successor = next_->isEnabled() ? static_cast<QWidget*>(next_) : why_;
+  if (button_goes) successor->setFocus(Qt::TabFocusReason);
 }
 
 }  // namespace bufscope::ui

@@ -1,3 +1,4 @@
+// The Lesson panel.
 #pragma once
 
 #include <optional>

@@ -2,12 +2,12 @@
 
 #include <QComboBox>
 
-#include "core/analysis/lifetimes.hpp"
+#include "core/findings/references.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
-#include "ui/lifetimes/captured_objects.hpp"
 #include "ui/lifetimes/lifetimes_plot.hpp"
+#include "ui/lifetimes/object_list.hpp"
 #include "ui/session/session.hpp"
 #include "ui/steps/step_actions.hpp"
 
@@ -41,7 +41,7 @@ LifetimesPanel::LifetimesPanel(Session& session)
   add_button("Release", "Add a step that drops a reference.", add_release);
   add_button("Make view", "Add a step that makes a view, which holds a reference to its allocation.", add_view);
 
-  captured_ = new CapturedObjects(session);
+  captured_ = new ObjectList(session);
   QVBoxLayout* pages = panel_layout(content());
   pages->addWidget(steps_page_);
   pages->addWidget(captured_);
@@ -81,17 +81,17 @@ void LifetimesPanel::follow_selection() {
 }
 
 void LifetimesPanel::refresh() {
-  const bool is_capture = session_.capture() != nullptr;
-  captured_->setVisible(is_capture);
-  steps_page_->setVisible(!is_capture);
-  content()->setFocusProxy(is_capture ? captured_ : object_);
-  if (is_capture) return set_empty_text({});
   const SharedRecording& recording = session_.recording();
-  const bool any = recording && !recording->objects().empty();
+  const bool as_list = has_unknown_holders(recording);
+  captured_->setVisible(as_list);
+  steps_page_->setVisible(!as_list);
+  content()->setFocusProxy(as_list ? captured_ : object_);
+  if (as_list) return set_empty_text({});
+  const bool any = recording && !recording->objects.empty() && !recording->steps.empty();
   set_empty_text(any ? "" : "After a run, each buffer's reference count is plotted here.");
   const StepNumber step = session_.selection().step();
   const RecordedObject* chosen = any ? recording->find_buffer(chosen_) : nullptr;
-  plot_->display(recording, step, session_.step_count() + 1, chosen == nullptr ? ObjectId{} : chosen->object);
+  plot_->display(recording, step, session_.step_count() + 1, chosen == nullptr ? ObjectId{} : chosen->id);
   summary_->setText(chosen == nullptr
                         ? ""
                         : qstr(fmt::format("{} after step {}. {}", chosen_, step, describe_references(*chosen, step))));

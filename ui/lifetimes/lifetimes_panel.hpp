@@ -1,3 +1,4 @@
+// The Lifetimes panel.
 #pragma once
 
 #include "ui/common/widgets.hpp"
@@ -10,7 +11,7 @@ class Legend;
 class LifetimesPlot;
 class Session;
 
-/// Reference counts, with buttons that add steps which change them. For a capture, its objects.
+/// Reference counts, with buttons that add steps which change them. Where holders are not known, a list of objects.
 class LifetimesPanel : public OrEmpty {
  public:
   explicit LifetimesPanel(Session& session);

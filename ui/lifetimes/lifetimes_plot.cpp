@@ -1,6 +1,6 @@
 #include "ui/lifetimes/lifetimes_plot.hpp"
 
-#include "core/analysis/lifetimes.hpp"
+#include "core/findings/references.hpp"
 #include "core/support/text.hpp"
 #include "ui/common/plot.hpp"
 #include "ui/common/theme.hpp"
@@ -30,7 +30,7 @@ LifetimesPlot::LifetimesPlot() : plot_(new Plot), scroll_(new QScrollBar(Qt::Ver
   connect(plot_, &QCustomPlot::mouseWheel, this, &LifetimesPlot::wheelEvent);
   connect(plot_, &QCustomPlot::mousePress, this, [this](const QMouseEvent* event) {
     const auto lane = static_cast<Int64>(std::ceil(-plot_->yAxis->pixelToCoord(event->position().y())));
-    if (!recording_ || lane < 1 || lane > std::ssize(recording_->objects())) return;
+    if (!recording_ || lane < 1 || lane > std::ssize(recording_->objects)) return;
     emit clicked(lane, qRound(plot_->xAxis->pixelToCoord(event->position().x())));
   });
   on_palette_change(*this, [this] { redraw(); });
@@ -63,7 +63,7 @@ void LifetimesPlot::fit_scroll_bar(int count) {
 
 void LifetimesPlot::redraw() {
   if (!recording_) return;
-  const int count = static_cast<int>(recording_->objects().size());
+  const int count = static_cast<int>(recording_->objects.size());
   // This can resize the widget and so redraw it, which is why it comes before the plot is cleared.
   fit_scroll_bar(count);
   const Colours colours(palette());
@@ -89,10 +89,10 @@ void LifetimesPlot::redraw() {
   now->setLayer("grid");
 
   auto names = QSharedPointer<QCPAxisTickerText>::create();
-  for (const RecordedObject& object : std::span(recording_->objects()).subspan(first, std::min(lanes, count))) {
+  for (const RecordedObject& object : std::span(recording_->objects).subspan(first, std::min(lanes, count))) {
     const QString name = QFontMetrics(small_font()).elidedText(qstr(object.name), Qt::ElideMiddle, width() / 3);
-    names->addTick(floor_of(object.object) + 0.25, (object.object == chosen_ ? "▸ " : "") + name);
-    draw_lane(object, floor_of(object.object));
+    names->addTick(floor_of(object.id) + 0.25, (object.id == chosen_ ? "▸ " : "") + name);
+    draw_lane(object, floor_of(object.id));
   }
   plot_->yAxis->setTicker(names);
   plot_->yAxis->setTickLabelColor(colours.text);
@@ -116,7 +116,7 @@ void LifetimesPlot::draw_lane(const RecordedObject& object, double floor) {
   QCPGraph* drivers = plot_->addGraph();
   ours->setPen(QPen(leaked ? colours.finding : colours.accent, 2));
   drivers->setPen(QPen(colours.text, 1, Qt::DotLine));
-  ours->addData(object.step - 0.001, floor);
+  ours->addData(object.made - 0.001, floor);
   for (const CountChanged& change : object.counts) {
     ours->addData(change.step, height_of(change.count));
     if (change.driver_count) drivers->addData(change.step, height_of(*change.driver_count) - beside);

@@ -1,3 +1,4 @@
+// The plot of reference counts.
 #pragma once
 
 #include <QWidget>

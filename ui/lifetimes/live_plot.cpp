@@ -11,17 +11,18 @@ namespace {
 
 /// Kinds differ in their dashes too, and memory is solid.
 QPen pen_of_kind(ObjectKind kind, const Colours& colours) {
-  const std::array<QPen, 10> pens{QPen(colours.faint_text, 1.5, Qt::DotLine),
-                                  QPen(colours.faint_text, 1.5, Qt::DashLine),
-                                  QPen(colours.accent, 2.5),
-                                  QPen(colours.accent, 1.5, Qt::DashLine),
-                                  QPen(colours.predicate_on, 1.5),
-                                  QPen(colours.predicate_on, 1.5, Qt::DashDotDotLine),
-                                  QPen(colours.differs, 1.5, Qt::DotLine),
-                                  QPen(colours.text, 1.5, Qt::DashDotLine),
-                                  QPen(colours.differs, 2, Qt::DashLine),
-                                  QPen(colours.guess, 2, Qt::DotLine)};
-  return pens[static_cast<int>(kind)];
+  switch (kind) {
+    case ObjectKind::context: return {colours.faint_text, 1.5, Qt::DotLine};
+    case ObjectKind::queue: return {colours.faint_text, 1.5, Qt::DashLine};
+    case ObjectKind::sub_buffer: return {colours.accent, 1.5, Qt::DashLine};
+    case ObjectKind::image: return {colours.predicate_on, 1.5};
+    case ObjectKind::pipe: return {colours.predicate_on, 1.5, Qt::DashDotDotLine};
+    case ObjectKind::sampler: return {colours.differs, 1.5, Qt::DotLine};
+    case ObjectKind::program: return {colours.text, 1.5, Qt::DashDotLine};
+    case ObjectKind::kernel: return {colours.differs, 2, Qt::DashLine};
+    case ObjectKind::event: return {colours.guess, 2, Qt::DotLine};
+    default: return {colours.accent, 2.5};
+  }
 }
 
 }  // namespace
@@ -81,7 +82,11 @@ void LivePlot::redraw() {
   now->setLayer("grid");
   items.push_back({"selected call", "When the selected call was made.", Qt::NoBrush, now->pen()});
   legend_->set_items(std::move(items));
-  axes_.by_step ? use_whole_ticks(*plot_->xAxis, 5) : plot_->xAxis->setTicker(QSharedPointer<QCPAxisTicker>::create());
+  if (axes_.by_step) {
+    use_whole_ticks(*plot_->xAxis, 5);
+  } else {
+    plot_->xAxis->setTicker(QSharedPointer<QCPAxisTicker>::create());
+  }
   plot_->xAxis->setRange(0, end_ * 1.02);
   plot_->xAxis->setLabel(axes_.by_step ? "step" : "ms from the first call");
   plot_->yAxis->setRange(0, std::max(peak / unit * 1.1, axes_.bytes ? 0.0 : 3.0));

@@ -1,8 +1,9 @@
+// The plot of how many objects are alive.
 #pragma once
 
 #include <QWidget>
 
-#include "core/analysis/capture_search.hpp"
+#include "core/programs/call_search.hpp"
 
 class QCustomPlot;
 

@@ -1,7 +1,7 @@
 #include "ui/memory/cell_history.hpp"
 
-#include "core/analysis/trace_text.hpp"
 #include "core/picture/buffer_scene.hpp"
+#include "core/trace/trace_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"

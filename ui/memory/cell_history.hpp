@@ -1,3 +1,4 @@
+// The Picked cell panel's list of accesses.
 #pragma once
 
 #include <QLabel>

@@ -1,3 +1,4 @@
+// Text inside the Memory view's cells.
 #pragma once
 
 #include <QRawFont>

@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 
-#include "core/experiment/step_fields.hpp"
+#include "core/lab/experiment/step_fields.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
 
@@ -53,7 +53,7 @@ void CompareBar::refresh() {
       choices_.push_back({Reference::Kind::buffer, name});
   }
   if (std::ranges::count(choices_, step.with) == 0) choices_.push_back(step.with);
-  const bool has_steps = session_.document().is_experiment();
+  const bool has_steps = session_.can_edit();
   QStringList names;
   for (const Reference& choice : choices_)
     names << (!has_steps && choice.kind == Reference::Kind::previous_run
@@ -76,7 +76,8 @@ void CompareBar::choose(int index) {
   const Tolerance tolerance = model_.comparison().tolerance;
   if (index < std::ssize(choices_)) return model_.set_comparison(Reference(choices_[index]), tolerance);
   const QString path = ask_for_array(*this, "Compare with");
-  path.isEmpty() ? refresh() : model_.set_comparison({Reference::Kind::file, path.toStdString()}, tolerance);
+  if (path.isEmpty()) return refresh();
+  model_.set_comparison({Reference::Kind::file, path.toStdString()}, tolerance);
 }
 
 void CompareBar::take_tolerance() {

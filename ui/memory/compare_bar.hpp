@@ -1,3 +1,4 @@
+// The Memory panel's controls for comparing.
 #pragma once
 
 #include <QWidget>

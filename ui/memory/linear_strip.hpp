@@ -1,3 +1,4 @@
+// The strip of addresses under the Memory view.
 #pragma once
 
 #include <QWidget>

@@ -1,3 +1,4 @@
+// What the Memory panel loads in the background.
 #pragma once
 
 #include "core/picture/buffer_scene.hpp"
@@ -20,10 +21,10 @@ struct LoadedScene {
     return {scene, pyramid, make_histogram(*scene, {{}, scene->layout().extent}, *pyramid, stop)};
   }
 
-  /// A first picture of a large dump, or else the same as load().
+  /// A first picture of large contents that are read from their own file, or else the same as load().
   [[nodiscard]] static LoadedScene load_quickly(const SceneKey& key, const std::stop_token& stop = {}) {
     constexpr Int64 many_cells = 6'000'000;
-    if (!BufferScene::exists(key) || !key.recording->is_live() || key.reference ||
+    if (!BufferScene::exists(key) || key.recording->live_contents.empty() || key.reference ||
         key.recording->object(key.allocation).layout->extent.size() < many_cells)
       return load(key, stop);
     auto scene = std::make_shared<const BufferScene>(key, stop);

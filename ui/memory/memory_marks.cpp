@@ -174,12 +174,12 @@ void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& l
              colours.background);
 }
 
-void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const Copy& copy, ObjectId allocation,
-               const Colours& colours) {
-  if (copy.source == allocation)
-    draw_copy_side(painter, viewport, layout, copy.source_bytes, "copy from", colours.predicate_on, colours);
-  if (copy.destination == allocation)
-    draw_copy_side(painter, viewport, layout, copy.destination_bytes, "copy to", colours.accent, colours);
+void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const TransferSides& copy,
+               const std::string& allocation, const Colours& colours) {
+  if (copy.from.name == allocation)
+    draw_copy_side(painter, viewport, layout, copy.from.bytes, "copy from", colours.predicate_on, colours);
+  if (copy.to.name == allocation)
+    draw_copy_side(painter, viewport, layout, copy.to.bytes, "copy to", colours.accent, colours);
 }
 
 void draw_views(QPainter& painter, const Viewport& viewport, const BufferScene& scene, const Colours& colours) {

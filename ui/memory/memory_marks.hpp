@@ -3,8 +3,8 @@
 
 #include <QPen>
 
-#include "core/analysis/accesses.hpp"
 #include "core/picture/buffer_scene.hpp"
+#include "core/trace/accesses.hpp"
 #include "ui/canvas/viewport.hpp"
 #include "ui/common/theme.hpp"
 
@@ -34,8 +34,8 @@ void draw_footprint(QPainter& painter, const Viewport& viewport, const Layout& l
                     const std::vector<Footstep>& footprint);
 
 /// The rectangles of `copy` that lie in `allocation`. Where the copy's pitch is not the layout's, they are sheared.
-void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const Copy& copy, ObjectId allocation,
-               const Colours& colours);
+void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const TransferSides& copy,
+               const std::string& allocation, const Colours& colours);
 
 /// One rectangle of bytes, as in CopySide, with its name.
 void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& layout, const Layout& bytes,

@@ -17,7 +17,7 @@ MemoryModel::MemoryModel(Session& session, QObject* parent) : QObject(parent), s
   patience_.setSingleShot(true);
   patience_.setInterval(200);
   connect(&patience_, &QTimer::timeout, this, [this] {
-    if (!after_job_.busy() || session_.document().dump) return;
+    if (!after_job_.busy() || keeps_its_picture()) return;
     after_ = {};
     emit changed();
   });
@@ -40,6 +40,11 @@ int MemoryModel::channel() const {
   const ElementType type = shape_->layout.type;
   if (channel_ != colour_channels && channel_ < type.channels) return channel_;
   return can_show_in_colour(type) ? colour_channels : 0;
+}
+
+bool MemoryModel::keeps_its_picture() const {
+  return after_.scene && !after_.scene->key().recording->live_contents.empty() && session_.recording() &&
+         !session_.recording()->live_contents.empty();
 }
 
 bool MemoryModel::compares_by_step() const {
@@ -71,18 +76,13 @@ void MemoryModel::set_flipped(bool flipped) {
 std::optional<SceneReference> MemoryModel::scene_reference() const {
   if (!style_.shows(Overlay::compare) && !compares_by_step()) return std::nullopt;
   const CompareStep step = comparison();
-  if (const auto& dump = session_.document().dump) {
-    if (step.with.kind != Reference::Kind::file) return std::nullopt;
-    return SceneReference{
-        step.name, step.with.text, {}, {}, step.tolerance, dump->like(step.with.text), dump->buffer_named(step.name)};
-  }
   switch (step.with.kind) {
-    case Reference::Kind::file:
-      return SceneReference{step.name, session_.inputs().resolve(step.with.text), {}, {}, step.tolerance};
+    case Reference::Kind::file: return session_.file_reference(step);
     case Reference::Kind::buffer:
       return SceneReference{step.name, {}, session_.recording(), step.with.text, step.tolerance};
     case Reference::Kind::previous_run: break;
   }
+  if (!session_.can_edit()) return std::nullopt;  // Nothing runs, so there is no run before.
   return SceneReference{step.name, {}, session_.previous_recording(), step.name, step.tolerance};
 }
 
@@ -94,8 +94,7 @@ void MemoryModel::follow_selection() {
   shape_.reset();
   if (planned != nullptr && (recorded == nullptr || !session_.recording_is_current())) {
     shape_ = {planned->layout, planned->footprint};
-  } else if (recorded != nullptr && recording->is_live() && after_.scene && after_.scene->key().recording->is_live()) {
-    // A dump keeps its picture until the next is ready, so that nudging does not flicker.
+  } else if (recorded != nullptr && keeps_its_picture()) {
     shape_ = {after_.scene->layout(), after_.scene->footprint()};
   } else if (recorded != nullptr) {
     shape_ = {*recorded->layout, recorded->footprint};

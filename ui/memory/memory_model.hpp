@@ -1,8 +1,9 @@
+// What the Memory panel shows.
 #pragma once
 
 #include <QTimer>
 
-#include "core/experiment/experiment.hpp"
+#include "core/lab/experiment/experiment.hpp"
 #include "ui/common/file_watch.hpp"
 #include "ui/common/latest_job.hpp"
 #include "ui/memory/loaded_scene.hpp"
@@ -61,6 +62,8 @@ class MemoryModel : public QObject {
   void changed();
 
  private:
+  /// Bytes that are read from their own file stay on show until they have been read another way, without flickering.
+  [[nodiscard]] bool keeps_its_picture() const;
   void follow_selection();
   [[nodiscard]] std::optional<SceneReference> scene_reference() const;
   void take_scene(LoadedScene loaded);

@@ -19,6 +19,14 @@
 namespace bufscope::ui {
 namespace {
 
+/// The legend's first two entries are padding and guards.
+void describe_without_guards(const Shape& shape, std::vector<LegendItem>& legend) {
+  legend[0].meaning = "Bytes between a row's last element and the next row. Raise the width to see what they hold.";
+  legend[1] = {"not in the rows", "Bytes after the layout's last row. Raise the height to see what they hold.",
+               legend[1].fill};
+  if (shape.footprint.size_bytes <= shape.layout.size_bytes()) legend.erase(legend.begin() + 1);
+}
+
 QString channel_name(int channel) { return channel == colour_channels ? "Colour" : QString("Channel %1").arg(channel); }
 
 }  // namespace
@@ -107,12 +115,13 @@ void MemoryPanel::connect_controls() {
     refresh_strip();
   });
   connect(selection, &Selection::reveal_requested, this, [this, selection](bool close) {
-    close ? view_->zoom_in_on(*selection->cell()) : view_->reveal(*selection->cell());
+    if (close) return view_->zoom_in_on(*selection->cell());
+    view_->reveal(*selection->cell());
   });
 }
 
 QString MemoryPanel::notice() const {
-  if (session_.capture() != nullptr && !model_.shown().scene && !model_.loading()) {
+  if (!session_.can_edit() && !model_.shown().scene && !model_.loading()) {
     if (!model_.shape()) return "Select a call or an object that has a buffer, to see it here.";
     const RecordedObject& buffer = *session_.recording()->find_buffer(session_.selection().buffer());
     return buffer.snapshots.empty()
@@ -137,16 +146,15 @@ void MemoryPanel::refresh() {
   const StepNumber step = session_.selection().step();
   const RecordedObject* object =
       shown.scene ? &shown.scene->key().recording->object(shown.scene->key().allocation) : nullptr;
-  const bool freed = object != nullptr && !model_.shows_before() && object->count_after(step) == 0;
-  const bool is_dump = session_.document().dump != nullptr;
-  for (const char* needs_steps : {"Changed", "Predicate", "Findings", "Blocks"})
-    findChild<QToolButton*>(needs_steps)
-        ->setVisible(session_.document().is_experiment() || (!is_dump && needs_steps == std::string_view("Changed")));
-  // A capture has contents only at launches.
-  const Snapshot* snapshot = object == nullptr || session_.capture() == nullptr
-                                 ? nullptr
-                                 : object->snapshot_after(model_.shows_before() ? step - 1 : step);
-  const bool is_older = snapshot != nullptr && snapshot->step != (model_.shows_before() ? step - 1 : step);
+  const bool freed = object != nullptr && !model_.shows_before() && object->destroyed != 0 && object->destroyed <= step;
+  findChild<QToolButton*>("Changed")->setVisible(session_.can_edit() || session_.last_step() > 0);
+  for (const char* needs_a_run : {"Predicate", "Findings", "Blocks"})
+    findChild<QToolButton*>(needs_a_run)->setVisible(session_.can_edit() || !session_.recording()->effects.empty());
+  // A program's calls may have changed it since its last snapshot.
+  const StepNumber moment = model_.shows_before() ? step - 1 : step;
+  const RecordedStep* call = object == nullptr ? nullptr : shown.scene->key().recording->step_at(step);
+  const Snapshot* snapshot = call != nullptr && has_a_caller(*call) ? object->snapshot_after(moment) : nullptr;
+  const bool is_older = snapshot != nullptr && snapshot->step != moment;
   moment_->setText(model_.flipped()  ? "the reference"
                    : shown.is_sketch ? "a first sample; reading…"
                    : is_older        ? QString("as it was after step %1").arg(snapshot->step)
@@ -165,18 +173,11 @@ void MemoryPanel::refresh() {
                          access == AccessView::efficiency;
   range_->setVisible(has_scale);
   automatic_->setVisible(has_scale);
-  const Int64 cache_line_bytes = session_.recording() ? session_.recording()->device().cache_line_bytes : 0;
+  const Int64 cache_line_bytes = session_.recording() ? session_.recording()->device.cache_line_bytes : 0;
   const Colours colours(palette());
   std::vector<LegendItem> legend = memory_legend(model_.style(), colours, shown.flags(), cache_line_bytes,
                                                  shown.scene && !shown.scene->views().empty());
-  if (session_.capture() != nullptr)
-    legend[1] = {"not in the rows", "Bytes after the layout's last row. Raise the height to see what they hold.",
-                 legend[1].fill};
-  if (is_dump) {
-    legend.erase(legend.begin() + 1);
-    legend.front().meaning =
-        "Bytes between a row's last element and the next row. Raise the width to see what they hold.";
-  }
+  if (model_.shape() && model_.shape()->footprint.front_bytes == 0) describe_without_guards(*model_.shape(), legend);
   std::vector<Footstep> footprint = model_.has_trace() ? traces_.footprint() : std::vector<Footstep>();
   if (!footprint.empty()) {
     legend.push_back({"thread read", "The picked thread read this.", Qt::black, footstep_pen(false)});
@@ -188,17 +189,7 @@ void MemoryPanel::refresh() {
 
 void MemoryPanel::refresh_choices() {
   QStringList names;
-  for (const auto& [name, buffer] : session_.plan().buffers) {
-    if (buffer.allocation == name) names << qstr(name);
-  }
-  if (const auto& dump = session_.document().dump) {
-    for (const DumpBuffer& buffer : dump->buffers) names << qstr(buffer.name);
-  }
-  if (const Capture* capture = session_.capture()) {
-    for (const ObjectId id : capture->objects_in(session_.selection().step())) {
-      if (session_.recording()->object(id).layout) names << qstr(capture->name(id));
-    }
-  }
+  for (const std::string& name : session_.buffer_names()) names << qstr(name);
   const QString current = qstr(session_.selection().buffer());
   if (model_.shape() && !names.contains(current)) names << current;
   set_choices(*buffer_, names, current);

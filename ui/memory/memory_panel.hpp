@@ -1,3 +1,4 @@
+// The Memory panel, with its choice of buffer, overlays and colours.
 #pragma once
 
 #include <QWidget>

@@ -25,8 +25,11 @@ void MemoryView::display(const std::optional<Shape>& shape, const LoadedScene& l
   const bool new_scene = loaded.scene != loaded_.scene;
   const bool new_colours = new_scene || style.shown != style_.shown || style.range != style_.range ||
                            style.paints_differences != style_.paints_differences;
-  const bool nudged = loaded.scene && loaded_.scene && loaded.scene->key().recording->is_live() &&
-                      loaded_.scene->key().recording->is_live() &&
+  // The same bytes read another way, as when a dump's pitch is nudged, keep the view where it is.
+  const auto is_read_from_a_file = [](const LoadedScene& one) {
+    return one.scene && !one.scene->key().recording->live_contents.empty();
+  };
+  const bool nudged = is_read_from_a_file(loaded) && is_read_from_a_file(loaded_) &&
                       loaded.scene->key().allocation == loaded_.scene->key().allocation;
   const bool new_extent = !nudged && (!shape || !shape_ || shape->layout.extent != shape_->layout.extent);
   shape_ = shape;
@@ -91,7 +94,8 @@ void MemoryView::draw_region(QPainter& painter) const {
 void MemoryView::mousePressEvent(QMouseEvent* event) {
   const bool marks = event->button() == Qt::RightButton || event->modifiers() == Qt::ControlModifier;
   anchor_ = marks && shape_ ? std::optional(viewport().cell_at(event->position())) : std::nullopt;
-  anchor_ ? set_region(std::nullopt) : CellCanvas::mousePressEvent(event);
+  if (!anchor_) return CellCanvas::mousePressEvent(event);
+  set_region(std::nullopt);
 }
 
 void MemoryView::mouseMoveEvent(QMouseEvent* event) {
@@ -105,7 +109,9 @@ void MemoryView::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void MemoryView::mouseReleaseEvent(QMouseEvent* event) {
-  std::exchange(anchor_, std::nullopt) ? emit marked(region_) : CellCanvas::mouseReleaseEvent(event);
+  if (!anchor_) return CellCanvas::mouseReleaseEvent(event);
+  anchor_.reset();
+  emit marked(region_);
 }
 
 void MemoryView::paintEvent(QPaintEvent* /*event*/) {
@@ -155,14 +161,14 @@ void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
   draw_grid(painter, view, grid().bounds, Extent<2>(1, 1), mix(colours.background, colours.hatch, 0.6), 14);
   if (style_.shows(Overlay::sectors)) {
     draw_boundaries(painter, view, shape_->layout, grid().bounds, sector_bytes, 1);
-    const Int64 line_bytes = loaded_.scene ? loaded_.scene->key().recording->device().cache_line_bytes : 0;
+    const Int64 line_bytes = loaded_.scene ? loaded_.scene->key().recording->device.cache_line_bytes : 0;
     if (line_bytes > 0) draw_boundaries(painter, view, shape_->layout, grid().bounds, line_bytes, 3);
   }
   if (!loaded_.scene) return;
   const BufferScene& scene = *loaded_.scene;
-  if (style_.shows(Overlay::blocks) && scene.launch() != nullptr) {
-    const Extent<2> tile = scene.placement().turned(scene.launch()->tile);
-    const Region covered{scene.placement().region.origin, scene.placement().turned(scene.launch()->covered)};
+  if (style_.shows(Overlay::blocks) && scene.tiling() != nullptr) {
+    const Extent<2> tile = scene.placement().turned(scene.tiling()->tile);
+    const Region covered{scene.placement().region.origin, scene.placement().turned(scene.tiling()->covered)};
     draw_grid(painter, view, covered, tile, QColor(block_line_colour), 4, view.level_for(6) == 0 ? 3 : 1);
   }
   if (bytes_.scene == loaded_.scene && scene_is_exact() && labels_.fit_into(view.cell))
@@ -177,8 +183,8 @@ void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
   if (scene_is_exact()) draw_frames(painter, view, *loaded_.pyramid, Cell::marked, colours.guess);
   if (scene_is_exact()) draw_footprint(painter, view, shape_->layout, footprint_);
   draw_views(painter, view, scene, colours);
-  if (const Copy* copy = scene.copy(); copy != nullptr && scene_is_exact())
-    draw_copy(painter, view, shape_->layout, *copy, scene.key().allocation, colours);
+  if (const std::optional<TransferSides> copy = scene.copy(); copy && scene_is_exact())
+    draw_copy(painter, view, shape_->layout, *copy, scene.name(), colours);
 }
 
 /// When zoomed in, the whole buffer in a corner, with a frame around what is in view.

@@ -1,6 +1,7 @@
+// The picture in the Memory panel.
 #pragma once
 
-#include "core/analysis/accesses.hpp"
+#include "core/trace/accesses.hpp"
 #include "ui/canvas/cell_canvas.hpp"
 #include "ui/memory/cell_labels.hpp"
 #include "ui/memory/memory_model.hpp"

@@ -1,3 +1,4 @@
+// The Picked cell panel.
 #pragma once
 
 #include "ui/common/widgets.hpp"

@@ -1,3 +1,4 @@
+// The control for the range of coloured values.
 #pragma once
 
 #include <QWidget>

@@ -1,3 +1,4 @@
+// Shows the layouts that a sweep compared.
 #pragma once
 
 #include <array>

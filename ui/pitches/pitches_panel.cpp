@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QSplitter>
 
-#include "core/analysis/sweep_report.hpp"
+#include "core/sweep/sweep_report.hpp"
 #include "ui/common/figure.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/pitches/layouts_panel.hpp"
@@ -70,7 +70,11 @@ PitchesPanel::PitchesPanel(SweepModel& model)
   connect(use_, &QToolButton::clicked, this, [this] { model_.use(model_.picked().back()); });
   connect(save, &QToolButton::clicked, this, &PitchesPanel::export_asked);
   connect(overlay_, &QToolButton::clicked, this, [this](bool on) {
-    on ? emit overlay_asked() : model_.lay_over(nullptr);
+    if (on) {
+      emit overlay_asked();
+    } else {
+      model_.lay_over(nullptr);
+    }
     if (model_.saved()) heat_map_->setChecked(false);
     refresh();
   });

@@ -1,3 +1,4 @@
+// The Pitches panel.
 #pragma once
 
 #include "ui/common/widgets.hpp"

@@ -1,6 +1,7 @@
+// Draws rows against sectors and cache lines.
 #pragma once
 
-#include "core/analysis/row_starts.hpp"
+#include "core/sweep/row_starts.hpp"
 #include "ui/canvas/cell_canvas.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/theme.hpp"

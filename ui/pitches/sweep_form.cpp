@@ -102,7 +102,13 @@ SweepForm::SweepForm(Session& session, SweepModel& model)
   outer->addLayout(row_of({start_, activity_}));
   outer->addWidget(scrolling(fields));
   setFocusProxy(over_.values);
-  connect(start_, &QToolButton::clicked, this, [this] { model_.running() ? model_.cancel() : start(); });
+  connect(start_, &QToolButton::clicked, this, [this] {
+    if (model_.running()) {
+      model_.cancel();
+    } else {
+      start();
+    }
+  });
   connect(&model, &SweepModel::changed, this, &SweepForm::refresh);
   connect(&session, &Session::experiment_changed, this, &SweepForm::follow_experiment);
   // Queued, so that the lists are those of the new experiment.

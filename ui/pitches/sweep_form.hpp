@@ -1,3 +1,4 @@
+// The form that starts a sweep.
 #pragma once
 
 #include <QWidget>

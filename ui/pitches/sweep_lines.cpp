@@ -1,7 +1,7 @@
 // The part of SweepPlot that draws lines over bars of wasted memory.
 #include <set>
 
-#include "core/analysis/sweep_report.hpp"
+#include "core/sweep/sweep_report.hpp"
 #include "ui/common/plot.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/pitches/sweep_plot.hpp"
@@ -67,8 +67,11 @@ void SweepPlot::draw_series(std::size_t series) {
     if (!reading) continue;
     const double x = x_[column];
     places_[point] = {x, reading->value};
-    (sweep.points[point].fault.empty() ? line : wrong)->addData(x, reading->value);
-    if (!sweep.points[point].fault.empty()) continue;
+    if (!sweep.points[point].fault.empty()) {
+      wrong->addData(x, reading->value);
+      continue;
+    }
+    line->addData(x, reading->value);
 
     low->addData(x, reading->low);
     high->addData(x, reading->high);

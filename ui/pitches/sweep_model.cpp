@@ -41,7 +41,7 @@ void SweepModel::take_document() {
   picked_.clear();
   if (const auto& restored = session_.document().unsaved_sweep) return finish(std::make_shared<JudgedSweep>(*restored));
   const SharedRecording& recording = session_.recording();
-  finish(recording && recording->sweep() ? std::make_shared<JudgedSweep>(*recording->sweep()) : nullptr);
+  finish(recording && recording->sweep ? std::make_shared<JudgedSweep>(*recording->sweep) : nullptr);
   mark_written(sweep_);
 }
 

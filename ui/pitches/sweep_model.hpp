@@ -1,11 +1,12 @@
+// The state of the window's sweep.
 #pragma once
 
 #include <QObject>
 #include <memory>
 #include <optional>
 
-#include "core/analysis/sweep_summary.hpp"
-#include "core/worker/sweeper.hpp"
+#include "core/sweep/sweep_summary.hpp"
+#include "core/sweep/sweeper.hpp"
 #include "ui/common/latest_job.hpp"
 
 namespace bufscope::ui {

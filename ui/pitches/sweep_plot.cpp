@@ -1,6 +1,6 @@
 #include "ui/pitches/sweep_plot.hpp"
 
-#include "core/analysis/sweep_report.hpp"
+#include "core/sweep/sweep_report.hpp"
 #include "ui/common/plot.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -46,8 +46,13 @@ std::optional<SweepPlot::Reading> SweepPlot::read(const JudgedSweep& sweep, std:
 }
 
 QString SweepPlot::unit() const {
-  return std::array{per_ms_ > 1 ? "time (µs)" : "time (ms)", "GB/s", "sectors",
-                    "sectors per request"}[static_cast<int>(style_.metric)];
+  switch (style_.metric) {
+    case Metric::time: return per_ms_ > 1 ? "time (µs)" : "time (ms)";
+    case Metric::speed: return "GB/s";
+    case Metric::sectors: return "sectors";
+    case Metric::sectors_per_request: break;
+  }
+  return "sectors per request";
 }
 
 void SweepPlot::reset() {
@@ -72,7 +77,11 @@ void SweepPlot::display(const PlotStyle& style) {
                                   [](const PointSummary& point) { return !point.time_ms || point.time_ms->median < 1; })
                   ? 1000
                   : 1;
-    style.heat_map ? draw_heat_map() : draw_lines();
+    if (style.heat_map) {
+      draw_heat_map();
+    } else {
+      draw_lines();
+    }
     draw_marks();
   }
   style_plot(*plot_, colours_);

@@ -1,3 +1,4 @@
+// A sweep's results as a plot.
 #pragma once
 
 #include <QWidget>

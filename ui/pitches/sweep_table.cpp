@@ -4,7 +4,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 
-#include "core/analysis/sweep_report.hpp"
+#include "core/sweep/sweep_report.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/pitches/sweep_model.hpp"

@@ -1,3 +1,4 @@
+// A sweep's results as a table.
 #pragma once
 
 #include <QTableView>

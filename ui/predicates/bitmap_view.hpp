@@ -1,3 +1,4 @@
+// The picture in the Predicates panel.
 #pragma once
 
 #include "core/picture/bitmap_cells.hpp"

@@ -2,9 +2,9 @@
 
 #include <QComboBox>
 
-#include "core/analysis/trace_text.hpp"
 #include "core/picture/branch_cells.hpp"
 #include "core/support/text.hpp"
+#include "core/trace/trace_text.hpp"
 #include "ui/canvas/marks.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/predicates/bitmap_view.hpp"

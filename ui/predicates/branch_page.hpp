@@ -1,3 +1,4 @@
+// The Predicates panel's page for branches.
 #pragma once
 
 #include "ui/common/widgets.hpp"

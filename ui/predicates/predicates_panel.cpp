@@ -98,11 +98,12 @@ PredicatePacking PredicatesPanel::packing() const {
 
 void PredicatesPanel::follow_selection() {
   const SharedRecording& recording = session_.recording();
-  const Launch* launch = recording ? recording->launch_up_to(session_.selection().step()) : nullptr;
-  const bool own_kernel = launch != nullptr && !launch->built_in();
-  const Trace* trace = own_kernel ? recording->trace_at(launch->step) : nullptr;
+  const Launch* last = recording ? recording->launch_up_to(session_.selection().step()) : nullptr;
+  const Tiling* launch = last == nullptr ? nullptr : recording->tiling_at(last->step);
+  const bool own_kernel = last != nullptr && (launch == nullptr || !launch->built_in());
+  const Trace* trace = own_kernel ? recording->trace_at(last->step) : nullptr;
   const bool has_branches = trace != nullptr && !trace->branches.empty();
-  setWindowTitle(launch == nullptr ? "Predicates" : QString("Predicates: step %1").arg(launch->step));
+  setWindowTitle(last == nullptr ? "Predicates" : QString("Predicates: step %1").arg(last->step));
   if (own_kernel) launch = nullptr;
   builtin_page_->setVisible(!has_branches);
   branch_page_->setVisible(has_branches);
@@ -121,7 +122,8 @@ void PredicatesPanel::follow_selection() {
   recording_ = recording;
   launch_ = launch;
   bitmap_.reset();
-  launch == nullptr ? job_.cancel() : load();
+  if (launch == nullptr) return job_.cancel();
+  load();
 }
 
 void PredicatesPanel::load() {

@@ -1,8 +1,9 @@
+// The Predicates panel.
 #pragma once
 
-#include "core/analysis/warps.hpp"
 #include "core/picture/bitmap_cells.hpp"
 #include "core/picture/placement.hpp"
+#include "core/trace/warps.hpp"
 #include "ui/common/latest_job.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -38,7 +39,7 @@ class PredicatesPanel : public OrEmpty {
 
   Session& session_;
   SharedRecording recording_;
-  const Launch* launch_ = nullptr;
+  const Tiling* launch_ = nullptr;
   std::shared_ptr<const BitmapCells> bitmap_;
   Index<2> position_;
   QWidget* builtin_page_ = new QWidget;

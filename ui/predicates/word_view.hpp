@@ -1,3 +1,4 @@
+// Shows how predicates are packed.
 #pragma once
 
 #include <QWidget>

@@ -3,8 +3,8 @@
 #include <QCollator>
 #include <QDir>
 
-#include "core/experiment/kernel_file.hpp"
-#include "core/experiment/step_fields.hpp"
+#include "core/lab/experiment/kernel_file.hpp"
+#include "core/lab/experiment/step_fields.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
@@ -35,7 +35,8 @@ void load_copy(Document& document, const QString& path) {
   document.loaded = {parse_experiment(text_of(path)),
                      {bundled ? std::filesystem::current_path() : Path(from.absolutePath().toStdString())}};
   for (const Step& step : document.loaded.experiment.steps) {
-    const std::string* input = file_read_by(step);
+    const std::vector<const std::string*> files = files_named_by(step);
+    const std::string* input = files.empty() ? nullptr : files.front();
     if (input == nullptr || (!bundled && !is_kernel_file(*input))) continue;
     const QFileInfo original(from.filePath(qstr(*input)));
     const QStringList headers = original.dir().entryList({"*.h", "*.hpp", "*.cuh", "*.clh"}, QDir::Files);

@@ -1,3 +1,4 @@
+// The examples and lessons that come with the program.
 #pragma once
 
 #include <QStringList>

@@ -1,10 +1,11 @@
 #include "ui/session/document.hpp"
 
-#include "core/analysis/call_text.hpp"
-#include "core/analysis/export.hpp"
-#include "core/capture/lab_experiment.hpp"
-#include "core/experiment/edits.hpp"
-#include "core/files/npy.hpp"
+#include "core/arrays/export.hpp"
+#include "core/arrays/npy.hpp"
+#include "core/findings/call_text.hpp"
+#include "core/findings/judge.hpp"
+#include "core/lab/experiment/edits.hpp"
+#include "core/programs/lab_experiment.hpp"
 #include "core/support/text.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -25,7 +26,7 @@ bool looks_like_an_experiment(const Path& path) {
 Document open_document(const Path& path) {
   Document document{.title = qstr(path.filename().string())};
   if (RecordingFile::recognises(path) || lower_case(path.extension().string()) == ".bufscope") {
-    document.recording = Recording::open(path);
+    document.recording = open_recording(path);
     document.recording_path = std::filesystem::absolute(path);
     document.loaded = unpack_experiment(*document.recording, document.make_folder());
   } else if (!looks_like_an_experiment(path)) {
@@ -68,12 +69,12 @@ Document experiment_on(const Dump& dump, std::size_t buffer) {
 Document experiment_on(Document capture, StepNumber launch) {
   Document document{.trusted = capture.trusted};
   document.loaded = lab_experiment(*capture.recording, launch, document.make_folder());
-  const Capture& calls = *capture.capture();
-  const LaunchRow& row = *calls.launch_at(launch);
+  const Recording& calls = *capture.recording;
+  const Launch& row = *calls.launch_at(launch);
   const std::string kernel(calls.kernel_of(row));
   document.title = qstr(kernel);
   std::vector<std::string>& parameters = document.parameters[{*first_own_source(document.loaded.experiment), kernel}];
-  for (const ArgumentRow& argument : calls.arguments_of(row))
+  for (const LaunchArgument& argument : calls.arguments_of(row))
     parameters.push_back(argument_declaration(calls, argument, parameters.size()));
   capture.first_step = launch;
   document.origin = std::make_shared<const Document>(std::move(capture));

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "core/dumps/dump.hpp"
-#include "core/experiment/experiment_file.hpp"
+#include "core/lab/experiment/experiment_file.hpp"
 #include "core/lessons/lesson.hpp"
 #include "core/recording/recording.hpp"
 #include "core/support/temporary.hpp"
@@ -46,13 +46,13 @@ struct Document {
   std::shared_ptr<const Document> origin;      ///< The capture that its launch came from.
   StepNumber first_step = 0;                   ///< Of a capture: the one to show, if not that of its first finding.
 
-  [[nodiscard]] const Capture* capture() const { return recording ? recording->capture() : nullptr; }
+  [[nodiscard]] bool is_capture() const { return recording && recording->program; }
   /// Makes the folder for unpacked inputs.
   Path make_folder() { return (unpacked = std::make_shared<TemporaryFolder>())->path(); }
   /// A lesson asks for edits on every page and can bring each page back, so those are not worth a question.
   [[nodiscard]] bool keeps_edits() const { return !lesson || !save_path.empty(); }
   /// Otherwise it is a dump or a capture, which can be neither edited nor run.
-  [[nodiscard]] bool is_experiment() const { return !dump && capture() == nullptr; }
+  [[nodiscard]] bool is_experiment() const { return !recording || (!recording->program && !recording->steps.empty()); }
 };
 
 /// An experiment or a recording; any other file as a dump. Throws InputError.

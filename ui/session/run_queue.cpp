@@ -44,7 +44,8 @@ void RunQueue::attempt(StepNumber blamed, Work work, Deliver deliver) {
         }
       },
       [this, deliver](const Outcome& outcome) {
-        outcome.index() == 0 ? deliver(std::get<0>(outcome)) : emit failed(std::get<Problem>(outcome));
+        if (outcome.index() == 0) return deliver(std::get<0>(outcome));
+        emit failed(std::get<Problem>(outcome));
       });
 }
 

@@ -1,8 +1,9 @@
+// Runs experiments for the window.
 #pragma once
 
 #include <QTimer>
 
-#include "core/worker/client.hpp"
+#include "core/lab/worker/client.hpp"
 #include "ui/common/latest_job.hpp"
 
 namespace bufscope::ui {

@@ -1,3 +1,4 @@
+// The selection that all panels share.
 #pragma once
 
 #include <QObject>

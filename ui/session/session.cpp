@@ -1,8 +1,10 @@
 #include "ui/session/session.hpp"
 
-#include "core/analysis/capture_search.hpp"
-#include "core/capture/layouts.hpp"
-#include "core/experiment/step_fields.hpp"
+#include "core/findings/call_text.hpp"
+#include "core/findings/judge.hpp"
+#include "core/lab/experiment/step_fields.hpp"
+#include "core/programs/call_search.hpp"
+#include "core/programs/layouts.hpp"
 #include "core/support/overloaded.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -41,19 +43,28 @@ class Session::EditCommand : public QUndoCommand {
 
 class Session::CorrectionCommand : public QUndoCommand {
  public:
-  CorrectionCommand(Session& session, SharedRecording corrected)
-      : QUndoCommand("change of layout"), session_(session), other_(std::move(corrected)) {}
+  CorrectionCommand(Session& session, const RecordedObject& buffer, const Layout& layout)
+      : QUndoCommand("change of layout"),
+        session_(session),
+        recording_(session.recording()->file),
+        other_{buffer.id, buffer.id, layout, LayoutBasis::user} {}
 
   void undo() override { redo(); }
   void redo() override {
-    session_.document_.recording.swap(other_);
+    // A later run has replaced the recording, and with it the layout.
+    if (session_.recording()->file != recording_.lock()) return setObsolete(true);
+    const RecordedObject& buffer = session_.recording()->object(other_.object);
+    const LayoutSet now{buffer.id, buffer.id, *buffer.layout, buffer.basis};
+    session_.document_.recording = with_layout(*session_.recording(), now.object, other_.layout, other_.basis);
+    other_ = now;
     emit session_.recording_changed();
     emit session_.state_changed();
   }
 
  private:
   Session& session_;
-  SharedRecording other_;
+  std::weak_ptr<const RecordingFile> recording_;
+  LayoutSet other_;
 };
 
 Session::Session(Path worker_program, QObject* parent) : QObject(parent), runs_(std::move(worker_program), this) {
@@ -91,11 +102,16 @@ void Session::open(Document document) {
   learn_parameters();
   history_.clear();
   // Clearing a history that has no steps leaves it as unsaved as it was.
-  document_.restored ? history_.resetClean() : history_.setClean();
+  if (document_.restored) {
+    history_.resetClean();
+  } else {
+    history_.setClean();
+  }
   suit_device();
   replan();
   selection_.reset();
-  if (document_.dump) selection_.look_at(0, document_.dump->buffers.back().name);
+  if (recording() && recording()->steps.empty() && !recording()->objects.empty())
+    selection_.look_at(0, recording()->objects.back().name);
   emit opened();
   emit devices_changed();
   emit experiment_changed();
@@ -107,20 +123,52 @@ void Session::open(Document document) {
 
 StepNumber Session::first_step_to_show() const {
   if (document_.first_step != 0) return document_.first_step;
-  if (recording() && !recording()->findings().empty() && (capture() == nullptr || recording()->has_errors()))
-    return std::min(recording()->findings().front().step, last_step());
-  if (capture() == nullptr) return most_telling_step(experiment());
-  const auto pictured = std::ranges::find_if(capture()->launches, [&](const LaunchRow& launch) {
-    return std::ranges::any_of(capture()->arguments_of(launch),
-                               [](const ArgumentRow& one) { return one.before != ContentsId{}; });
+  if (recording() && !recording()->findings.empty() && (can_edit() || recording()->has_errors()))
+    return std::min(recording()->findings.front().step, last_step());
+  if (can_edit()) return most_telling_step(experiment());
+  const std::vector<Launch>& launches = recording()->launches;
+  const auto pictured = std::ranges::find_if(launches, [&](const Launch& launch) {
+    return std::ranges::any_of(recording()->arguments_of(launch),
+                               [](const LaunchArgument& one) { return one.before != ContentsId{}; });
   });
-  return pictured != capture()->launches.end() ? pictured->step
-         : capture()->launches.empty()         ? 1
-                                               : capture()->launches.front().step;
+  if (pictured != launches.end()) return pictured->step;
+  return launches.empty() ? std::min(1, last_step()) : launches.front().step;
+}
+
+std::vector<std::string> Session::buffer_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, buffer] : plan_.buffers) {
+    if (buffer.allocation == name) names.push_back(name);
+  }
+  if (!recording()) return names;
+  // A program may have any number, so it offers only those of the selected call.
+  if (document_.is_capture()) {
+    for (const ObjectId id : recording()->objects_in(selection_.step())) {
+      if (recording()->object(id).layout) names.push_back(recording()->name(id));
+    }
+    return names;
+  }
+  for (const RecordedObject& object : recording()->objects) {
+    if (object.kind == ObjectKind::variable || (!can_edit() && object.layout)) names.push_back(object.name);
+  }
+  return names;
+}
+
+SceneReference Session::file_reference(const CompareStep& comparison) const {
+  const std::string& path = comparison.with.text;
+  const std::shared_ptr<const Dump>& dump = document_.dump;
+  if (!dump) return {comparison.name, inputs().resolve(path), {}, {}, comparison.tolerance};
+  return {comparison.name, path, {}, {}, comparison.tolerance, dump->like(path), dump->buffer_named(comparison.name)};
+}
+
+bool Session::has_corrections() const {
+  return recording() && std::ranges::count(recording()->objects, LayoutBasis::user, &RecordedObject::basis) > 0;
 }
 
 void Session::correct_layout(const std::string& text) {
-  history_.push(new CorrectionCommand(*this, with_layout(*recording(), selection_.buffer(), text)));
+  if (document_.dump) refuse("A dump's layout is set in Geometry.");
+  const RecordedObject& buffer = *recording()->find_buffer(selection_.buffer());
+  history_.push(new CorrectionCommand(*this, buffer, parse_layout(buffer, text)));
 }
 
 void Session::show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording) {
@@ -134,7 +182,8 @@ void Session::show_dump(std::shared_ptr<const Dump> dump, SharedRecording record
 
 void Session::mark_saved(const Path& path) {
   if (!path.empty()) {
-    (capture() != nullptr ? document_.recording_path : document_.save_path) = path;
+    if (can_edit()) document_.save_path = path;
+    if (!can_edit()) document_.recording_path = path;
     document_.title = qstr(path.filename().string());
   }
   history_.setClean();
@@ -144,8 +193,9 @@ void Session::mark_saved(const Path& path) {
 void Session::edit(const QString& label, const std::function<Edit()>& make, int merge_key) {
   try {
     if (document_.dump) refuse("A dump has no steps. Use in experiment makes it the input of some.");
-    if (capture() != nullptr)
+    if (document_.is_capture())
       refuse("A captured program has no steps to edit. Select a launch, and choose Open in the lab.");
+    if (!can_edit()) refuse("A saved dump has no steps. Export its buffer to use it in an experiment.");
     Edit made = make();
     if (made.experiment != experiment()) {
       history_.push(new EditCommand(*this, label, std::move(made), merge_key));
@@ -173,7 +223,10 @@ void Session::apply(const Edit& edit) {
   suit_device();
   replan();
   emit devices_changed();
-  if (!same_step || (planned(selection_.buffer()) == nullptr && !plan_.error)) select_step(edit.step);
+  const RecordedObject* shown = recording() ? recording()->find_buffer(selection_.buffer()) : nullptr;
+  const bool is_gone =
+      planned(selection_.buffer()) == nullptr && (shown == nullptr || shown->kind != ObjectKind::variable);
+  if (!same_step || (is_gone && !plan_.error)) select_step(edit.step);
   emit experiment_changed();
   refresh(pause_after_edit);
 }
@@ -209,18 +262,24 @@ void Session::refresh(std::chrono::milliseconds delay) {
   emit state_changed();
 }
 
+void Session::select_recorded_step(StepNumber number) {
+  const ObjectId buffer = buffer_of_step(*recording(), number);
+  selection_.look_at(number, buffer == ObjectId{} ? std::string(selection_.buffer()) : recording()->name(buffer));
+  const std::vector<ObjectId> named = recording()->objects_in(number);
+  const bool ends_it =
+      selection_.object() != ObjectId{} && recording()->object(selection_.object()).destroyed == number;
+  if (!named.empty() && !ends_it && std::ranges::count(named, selection_.object()) == 0)
+    selection_.choose(buffer == ObjectId{} ? named.front() : buffer);
+}
+
 void Session::select_step(StepNumber number) {
+  if (!can_edit()) return select_recorded_step(number);
   std::string name = selection_.buffer();
-  if (capture() != nullptr) {
-    const ObjectId buffer = buffer_of_step(*capture(), number);
-    selection_.look_at(number, buffer == ObjectId{} ? name : capture()->name(buffer));
-    const std::vector<ObjectId> named = capture()->objects_in(number);
-    const bool ends_it =
-        selection_.object() != ObjectId{} && capture()->object(selection_.object()).destroyed == number;
-    if (!named.empty() && !ends_it && std::ranges::count(named, selection_.object()) == 0)
-      selection_.choose(buffer == ObjectId{} ? named.front() : buffer);
-    return;
-  }
+  // A variable stays on show from launch to launch.
+  const RecordedObject* shown = recording() ? recording()->find_buffer(name) : nullptr;
+  if (shown != nullptr && shown->kind == ObjectKind::variable && number >= shown->made &&
+      recording()->launch_at(number) != nullptr)
+    return selection_.look_at(number, name);
 
   if (number >= 1 && number <= step_count()) {
     const auto output = [&](const LaunchStep&) {
@@ -235,10 +294,11 @@ void Session::select_step(StepNumber number) {
 }
 
 void Session::show_object(ObjectId id) {
-  if (capture() == nullptr || static_cast<Int64>(id) > std::ssize(capture()->objects)) return;
-  selection_.choose(id);
+  if (!recording() || static_cast<Int64>(id) > std::ssize(recording()->objects)) return;
+  // An experiment's ids change with each run.
+  if (!can_edit()) selection_.choose(id);
   if (id != ObjectId{} && recording()->object(id).layout)
-    selection_.look_at(selection_.step(), recording()->object(id).name);
+    selection_.look_at(selection_.step(), recording()->name(recording()->object(id).allocation));
 }
 
 void Session::use_device(const std::string& id) {
@@ -302,11 +362,15 @@ void Session::take_proposal(StepNumber number, const WorkerClient::Proposal& pro
 
 void Session::learn_parameters() {
   if (!recording()) return;
-  for (const Launch& launch : recording()->launches()) {
+  for (const Launch& launch : recording()->launches) {
     const auto* step = launch.step >= 1 && launch.step <= step_count()
                            ? std::get_if<LaunchStep>(&experiment().steps[launch.step - 1])
                            : nullptr;
-    if (step != nullptr) document_.parameters[{step->source, step->kernel}] = launch.parameters;
+    if (step == nullptr || step->source.empty()) continue;
+    std::vector<std::string>& parameters = document_.parameters[{step->source, step->kernel}];
+    parameters.clear();
+    for (const LaunchArgument& argument : recording()->arguments_of(launch))
+      parameters.push_back(argument_declaration(*recording(), argument, parameters.size()));
   }
 }
 

@@ -1,8 +1,10 @@
+// What the window has open.
 #pragma once
 
 #include <QUndoStack>
 
-#include "core/experiment/edits.hpp"
+#include "core/lab/experiment/edits.hpp"
+#include "core/picture/scene_comparison.hpp"
 #include "ui/session/document.hpp"
 #include "ui/session/run_queue.hpp"
 #include "ui/session/selection.hpp"
@@ -20,9 +22,15 @@ class Session : public QObject {
   [[nodiscard]] const Experiment& experiment() const { return document_.loaded.experiment; }
   [[nodiscard]] const Inputs& inputs() const { return document_.loaded.inputs; }
   [[nodiscard]] StepNumber step_count() const { return static_cast<StepNumber>(experiment().steps.size()); }
-  /// Null unless a captured program is open. Its calls then take the place of steps.
-  [[nodiscard]] const Capture* capture() const { return document_.capture(); }
-  [[nodiscard]] StepNumber last_step() const { return capture() != nullptr ? capture()->step_count() : step_count(); }
+  /// Whether there is an experiment that can be edited and run. Otherwise there is only a recording to look at.
+  [[nodiscard]] bool can_edit() const { return document_.is_experiment(); }
+  [[nodiscard]] StepNumber last_step() const { return can_edit() ? step_count() : recording()->step_count(); }
+  /// The allocations to choose among at the selected step.
+  [[nodiscard]] std::vector<std::string> buffer_names() const;
+  /// A file's buffer to compare the one on show with, read like that.
+  [[nodiscard]] SceneReference file_reference(const CompareStep& comparison) const;
+  /// Whether a layout of the recording differs from what a file has or a run would give.
+  [[nodiscard]] bool has_corrections() const;
   /// Null when no step is selected.
   [[nodiscard]] const Step* selected_step() const;
   [[nodiscard]] const Plan& plan() const { return plan_; }
@@ -50,7 +58,7 @@ class Session : public QObject {
   void open(Document document);
   /// The open dump as it is read now.
   void show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording);
-  /// Of the captured buffer on show, as one step of the history. Throws InputError.
+  /// Of the recorded buffer on show, as one step of the history. Its findings are judged again. Throws InputError.
   void correct_layout(const std::string& text);
   void mark_saved(const Path& path);
 
@@ -61,7 +69,7 @@ class Session : public QObject {
 
   /// Also shows the buffer that the step makes or writes.
   void select_step(StepNumber number);
-  /// Chooses a captured object, and shows it in Memory if it is a buffer.
+  /// Chooses a recorded object, and shows it in Memory if it is a buffer.
   void show_object(ObjectId id);
   void use_device(const std::string& id);
   /// Runs now. From then on each edit runs by itself.
@@ -93,6 +101,7 @@ class Session : public QObject {
   /// Unless the user has chosen one, takes the first device that can run the kernels' language.
   void suit_device();
   void replan();
+  void select_recorded_step(StepNumber number);
   void refresh(std::chrono::milliseconds delay);
   void take_recording(const SharedRecording& recording);
   void take_proposal(StepNumber number, const WorkerClient::Proposal& proposal);

@@ -5,7 +5,7 @@
 #include <QStandardPaths>
 #include <QUuid>
 
-#include "core/capture/layouts.hpp"
+#include "core/programs/layouts.hpp"
 #include "core/recording/stored_sweep.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -80,8 +80,8 @@ void read_parameters(QSettings& index, Document& document) {
 
 std::map<std::string, std::string> corrected_layouts(const Document& document) {
   std::map<std::string, std::string> layouts;
-  if (document.capture() == nullptr) return layouts;
-  for (const RecordedObject& object : document.recording->objects()) {
+  if (!document.recording) return layouts;
+  for (const RecordedObject& object : document.recording->objects) {
     if (object.basis == LayoutBasis::user)
       layouts[object.name] = fmt::format("{}x{} {} pitch {}", object.layout->width(), object.layout->height(),
                                          name_of(object.layout->type), object.layout->pitch_bytes);
@@ -123,13 +123,12 @@ void WorkCopy::write(const Document& document) {
   index.setValue("title", document.title);
   index.setValue("has_comments", document.loaded.has_comments);
   index.setValue("experiment", qstr(experiment_text(document.loaded.experiment)));
-  write_pairs(
-      index, "paths",
-      std::map<std::string, Path>{{"save", document.save_path},
-                                  {"folder", inputs.folder},
-                                  {"tree", inputs.tree},
-                                  {"unpacked", unpacked},
-                                  {"capture", document.capture() != nullptr ? document.recording_path : Path()}});
+  write_pairs(index, "paths",
+              std::map<std::string, Path>{{"save", document.save_path},
+                                          {"folder", inputs.folder},
+                                          {"tree", inputs.tree},
+                                          {"unpacked", unpacked},
+                                          {"capture", !document.is_experiment() ? document.recording_path : Path()}});
   write_pairs(index, "inputs", inputs.unpacked);
   write_edits(index, document);
   write_pairs(index, "layouts", corrected_layouts(document));

@@ -1,3 +1,4 @@
+// Keeps unsaved work on disk, for after a crash.
 #pragma once
 
 #include <QLockFile>

@@ -4,7 +4,7 @@
 #include <QRegularExpression>
 #include <QSyntaxHighlighter>
 
-#include "core/analysis/ptx_listing.hpp"
+#include "core/trace/ptx_listing.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"

@@ -7,7 +7,7 @@
 #include <QPushButton>
 #include <map>
 
-#include "core/experiment/kernel_file.hpp"
+#include "core/lab/experiment/kernel_file.hpp"
 #include "core/support/text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"

@@ -1,3 +1,4 @@
+// The editor in the Source panel.
 #pragma once
 
 #include <Qsci/qsciscintilla.h>

@@ -2,9 +2,9 @@
 
 #include <QTabWidget>
 
-#include "core/analysis/trace_text.hpp"
 #include "core/compilers/diagnostics.hpp"
 #include "core/compilers/kernel_names.hpp"
+#include "core/trace/trace_text.hpp"
 #include "ui/capture/program_view.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/source_editor.hpp"
@@ -13,12 +13,18 @@ namespace bufscope::ui {
 
 namespace {
 
+/// Their sources are in the recording, and in no file.
+bool has_recorded_programs(const Session& session) {
+  return session.recording() &&
+         std::ranges::count(session.recording()->objects, ObjectKind::program, &RecordedObject::kind) > 0;
+}
+
 void annotate(const std::string& file, const Recording& recording, const Trace& trace,
               std::vector<SourceEditor::Remark>& remarks, std::map<int, QString>& notes) {
   for (const LineTraffic& line : trace.lines) {
     if (line.at.file == file && line.at.line > 0) notes[line.at.line] = qstr(describe(line));
   }
-  for (const Finding& finding : recording.findings()) {
+  for (const Finding& finding : recording.findings) {
     if (finding.step != trace.step || finding.at.file != file || finding.at.line == 0) continue;
     const std::string buffer =
         finding.allocation == ObjectId{} ? "" : " in " + recording.object(finding.allocation).name;
@@ -47,9 +53,9 @@ SourcePanel::SourcePanel(Session& session)
   });
   connect(&watcher_, &SourceWatcher::read, this, &SourcePanel::follow_files);
   connect(&session, &Session::opened, this, [this, captured] {
-    captured->setVisible(session_.capture() != nullptr);
-    tabs_->setVisible(session_.capture() == nullptr);
-    if (session_.capture() != nullptr) set_empty_text({});
+    captured->setVisible(has_recorded_programs(session_));
+    tabs_->setVisible(!has_recorded_programs(session_));
+    if (has_recorded_programs(session_)) set_empty_text({});
     qDeleteAll(editors());
     shown_kernel_.clear();
     restored_ = session_.document().edited_files;
@@ -146,7 +152,7 @@ void SourcePanel::follow_files() {
   update_titles();
   show_selected_file();
   show_remarks();
-  set_empty_text(tabs_->count() == 0 && session_.capture() == nullptr
+  set_empty_text(tabs_->count() == 0 && !has_recorded_programs(session_)
                      ? "Open or drop a .cl or .cu file to edit its kernels here."
                      : "");
 }

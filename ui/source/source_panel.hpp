@@ -1,3 +1,4 @@
+// The Source panel.
 #pragma once
 
 #include "ui/common/widgets.hpp"

@@ -1,9 +1,10 @@
+// Notices when a kernel file changes.
 #pragma once
 
 #include <QFileSystemWatcher>
 #include <QTimer>
 
-#include "core/experiment/experiment.hpp"
+#include "core/lab/experiment/experiment.hpp"
 #include "ui/common/latest_job.hpp"
 
 namespace bufscope::ui {

@@ -4,7 +4,8 @@
 #include <QLineEdit>
 #include <QPainter>
 
-#include "core/analysis/export.hpp"
+#include "core/arrays/export.hpp"
+#include "core/recording/recorded_elements.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/memory_model.hpp"
@@ -48,7 +49,7 @@ class HistogramView : public QWidget {
 };
 
 std::unique_ptr<ArrayFile> StatisticsPanel::Subject::elements() const {
-  auto own = std::make_unique<ElementReader>(*recording, buffer, step);
+  auto own = std::make_unique<RecordedElements>(*recording, buffer, step);
   if (flipped) return flipped->comparison()->flipped(std::move(own));
   return own;
 }

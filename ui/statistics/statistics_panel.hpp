@@ -1,6 +1,7 @@
+// The Statistics panel.
 #pragma once
 
-#include "core/analysis/statistics.hpp"
+#include "core/arrays/statistics.hpp"
 #include "core/picture/buffer_scene.hpp"
 #include "ui/common/latest_job.hpp"
 #include "ui/common/widgets.hpp"

@@ -1,3 +1,4 @@
+// The fields for a launch's arguments.
 #pragma once
 
 #include <QWidget>

@@ -3,7 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-#include "core/analysis/transfers.hpp"
+#include "core/findings/transfer_rules.hpp"
 #include "ui/canvas/marks.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/memory_marks.hpp"
@@ -19,16 +19,23 @@ struct DrawnSide {
   bool is_source = true;
 };
 
-std::vector<DrawnSide> captured_sides(const Recording& recording, const TransferRow& transfer) {
-  const std::optional<TransferSides> sides = sides_of(*recording.capture(), transfer);
+const char* tag_of(Transfer::Kind kind, bool is_source) {
+  if (kind == Transfer::Kind::fill) return "fill";
+  if (kind == Transfer::Kind::map || kind == Transfer::Kind::map_to_read) return "map";
+  if (kind == Transfer::Kind::sub_buffer) return "sub-buffer";
+  return is_source ? "copy from" : "copy to";
+}
+
+std::vector<DrawnSide> recorded_sides(const Recording& recording, const Transfer& transfer) {
+  const std::optional<TransferSides> sides = sides_of(recording, transfer);
   std::vector<DrawnSide> drawn;
-  if (!sides || transfer.kind == TransferRow::Kind::unmap) return drawn;
+  if (!sides || transfer.kind == Transfer::Kind::unmap) return drawn;
   for (const bool is_source : {true, false}) {
     const CopySide& side = is_source ? sides->from : sides->to;
     const ObjectId id = (is_source ? transfer.from : transfer.to).object;
     std::optional<Layout> layout = id == ObjectId{} ? std::nullopt : recording.object(id).layout;
     // Memory without rows of its own is drawn in the copy's.
-    if (transfer.kind == TransferRow::Kind::rectangle && (!layout || layout->height() == 1)) {
+    if (transfer.kind == Transfer::Kind::rectangle && (!layout || layout->height() == 1)) {
       const Int64 pitch = std::max(side.bytes.pitch_bytes, side.bytes.width());
       layout = {0,
                 Extent<2>(std::max<Int64>(ceil_div(layout ? side.allocation_bytes : side.bytes.end_bytes(), pitch), 1),
@@ -36,21 +43,19 @@ std::vector<DrawnSide> captured_sides(const Recording& recording, const Transfer
                 {Scalar::u8},
                 pitch};
     }
-    const char* copied = is_source ? "copy from" : "copy to";
-    if (layout)
-      drawn.push_back({side, *layout,
-                       std::array{copied, copied, "fill", "map", "", "sub-buffer"}[static_cast<int>(transfer.kind)],
-                       is_source});
+    if (layout) drawn.push_back({side, *layout, tag_of(transfer.kind, is_source), is_source});
   }
   return drawn;
 }
 
 std::vector<DrawnSide> selected_sides(Session& session) {
   const StepNumber step = session.selection().step();
-  if (const TransferRow* transfer = session.capture() == nullptr ? nullptr : session.capture()->transfer_at(step))
-    return captured_sides(*session.recording(), *transfer);
+  // The plan shows an edit before it has run.
   const auto found = session.plan().copies.find(step);
-  if (found == session.plan().copies.end()) return {};
+  if (found == session.plan().copies.end()) {
+    const Transfer* transfer = session.recording_is_current() ? session.recording()->transfer_at(step) : nullptr;
+    return transfer == nullptr ? std::vector<DrawnSide>() : recorded_sides(*session.recording(), *transfer);
+  }
   const auto& [from, to, rules] = found->second;
   return {{from, session.planned(from.name)->layout, "copy from"},
           {to, session.planned(to.name)->layout, "copy to", false}};

@@ -1,3 +1,4 @@
+// The drawing of a 2D copy.
 #pragma once
 
 #include <QWidget>

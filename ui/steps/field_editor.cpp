@@ -4,7 +4,7 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 
-#include "core/experiment/step_fields.hpp"
+#include "core/lab/experiment/step_fields.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"

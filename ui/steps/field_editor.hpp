@@ -1,3 +1,4 @@
+// One field of a step's form.
 #pragma once
 
 #include <QWidget>

@@ -174,7 +174,12 @@ std::vector<FormField> own_launch_fields() {
       {{"args", "Arguments",
         "With commas between them: a buffer or view; a number; NAME.pitch (bytes), .stride (elements), .width, "
         ".height, .base or .offset; "
-        "NAME.ptr_step, .ptr_step_sz, .glob_ptr or .glob_ptr_sz; local: BYTES; bytes: HEX; null; or arithmetic."}},
+        "NAME.ptr_step, .ptr_step_sz, .glob_ptr or .glob_ptr_sz; local: BYTES; bytes: HEX; null; or arithmetic.\n"
+        "A struct of your own stands in braces: {data = src, pitch = src.pitch}."}},
+      {{"set", "Set",
+        "CUDA: values for __constant__ and __device__ variables before this launch. They persist.\n"
+        "gain = 2, taps = {1, 2, 1}, table = file: table.npy"},
+       fixed("no variable")},
       {{"options", "Options", "For the compiler, such as -DELEM=float -Iinclude."}, fixed("none")},
       {{"global", "Global", "OpenCL: the launch in work-items, in place of a grid."}, fixed("none")},
       {{"offset", "Offset", "OpenCL: the first work-item's id."}, fixed("0"), {}, true},

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/experiment/experiment.hpp"
+#include "core/lab/experiment/experiment.hpp"
 #include "ui/steps/field_editor.hpp"
 
 namespace bufscope::ui {

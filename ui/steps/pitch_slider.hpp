@@ -1,3 +1,4 @@
+// The slider that changes a pitch.
 #pragma once
 
 #include <QWidget>

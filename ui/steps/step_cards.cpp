@@ -1,7 +1,7 @@
 #include "ui/steps/step_cards.hpp"
 
-#include "core/analysis/report.hpp"
-#include "core/analysis/timing.hpp"
+#include "core/arrays/median.hpp"
+#include "core/report/report.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
 
@@ -38,12 +38,13 @@ class Describer {
       text += " where " +
               (predicate.size() > max_characters ? predicate.left(max_characters) + "…" : predicate).toStdString();
     }
-    const Launch* launch = recording_ == nullptr ? nullptr : recording_->launch_up_to(number_);
-    if (launch == nullptr || launch->step != number_) return text;
-    text += !launch->built_in() ? "\n" + Path(step.source).filename().string()
-                                : fmt::format("\n{} active", format_share(launch->active, launch->extent.size()));
-    return launch->samples_ms.empty() ? text
-                                      : text + " · " + format_duration(median_interval(launch->samples_ms).median);
+    if (recording_ == nullptr || recording_->launch_at(number_) == nullptr) return text;
+    const Tiling* tiling = recording_->tiling_at(number_);
+    text += tiling != nullptr && tiling->built_in()
+                ? fmt::format("\n{} active", format_share(tiling->active, tiling->extent.size()))
+                : "\n" + Path(step.source).filename().string();
+    const Timing* timing = recording_->timing_at(number_);
+    return timing == nullptr ? text : text + " · " + format_duration(median_interval(timing->samples_ms).median);
   }
 
   std::string operator()(const CopyStep& step) const {
@@ -55,8 +56,8 @@ class Describer {
 
   std::string operator()(const CompareStep& step) const {
     if (recording_ != nullptr) {
-      const auto found = std::ranges::find(recording_->comparisons(), number_, &Comparison::step);
-      if (found != recording_->comparisons().end()) return describe(*found);
+      const auto found = std::ranges::find(recording_->comparisons, number_, &Comparison::step);
+      if (found != recording_->comparisons.end()) return describe(*found);
     }
     return "with " + describe(step.with);
   }
@@ -94,7 +95,7 @@ std::vector<Card> step_cards(const Session& session) {
   };
   if (session.problem()) flag(session.problem()->step, "cannot run", session.problem()->message, true);
   if (session.recording_is_current()) {
-    for (const Finding& finding : session.recording()->findings())
+    for (const Finding& finding : session.recording()->findings)
       flag(finding.step, qstr(name_of(finding.kind)), qstr(finding.message), finding.is_error());
   }
   return cards;

@@ -1,3 +1,4 @@
+// What the Steps panel says of each step.
 #pragma once
 
 #include "ui/common/card_list.hpp"

@@ -47,7 +47,11 @@ StepForm::Page StepForm::make_page(std::string_view verb) {
     } else {
       row = row_of({});
       if (field.wide) form->addRow(label);
-      field.wide ? form->addRow(row) : form->addRow(label, row);
+      if (field.wide) {
+        form->addRow(row);
+      } else {
+        form->addRow(label, row);
+      }
     }
     row->addWidget(editor, 1);
     page.fields.emplace_back(field, editor);

@@ -1,3 +1,4 @@
+// The form for one step.
 #pragma once
 
 #include <map>

@@ -2,9 +2,10 @@
 
 #include <QTextBrowser>
 
-#include "core/analysis/capture_report.hpp"
-#include "core/analysis/timing.hpp"
-#include "core/analysis/trace_text.hpp"
+#include "core/arrays/median.hpp"
+#include "core/report/calls_text.hpp"
+#include "core/report/report.hpp"
+#include "core/trace/trace_text.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/plot.hpp"
 #include "ui/common/theme.hpp"
@@ -81,7 +82,6 @@ TimingPanel::TimingPanel(Session& session)
 }
 
 void TimingPanel::refresh() {
-  if (session_.capture() != nullptr) return show_captured(*session_.capture());
   const SharedRecording& recording = session_.recording();
   const Launch* launch = recording ? recording->launch_up_to(session_.selection().step()) : nullptr;
   const Trace* trace = launch == nullptr ? nullptr : recording->trace_at(launch->step);
@@ -92,36 +92,30 @@ void TimingPanel::refresh() {
     counts_->setHtml(counts_page(*recording, *trace));
     return set_empty_text({});
   }
-  if (launch == nullptr || launch->samples_ms.empty()) {
+  // A launch that was not repeated is shown among the other launches of its kernel.
+  const Timing* timing = launch == nullptr ? nullptr : recording->timing_at(launch->step);
+  std::vector<double> samples_ms;
+  if (launch != nullptr) samples_ms = timing != nullptr ? timing->samples_ms : times_of_kernel(*recording, *launch);
+  if (samples_ms.empty()) {
     setWindowTitle("Timing");
-    return set_empty_text(!recording ? "After a run, each launch's times are plotted here."
-                          : std::get_if<LaunchStep>(session_.selected_step()) != nullptr
-                              ? "This launch has no time, because it has not run to its end."
-                              : "Select a launch to see how long it took.");
+    if (!recording) return set_empty_text("After a run, each launch's times are plotted here.");
+    const bool is_launch = launch != nullptr || std::get_if<LaunchStep>(session_.selected_step()) != nullptr;
+    return set_empty_text(is_launch ? "This launch has no time, because it has not run to its end."
+                                    : "Select a launch to see how long it took.");
   }
   set_empty_text({});
-  setWindowTitle(qstr(fmt::format("Timing: {}, step {}", launch->kernel, launch->step)));
-  headline_->setText(in_parts("Median " + describe_time(*launch)));
-  overheads_->setText(in_parts("Not included: " + describe_overheads(*launch)));
-  overheads_->show();
-  draw(launch->samples_ms);
-}
-
-void TimingPanel::show_captured(const Capture& capture) {
-  const LaunchRow* launch = capture.launch_at(session_.selection().step());
-  const std::vector<double> times = launch == nullptr ? std::vector<double>() : times_of_kernel(capture, *launch);
-  times_->show();
-  counts_->hide();
-  overheads_->hide();
-  setWindowTitle("Timing");
-  set_empty_text(launch == nullptr ? "Select a launch to see the times of all launches of its kernel."
-                 : times.empty()   ? "No launch of this kernel ended."
-                                   : "");
-  if (times.empty()) return;
-  headline_->setText(
-      in_parts(fmt::format("{} · median {} · {}", capture.kernel_of(*launch),
-                           format_duration(median_interval(times).median), counted(std::ssize(times), "sample"))));
-  draw(times);
+  const std::string_view kernel = recording->kernel_of(*launch);
+  setWindowTitle(qstr(fmt::format("Timing: {}, step {}", kernel, launch->step)));
+  overheads_->setVisible(timing != nullptr);
+  if (timing != nullptr) {
+    headline_->setText(in_parts("Median " + describe_time(*recording, *timing)));
+    overheads_->setText(in_parts("Not included: " + describe_overheads(*timing)));
+  } else {
+    headline_->setText(
+        in_parts(fmt::format("{} · median {} · {}", kernel, format_duration(median_interval(samples_ms).median),
+                             counted(std::ssize(samples_ms), "sample"))));
+  }
+  draw(samples_ms);
 }
 
 void TimingPanel::draw(const std::vector<double>& samples_ms) {

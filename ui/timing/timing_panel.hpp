@@ -1,13 +1,10 @@
+// The Timing panel.
 #pragma once
 
 #include "ui/common/widgets.hpp"
 
 class QCPAxisRect;
 class QCustomPlot;
-
-namespace bufscope {
-struct Capture;
-}
 
 class QTextBrowser;
 
@@ -23,7 +20,7 @@ class TimingPanel : public OrEmpty {
 
  private:
   void refresh();
-  void show_captured(const Capture& capture);
+
   void draw(const std::vector<double>& samples_ms);
 
   Session& session_;

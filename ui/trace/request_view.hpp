@@ -1,8 +1,9 @@
+// The drawing in the Trace panel.
 #pragma once
 
 #include <QWidget>
 
-#include "core/analysis/accesses.hpp"
+#include "core/trace/accesses.hpp"
 #include "ui/common/legend.hpp"
 
 namespace bufscope::ui {

@@ -1,8 +1,9 @@
+// What the Trace panel shows.
 #pragma once
 
 #include <QObject>
 
-#include "core/analysis/accesses.hpp"
+#include "core/trace/accesses.hpp"
 #include "ui/common/latest_job.hpp"
 
 namespace bufscope::ui {

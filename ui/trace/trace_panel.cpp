@@ -3,8 +3,8 @@
 #include <QSlider>
 #include <QSpinBox>
 
-#include "core/analysis/trace_text.hpp"
 #include "core/support/text.hpp"
+#include "core/trace/trace_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
@@ -37,7 +37,11 @@ TracePanel::TracePanel(Session& session, TraceModel& model)
   player_.setInterval(500);
   connect(play_, &QToolButton::toggled, this, [this](bool on) {
     if (on && position_->value() == position_->maximum()) position_->setValue(0);
-    on ? player_.start() : player_.stop();
+    if (on) {
+      player_.start();
+    } else {
+      player_.stop();
+    }
   });
   connect(&player_, &QTimer::timeout, this, [this] {
     position_->setValue(position_->value() + 1);

@@ -1,3 +1,4 @@
+// The Trace panel.
 #pragma once
 
 #include <QTimer>

@@ -64,6 +64,9 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
       size("geometry", Qt::Horizontal, 18, 250);
       size("cell", Qt::Horizontal, 20, 280);
       return size("guesses", Qt::Vertical, 10, 140);
+    case Arrangement::saved_dump:
+      place_docks(window, Qt::RightDockWidgetArea, {{{"layout"}, 20}, {{"statistics"}, 48}, {{"cell"}, 32}});
+      return size("cell", Qt::Horizontal, 22, 280);
     case Arrangement::capture:
       place_docks(window, Qt::LeftDockWidgetArea, {{{"calls"}, 100}});
       place_docks(window, Qt::RightDockWidgetArea, {{{"call", "cell", "statistics"}, 78}, {{"layout"}, 22}});
@@ -95,9 +98,16 @@ void size_lesson_docks(QMainWindow& window, bool only_layouts) {
 }
 
 const char* settings_key(Arrangement arrangement) {
-  return std::array{
-      "window/layout",        "window/kernel_layout", "window/pitches_layout",
-      "window/lesson_layout", "window/dump_layout",   "window/capture_layout"}[static_cast<int>(arrangement)];
+  switch (arrangement) {
+    case Arrangement::kernels: return "window/kernel_layout";
+    case Arrangement::pitches: return "window/pitches_layout";
+    case Arrangement::lesson: return "window/lesson_layout";
+    case Arrangement::dump: return "window/dump_layout";
+    case Arrangement::saved_dump: return "window/saved_dump_layout";
+    case Arrangement::capture: return "window/capture_layout";
+    case Arrangement::built_ins: break;
+  }
+  return "window/layout";
 }
 
 }  // namespace bufscope::ui

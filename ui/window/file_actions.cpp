@@ -6,8 +6,9 @@
 #include <QProgressDialog>
 #include <QSettings>
 
-#include "core/files/array_file.hpp"
-#include "core/files/npy.hpp"
+#include "core/arrays/array_file.hpp"
+#include "core/arrays/npy.hpp"
+#include "core/findings/judge.hpp"
 #include "ui/capture/capture_dialog.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/pitches/sweep_model.hpp"
@@ -146,7 +147,7 @@ bool FileActions::capture_program() {
 }
 
 bool FileActions::open_launch_in_lab() {
-  return session_.capture() != nullptr &&
+  return session_.document().is_capture() &&
          replace_document([capture = session_.document(), step = session_.selection().step()] {
            return experiment_on(capture, step);
          });
@@ -169,10 +170,10 @@ bool FileActions::lay_over_sweep() {
                                    QFileInfo(recent_files().value(0)).path(), "Recordings (*.bufscope)");
   SharedSweep saved;
   const auto read = [&] {
-    const SharedRecording recording = Recording::open(path.toStdString());
-    if (!recording->sweep())
+    const SharedRecording recording = open_recording(path.toStdString());
+    if (!recording->sweep)
       refuse("{} has no sweep. Save a recording after one, or use bufscope-cli sweep -o", path.toStdString());
-    saved = std::make_shared<JudgedSweep>(*recording->sweep());
+    saved = std::make_shared<JudgedSweep>(*recording->sweep);
   };
   return !path.isEmpty() && wait_for("Opening…", read) && attempt([&] { sweeps_.lay_over(saved); });
 }

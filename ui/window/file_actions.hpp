@@ -1,3 +1,4 @@
+// What the File menu does.
 #pragma once
 
 #include <QStringList>

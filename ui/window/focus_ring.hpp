@@ -1,3 +1,4 @@
+// Shows where the keyboard's focus is.
 #pragma once
 
 #include <QPointer>

@@ -1,3 +1,4 @@
+// Following a lesson's links.
 #pragma once
 
 #include <QString>

@@ -14,7 +14,6 @@
 #include "ui/capture/layout_form.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/devices/devices_panel.hpp"
-#include "ui/dumps/dump_model.hpp"
 #include "ui/dumps/file_map.hpp"
 #include "ui/dumps/geometry_form.hpp"
 #include "ui/dumps/guesses_panel.hpp"
@@ -26,6 +25,7 @@
 #include "ui/pitches/pitches_panel.hpp"
 #include "ui/pitches/sweep_form.hpp"
 #include "ui/predicates/predicates_panel.hpp"
+#include "ui/session/dump_model.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/ptx_panel.hpp"
 #include "ui/source/source_panel.hpp"
@@ -49,6 +49,14 @@ constexpr const char* geometry_key = "window/geometry";
 constexpr QSize frame_allowance(4, 36);
 
 QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLocalFile(); }
+
+Arrangement arrangement_for(const Document& document) {
+  if (document.dump) return Arrangement::dump;
+  if (document.is_capture()) return Arrangement::capture;
+  if (!document.is_experiment()) return Arrangement::saved_dump;
+  if (document.lesson) return Arrangement::lesson;
+  return first_own_source(document.loaded.experiment) != nullptr ? Arrangement::kernels : Arrangement::built_ins;
+}
 
 bool only_lays_out(const Experiment& experiment) {
   return std::ranges::all_of(experiment.steps, [](const Step& step) {
@@ -198,7 +206,11 @@ void MainWindow::show_panel(const QString& name, Qt::FocusReason reason) {
   suit_layout(name == "pitches" || name == "sweep" ||
               (shows_pitches() && (name == "devices" || name == "steps" || name == "lesson")));
   if (panel != nullptr) return focus_panel(*panel, reason);
-  shows_pitches() ? focus_within(*pitches_, reason) : focus_within(*memory_, reason);
+  if (shows_pitches()) {
+    focus_within(*pitches_, reason);
+  } else {
+    focus_within(*memory_, reason);
+  }
 }
 
 void MainWindow::focus_panel(QDockWidget& panel, Qt::FocusReason reason) {
@@ -225,12 +237,7 @@ void MainWindow::restore_layout() {
 }
 
 void MainWindow::suit_layout(bool pitches) {
-  const Arrangement wanted = pitches                                               ? Arrangement::pitches
-                             : session_->document().dump                           ? Arrangement::dump
-                             : session_->capture() != nullptr                      ? Arrangement::capture
-                             : session_->document().lesson                         ? Arrangement::lesson
-                             : first_own_source(session_->experiment()) != nullptr ? Arrangement::kernels
-                                                                                   : Arrangement::built_ins;
+  const Arrangement wanted = pitches ? Arrangement::pitches : arrangement_for(session_->document());
   if (wanted == arrangement_) return;
   if (!opening_) remember_layout();
   arrangement_ = wanted;

@@ -1,3 +1,4 @@
+// The window.
 #pragma once
 
 #include <QMainWindow>

@@ -9,12 +9,12 @@
 #include <QToolBar>
 
 #include "ui/common/widgets.hpp"
-#include "ui/dumps/dump_model.hpp"
 #include "ui/memory/memory_panel.hpp"
 #include "ui/memory/memory_view.hpp"
 #include "ui/pitches/sweep_form.hpp"
 #include "ui/pitches/sweep_model.hpp"
 #include "ui/session/bundled.hpp"
+#include "ui/session/dump_model.hpp"
 #include "ui/session/session.hpp"
 #include "ui/steps/step_actions.hpp"
 #include "ui/window/focus_order.hpp"
@@ -77,12 +77,11 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
       menu->addAction("E&xport buffer…", QKeySequence("Ctrl+E"), &window, [files] { files->export_buffer(); });
   QAction* export_report = menu->addAction("Export report as &HTML…", &window, [files] { files->export_report(); });
   const auto enable = [=] {
-    lab->setVisible(session->capture() != nullptr);
+    lab->setVisible(session->document().is_capture());
     back->setVisible(session->document().origin != nullptr);
 
-    export_buffer->setEnabled(session->recording() != nullptr);
-    for (QAction* action : {save_recording, export_report})
-      action->setEnabled(session->recording() && !session->recording()->is_live());
+    for (QAction* action : {export_buffer, save_recording, export_report})
+      action->setEnabled(session->recording() != nullptr);
   };
   QObject::connect(session, &Session::recording_changed, menu, enable);
   enable();

@@ -1,3 +1,4 @@
+// Builds the window's menus.
 #pragma once
 
 class QString;

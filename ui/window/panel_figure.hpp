@@ -1,3 +1,4 @@
+// Saving a panel as a figure.
 #pragma once
 
 #include <QSize>

@@ -56,7 +56,11 @@ void RecoveryBar::keep() {
   job_->start(
       [this, unsaved, document = std::move(document)](const std::stop_token&) {
         try {
-          unsaved ? own_.write(document) : own_.remove();
+          if (unsaved) {
+            own_.write(document);
+          } else {
+            own_.remove();
+          }
           return QString();
         } catch (const InputError& error) {
           return QString(error.what());

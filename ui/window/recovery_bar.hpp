@@ -1,3 +1,4 @@
+// The bar that offers unsaved work after a crash.
 #pragma once
 
 #include <QTimer>

@@ -4,8 +4,10 @@
 #include <QInputDialog>
 #include <QMessageBox>
 
-#include "core/analysis/export.hpp"
-#include "core/page/report_page.hpp"
+#include "core/arrays/export.hpp"
+#include "core/programs/outdated_snapshots.hpp"
+#include "core/recording/recorded_elements.hpp"
+#include "core/report/report_page.hpp"
 #include "ui/common/figure.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/pitches/sweep_model.hpp"
@@ -25,7 +27,7 @@ bool FileActions::save() {
 }
 
 bool FileActions::save_experiment_itself() {
-  if (const Path& opened = session_.document().recording_path; session_.capture() != nullptr && !opened.empty())
+  if (const Path& opened = session_.document().recording_path; !session_.can_edit() && !opened.empty())
     return save_recording_to(qstr(opened.string()));
   const Path& path = session_.document().save_path;
   return path.empty() ? save_as() : save_to(qstr(path.string()));
@@ -33,7 +35,7 @@ bool FileActions::save_experiment_itself() {
 
 bool FileActions::save_as() {
   if (session_.document().dump) return export_buffer();
-  if (session_.capture() != nullptr) return save_recording();
+  if (!session_.can_edit()) return save_recording();
   commit_typing(window_);
   const bool commented = session_.document().loaded.has_comments;
   const QString stem = QFileInfo(session_.document().title).completeBaseName();
@@ -65,14 +67,14 @@ bool FileActions::save_recording_to(const QString& path) {
   const SharedRecording recording = session_.recording();
   if (!recording) return false;
   const bool current = session_.recording_is_current();
-  std::vector<Event> more;
+
   const SharedSweep sweep = sweeps_.sweep();
-  if (sweep) more.emplace_back(Sweep(*sweep));
-  if (path.isEmpty() || !wait_for("Saving…", [&] { recording->save(path.toStdString(), more); })) return false;
+
+  if (path.isEmpty() || !wait_for("Saving…", [&] { recording->save(path.toStdString(), sweep.get()); })) return false;
   sweeps_.mark_written(sweep);
   // A recording holds its experiment. An experiment that has a file of its own still differs from that file.
-  if (current && session_.document().save_path.empty())
-    session_.mark_saved(session_.capture() != nullptr ? path.toStdString() : "");
+  if (current && session_.document().save_path.empty() && !session_.document().dump)
+    session_.mark_saved(session_.can_edit() ? "" : path.toStdString());
   remember(path);
   return true;
 }
@@ -95,7 +97,7 @@ bool FileActions::export_buffer() {
   std::string note;
   const bool done = accepted && wait_for("Exporting…", [&] {
                       check_current(*recording, name, step);
-                      ElementReader elements(*recording, name, step);
+                      RecordedElements elements(*recording, name, step);
                       note =
                           export_array(elements, path.toStdString(), format, parse_pitch_policy(pitch.toStdString()));
                     });
@@ -142,8 +144,11 @@ bool FileActions::may_discard() {
           settle(changes_to(sources_.unsaved().join(", ")), [&] { return sources_.save_edits(); })) &&
          (!sweeps_.unsaved() ||
           settle("Save the sweep's measurements in a recording?", [&] { return save_recording(); })) &&
-         (session_.history().isClean() ||
-          settle(changes_to(session_.document().title), [&] { return save_experiment_itself(); }));
+         (session_.history().isClean() || settle(changes_to(session_.document().title), [&] {
+            // Only a recording keeps a corrected layout.
+            if (session_.can_edit() && session_.has_corrections() && !save_recording()) return false;
+            return session_.history().isClean() || save_experiment_itself();
+          }));
 }
 
 QString FileActions::ask_where(const QString& title, const QString& filter, const QString& stem,

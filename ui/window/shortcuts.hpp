@@ -1,3 +1,4 @@
+// The dialog that lists the keys.
 #pragma once
 
 namespace bufscope::ui {

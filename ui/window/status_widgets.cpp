@@ -3,7 +3,7 @@
 #include <QPainter>
 #include <QProgressBar>
 
-#include "core/experiment/proposal.hpp"
+#include "core/lab/experiment/proposal.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/memory_model.hpp"
 #include "ui/session/session.hpp"
@@ -98,8 +98,8 @@ void StatusBar::refresh() {
     activity_->setText("Starting…");
   }
   if (!busy)
-    activity_->setText(recording && !recording->is_live()
-                           ? qstr(fmt::format("Recorded on {} ({})", recording->device().id, recording->device().name))
+    activity_->setText(recording && !recording->device.id.empty()
+                           ? qstr(fmt::format("Recorded on {} ({})", recording->device.id, recording->device.name))
                            : "");
   progress_->setVisible(busy);
   cancel_->setVisible(busy);
@@ -110,7 +110,7 @@ void StatusBar::refresh() {
     text = fmt::format("{} · {} · {} · padding: {}", name, describe(shape->layout),
                        format_size(shape->layout.size_bytes()), describe_padding(shape->layout));
     const RecordedObject* object = session_.recording_is_current() ? recording->find_buffer(name) : nullptr;
-    if (object != nullptr && !recording->is_live())
+    if (object != nullptr && !object->counts.empty())
       text += " · " + counted(object->count_after(session_.selection().step()), "reference");
   }
   summary_->setText(qstr(text));

@@ -103,20 +103,26 @@ class Timer {
 /// CUDA counts no references, so we do.
 struct Allocation : HostCounted {
   explicit Allocation(Int64 size_bytes) { driver().allocate(&address, size_bytes); }
-  ~Allocation() override { driver().free.unchecked(address); }
+  /// A variable, which goes with its module.
+  Allocation(cuda::Address start, Owned owner) : address(start), module(std::move(owner)) {}
+  ~Allocation() override {
+    if (!module) driver().free.unchecked(address);
+  }
   cuda::Address address = 0;
+  Owned module;
 };
 
-class CudaMemory : public Memory {
+class CudaMemory : public DeviceMemory {
  public:
   CudaMemory(Handle<Allocation*> allocation, Int64 front_bytes)
       : allocation_(std::move(allocation)), front_bytes_(front_bytes) {}
 
+  [[nodiscard]] std::optional<std::uint64_t> address() const override { return address(0); }
   [[nodiscard]] cuda::Address address(Int64 offset) const {
     return allocation_.get()->address + (front_bytes_ + offset);
   }
 
-  [[nodiscard]] std::unique_ptr<Memory> share(std::string holder) const override {
+  [[nodiscard]] std::unique_ptr<DeviceMemory> share(std::string holder) const override {
     return std::make_unique<CudaMemory>(allocation_.share(std::move(holder)), front_bytes_);
   }
 
@@ -142,7 +148,7 @@ class CudaMemory : public Memory {
     driver().copy_2d(&copy);
   }
 
-  [[nodiscard]] double copy_to(const Memory& other, Int64 size_bytes) const override {
+  [[nodiscard]] double copy_to(const DeviceMemory& other, Int64 size_bytes) const override {
     return Timer().milliseconds_of([&] {
       driver().copy_on_device(dynamic_cast<const CudaMemory&>(other).address(0), address(0), size_bytes, nullptr);
     });
@@ -184,7 +190,7 @@ class CudaKernel : public Kernel {
   double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) override {
     if (shape.shared_bytes > 0) allow_dynamic_shared(shape.shared_bytes);
     std::vector<Bytes> values(arguments.size());
-    std::vector<void*> pointers(arguments.size());
+    std::vector<void*> pointers(arguments.size() + 1);  // The list is never null, also for a kernel without parameters.
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       values[i] = value_of(arguments[i]);
       pointers[i] = values[i].data();
@@ -217,11 +223,7 @@ class CudaKernel : public Kernel {
   static Bytes value_of(const KernelArgument& argument) {
     if (const auto* value = std::get_if<Bytes>(&argument)) return *value;
     const auto& pointer = std::get<Pointer>(argument);
-    Bytes bytes = bytes_of(pointer.memory == nullptr
-                               ? cuda::Address{0}
-                               : dynamic_cast<const CudaMemory&>(*pointer.memory).address(pointer.offset_bytes));
-    bytes.insert(bytes.end(), pointer.tail.begin(), pointer.tail.end());
-    return bytes;
+    return bytes_of(pointer.memory == nullptr ? 0 : *pointer.memory->address() + pointer.offset_bytes);
   }
 
   Handle<Function*> function_;
@@ -231,7 +233,7 @@ class CudaKernel : public Kernel {
 
 class CudaProgram : public Program {
  public:
-  CudaProgram(const std::string& image, Int64 max_shared_bytes) : max_shared_bytes_(max_shared_bytes) {
+  CudaProgram(const std::string& image, Int64 max_shared_bytes) : image_(image), max_shared_bytes_(max_shared_bytes) {
     std::array<char, 8192> log{};
     std::array options{cuda::JitOption::error_log, cuda::JitOption::error_log_bytes};
     // A number is passed in the place of a pointer.
@@ -253,7 +255,23 @@ class CudaProgram : public Program {
                                         max_shared_bytes_);
   }
 
+  [[nodiscard]] std::unique_ptr<Program> load_again() const override {
+    return std::make_unique<CudaProgram>(image_, max_shared_bytes_);
+  }
+
+  [[nodiscard]] std::unique_ptr<DeviceMemory> variable(const std::string& symbol, const std::string& holder,
+                                                       HandleObserver* observer) const override {
+    cuda::Address address = 0;
+    const cuda::Result result = driver().variable.unchecked(&address, nullptr, module_.get(), symbol.c_str());
+    // The assembler may drop a variable that is private to the file and that no kernel uses.
+    if (result == cuda::not_found) return nullptr;
+    cuda::check(result, driver().variable.name);
+    return std::make_unique<CudaMemory>(Handle<Allocation*>::adopt(new Allocation(address, module_), holder, observer),
+                                        0);
+  }
+
  private:
+  std::string image_;
   Owned module_;
   Int64 max_shared_bytes_;
 };
@@ -280,8 +298,8 @@ class CudaDevice : public Device {
     return static_cast<Int64>(pitch);
   }
 
-  [[nodiscard]] std::unique_ptr<Memory> allocate(const Footprint& footprint, std::string holder,
-                                                 HandleObserver* observer) override {
+  [[nodiscard]] std::unique_ptr<DeviceMemory> allocate(const Footprint& footprint, std::string holder,
+                                                       HandleObserver* observer) override {
     auto* allocation = new Allocation(footprint.total_bytes());
     return std::make_unique<CudaMemory>(Handle<Allocation*>::adopt(allocation, std::move(holder), observer),
                                         footprint.front_bytes);

@@ -23,8 +23,8 @@ Driver load() {
     find(d.init, d.error_name, d.version, d.device_count, d.device, d.device_name, d.device_memory, d.device_attribute,
          d.retain_context, d.release_context, d.set_context, d.synchronize, d.allocate, d.allocate_pitched, d.free,
          d.copy_to_device, d.copy_to_host, d.copy_on_device, d.copy_2d, d.load_module, d.unload_module, d.function,
-         d.function_attribute, d.set_function_attribute, d.launch, d.create_event, d.destroy_event, d.record_event,
-         d.wait_for_event, d.elapsed_ms);
+         d.variable, d.function_attribute, d.set_function_attribute, d.launch, d.create_event, d.destroy_event,
+         d.record_event, d.wait_for_event, d.elapsed_ms);
     return d;
   } catch (const DeviceError& error) {
     throw DeviceError(fmt::format("no NVIDIA driver found ({})", error.what()));

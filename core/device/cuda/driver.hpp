@@ -32,6 +32,8 @@ enum class Attribute {
 
 enum class FunctionAttribute { max_threads_per_block = 0, static_shared_bytes = 1, max_dynamic_shared_bytes = 8 };
 
+inline constexpr Result not_found = 500;
+
 enum class JitOption { error_log = 5, error_log_bytes = 6 };
 
 /// One side of a CUDA_MEMCPY2D.
@@ -87,6 +89,7 @@ struct Driver {
   Call<Opaque*, const void*, unsigned, JitOption*, void**> load_module{"cuModuleLoadDataEx"};
   Call<Opaque> unload_module{"cuModuleUnload"};
   Call<Opaque*, Opaque, const char*> function{"cuModuleGetFunction"};
+  Call<Address*, std::size_t*, Opaque, const char*> variable{"cuModuleGetGlobal_v2"};
   Call<int*, FunctionAttribute, Opaque> function_attribute{"cuFuncGetAttribute"};
   Call<Opaque, FunctionAttribute, int> set_function_attribute{"cuFuncSetAttribute"};
   Call<Opaque, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Opaque, void**, void**> launch{

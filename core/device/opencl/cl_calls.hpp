@@ -1,3 +1,4 @@
+// Calling OpenCL, with errors as exceptions.
 #pragma once
 
 #include <bufscope/cl_handle.hpp>

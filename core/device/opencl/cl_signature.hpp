@@ -1,3 +1,4 @@
+// Finds an OpenCL kernel's parameters and their types.
 #pragma once
 
 #include <bufscope/cl_handle.hpp>

@@ -1,3 +1,4 @@
+// Asking an OpenCL driver for text.
 #pragma once
 
 #include <string>

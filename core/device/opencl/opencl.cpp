@@ -43,7 +43,7 @@ double milliseconds_of(const Handle<cl_event>& event) {
 }
 
 /// Kernels get a sub-buffer of a hidden parent that also holds the guards. Copies go through the parent.
-class ClMemory : public Memory {
+class ClMemory : public DeviceMemory {
  public:
   ClMemory(Queue queue, Handle<cl_mem> parent, Handle<cl_mem> buffer, const Footprint& footprint)
       : queue_(std::move(queue)), parent_(std::move(parent)), buffer_(std::move(buffer)), footprint_(footprint) {}
@@ -58,7 +58,7 @@ class ClMemory : public Memory {
   /// Equal for all references to one allocation.
   [[nodiscard]] cl_mem allocation() const { return buffer_.get(); }
 
-  [[nodiscard]] std::unique_ptr<Memory> share(std::string holder) const override {
+  [[nodiscard]] std::unique_ptr<DeviceMemory> share(std::string holder) const override {
     return std::make_unique<ClMemory>(queue_, parent_, buffer_.share(std::move(holder)), footprint_);
   }
 
@@ -83,7 +83,7 @@ class ClMemory : public Memory {
     copy_rows("clEnqueueReadBufferRect", clEnqueueReadBufferRect, rows, into);
   }
 
-  [[nodiscard]] double copy_to(const Memory& other, Int64 size_bytes) const override {
+  [[nodiscard]] double copy_to(const DeviceMemory& other, Int64 size_bytes) const override {
     cl_event raw = nullptr;
     check_cl(clEnqueueCopyBuffer(queue_.get(), buffer_.get(), dynamic_cast<const ClMemory&>(other).buffer_.get(), 0, 0,
                                  size_bytes, 0, nullptr, &raw),
@@ -244,8 +244,8 @@ class ClDevice : public Device {
     return round_up(row_bytes, info_.pitch_alignment_bytes);
   }
 
-  [[nodiscard]] std::unique_ptr<Memory> allocate(const Footprint& footprint, std::string holder,
-                                                 HandleObserver* observer) override {
+  [[nodiscard]] std::unique_ptr<DeviceMemory> allocate(const Footprint& footprint, std::string holder,
+                                                       HandleObserver* observer) override {
     auto parent = Handle<cl_mem>::adopt(create_cl("clCreateBuffer", clCreateBuffer, context_.get(), CL_MEM_READ_WRITE,
                                                   footprint.total_bytes(), nullptr));
     auto buffer = Handle<cl_mem>::adopt(sub_buffer(parent.get(), footprint.front_bytes, footprint.size_bytes),
@@ -262,7 +262,7 @@ class ClDevice : public Device {
     const auto run_probe = [&](const std::string& probe, std::size_t count) {
       std::vector<Int64> answers(count);
       const ByteSpan bytes = std::as_writable_bytes(std::span(answers));
-      const std::unique_ptr<Memory> out = allocate({0, std::ssize(bytes), 0}, {}, nullptr);
+      const std::unique_ptr<DeviceMemory> out = allocate({0, std::ssize(bytes), 0}, {}, nullptr);
       ClProgram(queue_, build_file(source, probe))
           .kernel("bufscope_probe", {}, nullptr)
           ->launch({}, {Pointer{out.get()}});

@@ -6,9 +6,9 @@
 
 #include "core/compilers/clang.hpp"
 #include "core/compilers/cuda_file.hpp"
-#include "core/simulator/ptx/parser.hpp"
 #include "core/simulator/ptx/tokens.hpp"
-#include "core/simulator/simulation.hpp"
+#include "core/simulator/runtime/loaded_module.hpp"
+#include "core/simulator/runtime/simulation.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
@@ -79,35 +79,20 @@ std::string with_plain_file_names(const std::string& ptx, const Path& library_he
   return text;
 }
 
-struct Allocation;
-using Regions = std::map<Int64, Allocation*>;
-
-struct Allocation : HostCounted {
-  Allocation(Regions& all, const Footprint& sizes) : regions(all), footprint(sizes), pages(sizes.total_bytes()) {
-    while (regions.contains(region)) ++region;
-    if (region >= sim::first_buffer_region + sim::buffer_regions)
-      throw DeviceError(fmt::format("the simulator holds at most {} allocations", sim::buffer_regions));
-    regions[region] = this;
-  }
-  ~Allocation() override { regions.erase(region); }
-
-  void map_into(sim::Buffer& buffer) const {
-    buffer.address = sim::base_of_region(region);
-    buffer.bytes = pages.bytes();
-    buffer.footprint = footprint;
-  }
-
-  Regions& regions;
-  Int64 region = sim::first_buffer_region;
-  Footprint footprint;
-  ZeroPages pages;
+/// The simulator counts no references, so we do.
+struct CountedAllocation : HostCounted {
+  explicit CountedAllocation(std::shared_ptr<sim::Allocation> held) : allocation(std::move(held)) {}
+  std::shared_ptr<sim::Allocation> allocation;
 };
 
-class SimMemory : public Memory {
+class SimMemory : public DeviceMemory {
  public:
-  explicit SimMemory(Handle<Allocation*> allocation) : allocation_(std::move(allocation)) {}
+  explicit SimMemory(Handle<CountedAllocation*> allocation) : allocation_(std::move(allocation)) {}
+  SimMemory(std::shared_ptr<sim::Allocation> allocation, std::string holder, HandleObserver* observer)
+      : SimMemory(Handle<CountedAllocation*>::adopt(new CountedAllocation(std::move(allocation)), std::move(holder),
+                                                    observer)) {}
 
-  [[nodiscard]] std::unique_ptr<Memory> share(std::string holder) const override {
+  [[nodiscard]] std::unique_ptr<DeviceMemory> share(std::string holder) const override {
     return std::make_unique<SimMemory>(allocation_.share(std::move(holder)));
   }
   void write(Int64 offset, ByteView from) const override { std::ranges::copy(from, at(offset)); }
@@ -120,45 +105,52 @@ class SimMemory : public Memory {
     for (Int64 y = 0; y < rows.rows; ++y)
       std::copy_n(at(rows.offset_bytes + y * rows.pitch_bytes), rows.row_bytes, into + y * rows.row_bytes);
   }
-  [[nodiscard]] double copy_to(const Memory& other, Int64 size_bytes) const override {
+  [[nodiscard]] double copy_to(const DeviceMemory& other, Int64 size_bytes) const override {
     other.write(0, ByteView(at(0), size_bytes));
     return 0;
   }
-  void map_into(sim::Buffer& buffer) const override { allocation_.get()->map_into(buffer); }
+  [[nodiscard]] std::optional<std::uint64_t> address() const override { return simulated()->address; }
+  [[nodiscard]] sim::Allocation* simulated() const override { return allocation_.get()->allocation.get(); }
 
  private:
-  [[nodiscard]] std::byte* at(Int64 offset) const {
-    return allocation_.get()->pages.bytes().data() + allocation_.get()->footprint.front_bytes + offset;
-  }
+  [[nodiscard]] std::byte* at(Int64 offset) const { return simulated()->at(offset); }
 
-  Handle<Allocation*> allocation_;
+  Handle<CountedAllocation*> allocation_;
 };
 
 struct Function : HostCounted {
-  explicit Function(std::shared_ptr<const sim::Executable> decoded) : code(std::move(decoded)) {}
+  Function(std::shared_ptr<sim::LoadedModule> owner, const std::string& entry)
+      : module(std::move(owner)), code(module->kernel(entry)) {}
+  std::shared_ptr<sim::LoadedModule> module;
   std::shared_ptr<const sim::Executable> code;
 };
 
-class SimKernel : public Kernel {
+class SimKernel : public Kernel, public SimulatedKernel {
  public:
-  SimKernel(Handle<Function*> function, const Regions& regions) : function_(std::move(function)), regions_(regions) {}
+  SimKernel(Handle<Function*> function, const sim::AddressSpace& memory)
+      : function_(std::move(function)), memory_(memory) {}
 
   [[nodiscard]] Int64 max_block_threads() const override { return function_.get()->code->max_block_threads; }
+  [[nodiscard]] const SimulatedKernel* simulated() const override { return this; }
 
   /// Unchecked, and of no time.
   double launch(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) override {
-    sim::Job job;
-    describe_job(shape, arguments, job);
-    std::vector<sim::Buffer> buffers;
-    for (const auto& region : regions_) region.second->map_into(buffers.emplace_back());
-    const sim::Outcome outcome = sim::simulate(job, buffers, {.checked = false});
+    const sim::Outcome outcome = run(job_for(shape, arguments), {.checked = false});
     if (const sim::Fault* crash = outcome.crash()) throw KernelFault(crash->text);
     return 0;
   }
 
-  bool describe_job(const LaunchShape& shape, const std::vector<KernelArgument>& arguments,
-                    sim::Job& job) const override {
-    job = {function_.get()->code, shape, Bytes(function_.get()->code->parameter_bytes)};
+  [[nodiscard]] sim::Outcome run(const sim::Job& job, const sim::Settings& settings) const override {
+    return sim::simulate(job, memory_, settings);
+  }
+
+  [[nodiscard]] sim::VariableAddresses variable_addresses() const override {
+    return function_.get()->module->variable_addresses();
+  }
+
+  [[nodiscard]] sim::Job job_for(const LaunchShape& shape,
+                                 const std::vector<KernelArgument>& arguments) const override {
+    sim::Job job{function_.get()->code, shape, Bytes(function_.get()->code->parameter_bytes)};
     const std::vector<sim::FramePart>& parameters = job.kernel->routines[0].parameters;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       const Bytes value = value_of(arguments.at(i), job);
@@ -166,7 +158,7 @@ class SimKernel : public Kernel {
         refuse("parameter {} has {} B in the PTX, not {} B", i + 1, parameters[i].size, value.size());
       std::ranges::copy(value, job.parameters.begin() + parameters[i].offset);
     }
-    return true;
+    return job;
   }
 
  private:
@@ -178,41 +170,47 @@ class SimKernel : public Kernel {
       return bytes_of(sim::shared_address(std::ssize(layout) - 1, layout.back().offset));
     }
     const auto& pointer = std::get<Pointer>(argument);
-    sim::Buffer buffer;
-    if (pointer.memory != nullptr) pointer.memory->map_into(buffer);
-    Bytes bytes = bytes_of(buffer.address + pointer.offset_bytes);
-    bytes.insert(bytes.end(), pointer.tail.begin(), pointer.tail.end());
-    return bytes;
+    return bytes_of(pointer.memory == nullptr ? 0 : *pointer.memory->address() + pointer.offset_bytes);
   }
 
   Handle<Function*> function_;
-  const Regions& regions_;
+  const sim::AddressSpace& memory_;
 };
 
 class SimProgram : public Program {
  public:
-  SimProgram(const std::string& name, const std::string& text, const Regions& regions, const Path& library_headers = {})
-      : source_(std::make_shared<sim::Ptx>(sim::Ptx{name, with_plain_file_names(text, library_headers)})),
-        module_(sim::parse_ptx(source_->text, name)),
-        regions_(regions) {}
+  SimProgram(sim::AddressSpace& memory, sim::Ptx source)
+      : memory_(memory), module_(std::make_shared<sim::LoadedModule>(memory, std::move(source))) {}
+
+  [[nodiscard]] bool has_variables() const { return !module_->variables().empty(); }
 
   void check_static_shared(const std::string& entry) const {
-    if (const Int64 size = sim::decode_kernel(source_, module_, entry)->shared_bytes; size > max_static_shared_bytes)
+    if (const Int64 size = module_->kernel(entry)->shared_bytes; size > max_static_shared_bytes)
       refuse(
           "its shared variables take {} B; the limit is {} B. More must be dynamic: extern __shared__, with the "
           "launch's key shared",
           size, max_static_shared_bytes);
   }
+
   [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name, std::string holder,
                                                HandleObserver* observer) const override {
-    auto* function = new Function(sim::decode_kernel(source_, module_, name));
-    return std::make_unique<SimKernel>(Handle<Function*>::adopt(function, std::move(holder), observer), regions_);
+    auto* function = new Function(module_, name);
+    return std::make_unique<SimKernel>(Handle<Function*>::adopt(function, std::move(holder), observer), memory_);
+  }
+
+  [[nodiscard]] std::unique_ptr<Program> load_again() const override {
+    return std::make_unique<SimProgram>(memory_, module_->source());
+  }
+
+  [[nodiscard]] std::unique_ptr<DeviceMemory> variable(const std::string& symbol, const std::string& holder,
+                                                       HandleObserver* observer) const override {
+    if (!module_->variables().contains(symbol)) return nullptr;
+    return std::make_unique<SimMemory>(module_->variables().at(symbol), holder, observer);
   }
 
  private:
-  std::shared_ptr<const sim::Ptx> source_;
-  sim::Module module_;
-  const Regions& regions_;
+  sim::AddressSpace& memory_;
+  std::shared_ptr<sim::LoadedModule> module_;
 };
 
 class SimDevice : public Device {
@@ -225,39 +223,41 @@ class SimDevice : public Device {
     return round_up(row_bytes, info_.pitch_alignment_bytes);
   }
 
-  [[nodiscard]] std::unique_ptr<Memory> allocate(const Footprint& footprint, std::string holder,
-                                                 HandleObserver* observer) override {
-    return std::make_unique<SimMemory>(
-        Handle<Allocation*>::adopt(new Allocation(regions_, footprint), std::move(holder), observer));
+  [[nodiscard]] std::unique_ptr<DeviceMemory> allocate(const Footprint& footprint, std::string holder,
+                                                       HandleObserver* observer) override {
+    return std::make_unique<SimMemory>(memory_.allocate(footprint), std::move(holder), observer);
   }
 
   [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {
-    if (builtins_ == Language::opencl_c)
-      return std::make_unique<SimProgram>(source.main.name, sim::opencl_to_ptx(source.main.text), regions_);
+    if (builtins_ == Language::opencl_c) return load(source.main.name, sim::opencl_to_ptx(source.main.text));
     const cuda::Nvrtc& nvrtc = cuda::Nvrtc::find();
-    return std::make_unique<SimProgram>(source.main.name, nvrtc.compile(source, ptx_target).image, regions_,
-                                        nvrtc.toolkit().headers);
+    return load(source.main.name, nvrtc.compile(source, ptx_target).image, nvrtc.toolkit().headers);
   }
 
   [[nodiscard]] OwnProgram compile_own(const OwnSource& source) override {
     const std::string name = source.path.filename();
     if (lower_case(name).ends_with(".cl")) {
-      const sim::OwnPtx built = sim::build_opencl_file(source);
-      return {built, std::make_unique<SimProgram>(name, built.ptx, regions_)};
+      sim::OwnPtx built = sim::build_opencl_file(source);
+      std::unique_ptr<SimProgram> program = load(name, built.ptx);
+      built.has_variables = program->has_variables();
+      return {built, std::move(program)};
     }
     const cuda::Nvrtc* nvrtc = cuda::is_ptx_file(name) ? nullptr : &cuda::Nvrtc::find();
     const cuda::OwnImage built =
         nvrtc == nullptr ? cuda::read_ptx_file(source) : cuda::build_cuda_file(source, ptx_target, *nvrtc);
-    auto program =
-        std::make_unique<SimProgram>(name, built.image, regions_, nvrtc == nullptr ? Path() : nvrtc->toolkit().headers);
+    auto program = load(name, built.image, nvrtc == nullptr ? Path() : nvrtc->toolkit().headers);
     program->check_static_shared(built.entry);
     return {built, std::move(program)};
   }
 
  private:
+  std::unique_ptr<SimProgram> load(const std::string& name, const std::string& ptx, const Path& library_headers = {}) {
+    return std::make_unique<SimProgram>(memory_, sim::Ptx{name, with_plain_file_names(ptx, library_headers)});
+  }
+
   DeviceInfo info_ = describe_device();
   Language builtins_;
-  Regions regions_;
+  sim::AddressSpace memory_;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+// Turns one function's instructions into basic blocks of handlers.
 #pragma once
 
 #include <initializer_list>

@@ -1,3 +1,4 @@
+// Finds where lanes rejoin after a branch.
 #pragma once
 
 #include "core/simulator/executable.hpp"

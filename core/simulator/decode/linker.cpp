@@ -10,7 +10,6 @@ namespace bufscope::sim {
 namespace {
 
 constexpr Slot max_register_bytes = 8 << 20;
-constexpr Int64 max_variable_bytes = Int64{256} << 20;
 
 }  // namespace
 
@@ -27,7 +26,9 @@ std::uint64_t literal_bits(const Operand& number, Type type) {
                          : std::bit_cast<std::uint32_t>(static_cast<float>(value));
 }
 
-Linker::Linker(const Module& module, std::string name) : module_(module), name_(std::move(name)) {
+Linker::Linker(const Module& module, const Placements& placements, std::string name)
+    : module_(module), placements_(placements), name_(std::move(name)) {
+  executable_.routine_at.resize(module.functions.size());
   executable_.shared.push_back({"dynamic shared memory"});
   executable_.lines.push_back({name_});
   executable_.cleared = {fixed::carry};
@@ -53,14 +54,11 @@ Register Linker::preset(Preset::Kind kind, std::uint64_t value, Type type) {
 }
 
 Address Linker::address_of(const Variable& variable) {
-  if (const auto known = addresses_.find(&variable); known != addresses_.end()) return known->second;
+  if (const auto known = shared_addresses_.find(&variable); known != shared_addresses_.end()) return known->second;
   if (!variable.type) refuse("{} is a texture, a surface or of a type that the simulator lacks", variable.name);
   if (variable.space != Space::shared) {
-    variable_bytes_ += variable.size_bytes();
-    if (variable_bytes_ > max_variable_bytes)
-      refuse("the kernel's variables pass the limit of {} B", max_variable_bytes);
-    variables_.push_back(&variable);
-    return addresses_[&variable] = base_of_region(first_variable_region + std::ssize(variables_) - 1);
+    if (!placements_.contains(&variable)) refuse("{} is in no memory that a kernel can address", variable.name);
+    return placements_.at(&variable);
   }
   if (variable.count == 0) return shared_address(0, 0);
   const Int64 offset = round_up(executable_.shared_bytes, variable.alignment);
@@ -68,14 +66,18 @@ Address Linker::address_of(const Variable& variable) {
   executable_.shared.push_back({variable.name, offset, variable.size_bytes()});
   if (executable_.shared_bytes > max_shared_bytes || std::ssize(executable_.shared) > max_shared_variables / 2)
     refuse("shared memory passes the limit of {} B in {} variables", max_shared_bytes, max_shared_variables / 2);
-  return addresses_[&variable] = shared_address(std::ssize(executable_.shared) - 1, offset);
+  return shared_addresses_[&variable] = shared_address(std::ssize(executable_.shared) - 1, offset);
 }
 
 Address Linker::address_of(const Function& function) {
   if (!function.has_body) return 0;
-  const auto [entry, is_new] = addresses_.try_emplace(&function, function_window + functions_.size());
-  if (is_new) functions_.push_back(&function);
-  return entry->second;
+  const Address address = placements_.at(&function);
+  int& routine = executable_.routine_at[address - function_window];
+  if (routine == 0 && !function.is_entry) {
+    routine = static_cast<int>(functions_.size());
+    functions_.push_back(&function);
+  }
+  return address;
 }
 
 int Linker::line_of(const Instruction& instruction) {
@@ -92,55 +94,44 @@ int Linker::line_of(const Instruction& instruction) {
   return entry->second;
 }
 
-std::uint64_t Linker::bits_of(const Operand& initialiser, Type type) {
-  if (initialiser.kind == Operand::Kind::name) {
-    if (const auto found = module_.functions.find(initialiser.name); found != module_.functions.end())
-      return address_of(found->second);
-    const auto found = module_.variables.find(initialiser.name);
-    if (found == module_.variables.end()) refuse("{} is not declared", initialiser.name);
-    return address_of(found->second) + initialiser.bits;
-  }
-  if (initialiser.parts.empty() || initialiser.bits == 0) return literal_bits(initialiser, type);
-  return (bits_of(initialiser.parts[0], type) & initialiser.bits) >> std::countr_zero(initialiser.bits);
+bool Linker::calls_through_a_pointer(const Function& function) const {
+  const auto names_a_function = [&](const Operand& operand) { return module_.functions.contains(operand.name); };
+  return std::ranges::any_of(function.instructions, [&](const Instruction& instruction) {
+    return instruction.text.starts_with("call") && std::ranges::none_of(instruction.operands, names_a_function);
+  });
 }
 
-Bytes Linker::contents_of(const Variable& variable) {
-  if (std::ssize(variable.initialiser) > variable.count)
-    refuse("{}: {} has too many initial values", name_, variable.name);
-  Bytes contents(variable.size_bytes());
-  const std::size_t size = variable.type->bytes();
-  for (std::size_t i = 0; i < variable.initialiser.size() && size > 0; ++i) {
-    const std::uint64_t bits = bits_of(variable.initialiser[i], *variable.type);
-    std::memcpy(&contents[i * size], &bits, size);
+void Linker::link_functions_named_in(const std::vector<Operand>& operands) {
+  for (const Operand& operand : operands) {
+    if (const auto found = module_.functions.find(operand.name); found != module_.functions.end())
+      static_cast<void>(address_of(found->second));
+    link_functions_named_in(operand.parts);
   }
-  return contents;
+}
+
+// Another kernel of the module may have left the pointer in memory.
+void Linker::link_all_that_pointers_can_reach() {
+  for (const auto& variable : module_.variables) link_functions_named_in(variable.second.initialiser);
+  for (const auto& function : module_.functions) {
+    for (const Instruction& instruction : function.second.instructions) {
+      if (!instruction.text.starts_with("call")) link_functions_named_in(instruction.operands);
+    }
+  }
 }
 
 Executable Linker::link(const Function& kernel) && {
-  static_cast<void>(address_of(kernel));
-  // Each can name more of the other.
-  while (executable_.routines.size() < functions_.size() || executable_.variables.size() < variables_.size()) {
-    if (executable_.routines.size() < functions_.size()) {
-      executable_.routines.push_back(
-          Decoder(*this, *functions_[executable_.routines.size()], executable_.routines.empty()).decode());
-    } else {
-      const Variable& variable = *variables_[executable_.variables.size()];
-      executable_.variables.push_back({variable.name, contents_of(variable)});
-    }
+  functions_.push_back(&kernel);
+  bool has_all_targets = false;
+  // Decoding one function can name more.
+  while (executable_.routines.size() < functions_.size()) {
+    const Function& next = *functions_[executable_.routines.size()];
+    executable_.routines.push_back(Decoder(*this, next, &next == &kernel).decode());
+    if (has_all_targets || !calls_through_a_pointer(next)) continue;
+    link_all_that_pointers_can_reach();
+    has_all_targets = true;
   }
   if (kernel.max_threads > 0) executable_.max_block_threads = std::min(kernel.max_threads, max_threads);
   return std::move(executable_);
-}
-
-std::shared_ptr<const Executable> decode_kernel(std::shared_ptr<const Ptx> source, const Module& module,
-                                                const std::string& entry) {
-  const auto kernel = module.functions.find(entry);
-  if (kernel == module.functions.end() || !kernel->second.is_entry || !kernel->second.has_body)
-    refuse("{} has no kernel \"{}\"", source->name, entry);
-  auto executable = std::make_shared<Executable>(Linker(module, source->name).link(kernel->second));
-  executable->source = std::move(source);
-  executable->entry = entry;
-  return executable;
 }
 
 }  // namespace bufscope::sim

@@ -1,3 +1,4 @@
+// Joins a kernel and all that it calls into an Executable.
 #pragma once
 
 #include <tuple>
@@ -6,11 +7,14 @@
 
 namespace bufscope::sim {
 
-/// Gives places to what the routines of one kernel share: registers, constants, variables and the routines
+/// Where a loaded module's functions and its global and constant variables are, by their Function or Variable.
+using Placements = std::map<const void*, Address>;
+
+/// Gives places to what the routines of one kernel share: registers, constants, shared variables and the routines
 /// themselves. Only what the kernel uses gets one. Passing a limit throws InputError.
 class Linker {
  public:
-  Linker(const Module& module, std::string name);
+  Linker(const Module& module, const Placements& placements, std::string name);
 
   [[nodiscard]] const Module& module() const { return module_; }
   [[nodiscard]] Executable& executable() { return executable_; }
@@ -28,16 +32,16 @@ class Linker {
   [[nodiscard]] Executable link(const Function& kernel) &&;
 
  private:
-  [[nodiscard]] Bytes contents_of(const Variable& variable);
-  [[nodiscard]] std::uint64_t bits_of(const Operand& initialiser, Type type);
+  [[nodiscard]] bool calls_through_a_pointer(const Function& function) const;
+  void link_functions_named_in(const std::vector<Operand>& operands);
+  void link_all_that_pointers_can_reach();
 
   const Module& module_;
+  const Placements& placements_;
   std::string name_;
   Executable executable_;
   std::vector<const Function*> functions_;
-  std::vector<const Variable*> variables_;
-  Int64 variable_bytes_ = 0;
-  std::map<const void*, Address> addresses_;
+  std::map<const Variable*, Address> shared_addresses_;
   std::map<std::tuple<Preset::Kind, std::uint64_t, Type::Kind, int>, Register> presets_;
   std::map<std::pair<std::string, int>, int> lines_;
 };

@@ -136,7 +136,11 @@ void no_integers(Decoder& /*decoder*/, Type /*type*/) { throw Unsupported(); }
 template <void (*for_integers)(Decoder&, Type)>
 void by_type(Decoder& decoder) {
   const Type type = decoder.take_type();
-  (type.is_float() ? describe_float_arithmetic : for_integers)(decoder, type);
+  if (type.is_float()) {
+    describe_float_arithmetic(decoder, type);
+  } else {
+    for_integers(decoder, type);
+  }
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ void set(Decoder& decoder) {
   const Type to = decoder.take_type();
   const Type element = element_of(to);
   const u64 truth = to == f32             ? 0x3F80'0000
-                    : to.is_short_float() ? short_float_bits(1, element.kind == Type::Kind::brain)
+                    : to.is_short_float() ? short_float_bits(1, element.kind == Type::Kind::bfloat16)
                                           : ~u64{0};
   std::vector<Register> results = compare(decoder, decoder.take_type(), false);
   if (to.bits > 32) throw Unsupported();

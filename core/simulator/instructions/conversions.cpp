@@ -99,7 +99,7 @@ void convert_floats(Decoder& decoder, Type to, Type from) {
     if (relu) value = decoder.apply(lanewise<double, double>([](double a) { return a <= 0 ? 0 : a; }), {value});
     if (finite) {
       const double most =
-          to.kind == Type::Kind::brain ? short_float_value(0x7F7F, true) : short_float_value(0x7BFF, false);
+          to.kind == Type::Kind::bfloat16 ? short_float_value(0x7F7F, true) : short_float_value(0x7BFF, false);
       value = decoder.apply(
           lanewise<double, double, double>([](double a, double limit) { return std::clamp(a, -limit, limit); }),
           {value, decoder.constant(to_cell(most), f64)});

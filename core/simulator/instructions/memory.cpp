@@ -120,13 +120,13 @@ Handler atomic(Type type, Function /*function*/) {
   return Types::with(type, []<class T>(T) { return Handler{run_atomic<T, Function>}; });
 }
 
-template <bool brain>
+template <bool is_bf16>
 Handler short_float_sum(Type type) {
   return atomic<Family<u16, u32>>({Type::Kind::untyped, type.bits}, []<class T>(T old, T a, T) {
     u32 sums = 0;
     for (u32 shift = 0; shift < bits_in<T>; shift += 16) {
-      const auto part = [&](T bits) { return short_float_value(static_cast<u16>(bits >> shift), brain); };
-      sums |= u32{short_float_bits(part(old) + part(a), brain)} << shift;
+      const auto part = [&](T bits) { return short_float_value(static_cast<u16>(bits >> shift), is_bf16); };
+      sums |= u32{short_float_bits(part(old) + part(a), is_bf16)} << shift;
     }
     return sums;
   });
@@ -135,7 +135,7 @@ Handler short_float_sum(Type type) {
 Handler atomic_sum(Decoder& decoder, Type type, Space space) {
   if (type.is_integer()) return atomic<Words>(type, [](auto old, auto a, auto) { return to_cell(old) + to_cell(a); });
   if (type.is_short_float() && decoder.take("noftz"))
-    return type.kind == Type::Kind::brain ? short_float_sum<true>(type) : short_float_sum<false>(type);
+    return type.kind == Type::Kind::bfloat16 ? short_float_sum<true>(type) : short_float_sum<false>(type);
   if (type != f32 || space == Space::shared)
     return atomic<Floats>(type, [](auto old, auto a, auto) { return old + a; });
   return atomic<Family<float>>(type, [](float old, float a, float) {

@@ -16,7 +16,7 @@ void run_rounded(const Op& op, Warp& warp, Lanes lanes) {
 }
 
 struct Format {
-  explicit Format(bool brain) : fraction_bits(brain ? 7 : 10), bias(brain ? 127 : 15) {}
+  explicit Format(bool is_bf16) : fraction_bits(is_bf16 ? 7 : 10), bias(is_bf16 ? 127 : 15) {}
   [[nodiscard]] int infinity() const { return (2 * bias + 1) << fraction_bits; }
   int fraction_bits;
   int bias;
@@ -24,8 +24,8 @@ struct Format {
 
 }  // namespace
 
-double short_float_value(u16 bits, bool brain) {
-  const Format format(brain);
+double short_float_value(u16 bits, bool is_bf16) {
+  const Format format(is_bf16);
   const int magnitude = bits & 0x7FFF;
   const int exponent = std::max(magnitude >> format.fraction_bits, 1);
   const double value = magnitude > format.infinity() ? NAN
@@ -36,9 +36,9 @@ double short_float_value(u16 bits, bool brain) {
   return bits >= 0x8000 ? -value : value;
 }
 
-u16 short_float_bits(double value, bool brain, Rounding rounding) {
+u16 short_float_bits(double value, bool is_bf16, Rounding rounding) {
   if (std::isnan(value)) return 0x7FFF;
-  const Format format(brain);
+  const Format format(is_bf16);
   const int sign = std::signbit(value) ? 0x8000 : 0;
   if (std::isinf(value)) return static_cast<u16>(sign | format.infinity());
   const bool outward = rounding == (sign != 0 ? Rounding::down : Rounding::up);
@@ -69,25 +69,26 @@ Register apply_rounded(Decoder& decoder, Rounding rounding, const Lanewise& func
 Register to_double(Decoder& decoder, Register value, Type type) {
   if (type == f64) return value;
   if (type == f32) return decoder.apply(lanewise<double, float>(Identity()), {value});
-  return decoder.apply(lanewise<double, u16, bool>([](u16 bits, bool brain) { return short_float_value(bits, brain); }),
-                       {value, decoder.constant(type.kind == Type::Kind::brain ? 1 : 0)});
+  return decoder.apply(
+      lanewise<double, u16, bool>([](u16 bits, bool is_bf16) { return short_float_value(bits, is_bf16); }),
+      {value, decoder.constant(type.kind == Type::Kind::bfloat16 ? 1 : 0)});
 }
 
 Register from_double(Decoder& decoder, Register value, Type type, Rounding rounding) {
   if (type == f64) return value;
   if (type == f32) return apply_rounded(decoder, rounding, lanewise<float, double>(Identity()), std::array{value});
-  const auto narrow = [](double wide, bool brain, u32 mode) {
-    return short_float_bits(wide, brain, static_cast<Rounding>(mode));
+  const auto narrow = [](double wide, bool is_bf16, u32 mode) {
+    return short_float_bits(wide, is_bf16, static_cast<Rounding>(mode));
   };
-  return decoder.apply(
-      lanewise<u16, double, bool, u32>(narrow),
-      {value, decoder.constant(type.kind == Type::Kind::brain ? 1 : 0), decoder.constant(static_cast<u64>(rounding))});
+  return decoder.apply(lanewise<u16, double, bool, u32>(narrow),
+                       {value, decoder.constant(type.kind == Type::Kind::bfloat16 ? 1 : 0),
+                        decoder.constant(static_cast<u64>(rounding))});
 }
 
 Register flushed(Decoder& decoder, Register value, Type type) {
   const u64 exponent = type == f64   ? 0x7FF0'0000'0000'0000
                        : type == f32 ? 0x7F80'0000
-                                     : Format(type.kind == Type::Kind::brain).infinity();
+                                     : Format(type.kind == Type::Kind::bfloat16).infinity();
   const auto flush = []<class T>(T bits, T mask) {
     return (bits & mask) == 0 ? bits >> (bits_in<T> - 1) << (bits_in<T> - 1) : bits;
   };

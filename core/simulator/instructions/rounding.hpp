@@ -27,7 +27,7 @@ Register apply_rounded(Decoder& decoder, Rounding rounding, const Lanewise& func
 [[nodiscard]] inline Type element_of(Type type) { return type.pair ? Type{type.kind, 16} : type; }
 [[nodiscard]] Register paired(Decoder& decoder, Register lower, Register upper);
 
-[[nodiscard]] double short_float_value(std::uint16_t bits, bool brain);
-[[nodiscard]] std::uint16_t short_float_bits(double value, bool brain, Rounding rounding = Rounding::nearest);
+[[nodiscard]] double short_float_value(std::uint16_t bits, bool is_bf16);
+[[nodiscard]] std::uint16_t short_float_bits(double value, bool is_bf16, Rounding rounding = Rounding::nearest);
 
 }  // namespace bufscope::sim

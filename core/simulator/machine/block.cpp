@@ -27,7 +27,7 @@ void Block::run(Int64 index) {
     run_warps();
   } catch (Crash& crash) {
     grid_.require_order();
-    grid_.report(FindingKind::crash, crash.witness, std::move(crash.text));
+    grid_.report(FaultKind::crash, crash.witness, std::move(crash.text));
     grid_.crashed = true;
   }
   races_.end_block();
@@ -49,13 +49,20 @@ void Block::run_warps() {
     warp.run();
     retire_ended();
   }
-  for (std::uint64_t round = 1; grid_.check(std::exchange(steps_, 0) + 1), !active_.empty(); ++round) {
+  for (std::uint64_t round = 1;; ++round) {
+    grid_.check(std::exchange(steps_, 0) + 1);
+    if (active_.empty()) return;
     // A block that has read too early what another writes might never end.
     if (grid_.independent && round >= 64 && std::has_single_bit(round)) races_.check_independence();
     bool moved = pass_full_barrier();
     bool spun = false;
     for (Warp* warp : active_) {
-      if (warp->can_run()) (warp->run() ? moved : spun) = true;
+      if (!warp->can_run()) continue;
+      if (warp->run()) {
+        moved = true;
+      } else {
+        spun = true;
+      }
     }
     retire_ended();
     if (moved) continue;
@@ -134,7 +141,7 @@ void Block::report_divergence(const Waiters& waiting) {
       others = fmt::format("others waited at line {}", grid_.kernel.lines[one.second.at->line].line);
     }
   }
-  grid_.report(FindingKind::barrier_divergence, warp->witness(first.lanes, first.at->line),
+  grid_.report(FaultKind::barrier_divergence, warp->witness(first.lanes, first.at->line),
                fmt::format("{} of {} threads reached a barrier, and {}", together, thread_count_, others));
 }
 
@@ -143,7 +150,7 @@ void Block::break_deadlock() {
   for (Warp* warp : active_) {
     const std::optional<Witness> witness = warp->force_collective();
     if (witness)
-      return grid_.report(FindingKind::barrier_divergence, *witness,
+      return grid_.report(FaultKind::barrier_divergence, *witness,
                           "a warp operation's mask names lanes that wait elsewhere");
   }
   const Waiters waiting = waiters();

@@ -1,6 +1,7 @@
+// Running one block of threads.
 #pragma once
 
-#include "core/simulator/machine/memory.hpp"
+#include "core/simulator/machine/memory_unit.hpp"
 
 namespace bufscope::sim {
 
@@ -21,7 +22,7 @@ class Block {
   void hand_in();
 
   [[nodiscard]] Grid& grid() const { return grid_; }
-  [[nodiscard]] Memory& memory() { return memory_; }
+  [[nodiscard]] MemoryUnit& memory() { return memory_; }
   [[nodiscard]] Races& races() { return races_; }
   [[nodiscard]] BlockCounts& counts(int basic_block) { return counts_[basic_block]; }
   [[nodiscard]] Int64 index() const { return index_; }
@@ -49,7 +50,7 @@ class Block {
 
   Grid& grid_;
   Races races_;
-  Memory memory_;
+  MemoryUnit memory_;
   std::vector<BlockCounts> counts_;
   int thread_count_;
   std::array<std::array<std::uint32_t, max_threads>, 3> thread_positions_{};

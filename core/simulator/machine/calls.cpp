@@ -31,9 +31,9 @@ void Warp::call(Path path, const BasicBlock& from) {
 
 void Warp::enter(const Path& path, const BasicBlock& from, Address target) {
   const Address number = target - function_window;
-  if (number == 0 || number >= kernel_.routines.size())
+  if (number >= kernel_.routine_at.size() || kernel_.routine_at[number] == 0)
     throw Crash{witness(path.lanes, from.line), "it called an address that is no function"};
-  const Routine& callee = kernel_.routines[number];
+  const Routine& callee = kernel_.routines[kernel_.routine_at[number]];
   const Call& call = kernel_.calls[from.action.extra];
   const int lane = std::countr_zero(path.lanes);
   Join join{.block = from.next,

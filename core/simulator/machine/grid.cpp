@@ -1,35 +1,40 @@
 #include "core/simulator/machine/grid.hpp"
 
-#include <cxxabi.h>
-
 namespace bufscope::sim {
 namespace {
 
 constexpr Int64 max_far_spans = Int64{1} << 21;
 constexpr Int64 spare_spans = 500'000;
 
-/// "tile" from the compilers' names for it, such as _ZZ9transposeE4tile.
-std::string plain_name(const std::string& name) {
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
-  const std::string full = demangled ? demangled.get() : name;
-  const auto after_clangs_mark = full.rfind("_$_");
-  return after_clangs_mark != std::string::npos ? full.substr(after_clangs_mark + 3) : full.substr(full.rfind(':') + 1);
+/// Null for the kinds whose bytes are marked as they are accessed.
+ByteMask* mask_for(FaultKind kind, Touched& touched) {
+  switch (kind) {
+    case FaultKind::undefined_read: return &touched.undefined;
+    case FaultKind::race: return &touched.raced;
+    case FaultKind::misaligned: return &touched.misaligned;
+    default: return nullptr;
+  }
+}
+
+Touched nothing_done_to(Allocation& allocation) {
+  const ByteMask none(allocation.footprint.total_bytes());
+  return {&allocation, none, none, none, none, none};
 }
 
 }  // namespace
 
-Area::Area(const Buffer& of, int number, bool is_variable)
-    : buffer(&of),
-      index(number),
-      reported_as(is_variable ? -1 : number),
+AllocationState::AllocationState(Allocation& of, Expectation how)
+    : allocation(of),
+      expected(std::move(how)),
       first(of.address - of.footprint.front_bytes),
-      spans(ceil_div(std::ssize(of.bytes), span_bytes)) {
-  const ByteMask none(std::ssize(of.bytes));
-  unordered = released = {none, none, none};
+      spans(ceil_div(of.footprint.total_bytes(), span_bytes)),
+      result(nothing_done_to(of)),
+      read_words(result.read.use_words(0, 0)),
+      chunk_is_dirty(make_zeroed<bool>(ceil_div(of.footprint.total_bytes(), chunk_bytes))) {
+  unordered = released = {result.written, result.written, result.written};
 }
 
-Grid::Grid(const Job& launch, const std::vector<Buffer>& buffers, const Settings& how, const Assumptions& assumptions,
+Grid::Grid(const Job& launch, const AddressSpace& memory, const Settings& how, const Assumptions& assumptions,
            int worker_count, Int64 group_size)
     : job(launch),
       kernel(*launch.kernel),
@@ -38,59 +43,75 @@ Grid::Grid(const Job& launch, const std::vector<Buffer>& buffers, const Settings
       independent(assumptions.independent),
       workers(worker_count),
       blocks_per_group(group_size),
-      buffer_count_(buffers.size()),
-      by_region_(first_buffer_region + buffer_regions) {
-  for (const Buffer& buffer : buffers)
-    by_region_.at(region_of(buffer.address)) = &areas.emplace_back(buffer, areas.size(), false);
-  for (const ModuleVariable& variable : kernel.variables) {
-    const ByteSpan bytes = contents_.emplace_back(variable.contents);
-    const ByteMask all = ByteMask(std::ssize(bytes)).complement();
-    variables_.push_back(
-        {base_of_region(first_variable_region + std::ssize(variables_)), bytes, {0, std::ssize(bytes), 0}, all, all});
-  }
-  for (const Buffer& variable : variables_) areas.emplace_back(variable, areas.size(), true);
-  for (const int index : assumptions.tracked) areas[index].use = Area::Use::tracked;
-  for (const Area& area : areas) max_spans_a_block += area.spans;
-  max_spans_a_block = (max_spans_a_block + spare_spans) / workers;
+      memory_(memory),
+      assumptions_(assumptions) {
   result.sites.resize(kernel.sites.size());
   result.blocks.resize(kernel.blocks.size());
-  result.reaches.resize(buffers.size());
 }
 
-Fault& Grid::fault_for(FindingKind kind, const Area* area, const Witness& witness) {
-  const int buffer = area == nullptr ? -1 : area->reported_as;
-  const auto [entry, is_new] = faults_.try_emplace({buffer, kind});
-  Fault& fault = entry->second;
-  if (is_new) fault = {kind, buffer, witness, ByteMask(buffer < 0 ? 0 : std::ssize(area->buffer->bytes))};
+AllocationState* Grid::touch(Address address) {
+  Allocation* allocation = memory_.near(address);
+  if (allocation == nullptr) return nullptr;
+  const std::scoped_lock lock(mutex);
+  if (AllocationState* known = touched(address)) return known;
+  AllocationState& state = states.emplace_back(
+      *allocation, settings.expect ? settings.expect(*allocation) : Expectation{runs_of(allocation->footprint)});
+  if (assumptions_.tracks_all || assumptions_.tracked.contains(allocation->address))
+    state.use = AllocationState::Use::tracked;
+  touched_spans_ += state.spans;
+  return by_region_[region_of(address)] = &state;
+}
+
+AllocationState* Grid::touched(Address address) const {
+  const auto found = by_region_.find(region_of(address));
+  return found == by_region_.end() ? nullptr : found->second;
+}
+
+void Grid::make_dirty(AllocationState& state, Int64 chunk) {
+  const std::scoped_lock lock(mutex);
+  const std::atomic_ref is_dirty(state.chunk_is_dirty[chunk]);
+  if (is_dirty) return;
+  const ByteSpan rest = state.allocation.bytes().subspan(chunk * chunk_bytes);
+  undo_log.keep(rest.first(std::min(std::ssize(rest), chunk_bytes)));
+  is_dirty = true;
+}
+
+Int64 Grid::max_spans_a_block() const { return (touched_spans_ + spare_spans) / workers; }
+
+Grid::OpenFault& Grid::fault_for(FaultKind kind, const AllocationState* state, Zone zone, const Witness& witness) {
+  const Address allocation = state == nullptr ? 0 : state->allocation.address;
+  const auto [entry, is_new] = faults_.try_emplace({allocation, kind, zone});
+  OpenFault& fault = entry->second;
+  if (is_new) fault = {{kind, allocation, witness}};
   if (std::pair(witness.address, witness.block) < std::pair(fault.first.address, fault.first.block))
     fault.first = witness;
   return fault;
 }
 
-void Grid::report(FindingKind kind, const Area* area, std::uint64_t bytes, const Witness& witness) {
+void Grid::report(FaultKind kind, AllocationState* state, Zone zone, std::uint64_t bytes, const Witness& witness) {
   const std::scoped_lock lock(mutex);
-  Fault& fault = fault_for(kind, area, witness);
+  OpenFault& fault = fault_for(kind, state, zone, witness);
   const Address span = witness.address / span_bytes * span_bytes;
-  if (const Address position = fault.buffer < 0 ? ~Address{0} : span - area->first;
-      position < static_cast<Address>(fault.bytes.size())) {
-    const std::uint64_t inside = bytes & bits_between(0, fault.bytes.size() - static_cast<Int64>(position));
-    fault.bytes.add_word(static_cast<Int64>(position / span_bytes), inside);
+  if (state != nullptr && span - state->first < state->allocation.bytes().size()) {
+    const auto position = static_cast<Int64>(span - state->first);
+    const std::uint64_t inside = bytes & bits_between(0, std::ssize(state->allocation.bytes()) - position);
+    if (ByteMask* mask = mask_for(kind, state->result)) mask->add_word(position / span_bytes, inside);
     bytes &= ~inside;
   }
   if (bytes == 0) return;
-  if (!fault.far_bytes.contains(span) && ++far_spans_ > max_far_spans) {
+  if (!fault.far_spans.contains(span) && ++far_spans_ > max_far_spans) {
     require_order();
     fault.far_bytes_cut_short = true;
   } else {
-    fault.far_bytes[span] |= bytes;
+    fault.far_spans[span] |= bytes;
   }
 }
 
-void Grid::report(FindingKind kind, const Witness& witness, std::string text) {
+void Grid::report(FaultKind kind, const Witness& witness, std::string text) {
   const std::scoped_lock lock(mutex);
-  const auto known = faults_.find({-1, kind});
+  const auto known = faults_.find({0, kind, Zone::outside});
   if (known == faults_.end() || witness.block < known->second.first.block)
-    fault_for(kind, nullptr, witness).text = std::move(text);
+    fault_for(kind, nullptr, Zone::outside, witness).text = std::move(text);
 }
 
 void Grid::print(Int64 block, const std::string& text) {
@@ -123,10 +144,9 @@ std::string Grid::describe(Address address) const {
     return within(is_variable ? "the shared variable " : "", shared[slot].name,
                   shared_address(slot, shared[slot].offset), shared[slot].size);
   }
-  if (const auto index = static_cast<std::size_t>(region_of(address) - first_variable_region);
-      index < variables_.size())
-    return within("the variable ", kernel.variables[index].name, variables_[index].address,
-                  std::ssize(variables_[index].bytes));
+  if (const Allocation* near = memory_.near(address))
+    return within(near->variable.empty() ? "an allocation" : "the variable ", near->variable, near->address,
+                  near->footprint.size_bytes);
   if (space_of(address) == Space::local)
     return fmt::format("byte {} of the thread's local memory", static_cast<Int64>(address - stack_address));
   if (space_of(address) == Space::parameter)
@@ -137,14 +157,20 @@ std::string Grid::describe(Address address) const {
 
 Outcome Grid::outcome() && {
   for (auto& entry : faults_) {
-    Fault& fault = result.faults.emplace_back(std::move(entry.second));
-    if (fault.buffer < 0 && fault.text.empty()) fault.text = describe(fault.first.address);
+    Fault& fault = result.faults.emplace_back(entry.second);
+    for (const auto& span : entry.second.far_spans) fault.far_bytes += std::popcount(span.second);
+    if (fault.text.empty()) fault.text = describe(fault.first.address);
   }
   for (const auto& block : printed_) result.printed += block.second;
-  for (std::size_t i = 0; i < buffer_count_; ++i) {
-    ByteMask& written = result.written.emplace_back(std::move(areas[i].unordered.written));
-    ((written |= areas[i].unordered.atomic) |= areas[i].released.written) |= areas[i].released.atomic;
+  for (AllocationState& state : states) {
+    if (state.result.reaches.empty()) continue;
+    Touched& done = result.touched.emplace_back(std::move(state.result));
+    done.written = std::move(state.unordered.written);
+    for (const ByteMask* more : {&state.unordered.atomic, &state.released.written, &state.released.atomic})
+      done.written |= *more;
+    state.allocation.defined |= done.written;
   }
+  std::ranges::sort(result.touched, {}, [](const Touched& done) { return done.allocation->address; });
   result.blocks_per_group = blocks_per_group;
   result.independent = independent;
   return std::move(result);

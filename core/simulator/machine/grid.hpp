@@ -1,3 +1,4 @@
+// What the workers of one launch share.
 #pragma once
 
 #include <atomic>
@@ -5,62 +6,68 @@
 #include <mutex>
 #include <set>
 
-#include "core/simulator/simulation.hpp"
+#include "core/simulator/machine/undo_log.hpp"
+#include "core/simulator/runtime/simulation.hpp"
 
 namespace bufscope::sim {
 
 /// Thrown when an assumption of the attempt proves wrong.
 struct StartOver {
   bool in_order = true;
-  int written_area = -1;
+  Address written = 0;  ///< The allocation that was taken to be read-only.
 };
 
 struct Assumptions {
-  bool independent = true;  ///< So blocks may run at once.
-  std::set<int> tracked;    ///< Areas that are not taken to be read-only.
+  bool independent = true;    ///< So blocks may run at once.
+  std::set<Address> tracked;  ///< Allocations that are not taken to be read-only.
+  bool tracks_all = false;
 };
 
-/// What the blocks that have ended did to an area's bytes.
+/// What the blocks that have ended did to an allocation's bytes.
 struct Marks {
   ByteMask read;
   ByteMask written;
   ByteMask atomic;
 };
 
-/// A buffer or a module's variable, during one attempt.
-struct Area {
-  /// The first access decides. Reads of an area that nothing writes cannot race, and need no bookkeeping.
+/// An allocation that one attempt has touched.
+struct AllocationState {
+  /// The first access decides. Reads of an allocation that nothing writes cannot race, and need no bookkeeping.
   enum class Use { untouched, read_only, tracked };
 
-  Area(const Buffer& of, int number, bool is_variable);
+  AllocationState(Allocation& of, Expectation how);
 
-  const Buffer* buffer;
-  int index;
-  int reported_as;  ///< A variable is no buffer to the user, so -1.
-  Address first;    ///< Of the footprint.
-  Int64 spans;
+  Allocation& allocation;
+  const Expectation expected;
+  const Address first;  ///< Of the footprint.
+  const Int64 spans;
   std::atomic<Use> use = Use::untouched;
-  std::atomic<bool> changed = false;
   Marks unordered;
   Marks released;  ///< By blocks that published their work with a fence and an atomic.
+  Touched result;
+  std::uint64_t* const read_words;  ///< Those of `result.read`, which all workers set at once.
+  const ZeroedArray<bool> chunk_is_dirty;
 };
+
+/// A witness is kept for the lowest byte of each.
+enum class Zone { elements, beside_views, padding, outside };
 
 /// What all blocks of one attempt share.
 class Grid {
  public:
-  Grid(const Job& launch, const std::vector<Buffer>& buffers, const Settings& how, const Assumptions& assumptions,
+  Grid(const Job& launch, const AddressSpace& memory, const Settings& how, const Assumptions& assumptions,
        int worker_count, Int64 group_size);
 
-  [[nodiscard]] Area* area_at(Address address) {
-    const auto region = static_cast<std::size_t>(region_of(address));
-    if (region < by_region_.size()) return by_region_[region];
-    const std::size_t variable = region - first_variable_region;
-    return variable < variables_.size() ? &areas[buffer_count_ + variable] : nullptr;
-  }
+  /// Of the allocation near the address, which is touched from now on; null if there is none.
+  [[nodiscard]] AllocationState* touch(Address address);
+  /// The same for one that has been touched. The caller holds the mutex.
+  [[nodiscard]] AllocationState* touched(Address address) const;
+  /// Before the first write to a chunk.
+  void make_dirty(AllocationState& state, Int64 chunk);
 
   /// `bytes` of the span that holds the witness's address, which is the lowest of them.
-  void report(FindingKind kind, const Area* area, std::uint64_t bytes, const Witness& witness);
-  void report(FindingKind kind, const Witness& witness, std::string text);
+  void report(FaultKind kind, AllocationState* state, Zone zone, std::uint64_t bytes, const Witness& witness);
+  void report(FaultKind kind, const Witness& witness, std::string text);
   void print(Int64 block, const std::string& text);
   /// Throws StartOver, unless blocks already run in order.
   void require_order() const {
@@ -71,6 +78,9 @@ class Grid {
   /// Throws if the attempt should end.
   void check(Int64 steps);
 
+  /// How many spans one block may keep track of while blocks run at once.
+  [[nodiscard]] Int64 max_spans_a_block() const;
+  /// Also makes the written bytes defined.
   [[nodiscard]] Outcome outcome() &&;
 
   const Job& job;
@@ -80,23 +90,27 @@ class Grid {
   const bool independent;
   const int workers;
   const Int64 blocks_per_group;
-  Int64 max_spans_a_block = 0;  ///< While blocks run at once.
-  std::deque<Area> areas;
+  std::deque<AllocationState> states;
+  UndoLog undo_log;
   bool crashed = false;  ///< Only ever set while blocks run in order.
   std::exception_ptr failure;
 
-  std::mutex mutex;  ///< For the areas' marks, and for `result`.
+  std::mutex mutex;  ///< For the states, the undo log and `result`.
   Outcome result;
 
  private:
-  [[nodiscard]] Fault& fault_for(FindingKind kind, const Area* area, const Witness& witness);
+  struct OpenFault : Fault {
+    std::unordered_map<Address, std::uint64_t> far_spans;
+  };
+
+  [[nodiscard]] OpenFault& fault_for(FaultKind kind, const AllocationState* state, Zone zone, const Witness& witness);
   [[nodiscard]] std::string describe(Address address) const;
 
-  std::size_t buffer_count_;
-  std::vector<Bytes> contents_;
-  std::vector<Buffer> variables_;
-  std::vector<Area*> by_region_;
-  std::map<std::pair<int, FindingKind>, Fault> faults_;
+  const AddressSpace& memory_;
+  const Assumptions assumptions_;
+  std::unordered_map<Int64, AllocationState*> by_region_;
+  std::atomic<Int64> touched_spans_ = 0;
+  std::map<std::tuple<Address, FaultKind, Zone>, OpenFault> faults_;
   Int64 far_spans_ = 0;
   std::map<Int64, std::string> printed_;
   Int64 printed_bytes_ = 0;

@@ -1,3 +1,4 @@
+// printf and assert in kernels.
 #pragma once
 
 #include "core/simulator/executable.hpp"

@@ -22,9 +22,9 @@ std::uint64_t conflicts(const Marks& marks, Int64 index, Races::Touch how) {
 }
 
 template <int size>
-void set_states(Races::Span& span, const Piece& piece, const Addresses& addresses, unsigned state) {
-  for_each_lane(piece.lanes, [&](int lane) {
-    std::fill_n(&span.states[addresses[lane] - piece.span], size, static_cast<std::uint16_t>(state + lane));
+void set_states(Races::Span& span, const SpanAccess& access, const Addresses& addresses, unsigned state) {
+  for_each_lane(access.lanes, [&](int lane) {
+    std::fill_n(&span.states[addresses[lane] - access.span], size, static_cast<std::uint16_t>(state + lane));
   });
 }
 
@@ -61,7 +61,7 @@ std::size_t Races::entry_for(Address address) const {
 }
 
 void Races::grow() {
-  if (grid_.workers > 1 && used_ > grid_.max_spans_a_block) grid_.require_order();
+  if (grid_.workers > 1 && used_ > grid_.max_spans_a_block()) grid_.require_order();
   table_.assign(2 * table_.size(), 0);
   for (std::uint32_t i = 0; i < used_; ++i) table_[entry_for(spans_[i].address)] = i + 1;
 }
@@ -105,22 +105,28 @@ bool Races::races(unsigned& state, unsigned thread, Touch how) const {
   return clash && ((released_ & others) == 0 || (acquired_ >> (thread / warp_lanes) & 1) == 0);
 }
 
-Races::Clash Races::touch(Span& span, const Piece& piece, const Addresses& addresses, int size, int warp, Touch how) {
+Races::Clash Races::touch(Span& span, const SpanAccess& access, const Addresses& addresses, int size, int warp,
+                          Touch how) {
   catch_up(span);
-  (how == read ? span.read : how == write ? span.written : span.atomic) |= piece.bytes;
+  if (how == read) span.read |= access.bytes;
+  if (how == write) span.written |= access.bytes;
+  if (how == atomic) span.atomic |= access.bytes;
   const auto first_thread = static_cast<unsigned>(warp * warp_lanes);
-  // The usual piece: bytes that nobody has touched, a different part for each lane.
-  if ((span.since_barrier & piece.bytes) == 0 && size <= 4 &&
-      std::popcount(piece.bytes) == size * std::popcount(piece.lanes)) {
-    (size == 4   ? set_states<4>
-     : size == 2 ? set_states<2>
-                 : set_states<1>)(span, piece, addresses, state_of(first_thread, how));
-    span.since_barrier |= piece.bytes;
+  // The usual access: bytes that nobody has touched, a different part for each lane.
+  if ((span.since_barrier & access.bytes) == 0 && size <= 4 &&
+      std::popcount(access.bytes) == size * std::popcount(access.lanes)) {
+    const unsigned state = state_of(first_thread, how);
+    switch (size) {
+      case 4: set_states<4>(span, access, addresses, state); break;
+      case 2: set_states<2>(span, access, addresses, state); break;
+      default: set_states<1>(span, access, addresses, state);
+    }
+    span.since_barrier |= access.bytes;
     return {};
   }
   Clash clash;
-  for_each_lane(piece.lanes, [&](int lane) {
-    const auto start = static_cast<Int64>(addresses[lane] - piece.span);
+  for_each_lane(access.lanes, [&](int lane) {
+    const auto start = static_cast<Int64>(addresses[lane] - access.span);
     const unsigned thread = first_thread + lane;
     unsigned before = ~0U;
     unsigned after = 0;
@@ -144,23 +150,24 @@ Races::Clash Races::touch(Span& span, const Piece& piece, const Addresses& addre
   return clash;
 }
 
-std::uint64_t Races::against_other_blocks(const Area& area, Int64 index, Touch how) const {
-  return conflicts(area.unordered, index, how) | (block_acquired_ ? 0 : conflicts(area.released, index, how));
+std::uint64_t Races::against_other_blocks(const AllocationState& allocation, Int64 index, Touch how) const {
+  return conflicts(allocation.unordered, index, how) |
+         (block_acquired_ ? 0 : conflicts(allocation.released, index, how));
 }
 
 void Races::merge(bool keep) {
   const std::scoped_lock lock(grid_.mutex);
   for (std::uint32_t i = 0; i < used_; ++i) {
     const Span& span = spans_[i];
-    Area* area = grid_.area_at(span.address);
-    if (area == nullptr) continue;
-    const auto index = static_cast<Int64>((span.address - area->first) / span_bytes);
-    if (grid_.independent && ((span.read & against_other_blocks(*area, index, read)) |
-                              (span.written & conflicts(area->unordered, index, write))) != 0)
+    AllocationState* allocation = grid_.touched(span.address);
+    if (allocation == nullptr) continue;
+    const auto index = static_cast<Int64>((span.address - allocation->first) / span_bytes);
+    if (grid_.independent && ((span.read & against_other_blocks(*allocation, index, read)) |
+                              (span.written & conflicts(allocation->unordered, index, write))) != 0)
       throw StartOver();
     if (!keep) continue;
     // Blocks that run at once use no atomics on global memory, so they have published nothing to each other.
-    Marks& marks = block_released_ && !grid_.independent ? area->released : area->unordered;
+    Marks& marks = block_released_ && !grid_.independent ? allocation->released : allocation->unordered;
     const std::uint64_t inside = bits_between(0, marks.read.size() - index * span_bytes);
     marks.read.add_word(index, span.read & inside);
     marks.written.add_word(index, span.written & inside);

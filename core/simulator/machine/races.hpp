@@ -1,3 +1,4 @@
+// Finding races inside a block.
 #pragma once
 
 #include <deque>
@@ -43,14 +44,15 @@ class Races {
   void synchronise(const Site& site, int warp);
 
   [[nodiscard]] Span& span_at(Address address);
-  /// Notes the piece, and returns where it races within the block.
-  [[nodiscard]] Clash touch(Span& span, const Piece& piece, const Addresses& addresses, int size, int warp, Touch how);
+  /// Notes the access, and returns where it races within the block.
+  [[nodiscard]] Clash touch(Span& span, const SpanAccess& access, const Addresses& addresses, int size, int warp,
+                            Touch how);
   /// The bytes of a span in which `how` would race with the blocks that have ended. They must run in order.
-  [[nodiscard]] std::uint64_t against_other_blocks(const Area& area, Int64 index, Touch how) const;
+  [[nodiscard]] std::uint64_t against_other_blocks(const AllocationState& allocation, Int64 index, Touch how) const;
 
   /// Throws StartOver if blocks run at once and this one has touched what another wrote, or the reverse.
   void check_independence();
-  /// The same, and adds the block's accesses to their areas' marks.
+  /// The same, and adds the block's accesses to their allocations' marks.
   void end_block();
 
  private:

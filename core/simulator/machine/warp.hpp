@@ -1,6 +1,7 @@
+// Running one warp.
 #pragma once
 
-#include "core/simulator/simulation.hpp"
+#include "core/simulator/runtime/simulation.hpp"
 
 namespace bufscope::sim {
 

@@ -1,3 +1,4 @@
+// Reading PTX operands.
 #pragma once
 
 #include "core/simulator/ptx/syntax.hpp"

@@ -1,3 +1,4 @@
+// Reading a PTX module.
 #pragma once
 
 #include "core/simulator/ptx/syntax.hpp"

@@ -8,13 +8,14 @@
 #include <string_view>
 #include <vector>
 
-#include "core/recording/trace.hpp"
 #include "core/simulator/addresses.hpp"
+#include "core/simulator/counts.hpp"
+#include "core/support/error.hpp"
 
 namespace bufscope::sim {
 
 struct Type {
-  enum class Kind : std::uint8_t { untyped, unsigned_integer, signed_integer, floating, half, brain, predicate };
+  enum class Kind : std::uint8_t { untyped, unsigned_integer, signed_integer, floating, half, bfloat16, predicate };
   Kind kind = Kind::untyped;
   int bits = 32;
   bool pair = false;  ///< Two halves in 32 bits.
@@ -22,13 +23,16 @@ struct Type {
   [[nodiscard]] int bytes() const { return bits / 8; }
   [[nodiscard]] bool is_signed() const { return kind == Kind::signed_integer; }
   [[nodiscard]] bool is_integer() const { return kind <= Kind::signed_integer; }
-  [[nodiscard]] bool is_short_float() const { return kind == Kind::half || kind == Kind::brain; }
+  [[nodiscard]] bool is_short_float() const { return kind == Kind::half || kind == Kind::bfloat16; }
   [[nodiscard]] bool is_float() const { return kind == Kind::floating || is_short_float(); }
   bool operator==(const Type&) const = default;
 };
 
 /// From a name such as "u32", without its dot.
 [[nodiscard]] std::optional<Type> type_named(std::string_view name);
+
+/// "tile" from the compilers' symbols for it, such as _ZZ9transposeE4tile.
+[[nodiscard]] std::string plain_name(const std::string& symbol);
 
 struct Operand {
   enum class Kind {

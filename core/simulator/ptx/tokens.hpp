@@ -1,3 +1,4 @@
+// Splitting PTX text into tokens.
 #pragma once
 
 #include <string>

@@ -1,0 +1,131 @@
+#include "app/inject/opencl_layer/new_objects.hpp"
+
+#include <algorithm>
+
+#include "core/device/opencl/cl_text.hpp"
+
+namespace bufscope::layer {
+
+namespace {
+
+/// A packed format, such as 5-6-5, is one scalar.
+ElementType pixel_type(cl_channel_type channel, Int64 pixel_bytes) {
+  const auto of = [&](Scalar scalar, Int64 size) {
+    return ElementType{scalar, static_cast<int>(std::max<Int64>(pixel_bytes / size, 1))};
+  };
+  switch (channel) {
+    case CL_SNORM_INT8:
+    case CL_SIGNED_INT8: return of(Scalar::i8, 1);
+    case CL_SNORM_INT16:
+    case CL_SIGNED_INT16: return of(Scalar::i16, 2);
+    case CL_UNORM_INT16:
+    case CL_UNSIGNED_INT16:
+    case CL_UNORM_SHORT_565:
+    case CL_UNORM_SHORT_555: return of(Scalar::u16, 2);
+    case CL_SIGNED_INT32: return of(Scalar::i32, 4);
+    case CL_UNSIGNED_INT32:
+    case CL_UNORM_INT_101010:
+    case CL_UNORM_INT_101010_2: return of(Scalar::u32, 4);
+    case CL_HALF_FLOAT: return of(Scalar::f16, 2);
+    case CL_FLOAT: return of(Scalar::f32, 4);
+    default: return of(Scalar::u8, 1);
+  }
+}
+
+/// Its rows are tight, as they are when it is read. Slices follow each other.
+void examine_image(cl_mem image, logged::Object& row) {
+  const auto figure = [&](cl_image_info query) {
+    return std::max<Int64>(static_cast<Int64>(figure_of<std::size_t>(driver.clGetImageInfo, image, query)), 1);
+  };
+  row.kind = ObjectKind::image;
+
+  row.type =
+      pixel_type(figure_of<cl_image_format>(driver.clGetImageInfo, image, CL_IMAGE_FORMAT).image_channel_data_type,
+                 figure(CL_IMAGE_ELEMENT_SIZE));
+  row.width = figure(CL_IMAGE_WIDTH);
+  row.height = figure(CL_IMAGE_HEIGHT) * figure(CL_IMAGE_DEPTH) * figure(CL_IMAGE_ARRAY_SIZE);
+  row.pitch_bytes = row.width * figure(CL_IMAGE_ELEMENT_SIZE);
+  row.size_bytes = row.pitch_bytes * row.height;
+}
+
+struct Declaration {
+  std::string name;
+  std::string type;
+  bool is_plain_value = false;
+  bool is_local = false;
+};
+
+/// Empty when the driver does not say.
+Declaration declaration_of(cl_kernel kernel, cl_uint index) {
+  Declaration found{as_in_the_source(cl_text(driver.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME))};
+  if (found.name.empty()) return found;
+  found.type = cl_text(driver.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+  const auto space = figure_of<cl_uint>(driver.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+  found.is_local = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
+  found.is_plain_value =
+      space == CL_KERNEL_ARG_ADDRESS_PRIVATE && found.type != "sampler_t" && !found.type.starts_with("image");
+  return found;
+}
+
+}  // namespace
+
+void examine(cl_context context, Tracked& /*object*/) {
+  std::vector<cl_device_id> devices(
+      std::max(figure_of<cl_uint>(driver.clGetContextInfo, context, CL_CONTEXT_NUM_DEVICES), 1U));
+  if (driver.clGetContextInfo(context, CL_CONTEXT_DEVICES, devices.size() * sizeof(cl_device_id), devices.data(),
+                              nullptr) != CL_SUCCESS)
+    return;
+  cl_device_id device = devices.front();
+  const auto figure = [&](cl_device_info query) {
+    return static_cast<Int32>(figure_of<cl_uint>(driver.clGetDeviceInfo, device, query));
+  };
+  const std::string name = cl_text(driver.clGetDeviceInfo, device, CL_DEVICE_NAME);
+  const std::string version = cl_text(driver.clGetDeviceInfo, device, CL_DRIVER_VERSION);
+  const auto type = figure_of<cl_device_type>(driver.clGetDeviceInfo, device, CL_DEVICE_TYPE);
+  const Int32 alignment_bytes = figure(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+  const Int32 line_bytes = figure(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
+  const Locked state;
+  state->log.write(logged::Device{state->log.text(name), state->log.text(version),
+                                  state->log.text((type & CL_DEVICE_TYPE_GPU) != 0   ? "gpu"
+                                                  : (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu"
+                                                                                     : "other"),
+                                  alignment_bytes, line_bytes});
+}
+
+void examine(cl_mem memory, Tracked& object) {
+  const auto type = figure_of<cl_mem_object_type>(driver.clGetMemObjectInfo, memory, CL_MEM_TYPE);
+  const auto flags = figure_of<cl_mem_flags>(driver.clGetMemObjectInfo, memory, CL_MEM_FLAGS);
+  auto* whole = figure_of<cl_mem>(driver.clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT);
+  object.host_may_read = (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0;
+  object.is_flat_image = type == CL_MEM_OBJECT_IMAGE2D;
+  if (whole != nullptr) object.parent = Locked()->find(whole);
+  if (type != CL_MEM_OBJECT_BUFFER && type != CL_MEM_OBJECT_PIPE) return examine_image(memory, object.row);
+  object.row.kind = type == CL_MEM_OBJECT_PIPE ? ObjectKind::pipe
+                    : whole != nullptr         ? ObjectKind::sub_buffer
+                                               : ObjectKind::buffer;
+  object.row.size_bytes = static_cast<Int64>(figure_of<std::size_t>(driver.clGetMemObjectInfo, memory, CL_MEM_SIZE));
+  object.row.origin_bytes =
+      static_cast<Int64>(figure_of<std::size_t>(driver.clGetMemObjectInfo, memory, CL_MEM_OFFSET));
+}
+
+void examine(cl_kernel kernel, Tracked& object) {
+  object.row.kind = ObjectKind::kernel;
+  object.name = cl_text(driver.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+  auto* program = figure_of<cl_program>(driver.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
+  std::vector<Declaration> declarations(figure_of<cl_uint>(driver.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
+  for (cl_uint i = 0; i < declarations.size() && (i == 0 || !declarations[0].name.empty()); ++i)
+    declarations[i] = declaration_of(kernel, i);
+
+  const Locked state;
+  object.row.title = state->log.text(object.name);
+  // A clone has its original's arguments.
+  if (object.parent && object.parent->row.kind == ObjectKind::kernel) object.arguments = object.parent->arguments;
+  object.parent = state->find(program);
+  for (std::size_t i = object.arguments.size(); i < declarations.size(); ++i)
+    object.arguments.push_back(
+        {{.name = state->log.text(declarations[i].name), .type = state->log.text(declarations[i].type)},
+         declarations[i].is_plain_value,
+         declarations[i].is_local});
+}
+
+}  // namespace bufscope::layer

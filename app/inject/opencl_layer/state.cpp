@@ -1,0 +1,91 @@
+#include "app/inject/opencl_layer/state.hpp"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <thread>
+
+namespace bufscope::layer {
+
+namespace {
+
+// None of these is ever destroyed: programs and drivers go on calling while the process exits.
+std::mutex state_mutex;
+State* current_state = nullptr;
+const std::string* capture_folder = nullptr;
+logged::Shared* shared_figures = nullptr;
+
+/// A driver may report a command's time a moment after the program has seen it end.
+void wait_for_times() {
+  for (int turn = 0; turn < 50; ++turn) {
+    {
+      const std::unique_lock lock(state_mutex, std::try_to_lock);
+      if (lock && (current_state == nullptr || current_state->untimed_commands == 0)) return;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+}  // namespace
+
+void State::add(int type, const std::shared_ptr<Tracked>& object, Int32 call) {
+  object->id = ObjectId{++made_};
+  object->row.made = call;
+  if (object->parent && !object->parent->alive()) object->parent.reset();
+  if (object->parent) {
+    ++object->parent->holds;
+    object->row.parent = object->parent->id;
+  }
+  objects_[type][object->handle] = object;
+  log.write(logged::Made{object->row});
+}
+
+void State::settle(Tracked& object) {
+  if (object.alive()) return;
+  log.write(logged::Destroyed{object.id});
+  object.arguments.clear();
+  if (const std::shared_ptr<Tracked> parent = std::move(object.parent)) {
+    --parent->holds;
+    settle(*parent);
+  }
+}
+
+Locked::Locked() : lock_(state_mutex) {
+  if (current_state == nullptr) current_state = new State(*capture_folder, *shared_figures);
+  state_ = current_state;
+}
+
+bool start_state() {
+  const char* folder = std::getenv(logged::folder_variable);
+  if (folder == nullptr) return false;
+  const int descriptor = ::open((std::string(folder) + "/" + logged::shared_file).c_str(), O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  void* mapped = ::mmap(nullptr, sizeof(logged::Shared), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  ::close(descriptor);
+  if (mapped == MAP_FAILED) return false;
+  shared_figures = static_cast<logged::Shared*>(mapped);
+  capture_folder = new std::string(folder);
+  // A forked child starts a log of its own at its first call.
+  ::pthread_atfork([] { state_mutex.lock(); }, [] { state_mutex.unlock(); },
+                   [] {
+                     [[maybe_unused]] static State* volatile inherited = nullptr;
+                     inherited = std::exchange(current_state, nullptr);
+                     state_mutex.unlock();
+                   });
+  std::atexit(wait_for_times);
+  const Locked opens_the_log;
+  return true;
+}
+
+cl_int answer(std::span<const std::byte> bytes, std::size_t room, void* value, std::size_t* size) {
+  if (value != nullptr && room < bytes.size()) return CL_INVALID_VALUE;
+  if (value != nullptr) std::ranges::copy(bytes, static_cast<std::byte*>(value));
+  if (size != nullptr) *size = bytes.size();
+  return CL_SUCCESS;
+}
+
+}  // namespace bufscope::layer

@@ -1,0 +1,18 @@
+#include "core/arrays/array_file.hpp"
+
+#include "core/arrays/npy.hpp"
+#include "core/arrays/picture.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+
+bool is_array_file(const Path& path) {
+  const std::string ending = lower_case(path.extension().string());
+  return ending == ".npy" || ending == ".png" || ending == ".jpg" || ending == ".jpeg";
+}
+
+std::unique_ptr<ArrayFile> open_array(const Path& path) {
+  return is_npy(path) ? open_npy(path, read_npy_header(path)) : open_picture(path);
+}
+
+}  // namespace bufscope

@@ -1,0 +1,17 @@
+// The likely cause of stray and missing accesses. Each known mistake predicts exactly which bytes it would touch. A
+// cause is named only if its prediction is right to the byte, and no other's is.
+#pragma once
+
+#include "core/recording/recording.hpp"
+
+namespace bufscope {
+
+/// Each returns nothing if no one cause fits.
+[[nodiscard]] std::string cause_of_stray_writes(const Recording& recording, const Effects& effects);
+/// Only mistakes in the pitch are named, since a stencil's reads look like those of a missing guard.
+[[nodiscard]] std::string cause_of_stray_reads(const Recording& recording, const Effects& effects);
+
+/// What in a 2D copy's numbers does not suit its buffers.
+[[nodiscard]] std::string copy_hint(const Recording& recording, const Transfer& copy);
+
+}  // namespace bufscope

@@ -1,0 +1,244 @@
+#include "core/findings/memory_findings.hpp"
+
+#include "core/findings/hints.hpp"
+#include "core/findings/kernel_findings.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+/// One step's effects, with the parts of the allocation that its layouts make.
+class Evidence {
+ public:
+  Evidence(const Recording& all, const Effects& facts)
+      : recording(all),
+        effects(facts),
+        allocation(all.object(facts.allocation)),
+        inside(runs_of(allocation.footprint)),
+        elements(runs_in(facts.allocation)),
+        data(is_guess(allocation.basis) ? inside : elements) {}
+
+  [[nodiscard]] ByteMask load(const StoredBytes& bytes) const { return recording.mask(bytes, allocation.footprint); }
+
+  /// Nothing if their runs alone show that they lie in the elements that the step was given, as they mostly do.
+  [[nodiscard]] ByteMask suspect(const StoredBytes& bytes) const {
+    const auto holds_them = [&](ObjectId id) {
+      return runs_in(id) == bytes.runs && (id == allocation.id || allocation.basis == LayoutBasis::stated);
+    };
+    return load(std::ranges::any_of(effects.given, holds_them) ? StoredBytes() : bytes);
+  }
+
+  [[nodiscard]] ByteMask written_beside_what_was_given() const {
+    ByteMask bytes = suspect(effects.written) & elements;
+    for (const ObjectId id : effects.given) bytes -= runs_in(id);
+    return bytes;
+  }
+
+  [[nodiscard]] ByteMask left_unwritten() const {
+    ByteMask bytes = load({});
+    if (std::ranges::count(all_at(recording.incidents, effects.step), FaultKind::crash, &Incident::kind) > 0)
+      return bytes;
+    for (const ObjectId id : effects.outputs) {
+      if (effects.written.bits != ContentsId{} || effects.written.runs != runs_in(id)) bytes |= load({runs_in(id)});
+    }
+    return bytes.empty() ? bytes : std::move(bytes) - load(effects.written);
+  }
+
+  const Recording& recording;
+  const Effects& effects;
+  const RecordedObject& allocation;
+  const StridedRuns inside;
+  const StridedRuns elements;
+  const StridedRuns data;  ///< The elements; or under a guessed layout, all bytes.
+
+ private:
+  [[nodiscard]] StridedRuns runs_in(ObjectId buffer) const {
+    return runs_of(allocation.footprint, *recording.object(buffer).layout);
+  }
+};
+
+struct MemoryRule {
+  FindingKind kind;
+  const char* what;
+  std::optional<FaultKind> fault;
+  ByteMask (*bytes)(const Evidence&);
+};
+
+constexpr auto memory_rules = std::to_array<MemoryRule>({
+    {FindingKind::padding_write, "written into row padding", FaultKind::write,
+     [](const Evidence& e) { return (e.suspect(e.effects.written) & e.inside) - e.elements; }},
+    {FindingKind::padding_read, "read from row padding", FaultKind::read,
+     [](const Evidence& e) { return (e.suspect(e.effects.read) & e.inside) - e.data; }},
+    {FindingKind::out_of_bounds_write, "written outside the allocation", FaultKind::write,
+     [](const Evidence& e) { return e.suspect(e.effects.written) - e.inside; }},
+    {FindingKind::out_of_bounds_read, "read outside the allocation", FaultKind::read,
+     [](const Evidence& e) { return e.suspect(e.effects.read) - e.inside; }},
+    {FindingKind::outside_view_write, "written outside what the kernel was given", FaultKind::write,
+     [](const Evidence& e) { return e.written_beside_what_was_given(); }},
+    {FindingKind::unwritten, "left unwritten", std::nullopt, [](const Evidence& e) { return e.left_unwritten(); }},
+    {FindingKind::poison_reaches_output, "computed from poison", std::nullopt,
+     [](const Evidence& e) { return e.load(e.effects.poisoned) & e.elements; }},
+    {FindingKind::uninitialized_read, "read before being written", FaultKind::undefined_read,
+     [](const Evidence& e) { return e.load(e.effects.undefined) & e.data; }},
+    {FindingKind::misaligned_access, misaligned_wording, FaultKind::misaligned,
+     [](const Evidence& e) { return e.load(e.effects.misaligned); }},
+    {FindingKind::race, race_wording, FaultKind::race,
+     [](const Evidence& e) { return e.load(e.effects.raced) & e.data; }},
+});
+
+const MemoryRule* rule_for(FindingKind kind) {
+  const auto* found = std::ranges::find(memory_rules, kind, &MemoryRule::kind);
+  return found == memory_rules.end() ? nullptr : found;
+}
+
+Int64 rows_touched(const ByteMask& bytes, const RecordedObject& allocation) {
+  const Layout& layout = *allocation.layout;
+  const Int64 front = allocation.footprint.front_bytes;
+  Int64 rows = 0;
+  for (Int64 at = bytes.find(true, 0, bytes.size()); at < bytes.size(); ++rows) {
+    const Int64 next_row = front + layout.offset_of(Index<2>(layout.locate(at - front).row + 1, 0));
+    at = bytes.find(true, next_row, bytes.size());
+  }
+  return rows;
+}
+
+const Incident* find_incident(const Evidence& evidence, const MemoryRule& rule,
+                              const std::function<bool(const Incident&)>& is_wanted) {
+  for (const Incident& incident : all_at(evidence.recording.incidents, evidence.effects.step)) {
+    if (incident.allocation == evidence.allocation.id && incident.kind == rule.fault && is_wanted(incident))
+      return &incident;
+  }
+  return nullptr;
+}
+
+/// The accesses that went beyond the guards, if they count for this rule.
+const Incident* strays_of(const Evidence& evidence, const MemoryRule& rule) {
+  const bool counts = rule.kind == FindingKind::out_of_bounds_read || rule.kind == FindingKind::out_of_bounds_write ||
+                      rule.kind == FindingKind::misaligned_access;
+  return find_incident(evidence, rule, [&](const Incident& incident) { return counts && incident.far_bytes > 0; });
+}
+
+std::string hint_for(const Evidence& evidence, const MemoryRule& rule, const Incident* witness) {
+  const Effects& effects = evidence.effects;
+  if (effects.unwatched_from != 0)
+    return fmt::format("A launch from step {} on did this without being given the buffer. A run on sim can name it.",
+                       effects.unwatched_from);
+  switch (rule.kind) {
+    case FindingKind::padding_read:
+    case FindingKind::out_of_bounds_read: return cause_of_stray_reads(evidence.recording, effects);
+    case FindingKind::poison_reaches_output:
+      return "The kernel read padding, guard bytes, a must_write output, or elements that nothing has written.";
+    case FindingKind::uninitialized_read:
+      return evidence.allocation.kind == ObjectKind::variable
+                 ? "This constant has no initialiser. Give it the values of your cudaMemcpyToSymbol with the launch's "
+                   "key set."
+                 : "No fill and no earlier write set these bytes, or they are a must_write output's old contents.";
+    case FindingKind::misaligned_access: return misaligned_hint;
+    case FindingKind::race: return race_hint(witness != nullptr && witness->across_blocks);
+    default: return cause_of_stray_writes(evidence.recording, effects);
+  }
+}
+
+std::optional<Finding> apply(const MemoryRule& rule, const Evidence& evidence) {
+  const RecordedObject& allocation = evidence.allocation;
+  const StepNumber step = evidence.effects.step;
+  const ByteMask bytes = rule.bytes(evidence);
+  const Incident* strays = strays_of(evidence, rule);
+  const Int64 count = bytes.count() + (strays == nullptr ? 0 : strays->far_bytes);
+  if (count == 0) return std::nullopt;
+
+  const Int64 offset =
+      strays != nullptr ? strays->offset : bytes.find(true, 0, bytes.size()) - allocation.footprint.front_bytes;
+  const Incident* witness = find_incident(evidence, rule, [&](const Incident& one) { return one.offset == offset; });
+  Finding finding{.step = step,
+                  .kind = rule.kind,
+                  .allocation = allocation.id,
+                  .hint = hint_for(evidence, rule, witness),
+                  .bytes = count,
+                  .first = allocation.layout->locate(offset)};
+  // Where the padding held no poison, a real device hides a write of the value that was there.
+  const bool may_be_more = rule.kind == FindingKind::padding_write && allocation.basis != LayoutBasis::stated &&
+                           evidence.recording.trace_at(step) == nullptr;
+  finding.message =
+      fmt::format("{}: {}{} B {}{}, {}first at row {}, byte {}", allocation.name, may_be_more ? "at least " : "", count,
+                  strays != nullptr && strays->far_bytes_cut_short ? "or more " : "", rule.what,
+                  strays != nullptr ? "" : fmt::format("in {}, ", counted(rows_touched(bytes, allocation), "row")),
+                  finding.first->row, finding.first->byte);
+  if (witness != nullptr) name_the_thread(evidence.recording, *witness, ", by", finding);
+  if (rule.kind == FindingKind::padding_write && is_guess(allocation.basis)) {
+    finding.minor = true;
+    finding.hint =
+        trimmed(finding.hint + " This is an error if the layout is right. To say that it is, remove keep_padding.");
+  }
+  return finding;
+}
+
+Finding mismatch_in(const Recording& recording, const Comparison& comparison) {
+  const RecordedObject& buffer = recording.object(comparison.object);
+  const RecordedObject& allocation = recording.object(buffer.allocation);
+  const ByteMask bytes = recording.mask(comparison.bytes, allocation.footprint);
+  return {.step = comparison.step,
+          .kind = FindingKind::mismatch,
+          .allocation = allocation.id,
+          .message = fmt::format("{} against {}: {}", buffer.name, comparison.reference, comparison.detail),
+          .hint = comparison.some_unwritten ? "Some of them were never written." : "",
+          .bytes = bytes.count(),
+          .first = allocation.layout->locate(bytes.find(true, 0, bytes.size()) - allocation.footprint.front_bytes),
+          .marked = comparison.bytes};
+}
+
+std::optional<Finding> overflow_in(const Recording& recording, const RecordedObject& passed, StepNumber step) {
+  constexpr Int64 int_limit = Int64{1} << 31;
+  if (passed.layout->end_bytes() <= int_limit) return std::nullopt;
+  const RecordedObject& allocation = recording.object(passed.allocation);
+  const Int64 start = std::max(int_limit, passed.layout->offset_bytes);
+  const RowByte first = allocation.layout->locate(start);
+  return Finding{.step = step,
+                 .kind = FindingKind::index_overflow,
+                 .allocation = allocation.id,
+                 .message = fmt::format("{}: byte offsets pass 2147483647 from row {} on", allocation.name, first.row),
+                 .hint = "An offset computed in int overflows there. Compute y × pitch in 64 bits.",
+                 .bytes = passed.layout->end_bytes() - start,
+                 .first = first};
+}
+
+}  // namespace
+
+std::vector<Finding> memory_findings(const Recording& recording, ObjectId only) {
+  const auto is_wanted = [&](ObjectId id) { return only == ObjectId{} || recording.object(id).allocation == only; };
+  std::vector<Finding> findings;
+  const auto keep = [&](std::optional<Finding> finding) {
+    if (finding) findings.push_back(std::move(*finding));
+  };
+  for (const Effects& effects : recording.effects) {
+    if (!is_wanted(effects.allocation)) continue;
+    const Evidence evidence(recording, effects);
+    for (const MemoryRule& rule : memory_rules) keep(apply(rule, evidence));
+  }
+  for (const Comparison& comparison : recording.comparisons) {
+    if (!comparison.bytes.empty() && is_wanted(comparison.object)) keep(mismatch_in(recording, comparison));
+  }
+  // The built-in kernels compute in 64 bits, and the simulator sees whether an offset did overflow.
+  for (const Tiling& tiling : recording.tilings) {
+    if (tiling.built_in() || recording.device.is_simulator()) continue;
+    for (const Operand& operand : tiling.operands) {
+      if (is_wanted(operand.object)) keep(overflow_in(recording, recording.object(operand.object), tiling.step));
+    }
+  }
+  return findings;
+}
+
+bool depends_on_the_layout(FindingKind kind) {
+  return rule_for(kind) != nullptr || kind == FindingKind::mismatch || kind == FindingKind::index_overflow;
+}
+
+ByteMask bytes_at_fault(const Recording& recording, const Effects& effects, FindingKind kind) {
+  const Evidence evidence(recording, effects);
+  return rule_for(kind) == nullptr ? evidence.load({}) : rule_for(kind)->bytes(evidence);
+}
+
+std::optional<FaultKind> fault_behind(FindingKind kind) {
+  return rule_for(kind) == nullptr ? std::nullopt : rule_for(kind)->fault;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,143 @@
+#include "core/lab/runner/simulated_launch.hpp"
+
+#include <set>
+
+#include "core/trace/summary.hpp"
+
+namespace bufscope {
+namespace {
+
+/// Nothing for memory that is no buffer of the experiment: a predicate's bitmap, or a library's variable.
+std::optional<LiveBuffer> buffer_at(const SimulatedLaunch& launch, sim::Address address) {
+  const auto find_in = [&](const std::vector<LiveBuffer>& buffers) -> std::optional<LiveBuffer> {
+    for (const LiveBuffer& buffer : buffers) {
+      if (buffer.memory->address() == address) return buffer.whole();
+    }
+    return std::nullopt;
+  };
+  const std::optional<LiveBuffer> passed = find_in(launch.buffers.passed);
+  return passed ? passed : find_in(launch.ledger.live_allocations());
+}
+
+bool is_the_bitmap(const SimulatedLaunch& launch, sim::Address address) {
+  return launch.bitmap != nullptr && launch.bitmap->address() == address;
+}
+
+sim::Expectation expectation_for(const SimulatedLaunch& launch, const sim::Allocation& memory) {
+  if (is_the_bitmap(launch, memory.address)) return {.elements = runs_of(memory.footprint), .counted_apart = true};
+  const std::optional<LiveBuffer> buffer = buffer_at(launch, memory.address);
+  if (!buffer) return {runs_of(memory.footprint)};
+
+  const LiveAllocation& allocation = *buffer->allocation;
+  sim::Expectation expected{runs_of(memory.footprint, allocation.layout)};
+  for (const Layout& layout : layouts_in(allocation, launch.buffers.passed))
+    expected.views.push_back(runs_of(memory.footprint, layout));
+  if (std::ranges::count(expected.views, expected.elements) > 0) expected.views.clear();
+  for (const Layout& layout : layouts_in(allocation, launch.buffers.must_write))
+    expected.outputs.push_back(runs_of(memory.footprint, layout));
+  return expected;
+}
+
+/// No stray access reaches another allocation, so one that was not passed was reached through a stored pointer. One
+/// that was passed as a view may have been too.
+bool was_given_whole(const SimulatedLaunch& launch, const LiveBuffer& buffer, const sim::Touched& touched) {
+  const std::vector<Layout> views = layouts_in(*buffer.allocation, launch.buffers.passed);
+  const Footprint& footprint = buffer.allocation->footprint;
+  if (views.empty()) return true;
+  if (std::ranges::count(views, buffer.layout) > 0) return false;
+  ByteMask beside = touched.written & runs_of(footprint, buffer.layout);
+  for (const Layout& view : views) beside -= runs_of(footprint, view);
+  if (beside.empty()) return false;
+  const std::vector<LiveBuffer> reachable =
+      pointed_to(launch.buffers.passed, launch.ledger.live_allocations(), launch.store);
+  return std::ranges::count(reachable, buffer.id, &LiveBuffer::id) > 0;
+}
+
+void record_effects(const SimulatedLaunch& launch, const LiveBuffer& buffer, const sim::Touched& touched) {
+  if (!touched.written.empty()) {
+    buffer.allocation->contents.clear();
+    buffer.record_snapshot(touched.written, launch.store, launch.journal);
+  }
+  Effects effects = launch.buffers.effects_on(*buffer.allocation);
+  if (was_given_whole(launch, buffer, touched)) effects.given.push_back(buffer.id);
+  const std::vector<StridedRuns> likely = launch.buffers.likely_runs(*buffer.allocation);
+  ContentsWriter& contents = launch.journal.contents();
+  effects.written = contents.add(touched.written, likely);
+  effects.read = contents.add(touched.read, likely);
+  effects.undefined = contents.add(touched.undefined, likely);
+  effects.raced = contents.add(touched.raced, likely);
+  effects.misaligned = contents.add(touched.misaligned, likely);
+  launch.journal.add(effects);
+}
+
+Incident incident_of(const SimulatedLaunch& launch, const sim::Job& job, const sim::Outcome& outcome,
+                     const sim::Fault& fault) {
+  const sim::Witness& witness = fault.first;
+  Incident incident{.kind = fault.kind,
+                    .far_bytes = fault.far_bytes,
+                    .far_bytes_cut_short = fault.far_bytes_cut_short,
+                    .at = job.kernel->lines[witness.line],
+                    .by = ThreadId{witness.block, witness.thread},
+                    .other_thread = witness.other_thread,
+                    .across_blocks = witness.across_blocks};
+  if (const std::optional<LiveBuffer> buffer =
+          fault.allocation == 0 ? std::nullopt : buffer_at(launch, fault.allocation)) {
+    incident.allocation = buffer->id;
+    incident.offset = static_cast<Int64>(witness.address - fault.allocation);
+    return incident;
+  }
+  incident.text = is_the_bitmap(launch, fault.allocation) ? "the predicate's bitmap" : fault.text;
+  for (const sim::Touched& touched : outcome.touched) {
+    if (touched.allocation->address != fault.allocation) continue;
+    if (fault.kind == FaultKind::race) incident.far_bytes += touched.raced.count();
+    if (fault.kind == FaultKind::misaligned) incident.far_bytes += touched.misaligned.count();
+  }
+  return incident;
+}
+
+Trace trace_of(const SimulatedLaunch& launch, const sim::Job& job, const sim::Outcome& outcome) {
+  ContentsWriter& contents = launch.journal.contents();
+  Trace trace = sim::summarise(*job.kernel, outcome);
+  trace.ptx = contents.add(std::as_bytes(std::span(job.kernel->source->text)));
+  trace.ptx_name = job.kernel->source->name;
+  trace.entry = job.kernel->entry;
+  trace.shape = job.shape;
+  trace.parameters = contents.add(job.parameters);
+  trace.local_bytes = job.local_bytes;
+  trace.variables = launch.kernel.variable_addresses();
+  for (const sim::Touched& touched : outcome.touched) {
+    const std::optional<LiveBuffer> buffer = buffer_at(launch, touched.allocation->address);
+    if (!buffer && !is_the_bitmap(launch, touched.allocation->address)) continue;
+    TracedBuffer& traced = trace.buffers.emplace_back(sim::summarise(*job.kernel, touched));
+    traced.allocation = buffer ? buffer->id : ObjectId{};
+    traced.reach = contents.add(std::as_bytes(std::span(touched.reaches)));
+  }
+  return trace;
+}
+
+}  // namespace
+
+void SimulatedLaunch::run(const LaunchShape& shape, const std::vector<KernelArgument>& arguments) const {
+  if (bitmap != nullptr) bitmap->simulated()->defined.add(0, bitmap->simulated()->defined.size());
+  const sim::Job job = kernel.job_for(shape, arguments);
+  journal.report("running", true);
+  const sim::Outcome outcome =
+      kernel.run(job, {.expect = [this](const sim::Allocation& memory) { return expectation_for(*this, memory); }});
+  journal.report("recording");
+
+  journal.add(trace_of(*this, job, outcome));
+  std::set<ObjectId> recorded;
+  for (const sim::Touched& touched : outcome.touched) {
+    const std::optional<LiveBuffer> buffer = buffer_at(*this, touched.allocation->address);
+    if (!buffer) continue;
+    record_effects(*this, *buffer, touched);
+    recorded.insert(buffer->id);
+  }
+  for (const LiveBuffer& output : buffers.must_write) {
+    if (recorded.insert(output.allocation->id).second) journal.add(buffers.effects_on(*output.allocation));
+  }
+  for (const sim::Fault& fault : outcome.faults) journal.add(incident_of(*this, job, outcome, fault));
+  if (outcome.crash() != nullptr) throw RunEnded();
+}
+
+}  // namespace bufscope

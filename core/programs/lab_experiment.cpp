@@ -1,0 +1,247 @@
+#include "core/programs/lab_experiment.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/arrays/export.hpp"
+#include "core/findings/call_text.hpp"
+#include "core/geometry/scalar_value.hpp"
+#include "core/programs/headers.hpp"
+#include "core/programs/launch_reading.hpp"
+#include "core/programs/layouts.hpp"
+#include "core/support/cl_status.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+
+namespace {
+
+/// Another device may round differently.
+constexpr Tolerance rounding{1e-6, 1e-5};
+
+std::vector<std::string> terms_of(const Dim3& sizes, int dimensions) {
+  std::vector<std::string> terms;
+  for (int axis = 0; axis < dimensions && sizes != Dim3{}; ++axis) terms.push_back(std::to_string(sizes[axis]));
+  return terms;
+}
+
+/// A name from a recording becomes a file's, and a term of arithmetic.
+std::string plain_name(std::string_view name) {
+  std::string plain(name.substr(0, 60));
+  std::ranges::replace_if(
+      plain, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  return plain.empty() || parse_number(plain) || lower_case(plain) == "null" ? "_" + plain : plain;
+}
+
+class Rebuilder {
+ public:
+  Rebuilder(const Recording& recording, const Launch& launch, const Path& folder)
+      : recording_(recording),
+        launch_(launch),
+        arguments_(recording_.arguments_of(launch)),
+        step_(step_with_options(recording_, launch)) {
+    made_.inputs.folder = made_.inputs.tree = folder / "source";
+    std::filesystem::create_directories(made_.inputs.tree);
+  }
+
+  LoadedExperiment build() {
+    step_.source = plain_name(step_.kernel) + ".cl";
+    unpack_headers(recording_, launch_, made_.inputs.tree, step_);
+    save_text(made_.inputs.unpacked[step_.source] = made_.inputs.tree / step_.source,
+              recording_.text(recording_.program_of(launch_.kernel)->source));
+    step_.global = terms_of(launch_.global, launch_.dimensions);
+    step_.block = terms_of(launch_.block, launch_.dimensions);
+    step_.offset = terms_of(launch_.offset, launch_.dimensions);
+    const std::vector<BufferParameter> parameters = buffer_parameters(recording_, launch_);
+    for (const BufferParameter& parameter : parameters) choose_layout(parameter);
+    for (const LaunchArgument& argument : arguments_)
+      step_.args.push_back(object_of(argument) == ObjectId{} ? value_of(argument) : add_buffer(argument));
+    for (const BufferParameter& parameter : parameters) follow_layout(parameter);
+    std::vector<Step>& steps = made_.experiment.steps;
+    steps.emplace_back(step_);
+    steps.insert(steps.end(), comparisons_.begin(), comparisons_.end());
+    return made_;
+  }
+
+ private:
+  const Path& add_file(const std::string& name) {
+    return made_.inputs.unpacked[name] = made_.inputs.tree.parent_path() / name;
+  }
+
+  std::string save_contents(const std::string& name, const Layout& layout, ContentsId id) {
+    ContentsReader contents = recording_.reader(id);
+    ElementReader elements(layout, [&](Int64 offset, ByteSpan into) { contents.read(offset, into); });
+    export_array(elements, add_file(name), ExportFormat::npy);
+    return name;
+  }
+
+  /// NaN has many bit patterns, and text would lose the sign of a zero.
+  [[nodiscard]] std::string value_of(LaunchArgument argument) const {
+    if (const std::optional<Scalar> scalar = scalar_of(recording_, argument)) {
+      const Number value = read_scalar(*scalar, bytes_of(argument.value).data());
+      if (!std::isfinite(value) || (value == 0 && argument.value != 0)) argument.type = {};
+    }
+    return argument_value(recording_, argument);
+  }
+
+  /// A program may use one buffer in several shapes, so this launch's own arguments come first, after the user's word.
+  void choose_layout(const BufferParameter& parameter) {
+    const ObjectId id = object_of(arguments_[parameter.index]);
+    if (id == ObjectId{} || recording_.object(id).basis == LayoutBasis::user) return;
+    const Layout& usual = *recording_.object(id).layout;
+    const std::optional<Layout> own = layout_in_launch(recording_, launch_, parameter);
+    if (own && (recording_.object(id).basis != LayoutBasis::copy || own->pitch_bytes != usual.pitch_bytes ||
+                own->row_padding_bytes() > 0))
+      layouts_.try_emplace(id, *own);
+  }
+
+  const Layout& layout_for(ObjectId id) {
+    return layouts_.try_emplace(id, *recording_.object(id).layout).first->second;
+  }
+
+  std::string add_buffer(const LaunchArgument& argument) {
+    const auto [entry, is_new] =
+        names_.try_emplace(object_of(argument), plain_name(argument_name(recording_, argument, step_.args.size())));
+    const std::string& name = entry->second;
+    if (!is_new) return name;
+    Layout layout = layout_for(object_of(argument));
+    const RecordedObject& object = recording_.object(object_of(argument));
+    const bool is_guess = object.basis != LayoutBasis::user;
+    if (layout.type.scalar == Scalar::bf16) layout.type.scalar = Scalar::u16;  // NumPy lacks it.
+    AllocateStep step{.name = name,
+                      .width = layout.width(),
+                      .height = layout.height(),
+                      .type = layout.type,
+                      .pitch = {PitchPolicy::Kind::bytes, layout.pitch_bytes}};
+    if (is_guess && layout.height() > 1) step.guessed = {"width", "height"};
+    if (is_guess && layout.row_bytes() * layout.height() < object.footprint.size_bytes) {
+      // What a guess leaves outside its elements may be data.
+      step.fill = {Fill::Kind::file, name + ".raw"};
+      recording_.reader(argument.before).save(add_file(step.fill.text));
+      step.file_pitch = layout.pitch_bytes;
+      step.file_offset = 0;
+      step.keep_padding = true;
+    } else {
+      step.fill = {Fill::Kind::file, save_contents(name + ".npy", layout, argument.before)};
+    }
+    made_.experiment.steps.emplace_back(step);
+    if (argument.after != ContentsId{} && argument.after != argument.before)
+      comparisons_.push_back({name,
+                              {Reference::Kind::file, save_contents(name + "-after.npy", layout, argument.after)},
+                              is_integer(layout.type.scalar) ? Tolerance{} : rounding});
+    return name;
+  }
+
+  /// Sizes, pitches and offsets are written in terms of the buffer, so that a sweep changes them with it.
+  void follow_layout(const BufferParameter& parameter) {
+    const ObjectId id = object_of(arguments_[parameter.index]);
+    if (id == ObjectId{}) return;
+    const Layout& layout = layout_for(id);
+    for (const auto& [role, side, size] : {std::tuple(ParameterRole::width, ".width", layout.width()),
+                                           {ParameterRole::height, ".height", layout.height()}}) {
+      const std::optional<std::size_t> place = parameter.place_of(role);
+      if (place && step_.args[*place] == std::to_string(size)) step_.args[*place] = names_.at(id) + side;
+    }
+    for (const ParameterRole role : {ParameterRole::pitch, ParameterRole::stride}) {
+      const std::optional<std::size_t> place = parameter.place_of(role);
+      const Int64 given = place ? size_in(recording_, arguments_[*place]).value_or(0) : 0;
+      const bool in_bytes = given == layout.pitch_bytes;
+      if (layout.height() == 1 || (!in_bytes && given * layout.type.size_bytes() != layout.pitch_bytes)) continue;
+      const std::string pitch = names_.at(id) + (in_bytes ? ".pitch" : ".stride");
+      step_.args[*place] = pitch;
+      const std::optional<std::size_t> offset_place = parameter.place_of(ParameterRole::offset);
+      if (const Int64 offset = offset_place ? size_in(recording_, arguments_[*offset_place]).value_or(0) : 0;
+          offset >= given && (parameter.points_at_bytes || !in_bytes))
+        step_.args[*offset_place] = fmt::format("{} * {} + {}", offset / given, pitch, offset % given);
+    }
+  }
+
+  const Recording& recording_;
+  const Launch& launch_;
+  std::span<const LaunchArgument> arguments_;
+  LaunchStep step_;
+  LoadedExperiment made_;
+  std::map<ObjectId, std::string> names_;
+  std::map<ObjectId, Layout> layouts_;
+  std::vector<CompareStep> comparisons_;
+};
+
+}  // namespace
+
+std::string obstacle_to_lab(const Recording& recording, StepNumber step) {
+  const Launch* launch = recording.launch_at(step);
+  if (launch == nullptr) return "that call does not launch a kernel";
+  if (!has_a_caller(*recording.step_at(step))) return "it is a step of an experiment already";
+  const std::string_view kernel = recording.kernel_of(*launch);
+  const ProgramCode* program = recording.program_of(launch->kernel);
+  if (program == nullptr || program->source == TextId{})
+    return fmt::format(
+        "{} has no source: it was loaded as a binary, or linked from parts. If the program caches its kernels, empty "
+        "that cache and capture again",
+        kernel);
+  std::string missing = fmt::format("{} takes no buffer", kernel);
+  std::size_t index = 0;
+  for (const LaunchArgument& argument : recording.arguments_of(*launch)) {
+    const std::string name = argument_name(recording, argument, index++);
+    if (argument.kind == LaunchArgument::Kind::unset || argument.kind == LaunchArgument::Kind::shared_pointer)
+      return fmt::format("the argument {} is {}, which the lab cannot pass", name, argument_value(recording, argument));
+    if (object_of(argument) == ObjectId{}) continue;
+    const RecordedObject& object = recording.object(object_of(argument));
+    if ((object.kind != ObjectKind::buffer && object.kind != ObjectKind::sub_buffer) || !object.layout)
+      return fmt::format("the argument {} is {}, and the lab passes only buffers", name,
+                         recording.name(object_of(argument)));
+    missing.clear();
+    if (argument.before != ContentsId{}) continue;
+    const RecordedStep& call = *recording.step_at(step);
+    return call.note != TextId{} ? fmt::format("its snapshot was skipped: {}", recording.text(call.note))
+           : call.released != ObjectId{}
+               ? fmt::format("{} had been released", recording.name(call.released))
+               : fmt::format("its inputs were not kept. Capture again with snapshots (--snapshots {})", kernel);
+  }
+  return missing;
+}
+
+std::vector<std::string> limits_in_lab(const Experiment& made) {
+  const auto& launch = std::get<LaunchStep>(
+      *std::ranges::find_if(made.steps, [](const Step& step) { return std::holds_alternative<LaunchStep>(step); }));
+  std::vector<std::string> limits;
+  if (std::ranges::none_of(
+          launch.args, [](const std::string& term) { return term.ends_with(".pitch") || term.ends_with(".stride"); }))
+    limits.push_back(fmt::format(
+        "no argument of {} was found to be a pitch, so its results are right only at the pitches that it had",
+        launch.kernel));
+  Number threads = 1;
+  for (const std::string& side : launch.block) threads *= parse_number(side).value_or(1);
+  if (threads > 1024)
+    limits.push_back(
+        fmt::format("its block has {} threads, and sim takes 1024. Make \"block\" smaller there, unless the kernel was "
+                    "built for that size",
+                    format_number(threads)));
+  return limits;
+}
+
+StepNumber choose_launch(const Recording& recording, const std::string& text) {
+  if (const std::optional<Number> number = parse_number(text))
+    return static_cast<StepNumber>(whole_number(*number, 1, recording.step_count()));
+  std::set<std::string> kernels;
+  StepNumber first = 0;
+  for (const Launch& launch : recording.launches) {
+    kernels.emplace(recording.kernel_of(launch));
+    if (!text.empty() && recording.kernel_of(launch) != text) continue;
+    if (obstacle_to_lab(recording, launch.step).empty()) return launch.step;
+    if (first == 0) first = launch.step;
+  }
+  if (first == 0)
+    refuse("the program launched no kernel{}",
+           kernels.empty() ? "" : fmt::format(" {}. It launched {}", text, join({kernels.begin(), kernels.end()})));
+  return first;
+}
+
+LoadedExperiment lab_experiment(const Recording& recording, StepNumber step, const Path& folder) {
+  if (const std::string obstacle = obstacle_to_lab(recording, step); !obstacle.empty())
+    refuse("step {} cannot open in the lab: {}", step, obstacle);
+  return Rebuilder(recording, *recording.launch_at(step), folder).build();
+}
+
+}  // namespace bufscope

@@ -1,0 +1,274 @@
+#include "core/programs/layouts.hpp"
+
+#include <algorithm>
+
+#include "core/dumps/dump.hpp"
+#include "core/dumps/name_hints.hpp"
+#include "core/findings/judge.hpp"
+#include "core/findings/transfer_rules.hpp"
+#include "core/programs/launch_reading.hpp"
+#include "core/recording/recorded_elements.hpp"
+#include "core/support/temporary.hpp"
+
+namespace bufscope {
+
+namespace {
+
+/// Each guess from contents takes a moment.
+constexpr int max_guesses = 32;
+constexpr Int64 least_guessed_bytes = 16 << 10;
+constexpr double least_score = 0.5;
+
+bool fits(const Layout& layout, Int64 size_bytes) {
+  return layout.width() >= 1 && layout.width() <= max_side && layout.height() >= 1 && layout.height() <= max_side &&
+         layout.pitch_bytes >= layout.row_bytes() && layout.pitch_bytes <= max_allocation_bytes / layout.height() &&
+         layout.end_bytes() <= size_bytes;
+}
+
+/// Whether the buffer holds these rows and no others. Pools round sizes up to a page or more.
+bool fills(const Layout& layout, Int64 size_bytes) {
+  if (!fits(layout, size_bytes)) return false;
+  return size_bytes <= layout.size_bytes() || std::ranges::any_of(std::array{12, 16, 20}, [&](int bits) {
+           return size_bytes == round_up(layout.size_bytes(), Int64{1} << bits) &&
+                  (bits == 12 || size_bytes >> bits >= 16);
+         });
+}
+
+/// Every byte of every row as an element.
+Layout whole_rows(ElementType type, Int64 pitch_bytes, Int64 size_bytes) {
+  if (pitch_bytes % type.size_bytes() != 0) type = {pitch_bytes % type.scalar_bytes() == 0 ? type.scalar : Scalar::u8};
+  return {0, Extent<2>(size_bytes / pitch_bytes, pitch_bytes / type.size_bytes()), type, pitch_bytes};
+}
+
+void set_layout(RecordedObject& object, const Layout& layout, LayoutBasis basis) {
+  if (!fits(layout, object.footprint.size_bytes)) return;
+  object.allocation = object.id;
+  object.layout = layout;
+  object.basis = basis;
+}
+
+/// The numbers that a launch gives for one buffer; 0 for those that it does not.
+struct Stated {
+  Int64 width = 0;
+  Int64 height = 0;
+  Int64 pitch = 0;
+  bool is_stride = false;
+  Int64 offset = 0;
+};
+
+/// For a pointer to bytes, whose pitch is in bytes.
+Layout reading_of_bytes(const BufferParameter& buffer, const Stated& said) {
+  const bool divides = said.width > 0 && said.pitch % said.width == 0;
+  const ElementType cast = buffer.type.value_or(
+      buffer.hinted && (said.width == 0 || divides) ? ElementType{buffer.hinted->scalar} : ElementType{Scalar::u8});
+  const Int64 pitch = said.pitch > 0 ? said.pitch : said.width * cast.size_bytes();
+  // A cast to a vector is how the kernel works, not what the picture is.
+  Layout layout{0, Extent<2>(said.height, said.width * cast.channels), {cast.scalar}, pitch};
+  const Int64 column_bytes = divides ? said.pitch / said.width : 0;
+  if (column_bytes < 1 || column_bytes > 32 || column_bytes == cast.size_bytes()) return layout;
+  // The type does not fill the rows, so a column is a pixel of several channels, or a group that one thread takes.
+  const Scalar scalar = column_bytes % cast.scalar_bytes() == 0 ? cast.scalar : Scalar::u8;
+  const Int64 scalars = column_bytes / size_bytes(scalar);
+  const bool is_group = buffer.type && cast.size_bytes() < column_bytes;
+  return {0,
+          Extent<2>(said.height, said.width * (is_group ? scalars : 1)),
+          {scalar, is_group ? 1 : static_cast<int>(scalars)},
+          pitch};
+}
+
+/// The likeliest first. Names do not tell for sure whether a pitch counts bytes, elements or scalars.
+std::vector<Layout> readings_of(const BufferParameter& buffer, const Stated& said) {
+  if (buffer.points_at_bytes) return {reading_of_bytes(buffer, said)};
+  const ElementType declared = buffer.type.value_or(ElementType{Scalar::u8});
+  std::vector<Layout> readings;
+  for (const ElementType type : {declared, ElementType{declared.scalar}}) {
+    for (const bool in_elements : {said.is_stride, !said.is_stride})
+      readings.push_back(
+          {0, Extent<2>(said.height, said.width), type,
+           said.pitch == 0 ? said.width * type.size_bytes() : said.pitch * (in_elements ? type.size_bytes() : 1)});
+  }
+  return readings;
+}
+
+/// As many spare rows as spare columns: a stencil's input, whose kernel is told the size without the border.
+bool has_border(const Layout& layout, Int64 size_bytes) {
+  return layout.row_padding_bytes() == (size_bytes / layout.pitch_bytes - layout.height()) * layout.type.size_bytes();
+}
+
+std::optional<Layout> from_copy(const Transfer& copy, const TransferSide& side, const RecordedObject& object,
+                                ElementType likely) {
+  const Int64 pitch = side.row_pitch == 0 ? copy.region[0] : side.row_pitch;
+  if (bytes_moved(copy) == 0 || copy.region[1] < 2 || pitch > object.footprint.size_bytes) return std::nullopt;
+  const ElementType type = copy.region[0] % likely.size_bytes() == 0 ? likely : ElementType{Scalar::u8};
+  const Layout copied{0, Extent<2>(copy.region[1], copy.region[0] / type.size_bytes()), type, pitch};
+  return side.origin == Dim3{} && fills(copied, object.footprint.size_bytes)
+             ? copied
+             : whole_rows(likely, pitch, object.footprint.size_bytes);
+}
+
+std::optional<Layout> from_contents(ContentsReader contents, std::optional<ElementType> type) {
+  const TemporaryFolder folder;
+  contents.save(folder.path() / "contents");
+  try {
+    const Dump dump = open_dump(folder.path() / "contents", {.type = type, .big_endian = false, .offset_bytes = 0});
+    if (dump.in_doubt || dump.guesses.empty() || dump.guesses.front().score < least_score) return std::nullopt;
+    return dump.buffers.front().layout;
+  } catch (const InputError&) {
+    return std::nullopt;  // No geometry fits it.
+  }
+}
+
+class LayoutFinder {
+ public:
+  explicit LayoutFinder(Recording& recording) : recording_(recording) {}
+
+  void read_launches() {
+    std::map<std::tuple<TextId, TextId, TextId, std::vector<TextId>>, std::vector<BufferParameter>> known;
+    for (const Launch& launch : recording_.launches) {
+      const ProgramCode* program = recording_.program_of(launch.kernel);
+      if (program == nullptr || recording_.step_at(launch.step)->status != 0) continue;
+      std::vector<TextId> names;
+      for (const LaunchArgument& argument : recording_.arguments_of(launch)) names.push_back(argument.name);
+      const auto [entry, is_new] = known.try_emplace(
+          {program->source, program->options, recording_.object(launch.kernel).title, std::move(names)});
+      if (is_new) entry->second = buffer_parameters(recording_, launch);
+      for (const BufferParameter& parameter : entry->second) read_argument(launch, parameter);
+    }
+  }
+
+  /// A copy states its pitch, where a name only suggests one. Names can add the width.
+  void read_copies() {
+    for (const Transfer& copy : recording_.transfers) {
+      if (copy.kind != Transfer::Kind::rectangle || recording_.step_at(copy.step)->status != 0) continue;
+      for (const TransferSide& side : {copy.from, copy.to}) {
+        if (side.object == ObjectId{}) continue;
+        RecordedObject& object = recording_.object(side.object);
+        const std::optional<Layout> layout = from_copy(copy, side, object, type_of(object));
+        if (!layout || object.basis == LayoutBasis::image) continue;
+        const bool has_its_pitch = object.layout && layout->pitch_bytes == object.layout->pitch_bytes;
+        const bool adds_width = layout->row_padding_bytes() > 0 && has_its_pitch &&
+                                object.layout->row_padding_bytes() == 0 && object.basis == LayoutBasis::copy;
+        if (object.basis == LayoutBasis::none || adds_width ||
+            (object.basis == LayoutBasis::names && side.row_pitch > 0 && !has_its_pitch))
+          set_layout(object, *layout, LayoutBasis::copy);
+      }
+    }
+  }
+
+  void read_contents() {
+    std::map<ObjectId, ContentsId> latest;
+    for (const LaunchArgument& argument : recording_.arguments) {
+      if (argument.before != ContentsId{})
+        latest[object_of(argument)] = argument.after != ContentsId{} ? argument.after : argument.before;
+    }
+    int guesses = 0;
+    for (const auto& [id, contents] : latest) {
+      RecordedObject& object = recording_.object(id);
+      if (object.basis != LayoutBasis::none || object.footprint.size_bytes < least_guessed_bytes ||
+          ++guesses > max_guesses)
+        continue;
+      if (const auto layout = from_contents(recording_.reader(contents),
+                                            types_.contains(id) ? std::optional(types_.at(id)) : std::nullopt))
+        set_layout(object, *layout, LayoutBasis::contents);
+    }
+  }
+
+  void lay_out_the_rest() {
+    for (RecordedObject& object : recording_.objects) {
+      if (is_memory(object.kind) && !object.layout && object.footprint.size_bytes > 0)
+        set_layout(
+            object,
+            whole_rows(type_of(object), object.footprint.size_bytes <= max_side ? object.footprint.size_bytes : 1 << 20,
+                       object.footprint.size_bytes),
+            LayoutBasis::none);
+    }
+  }
+
+ private:
+  [[nodiscard]] ElementType type_of(const RecordedObject& object) const {
+    if (object.layout) return object.layout->type;
+    return types_.contains(object.id) ? types_.at(object.id) : ElementType{Scalar::u8};
+  }
+
+  void read_argument(const Launch& launch, const BufferParameter& parameter) {
+    const ObjectId id = object_of(recording_.arguments_of(launch)[parameter.index]);
+    if (id == ObjectId{} || !is_memory(recording_.object(id).kind) || recording_.object(id).basis != LayoutBasis::none)
+      return;
+    RecordedObject& object = recording_.object(id);
+    if (parameter.type)
+      types_.try_emplace(id,
+                         ElementType{parameter.type->scalar, parameter.points_at_bytes ? 1 : parameter.type->channels});
+    if (const auto layout = layout_in_launch(recording_, launch, parameter))
+      set_layout(object, *layout, LayoutBasis::names);
+  }
+
+  Recording& recording_;
+  std::map<ObjectId, ElementType> types_;  ///< By the first parameter that told one.
+};
+
+}  // namespace
+
+std::optional<Layout> layout_in_launch(const Recording& recording, const Launch& launch,
+                                       const BufferParameter& buffer) {
+  const std::span<const LaunchArgument> arguments = recording.arguments_of(launch);
+  const auto value = [&](ParameterRole role) {
+    const std::optional<std::size_t> place = buffer.place_of(role);
+    return place ? std::min(size_in(recording, arguments[*place]).value_or(0), max_side) : 0;
+  };
+  const Int64 stride = value(ParameterRole::stride);
+  const Stated said{value(ParameterRole::width), value(ParameterRole::height),
+                    stride > 0 ? stride : value(ParameterRole::pitch), stride > 0, value(ParameterRole::offset)};
+  const Int64 size_bytes = recording.object(object_of(arguments[buffer.index])).footprint.size_bytes;
+  const std::vector<Layout> readings = readings_of(buffer, said);
+  // An unknown type with room to spare may be wider than it seems.
+  const auto is_sure = [&](const Layout& layout) {
+    return said.offset == 0 && (buffer.type || layout.row_bytes() * 2 > layout.pitch_bytes);
+  };
+  for (const Layout& layout : readings) {
+    if (is_sure(layout) && fills(layout, size_bytes)) return layout;
+  }
+  if (said.pitch == 0) return std::nullopt;
+  for (const Layout& layout : readings) {
+    // A kernel that takes an offset works on parts of larger pictures. Otherwise further rows are spare.
+    if (is_sure(layout) && fits(layout, size_bytes) && !buffer.place_of(ParameterRole::offset) &&
+        !has_border(layout, size_bytes))
+      return layout;
+    const bool width_is_its_own = buffer.own.contains(ParameterRole::width) || !buffer.points_at_bytes;
+    if (layout.pitch_bytes * 2 <= size_bytes && (!width_is_its_own || layout.pitch_bytes >= layout.row_bytes()))
+      return whole_rows(layout.type, layout.pitch_bytes, size_bytes);
+  }
+  return std::nullopt;
+}
+
+void find_layouts(Recording& recording) {
+  LayoutFinder finder(recording);
+  finder.read_launches();
+  finder.read_copies();
+  finder.read_contents();
+  finder.lay_out_the_rest();
+}
+
+Layout parse_layout(const RecordedObject& allocation, std::string_view text) {
+  if (!allocation.is_allocation()) refuse("{} is a view. Correct the layout of its allocation", allocation.name);
+  const DumpRequest said = hints_in(text);
+  if (!said.type && !said.width && !said.pitch_bytes)
+    refuse("\"{}\" is no layout. Write one as 640x480 f32 pitch 2560", text);
+  const Layout& old = *allocation.layout;
+  Layout layout{.type = said.type.value_or(old.type)};
+  const Int64 element_bytes = layout.type.size_bytes();
+  const Int64 width =
+      said.width.value_or(std::max<Int64>(said.pitch_bytes.value_or(old.row_bytes()) / element_bytes, 1));
+  layout.pitch_bytes = said.pitch_bytes.value_or(said.width ? width * element_bytes : old.pitch_bytes);
+  layout.extent = Extent<2>(
+      said.height.value_or(
+          std::max<Int64>(allocation.footprint.size_bytes - width * element_bytes, 0) / layout.pitch_bytes + 1),
+      width);
+  return layout;
+}
+
+SharedRecording with_layout(const Recording& recording, std::string_view buffer, std::string_view text) {
+  const RecordedObject& allocation = buffer_named(recording, buffer);
+  return with_layout(recording, allocation.id, parse_layout(allocation, text));
+}
+
+}  // namespace bufscope

@@ -1,0 +1,181 @@
+// The log that a captured program writes and that bufscope reads.
+#pragma once
+#include "core/recording/rows.hpp"
+
+namespace bufscope::logged {
+
+// What the layer writes while a program runs: one file for each process, in a folder that `capture` reads afterwards.
+// A record is a Head, one of the structs below, and a tail. Texts, stacks, calls, objects and chunks are numbered
+// from 1 in the order of their records, and ids in a log are those numbers.
+
+inline constexpr const char* folder_variable = "BUFSCOPE_CAPTURE";
+/// Kernels' names with commas between, or "all".
+inline constexpr const char* snapshots_variable = "BUFSCOPE_SNAPSHOTS";
+/// In the folder: a Shared, which all processes map.
+inline constexpr const char* shared_file = "shared";
+inline constexpr const char* file_prefix = "log-";
+
+inline constexpr Int64 max_calls = 10'000'000;
+
+/// One of the reasons for a skipped snapshot.
+inline constexpr const char* over_budget = "the budget for snapshots has no room for it";
+
+struct Shared {
+  Int64 budget_bytes = 0;
+  Int64 spent_bytes = 0;
+  Int64 calls = 0;
+  Int64 error = 0;  ///< The errno that stopped a log.
+};
+
+enum class Record : Int32 {
+  started,
+  text,
+  stack,
+  device,
+  extension,
+  called,
+  failed,
+  misused,
+  made,
+  destroyed,
+  built,
+  launched,
+  moved,
+  timed,
+  chunk,
+  taken,
+  noted
+};
+
+/// The size is written last, so a record that a crash cut short has a size of 0 and ends the log.
+struct Head {
+  Int32 size_bytes = 0;  ///< With the head. The next record starts on a multiple of 8.
+  Record record = Record::started;
+};
+
+struct Started {
+  static constexpr Record record = Record::started;
+  Int32 process;
+};
+
+/// Its tail is the text.
+struct Text {
+  static constexpr Record record = Record::text;
+};
+
+struct Place {
+  Int64 offset;
+  TextId module;
+  Int32 unused = 0;
+};
+
+/// Its tail is the return addresses as Places, the innermost first.
+struct Stack {
+  static constexpr Record record = Record::stack;
+};
+
+struct Device {
+  static constexpr Record record = Record::device;
+  TextId name;
+  TextId driver;
+  TextId kind;
+  Int32 alignment_bytes;
+  Int32 cache_line_bytes;
+};
+
+/// The program got the address of an extension's function, whose calls pass no layer.
+struct Extension {
+  static constexpr Record record = Record::extension;
+  TextId function;
+};
+
+struct Called {
+  static constexpr Record record = Record::called;
+  Int64 time_ns;
+  ObjectId object;
+  Action action;
+  TextId function;
+  Int32 stack;
+  Int32 thread;
+};
+
+struct Failed {
+  static constexpr Record record = Record::failed;
+  Int32 call;
+  Int32 status;
+};
+
+struct Misused {
+  static constexpr Record record = Record::misused;
+  Int32 call;
+  ObjectId object;
+};
+
+struct Object {
+  ObjectId parent{};  ///< What it keeps alive.
+  Int64 size_bytes = 0;
+  Int64 origin_bytes = 0;  ///< Of a sub-buffer.
+  Int64 width = 0;         ///< Of an image, as are the height, the pitch and the type.
+  Int64 height = 0;
+  Int64 pitch_bytes = 0;
+  ElementType type{Scalar::u8};
+  ObjectKind kind = ObjectKind::context;
+  Int32 made = 0;  ///< The call.
+  TextId title{};  ///< A kernel's name.
+};
+
+struct Made {
+  static constexpr Record record = Record::made;
+  Object row;
+};
+
+struct Destroyed {
+  static constexpr Record record = Record::destroyed;
+  ObjectId object;
+};
+
+struct Built {
+  static constexpr Record record = Record::built;
+  ObjectId program;
+  TextId source;
+  TextId options;
+  TextId folder;
+};
+
+/// The row's `step` is the call, here and in Moved. Its tail is the LaunchArguments.
+struct Launched {
+  static constexpr Record record = Record::launched;
+  Launch row;
+};
+
+struct Moved {
+  static constexpr Record record = Record::moved;
+  Transfer row;
+};
+
+struct Timed {
+  static constexpr Record record = Record::timed;
+  Int32 call;
+  Int64 device_ns;
+};
+
+/// Its tail is chunk_bytes of a snapshot, or the rest of one.
+struct Chunk {
+  static constexpr Record record = Record::chunk;
+};
+
+/// Its tail is the chunks' numbers, each an Int32.
+struct SnapshotTaken {
+  static constexpr Record record = Record::taken;
+  ObjectId object;
+  Int32 call;
+  Int32 after;
+};
+
+struct Noted {
+  static constexpr Record record = Record::noted;
+  Int32 call;
+  TextId text;
+};
+
+}  // namespace bufscope::logged

@@ -1,0 +1,69 @@
+// What steps did to memory. None of it depends on a layout, so findings can be judged from it for any layout.
+#pragma once
+
+#include "core/geometry/byte_mask.hpp"
+#include "core/recording/finding_kind.hpp"
+#include "core/recording/ids.hpp"
+#include "core/simulator/counts.hpp"
+#include "core/support/error.hpp"
+
+namespace bufscope {
+
+/// A set of an allocation's bytes. It lies within `runs`, and without `bits` it is all of them.
+struct StoredBytes {
+  StridedRuns runs;
+  ContentsId bits{};  ///< A ByteMask's words from `first_word` on.
+  Int64 first_word = 0;
+
+  [[nodiscard]] bool empty() const { return runs.count == 0; }
+};
+
+/// What one step did to one allocation. A real device shows only `written` and `poisoned`.
+struct Effects {
+  StepNumber step = 0;
+  ObjectId allocation{};
+  std::vector<ObjectId> given;    ///< The allocation or its views, as the step got them.
+  std::vector<ObjectId> outputs;  ///< Those that it was to write in full.
+  StoredBytes written;
+  StoredBytes poisoned;  ///< Written with values that followed the poison.
+  StoredBytes read;
+  StoredBytes undefined;  ///< Read before anything had written them.
+  StoredBytes raced;
+  StoredBytes misaligned;
+  StepNumber unwatched_from = 0;  ///< If any launch from that step on may have made the writes.
+};
+
+/// Something that a thread was seen doing, or the end of a kernel.
+struct Incident {
+  StepNumber step = 0;
+  FaultKind kind = FaultKind::crash;
+  ObjectId allocation{};
+  Int64 offset = 0;     ///< Of the byte that it touched, in the allocation.
+  Int64 far_bytes = 0;  ///< How many such bytes the launch had that are in no Effects.
+  bool far_bytes_cut_short = false;
+  std::string text;  ///< Without an allocation: which memory it was, or what happened.
+  SourceLine at;
+  std::optional<ThreadId> by;
+  int other_thread = -1;  ///< In a race, where it is known to be in the same block.
+  bool across_blocks = false;
+};
+
+struct Comparison {
+  StepNumber step = 0;
+  ObjectId object{};
+  std::string reference;  ///< As a person would read it.
+  Int64 compared = 0;     ///< Elements; 0 when there was no run before to compare with.
+  Int64 differing = 0;
+  std::optional<double> largest_error;  ///< Nothing when it is not finite.
+  std::string detail;                   ///< The differences in words, with the first one's values.
+  StoredBytes bytes;
+  bool some_unwritten = false;
+};
+
+/// A kind of finding that a step says is intended.
+struct Allowance {
+  StepNumber step = 0;
+  FindingKind kind = FindingKind::unwritten;
+};
+
+}  // namespace bufscope

@@ -1,0 +1,22 @@
+// The plots of the HTML report.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace bufscope {
+
+struct Bar {
+  std::string name;
+  double value = 0;
+  std::string figure;  ///< The value in words.
+  double low = 0;      ///< This and `high` are its interval, if they differ.
+  double high = 0;
+};
+
+/// An inline SVG drawing, with a row for each bar.
+[[nodiscard]] std::string bar_plot(const std::vector<Bar>& bars);
+/// Each time in order, with their median and its interval.
+[[nodiscard]] std::string samples_plot(const std::vector<double>& samples_ms);
+
+}  // namespace bufscope

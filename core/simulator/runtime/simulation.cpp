@@ -1,0 +1,118 @@
+#include "core/simulator/runtime/simulation.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "core/simulator/machine/block.hpp"
+
+namespace bufscope::sim {
+namespace {
+
+constexpr Int64 max_groups = 16384;
+
+constexpr int restarts_before_tracking_all = 3;
+
+/// Takes groups of blocks until there are none, or until the attempt is given up.
+void work(Grid& grid, std::atomic<Int64>& next_group) {
+  try {
+    Block block(grid);
+    const Int64 total = volume(grid.job.shape.grid);
+    for (Int64 group = next_group++; group * grid.blocks_per_group < total; group = next_group++) {
+      const Int64 end = std::min((group + 1) * grid.blocks_per_group, total);
+      for (Int64 index = group * grid.blocks_per_group; index < end && !grid.crashed; ++index) block.run(index);
+      block.memory().end_group(group);
+    }
+    block.hand_in();
+  } catch (...) {
+    grid.give_up(std::current_exception());
+  }
+}
+
+void run_checked(Grid& grid) {
+  std::atomic<Int64> next_group = 0;
+  {
+    std::vector<std::jthread> helpers;
+    for (int i = 1; i < grid.workers; ++i) helpers.emplace_back([&] { work(grid, next_group); });
+    work(grid, next_group);
+  }
+  if (grid.failure) std::rethrow_exception(grid.failure);
+}
+
+void run_unchecked(Grid& grid) {
+  Block block(grid);
+  for (const BlockRange& range : grid.settings.only.value_or(std::vector{BlockRange(0, volume(grid.job.shape.grid))})) {
+    for (Int64 index = range.first; index < range.second && !grid.crashed; ++index) block.run(index);
+  }
+}
+
+void check_shape(const Job& job) {
+  const LaunchShape& shape = job.shape;
+  if (!volume_within(shape.block, job.kernel->max_block_threads))
+    refuse("the block passes the kernel's limit of {} threads", job.kernel->max_block_threads);
+  if (!volume_within(shape.grid, max_simulated_blocks))
+    refuse("the grid passes the simulator's limit of {} blocks", max_simulated_blocks);
+  if (std::ssize(job.parameters) != job.kernel->parameter_bytes)
+    refuse("the kernel takes {} B of parameters, not {} B", job.kernel->parameter_bytes, job.parameters.size());
+}
+
+}  // namespace
+
+std::vector<SharedVariable> Job::shared_layout() const {
+  std::vector<SharedVariable> layout = kernel->shared;
+  layout[0] = {layout[0].name, round_up(kernel->shared_bytes, 1024), shape.shared_bytes};
+  Int64 total = kernel->shared_bytes;
+  const auto add = [&](Int64 size) {
+    if (size < 0 || size > max_shared_bytes - total)
+      refuse("{} B and {} B more of shared memory pass the limit of {} B", total, size, max_shared_bytes);
+    total += size;
+  };
+  add(shape.shared_bytes);
+  Int64 end = layout[0].offset + layout[0].size;
+  for (const Int64 size : local_bytes) {
+    add(size);
+    layout.push_back(
+        {fmt::format("local argument {}", layout.size() - kernel->shared.size() + 1), round_up(end, 128), size});
+    end = layout.back().offset + size;
+  }
+  if (std::ssize(layout) > max_shared_variables)
+    refuse("there are more than {} shared variables", max_shared_variables);
+  return layout;
+}
+
+const Fault* Outcome::crash() const {
+  const auto found = std::ranges::find(faults, FaultKind::crash, &Fault::kind);
+  return found == faults.end() ? nullptr : &*found;
+}
+
+// An attempt assumes the best: that blocks are independent, and that a buffer which is read first is never written.
+// When that proves wrong, its writes are undone and the next attempt assumes less.
+Outcome simulate(const Job& job, const AddressSpace& memory, const Settings& settings) {
+  check_shape(job);
+  const Int64 blocks = volume(job.shape.grid);
+  const int cores =
+      settings.workers > 0 ? settings.workers : static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
+  Assumptions assumptions{.independent = settings.checked};
+  for (int restarts = 0;; ++restarts) {
+    Grid grid(job, memory, settings, assumptions,
+              assumptions.independent ? static_cast<int>(std::min<Int64>(cores, blocks)) : 1,
+              ceil_div(blocks, max_groups));
+    try {
+      if (settings.checked) {
+        run_checked(grid);
+      } else {
+        run_unchecked(grid);
+      }
+      return std::move(grid).outcome();
+    } catch (const StartOver& reason) {
+      assumptions.independent = assumptions.independent && !reason.in_order;
+      assumptions.tracks_all = restarts >= restarts_before_tracking_all;
+      assumptions.tracked.insert(reason.written);
+      for (const AllocationState& state : grid.states) {
+        if (state.use == AllocationState::Use::tracked) assumptions.tracked.insert(state.allocation.address);
+      }
+      grid.undo_log.undo();
+    }
+  }
+}
+
+}  // namespace bufscope::sim

@@ -1,0 +1,83 @@
+#include "core/trace/accesses.hpp"
+
+#include <algorithm>
+
+#include "core/geometry/scalar_value.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+constexpr int most_of_each_kind = 20;
+
+/// `bytes` start `offset` bytes into an element.
+std::string describe_value(Scalar scalar, Int64 offset, ByteView bytes) {
+  const Int64 size = size_bytes(scalar);
+  const bool whole = offset % size == 0 && std::ssize(bytes) % size == 0;
+  std::vector<std::string> parts;
+  for (Int64 at = 0; at < std::ssize(bytes); at += whole ? size : 1)
+    parts.push_back(whole ? format_scalar(scalar, &bytes[at], Radix::decimal)
+                          : fmt::format("{:02X}", std::to_integer<int>(bytes[at])));
+  return whole ? join(parts) : "bytes " + join(parts, " ");
+}
+
+}  // namespace
+
+CellHistory history_of(const sim::Replay& replay, ObjectId allocation, Index<2> cell, const std::stop_token& stop) {
+  const TracedBuffer* buffer = replay.buffer_of(allocation);
+  if (buffer == nullptr) return {};
+  const Layout& layout = *replay.recording().object(allocation).layout;
+  const Int64 begin = layout.offset_of(cell);
+  const Int64 size = std::min(layout.type.size_bytes(), layout.offset_of(Index<2>(cell[0] + 1, 0)) - begin);
+  CellHistory history;
+  std::map<AccessKind, int> kept;
+  const auto note = [&](const sim::Request& request) {
+    sim::for_each_lane(request.lanes, [&](int lane) {
+      const auto start = static_cast<Int64>(request.addresses[lane] - buffer->address - begin);
+      if (start >= size || start <= -request.site.size) return;
+      ++history.total;
+      if (kept[request.site.kind] == most_of_each_kind) return;
+      ++kept[request.site.kind];
+      const Int64 from = std::max<Int64>(start, 0);
+      const ByteView bytes(request.targets[lane] + (from - start), std::min(start + request.site.size, size) - from);
+      history.touches.push_back({request.site.kind,
+                                 {request.block, request.warp * warp_lanes + lane},
+                                 replay.kernel().lines[request.site.line],
+                                 describe_value(layout.type.scalar, from, bytes)});
+    });
+  };
+  replay.run(replay.blocks_touching(*buffer, {begin, begin + size}), {note}, stop);
+  return history;
+}
+
+WarpTrace trace_warp(const sim::Replay& replay, Int64 block, int warp, const std::stop_token& stop) {
+  WarpTrace trace;
+  const auto note = [&](const sim::Request& request) {
+    if (request.block != block || request.warp != warp || request.site.space == sim::Space::constant) return;
+    for (const sim::Space space : {sim::Space::global, sim::Space::shared}) {
+      sim::Lanes lanes = 0;
+      sim::for_each_lane(request.lanes, [&](int lane) {
+        lanes |= sim::Lanes{sim::space_of(request.addresses[lane]) == space} << lane;
+      });
+      if (lanes == 0 || ++trace.total > max_traced_requests) continue;
+      trace.requests.push_back({request.site.kind, space == sim::Space::shared, request.site.size,
+                                replay.kernel().lines[request.site.line], lanes, request.addresses});
+    }
+  };
+  replay.run({{block, block + 1}}, {note}, stop);
+  return trace;
+}
+
+std::vector<Footstep> footprint_of(const WarpTrace& warp, int lane, const TracedBuffer& buffer) {
+  std::vector<Footstep> steps;
+  for (const WarpRequest& request : warp.requests) {
+    if ((request.lanes >> lane & 1) != 0 && sim::region_of(request.addresses[lane]) == sim::region_of(buffer.address))
+      steps.push_back({static_cast<Int64>(request.addresses[lane] - buffer.address), request.size,
+                       request.kind != AccessKind::load});
+  }
+  std::ranges::sort(steps);
+  steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
+  return steps;
+}
+
+}  // namespace bufscope

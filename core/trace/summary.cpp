@@ -1,0 +1,76 @@
+#include "core/trace/summary.hpp"
+
+#include <algorithm>
+
+namespace bufscope::sim {
+namespace {
+
+/// The first line after a branch that is another than the branch's own, as far as the way there is certain.
+SourceLine line_after(const Executable& kernel, int block, int own_line) {
+  constexpr int most_hops = 8;
+  for (int hop = 0; hop < most_hops && block >= 0; ++hop) {
+    for (const int line : kernel.blocks[block].instruction_lines) {
+      if (line != own_line && kernel.lines[line].line > 0) return kernel.lines[line];
+    }
+    block = kernel.blocks[block].end == BasicBlock::End::jump ? kernel.blocks[block].next : -1;
+  }
+  return kernel.lines[own_line];
+}
+
+Branch branch_at(const Executable& kernel, int id, const BlockCounts& counts) {
+  const BasicBlock& block = kernel.blocks[id];
+  const bool taken = block.taken_is_on();
+  return {id,
+          kernel.lines[block.line],
+          line_after(kernel, taken ? block.taken : block.next, block.line),
+          line_after(kernel, taken ? block.next : block.taken, block.line),
+          counts.visits,
+          counts.divergent,
+          counts.lanes,
+          taken ? counts.lanes_taken : counts.lanes - counts.lanes_taken};
+}
+
+}  // namespace
+
+Trace summarise(const Executable& kernel, const Outcome& outcome) {
+  Trace trace{
+      .printed = outcome.printed, .blocks_per_group = outcome.blocks_per_group, .independent = outcome.independent};
+  for (const SourceLine& line : kernel.lines) trace.lines.push_back({line});
+  for (int id = 0; id < std::ssize(kernel.blocks); ++id) {
+    const BlockCounts& counts = outcome.blocks[id];
+    for (const int line : kernel.blocks[id].instruction_lines) {
+      trace.lines[line].instructions += counts.visits;
+      trace.lines[line].lanes += counts.lanes;
+    }
+    if (counts.visits > 0 && kernel.blocks[id].end == BasicBlock::End::branch)
+      trace.branches.push_back(branch_at(kernel, id, counts));
+  }
+  for (std::size_t i = 0; i < kernel.sites.size(); ++i) {
+    const Site& site = kernel.sites[i];
+    for (Traffic* global : {&trace.global, &trace.lines[site.line].global})
+      (*global)[site.kind] += outcome.sites[i].global;
+    for (Traffic* shared : {&trace.shared, &trace.lines[site.line].shared})
+      (*shared)[site.kind] += outcome.sites[i].shared;
+  }
+  std::erase_if(trace.lines, [](const LineTraffic& line) { return line.instructions == 0; });
+  const auto place = [](const auto& what) { return std::tie(what.at.file, what.at.line); };
+  std::ranges::stable_sort(trace.lines, {}, place);
+  std::ranges::stable_sort(trace.branches, {}, place);
+  return trace;
+}
+
+TracedBuffer summarise(const Executable& kernel, const Touched& touched) {
+  TracedBuffer buffer{.address = touched.allocation->address};
+  std::map<AccessKind, Int64> most_wasted;
+  for (const auto& [number, counts] : touched.by_site) {
+    const Site& site = kernel.sites[number];
+    buffer.global[site.kind] += counts;
+    if (counts.cost - counts.ideal <= most_wasted[site.kind]) continue;
+    most_wasted[site.kind] = counts.cost - counts.ideal;
+    if (site.kind == AccessKind::load) buffer.worst_load = kernel.lines[site.line];
+    if (site.kind == AccessKind::store) buffer.worst_store = kernel.lines[site.line];
+  }
+  return buffer;
+}
+
+}  // namespace bufscope::sim

@@ -1,0 +1,69 @@
+#include "core/trace/trace_text.hpp"
+
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+double mean(Int64 sum, Int64 count) { return count == 0 ? 0 : static_cast<double>(sum) / static_cast<double>(count); }
+
+}  // namespace
+
+std::string_view name_of(AccessKind kind) {
+  return kind == AccessKind::load ? "load" : kind == AccessKind::store ? "store" : "atomic";
+}
+
+std::string describe(const SourceLine& at) { return at.line == 0 ? at.file : fmt::format("{}:{}", at.file, at.line); }
+
+std::string describe_position(const Dim3& at, const Dim3& size) {
+  if (size[2] > 1) return fmt::format("({}, {}, {})", at[0], at[1], at[2]);
+  return size[1] > 1 ? fmt::format("({}, {})", at[0], at[1]) : std::to_string(at[0]);
+}
+
+std::string describe_thread(Int64 block, Int64 thread, const LaunchShape& shape) {
+  return fmt::format("thread {} of block {}", describe_position(unflatten(thread, shape.block), shape.block),
+                     describe_position(unflatten(block, shape.grid), shape.grid));
+}
+
+std::string describe(const Counts& counts, bool shared) {
+  return fmt::format("{}, {} ({:.1f} each; ideal {}){}", counted(counts.requests, "request"),
+                     counted(counts.cost, shared ? "wavefront" : "sector"), mean(counts.cost, counts.requests),
+                     counts.ideal,
+                     shared ? ", " + counted(counts.cost - counts.ideal, "bank conflict")
+                            : ", " + counted(counts.cache_lines, "cache line"));
+}
+
+std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace) {
+  std::vector<CountsRow> rows;
+  const auto add = [&](const std::string& subject, const Traffic& traffic, bool shared) {
+    for (const AccessKind kind : all_access_kinds) {
+      if (traffic[kind].requests > 0)
+        rows.push_back({fmt::format("{} {}s", subject, name_of(kind)), describe(traffic[kind], shared)});
+    }
+  };
+  add("all global", trace.global, false);
+  add("all shared", trace.shared, true);
+  for (const TracedBuffer& buffer : trace.buffers)
+    add(buffer.allocation == ObjectId{} ? "apart from those, bitmap" : recording.object(buffer.allocation).name,
+        buffer.global, false);
+  for (const LineTraffic& line : trace.lines) {
+    add(describe(line.at) + " global", line.global, false);
+    add(describe(line.at) + " shared", line.shared, true);
+  }
+  return rows;
+}
+
+std::string describe(const LineTraffic& line) {
+  std::string text = fmt::format("{:.3g} lanes", mean(line.lanes, line.instructions));
+  for (const auto& [traffic, unit] : {std::pair(&line.global, " sect."), std::pair(&line.shared, "-way")}) {
+    std::vector<std::string> means;
+    for (const AccessKind kind : all_access_kinds) {
+      if (const Counts& counts = (*traffic)[kind]; counts.requests > 0)
+        means.push_back(fmt::format("{:.3g}", mean(counts.cost, counts.requests)));
+    }
+    if (!means.empty()) text += " · " + join(means, "+") + unit;
+  }
+  return text;
+}
+
+}  // namespace bufscope

@@ -57,9 +57,14 @@ ClangOutput run_clang(const std::string& text, const std::vector<std::string>& o
 
 ClangOutput compile_to_ptx(const std::string& text, const std::vector<std::string>& options) {
   // With line tables, or a later DWARF, clang 15 crashes on some calls.
-  return run_clang(
+  ClangOutput output = run_clang(
       text, options,
       {"-O2", "-w", "-gline-directives-only", "-gdwarf-3", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc()});
+  // This is how PTX says that it comes from OpenCL, whose barriers and fences have other rules.
+  const std::string_view target = "\n.target sm_80";
+  if (const auto at = output.text.find(target); at != std::string::npos)
+    output.text.insert(at + target.size(), ", texmode_independent");
+  return output;
 }
 
 /// The items of the list that `definition` refers to as `!key !N`. Strings lose their quotes, and numbers their type.

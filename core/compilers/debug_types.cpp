@@ -121,6 +121,31 @@ ValueType value_type_of(Dwarf_Die declaration) {
   return type;
 }
 
+/// Returns false for a union or a bit field, whose unused bytes the type does not tell.
+bool clear_fields(const ValueType& type, Int64 offset, std::vector<bool>& padding) {
+  if (type.is_union || type.size_bytes == 0 || offset + type.size_bytes > std::ssize(padding)) return false;
+  if (type.scalar || type.is_pointer) std::fill_n(padding.begin() + offset, type.size_bytes, false);
+  for (const ValueType& member : type.members) {
+    for (Int64 i = 0; i < std::max<Int64>(type.count, 1); ++i) {
+      if (!clear_fields(member, offset + member.offset_bytes + i * member.size_bytes, padding)) return false;
+    }
+  }
+  return true;
+}
+
+/// A pointer to bytes may stand for any type.
+std::vector<bool> padding_behind(Dwarf_Die parameter) {
+  constexpr Int64 max_struct_bytes = Int64{1} << 20;
+  std::optional<Dwarf_Die> declared = type_of(parameter);
+  Dwarf_Die pointer;
+  if (!declared || dwarf_peel_type(&*declared, &pointer) != 0) return {};
+  const ValueType pointee = value_type_of(pointer);
+  if (pointee.size_bytes <= 1 || pointee.size_bytes > max_struct_bytes) return {};
+  std::vector<bool> padding(pointee.size_bytes, true);
+  const bool is_known = clear_fields(pointee, 0, padding) && std::ranges::count(padding, false) > 0;
+  return is_known ? padding : std::vector<bool>();
+}
+
 void describe_parameter(Dwarf_Die die, Parameter& parameter) {
   const ValueType type = value_type_of(die);
   if (type.size_bytes == 0) return;
@@ -131,6 +156,7 @@ void describe_parameter(Dwarf_Die die, Parameter& parameter) {
     parameter.kind = Parameter::Kind::image;
   } else if (type.is_pointer) {
     parameter.kind = Parameter::Kind::pointer;
+    parameter.pointee_padding = padding_behind(die);
   } else if (type.scalar) {
     parameter.kind = Parameter::Kind::number;
   } else {

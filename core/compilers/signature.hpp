@@ -51,7 +51,8 @@ struct Parameter {
   Kind kind = Kind::unknown;
   std::optional<Scalar> scalar;  ///< Of a number.
   Int64 size_bytes = 0;
-  std::optional<ValueType> fields;  ///< Of an aggregate, where the compiler tells them.
+  std::optional<ValueType> fields;    ///< Of an aggregate, where the compiler tells them.
+  std::vector<bool> pointee_padding;  ///< Which bytes of what it points to are padding. Empty if that is not known.
 };
 
 struct Signature {

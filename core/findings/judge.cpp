@@ -4,6 +4,7 @@
 #include "core/findings/kernel_findings.hpp"
 #include "core/findings/leaks.hpp"
 #include "core/findings/memory_findings.hpp"
+#include "core/findings/traffic_findings.hpp"
 #include "core/findings/witnesses.hpp"
 
 namespace bufscope {
@@ -55,6 +56,7 @@ SharedRecording judge(Recording recording) {
       findings.resize(max_findings_of_calls);
     }
     append(findings, kernel_findings(recording));
+    append(findings, traffic_findings(recording));
     append(findings, memory_findings(recording));
     add_findings(recording, std::move(findings));
   }
@@ -82,7 +84,7 @@ ByteMask marked_bytes(const Recording& recording, const Finding& finding) {
   if (!finding.marked.empty()) return recording.mask(finding.marked, footprint);
   ByteMask bytes(footprint.total_bytes());
   for (const Effects& effects : all_at(recording.effects, finding.step)) {
-    if (effects.allocation == finding.allocation) bytes |= bytes_at_fault(recording, effects, finding.kind);
+    if (effects.allocation == finding.allocation) bytes |= bytes_at_fault(recording, effects, finding);
   }
   return bytes;
 }

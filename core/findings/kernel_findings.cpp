@@ -8,22 +8,52 @@ namespace {
 struct FaultWording {
   FindingKind kind;
   const char* what = "";
-  const char* hint = "";
+  std::string hint;
 };
+
+const char* undefined_hint(const Incident& incident) {
+  if (incident.far_bytes == 0)
+    return "The value is undefined. Let every lane take part with a neutral value, or use the result only where the "
+           "source lane is there.";
+  return "Shared memory starts undefined in each block, and a private array in each thread.";
+}
+
+std::string_view words_for(ValueUse use) {
+  switch (use) {
+    case ValueUse::branch: return "decides a branch";
+    case ValueUse::address: return "decides an address";
+    case ValueUse::global_memory: return "reaches global memory";
+    case ValueUse::printed: break;
+  }
+  return "is printed";
+}
+
+std::string_view words_for(RaceKind kind) {
+  switch (kind) {
+    case RaceKind::lost_update: return " One's update is lost.";
+    case RaceKind::narrow_scope: return " One is atomic only within its block.";
+    case RaceKind::equal_values: return " The threads store equal values.";
+    case RaceKind::first_read: return " An atomic checks the value afterwards.";
+    case RaceKind::volatile_exchange: return " Both are volatile.";
+    case RaceKind::conflict: break;
+  }
+  return "";
+}
 
 FaultWording wording_of(const Incident& incident, const DeviceInfo& device) {
   switch (incident.kind) {
+    case FaultKind::used_read:
     case FaultKind::read: return {FindingKind::out_of_bounds_read, "read out of bounds"};
     case FaultKind::write: return {FindingKind::out_of_bounds_write, "written out of bounds"};
     case FaultKind::undefined_read:
-      return {FindingKind::uninitialized_read, "read before being written",
-              "Shared memory starts undefined in each block."};
+      return {FindingKind::uninitialized_read, "read before being written", undefined_hint(incident)};
     case FaultKind::misaligned: return {FindingKind::misaligned_access, misaligned_wording, misaligned_hint};
-    case FaultKind::race: return {FindingKind::race, race_wording, race_hint(incident.across_blocks)};
+    case FaultKind::harmless_race:
+    case FaultKind::race: return {FindingKind::race, race_wording, race_hint(&incident)};
     case FaultKind::barrier_divergence:
-      return {
-          FindingKind::barrier_divergence, "",
-          "Every thread must reach the same barrier. Guard the work, and do not return or branch around the barrier."};
+      return {FindingKind::barrier_divergence, "",
+              "All threads must reach the same barrier, and a warp operation's mask must name just the lanes that run "
+              "it. Guard the work, and do not branch around the barrier."};
     case FaultKind::timeout:
       return {FindingKind::timeout, "", "Later steps did not run. If it only needs longer, raise --timeout."};
     case FaultKind::crash: break;
@@ -39,7 +69,8 @@ Finding finding_of(const Recording& recording, const Incident& incident) {
                   .kind = wording.kind,
                   .message = incident.text,
                   .hint = wording.hint,
-                  .bytes = incident.far_bytes};
+                  .bytes = incident.far_bytes,
+                  .minor = incident.kind == FaultKind::harmless_race};
   if (finding.bytes > 0) {
     finding.message = fmt::format("{} B {}{}, first at {}", finding.bytes,
                                   incident.far_bytes_cut_short ? "or more " : "", wording.what, incident.text);
@@ -50,48 +81,32 @@ Finding finding_of(const Recording& recording, const Incident& incident) {
   return finding;
 }
 
-/// If its loads or its stores take at least twice the sectors that their bytes need.
-std::optional<Finding> check_coalescing(const Recording& recording, StepNumber step, const TracedBuffer& buffer) {
-  Finding finding{.step = step,
-                  .kind = FindingKind::uncoalesced,
-                  .allocation = buffer.allocation,
-                  .hint = "A warp's lanes should touch neighbouring bytes, from a multiple of 32 B on."};
-  Int64 most_wasted = 0;
-  for (const AccessKind kind : {AccessKind::load, AccessKind::store}) {
-    const Counts& counts = buffer.global[kind];
-    if (buffer.allocation == ObjectId{} || counts.requests == 0 || counts.cost / 2 < counts.ideal) continue;
-    finding.message += fmt::format("{} {}s take {} sectors where {} would do",
-                                   finding.message.empty() ? recording.name(buffer.allocation) + ":" : ", and",
-                                   name_of(kind), counts.cost, counts.ideal);
-    if (counts.cost - counts.ideal <= most_wasted) continue;
-    most_wasted = counts.cost - counts.ideal;
-    finding.at = kind == AccessKind::load ? buffer.worst_load : buffer.worst_store;
-  }
-  if (finding.message.empty()) return std::nullopt;
-  finding.message += ", most of all at " + describe(finding.at);
-  return finding;
-}
-
-std::optional<Finding> check_banks(const Trace& trace) {
-  const Counts all = trace.shared.total();
-  if (all.cost == all.ideal || trace.lines.empty()) return std::nullopt;
-  const auto conflicts = [](const LineTraffic& line) { return line.shared.total().cost - line.shared.total().ideal; };
-  const SourceLine& worst = std::ranges::max_element(trace.lines, {}, conflicts)->at;
-  return Finding{
-      .step = trace.step,
-      .kind = FindingKind::bank_conflict,
-      .message = fmt::format("shared memory takes {} wavefronts where {} would do, most of all at {}", all.cost,
-                             all.ideal, describe(worst)),
-      .hint =
-          "Lanes touch different words of one bank. For a tile that is read by columns, pad each row by one element.",
-      .at = worst};
-}
-
 }  // namespace
 
-const char* race_hint(bool across_blocks) {
-  return across_blocks ? "Nothing orders blocks. Give each its own bytes, or use atomics."
-                       : "Put a barrier between the two accesses, use atomics, or give each thread its own bytes.";
+std::string race_hint(const Incident* incident) {
+  const char* const usual = "Put a barrier between the two accesses, use atomics, or give each thread its own bytes.";
+  if (incident == nullptr || !incident->other || !incident->by) return usual;
+  const OtherAccess& other = *incident->other;
+  const bool in_one_block = other.by.block == incident->by->block;
+  switch (other.kind) {
+    case RaceKind::lost_update:
+      return "Each thread reads the value and writes it back, and volatile does not make that one step. Use an atomic, "
+             "or a lock with fences.";
+    case RaceKind::narrow_scope: return "Use the atomic without _block, whose scope is the device.";
+    case RaceKind::equal_values: return "With these inputs the order cannot change the result.";
+    case RaceKind::first_read:
+      return "A stale value only costs another try. A volatile or atomic read makes the code free of races.";
+    case RaceKind::volatile_exchange:
+      if (in_one_block && other.by.thread / warp_lanes == incident->by->thread / warp_lanes)
+        return "This works only while the warp runs in step, which GPUs since Volta do not promise. Put __syncwarp() "
+               "between the accesses.";
+      return "The load may see the old value or the new. If it needs the new, put a barrier between them, or a fence "
+             "and a flag.";
+    case RaceKind::conflict: break;
+  }
+  if (in_one_block) return usual;
+  return "No barrier orders blocks. Give each its own bytes, use atomics, or publish the data with __threadfence() and "
+         "then an atomic.";
 }
 
 void name_the_thread(const Recording& recording, const Incident& incident, std::string_view lead, Finding& finding) {
@@ -100,24 +115,36 @@ void name_the_thread(const Recording& recording, const Incident& incident, std::
   finding.at = incident.at;
   finding.block = unflatten(incident.by->block, shape.grid);
   finding.thread = unflatten(incident.by->thread, shape.block);
-  finding.message += fmt::format("{} {} at {}", lead, describe_thread(incident.by->block, incident.by->thread, shape),
-                                 describe(incident.at));
-  if (incident.across_blocks) finding.message += ", after an earlier block";
-  if (incident.other_thread >= 0)
+  finding.access = incident.access;
+  finding.other = incident.other;
+  finding.use = incident.use;
+  const auto thread_at = [&](const ThreadId& by, const SourceLine& at) {
+    return fmt::format("{} at {}", describe_thread(by.block, by.thread, shape), describe(at));
+  };
+  if (const std::optional<OtherAccess>& other = incident.other) {
     finding.message +=
-        ", after thread " + describe_position(unflatten(incident.other_thread, shape.block), shape.block);
+        fmt::format(": the {} of {}, and the {} of {}.{}", name_of(other->access), thread_at(other->by, other->at),
+                    name_of(incident.access), thread_at(*incident.by, incident.at), words_for(other->kind));
+    return;
+  }
+  finding.message += fmt::format("{} {}", lead, thread_at(*incident.by, incident.at));
+  if (incident.use)
+    finding.message += fmt::format("; the value {} at {}", words_for(incident.use->how), describe(incident.use->at));
 }
 
+// A launch has one finding of each kind here, though the simulator tells some of their causes apart.
 std::vector<Finding> kernel_findings(const Recording& recording) {
   std::vector<Finding> findings;
+  std::map<std::pair<StepNumber, FindingKind>, std::size_t> places;
   for (const Incident& incident : recording.incidents) {
-    if (incident.allocation == ObjectId{}) findings.push_back(finding_of(recording, incident));
-  }
-  for (const Trace& trace : recording.traces) {
-    for (const TracedBuffer& buffer : trace.buffers) {
-      if (const auto warning = check_coalescing(recording, trace.step, buffer)) findings.push_back(*warning);
+    if (incident.allocation != ObjectId{}) continue;
+    Finding finding = finding_of(recording, incident);
+    const auto [place, is_new] = places.try_emplace({finding.step, finding.kind}, findings.size());
+    if (is_new) {
+      findings.push_back(std::move(finding));
+    } else if (findings[place->second].minor) {
+      findings[place->second] = std::move(finding);
     }
-    if (const auto warning = check_banks(trace)) findings.push_back(*warning);
   }
   return findings;
 }

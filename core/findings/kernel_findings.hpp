@@ -1,4 +1,4 @@
-// The findings of launches that no layout has a say in: crashes, barriers, shared memory, and wasted traffic.
+// The findings of launches that no layout has a say in: crashes, barriers, and shared and private memory.
 #pragma once
 
 #include "core/recording/recording.hpp"
@@ -7,7 +7,8 @@ namespace bufscope {
 
 [[nodiscard]] std::vector<Finding> kernel_findings(const Recording& recording);
 
-/// Gives the finding the incident's line and thread, and adds them to its message after `lead`.
+/// Gives the finding the incident's line and thread, with its other access or its use, and adds them to its message
+/// after `lead`.
 void name_the_thread(const Recording& recording, const Incident& incident, std::string_view lead, Finding& finding);
 
 // These faults read the same in a buffer and in any other memory.
@@ -15,6 +16,7 @@ inline constexpr const char* misaligned_wording = "accessed at addresses that ar
 inline constexpr const char* misaligned_hint =
     "On a GPU this ends the kernel. Check the pitch, the view's origin and the pointer's type.";
 inline constexpr const char* race_wording = "written by one thread and touched by another, in no order";
-[[nodiscard]] const char* race_hint(bool across_blocks);
+/// The incident may be null.
+[[nodiscard]] std::string race_hint(const Incident* incident);
 
 }  // namespace bufscope

@@ -34,6 +34,8 @@ class Evidence {
     return bytes;
   }
 
+  [[nodiscard]] ByteMask padding_read() const { return (suspect(effects.read) & inside) - data; }
+
   [[nodiscard]] ByteMask left_unwritten() const {
     ByteMask bytes = load({});
     if (std::ranges::count(all_at(recording.incidents, effects.step), FaultKind::crash, &Incident::kind) > 0)
@@ -62,13 +64,16 @@ struct MemoryRule {
   const char* what;
   std::optional<FaultKind> fault;
   ByteMask (*bytes)(const Evidence&);
+  bool is_minor = false;  ///< A warning, which holds only where the rule before it finds nothing.
 };
 
 constexpr auto memory_rules = std::to_array<MemoryRule>({
     {FindingKind::padding_write, "written into row padding", FaultKind::write,
      [](const Evidence& e) { return (e.suspect(e.effects.written) & e.inside) - e.elements; }},
     {FindingKind::padding_read, "read from row padding", FaultKind::read,
-     [](const Evidence& e) { return (e.suspect(e.effects.read) & e.inside) - e.data; }},
+     [](const Evidence& e) { return e.padding_read() - e.load(e.effects.dropped); }},
+    {FindingKind::padding_read, "read from row padding and dropped", FaultKind::read,
+     [](const Evidence& e) { return e.padding_read(); }, true},
     {FindingKind::out_of_bounds_write, "written outside the allocation", FaultKind::write,
      [](const Evidence& e) { return e.suspect(e.effects.written) - e.inside; }},
     {FindingKind::out_of_bounds_read, "read outside the allocation", FaultKind::read,
@@ -84,11 +89,16 @@ constexpr auto memory_rules = std::to_array<MemoryRule>({
      [](const Evidence& e) { return e.load(e.effects.misaligned); }},
     {FindingKind::race, race_wording, FaultKind::race,
      [](const Evidence& e) { return e.load(e.effects.raced) & e.data; }},
+    {FindingKind::race, race_wording, FaultKind::harmless_race,
+     [](const Evidence& e) { return e.load(e.effects.raced_harmlessly) & e.data; }, true},
 });
 
-const MemoryRule* rule_for(FindingKind kind) {
-  const auto* found = std::ranges::find(memory_rules, kind, &MemoryRule::kind);
-  return found == memory_rules.end() ? nullptr : found;
+const MemoryRule* rule_for(FindingKind kind, bool is_minor = false) {
+  const MemoryRule* found = nullptr;
+  for (const MemoryRule& rule : memory_rules) {
+    if (rule.kind == kind && (is_minor || !rule.is_minor)) found = &rule;
+  }
+  return found;
 }
 
 Int64 rows_touched(const ByteMask& bytes, const RecordedObject& allocation) {
@@ -102,10 +112,10 @@ Int64 rows_touched(const ByteMask& bytes, const RecordedObject& allocation) {
   return rows;
 }
 
-const Incident* find_incident(const Evidence& evidence, const MemoryRule& rule,
+const Incident* find_incident(const Evidence& evidence, std::optional<FaultKind> fault,
                               const std::function<bool(const Incident&)>& is_wanted) {
   for (const Incident& incident : all_at(evidence.recording.incidents, evidence.effects.step)) {
-    if (incident.allocation == evidence.allocation.id && incident.kind == rule.fault && is_wanted(incident))
+    if (incident.allocation == evidence.allocation.id && incident.kind == fault && is_wanted(incident))
       return &incident;
   }
   return nullptr;
@@ -115,7 +125,16 @@ const Incident* find_incident(const Evidence& evidence, const MemoryRule& rule,
 const Incident* strays_of(const Evidence& evidence, const MemoryRule& rule) {
   const bool counts = rule.kind == FindingKind::out_of_bounds_read || rule.kind == FindingKind::out_of_bounds_write ||
                       rule.kind == FindingKind::misaligned_access;
-  return find_incident(evidence, rule, [&](const Incident& incident) { return counts && incident.far_bytes > 0; });
+  return find_incident(evidence, rule.fault,
+                       [&](const Incident& incident) { return counts && incident.far_bytes > 0; });
+}
+
+/// For a read, the one that knows where the value was used, if there is one.
+const Incident* witness_at(const Evidence& evidence, const MemoryRule& rule, Int64 offset) {
+  const auto is_there = [&](const Incident& incident) { return incident.offset == offset; };
+  const Incident* used =
+      rule.kind == FindingKind::padding_read ? find_incident(evidence, FaultKind::used_read, is_there) : nullptr;
+  return used != nullptr ? used : find_incident(evidence, rule.fault, is_there);
 }
 
 std::string hint_for(const Evidence& evidence, const MemoryRule& rule, const Incident* witness) {
@@ -123,6 +142,9 @@ std::string hint_for(const Evidence& evidence, const MemoryRule& rule, const Inc
   if (effects.unwatched_from != 0)
     return fmt::format("A launch from step {} on did this without being given the buffer. A run on sim can name it.",
                        effects.unwatched_from);
+  if (rule.kind == FindingKind::padding_read && rule.is_minor)
+    return "No result depends on these bytes, as when a vector passes the end of a row. With a tight pitch, the last "
+           "row's would lie out of bounds.";
   switch (rule.kind) {
     case FindingKind::padding_read:
     case FindingKind::out_of_bounds_read: return cause_of_stray_reads(evidence.recording, effects);
@@ -134,7 +156,7 @@ std::string hint_for(const Evidence& evidence, const MemoryRule& rule, const Inc
                    "key set."
                  : "No fill and no earlier write set these bytes, or they are a must_write output's old contents.";
     case FindingKind::misaligned_access: return misaligned_hint;
-    case FindingKind::race: return race_hint(witness != nullptr && witness->across_blocks);
+    case FindingKind::race: return race_hint(witness);
     default: return cause_of_stray_writes(evidence.recording, effects);
   }
 }
@@ -149,13 +171,14 @@ std::optional<Finding> apply(const MemoryRule& rule, const Evidence& evidence) {
 
   const Int64 offset =
       strays != nullptr ? strays->offset : bytes.find(true, 0, bytes.size()) - allocation.footprint.front_bytes;
-  const Incident* witness = find_incident(evidence, rule, [&](const Incident& one) { return one.offset == offset; });
+  const Incident* witness = witness_at(evidence, rule, offset);
   Finding finding{.step = step,
                   .kind = rule.kind,
                   .allocation = allocation.id,
                   .hint = hint_for(evidence, rule, witness),
                   .bytes = count,
-                  .first = allocation.layout->locate(offset)};
+                  .first = allocation.layout->locate(offset),
+                  .minor = rule.is_minor};
   // Where the padding held no poison, a real device hides a write of the value that was there.
   const bool may_be_more = rule.kind == FindingKind::padding_write && allocation.basis != LayoutBasis::stated &&
                            evidence.recording.trace_at(step) == nullptr;
@@ -213,7 +236,13 @@ std::vector<Finding> memory_findings(const Recording& recording, ObjectId only) 
   for (const Effects& effects : recording.effects) {
     if (!is_wanted(effects.allocation)) continue;
     const Evidence evidence(recording, effects);
-    for (const MemoryRule& rule : memory_rules) keep(apply(rule, evidence));
+    std::optional<FindingKind> last_found;
+    for (const MemoryRule& rule : memory_rules) {
+      if (last_found == rule.kind) continue;
+      std::optional<Finding> finding = apply(rule, evidence);
+      if (finding) last_found = rule.kind;
+      keep(std::move(finding));
+    }
   }
   for (const Comparison& comparison : recording.comparisons) {
     if (!comparison.bytes.empty() && is_wanted(comparison.object)) keep(mismatch_in(recording, comparison));
@@ -232,13 +261,15 @@ bool depends_on_the_layout(FindingKind kind) {
   return rule_for(kind) != nullptr || kind == FindingKind::mismatch || kind == FindingKind::index_overflow;
 }
 
-ByteMask bytes_at_fault(const Recording& recording, const Effects& effects, FindingKind kind) {
+ByteMask bytes_at_fault(const Recording& recording, const Effects& effects, const Finding& finding) {
   const Evidence evidence(recording, effects);
-  return rule_for(kind) == nullptr ? evidence.load({}) : rule_for(kind)->bytes(evidence);
+  const MemoryRule* rule = rule_for(finding.kind, finding.minor);
+  return rule == nullptr ? evidence.load({}) : rule->bytes(evidence);
 }
 
-std::optional<FaultKind> fault_behind(FindingKind kind) {
-  return rule_for(kind) == nullptr ? std::nullopt : rule_for(kind)->fault;
+std::optional<FaultKind> fault_behind(const Finding& finding) {
+  const MemoryRule* rule = rule_for(finding.kind, finding.minor);
+  return rule == nullptr ? std::nullopt : rule->fault;
 }
 
 }  // namespace bufscope

@@ -12,9 +12,9 @@ namespace bufscope {
 [[nodiscard]] bool depends_on_the_layout(FindingKind kind);
 
 /// The bytes that make a finding of that kind; empty if there is none.
-[[nodiscard]] ByteMask bytes_at_fault(const Recording& recording, const Effects& effects, FindingKind kind);
+[[nodiscard]] ByteMask bytes_at_fault(const Recording& recording, const Effects& effects, const Finding& finding);
 
 /// What a thread does to cause it. Nothing for a kind that no one thread causes.
-[[nodiscard]] std::optional<FaultKind> fault_behind(FindingKind kind);
+[[nodiscard]] std::optional<FaultKind> fault_behind(const Finding& finding);
 
 }  // namespace bufscope

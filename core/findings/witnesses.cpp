@@ -44,7 +44,7 @@ std::vector<Incident> find_missing_witnesses(const SharedRecording& recording, O
   std::vector<Incident> found;
   int replays = 0;
   for (const Finding& finding : recording->findings) {
-    const std::optional<FaultKind> fault = fault_behind(finding.kind);
+    const std::optional<FaultKind> fault = fault_behind(finding);
     if (finding.allocation != allocation || !fault || finding.thread || recording->trace_at(finding.step) == nullptr)
       continue;
     if (++replays > max_replays) break;

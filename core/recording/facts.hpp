@@ -27,10 +27,26 @@ struct Effects {
   StoredBytes written;
   StoredBytes poisoned;  ///< Written with values that followed the poison.
   StoredBytes read;
-  StoredBytes undefined;  ///< Read before anything had written them.
+  StoredBytes undefined;  ///< Read before anything had written them, for a value that mattered.
+  StoredBytes dropped;    ///< Read for values that were followed, and never mattered.
   StoredBytes raced;
+  StoredBytes raced_harmlessly;
   StoredBytes misaligned;
   StepNumber unwatched_from = 0;  ///< If any launch from that step on may have made the writes.
+};
+
+/// The earlier access of a race.
+struct OtherAccess {
+  RaceKind kind = RaceKind::conflict;
+  AccessKind access = AccessKind::load;
+  SourceLine at;
+  ThreadId by;
+};
+
+/// Where a value that was read came to matter.
+struct UseOfValue {
+  ValueUse how = ValueUse::branch;
+  SourceLine at;
 };
 
 /// Something that a thread was seen doing, or the end of a kernel.
@@ -44,8 +60,9 @@ struct Incident {
   std::string text;  ///< Without an allocation: which memory it was, or what happened.
   SourceLine at;
   std::optional<ThreadId> by;
-  int other_thread = -1;  ///< In a race, where it is known to be in the same block.
-  bool across_blocks = false;
+  AccessKind access = AccessKind::load;
+  std::optional<OtherAccess> other;
+  std::optional<UseOfValue> use;
 };
 
 struct Comparison {

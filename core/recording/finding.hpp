@@ -24,9 +24,12 @@ struct Finding {
   Int64 count = 0;               ///< For a leak: the references or objects that are left. For a call: its repeats.
   SourceLine at;                 ///< In the kernel.
   std::optional<Dim3> block;
-  std::optional<Dim3> thread;  ///< The one that touched the first byte.
-  bool minor = false;          ///< A warning, whatever its kind.
-  std::string site;            ///< In the host program.
+  std::optional<Dim3> thread;            ///< The one that touched the first byte.
+  AccessKind access = AccessKind::load;  ///< That thread's, in a race.
+  std::optional<OtherAccess> other;
+  std::optional<UseOfValue> use;
+  bool minor = false;  ///< A warning, whatever its kind.
+  std::string site;    ///< In the host program.
   std::vector<CitedCall> cited;
   std::vector<ObjectId> kept;  ///< The first few that only this leak keeps alive.
 

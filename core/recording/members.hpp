@@ -57,6 +57,10 @@ BUFSCOPE_PART(Counts, requests, cost, ideal, bytes, cache_lines)
 BUFSCOPE_PART(Traffic, load, store, atomic)
 BUFSCOPE_PART(LineTraffic, at, instructions, lanes, global, shared)
 BUFSCOPE_PART(Branch, id, at, on, off, visits, divergent, lanes, lanes_on)
+BUFSCOPE_PART(LanePattern, size_bytes, stride_bytes, offset_bytes, run, lanes)
+BUFSCOPE_PART(WorstRequest, at, pattern)
+BUFSCOPE_PART(OtherAccess, kind, access, at, by)
+BUFSCOPE_PART(UseOfValue, how, at)
 BUFSCOPE_PART(TracedBuffer, allocation, address, global, reach, worst_load, worst_store)
 BUFSCOPE_PART(StridedRuns, first, run_bytes, stride_bytes, count)
 BUFSCOPE_PART(StoredBytes, runs, bits, first_word)
@@ -89,12 +93,12 @@ BUFSCOPE_TABLE(Tiling, "tilings", step, variant, operands, extent, tile, lanes, 
                active, moved_bytes)
 BUFSCOPE_TABLE(Timing, "timings", step, samples_ms, bitmap_ms, compile_ms, upload_ms, download_ms)
 BUFSCOPE_TABLE(Compilation, "compilations", step, compiler, log)
-BUFSCOPE_TABLE(Trace, "traces", step, global, shared, buffers, lines, branches, printed, ptx, ptx_name, entry, shape,
-               parameters, local_bytes, variables, blocks_per_group, independent)
-BUFSCOPE_TABLE(Effects, "effects", step, allocation, given, outputs, written, poisoned, read, undefined, raced,
-               misaligned, unwatched_from)
+BUFSCOPE_TABLE(Trace, "traces", step, global, shared, worst_shared, buffers, lines, branches, printed, ptx, ptx_name,
+               entry, shape, parameters, local_bytes, variables, blocks_per_group, independent)
+BUFSCOPE_TABLE(Effects, "effects", step, allocation, given, outputs, written, poisoned, read, undefined, dropped, raced,
+               raced_harmlessly, misaligned, unwatched_from)
 BUFSCOPE_TABLE(Incident, "incidents", step, kind, allocation, offset, far_bytes, far_bytes_cut_short, text, at, by,
-               other_thread, across_blocks)
+               access, other, use)
 BUFSCOPE_TABLE(Comparison, "comparisons", step, object, reference, compared, differing, largest_error, detail, bytes,
                some_unwritten)
 BUFSCOPE_TABLE(Allowance, "allowances", step, kind)
@@ -106,8 +110,8 @@ BUFSCOPE_TABLE(Finding, "saved_findings", step, kind, allocation, object, messag
 
 /// These are stored by their names.
 template <class T>
-concept IsNamed = std::same_as<T, FindingKind> || std::same_as<T, FaultKind> || std::same_as<T, ElementType> ||
-    std::same_as<T, EmbeddedFile::Role> || std::same_as<T, Sweep::State>;
+concept IsNamed = std::same_as<T, FindingKind> || std::same_as<T, FaultKind> || std::same_as<T, AccessKind> ||
+    std::same_as<T, ElementType> || std::same_as<T, EmbeddedFile::Role> || std::same_as<T, Sweep::State>;
 
 NLOHMANN_JSON_SERIALIZE_ENUM(EmbeddedFile::Role, {{EmbeddedFile::Role::source, "source"},
                                                   {EmbeddedFile::Role::experiment, "experiment"},
@@ -123,10 +127,24 @@ NLOHMANN_JSON_SERIALIZE_ENUM(FaultKind, {{FaultKind::crash, "crash"},
                                          {FaultKind::timeout, "timeout"},
                                          {FaultKind::read, "read"},
                                          {FaultKind::write, "write"},
+                                         {FaultKind::used_read, "used read"},
                                          {FaultKind::undefined_read, "undefined read"},
                                          {FaultKind::misaligned, "misaligned"},
                                          {FaultKind::race, "race"},
+                                         {FaultKind::harmless_race, "harmless race"},
                                          {FaultKind::barrier_divergence, "barrier divergence"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(AccessKind,
+                             {{AccessKind::load, "load"}, {AccessKind::store, "store"}, {AccessKind::atomic, "atomic"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(RaceKind, {{RaceKind::conflict, "conflict"},
+                                        {RaceKind::lost_update, "lost update"},
+                                        {RaceKind::narrow_scope, "narrow scope"},
+                                        {RaceKind::equal_values, "equal values"},
+                                        {RaceKind::first_read, "first read"},
+                                        {RaceKind::volatile_exchange, "volatile exchange"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(ValueUse, {{ValueUse::branch, "branch"},
+                                        {ValueUse::address, "address"},
+                                        {ValueUse::global_memory, "global memory"},
+                                        {ValueUse::printed, "printed"}})
 
 inline void to_json(Json& json, const Extent<2>& value) { json = {{"height", value[0]}, {"width", value[1]}}; }
 inline void from_json(const Json& json, Extent<2>& value) {

@@ -96,25 +96,30 @@ class RowChecks {
   }
   [[nodiscard]] bool is_possible(const Timing& row) const { return !row.samples_ms.empty(); }
   [[nodiscard]] bool is_possible(const Compilation& row) const { return all_.launch_at(row.step) != nullptr; }
+  [[nodiscard]] static bool is_possible(const LanePattern& pattern) {
+    return between(0, warp_lanes, pattern.size_bytes, pattern.run, pattern.lanes);
+  }
   [[nodiscard]] bool is_possible(const Trace& row) const {
     const auto is_known = [&](const TracedBuffer& buffer) {
-      return buffer.allocation == ObjectId{} || is_allocation(buffer.allocation);
+      return (buffer.allocation == ObjectId{} || is_allocation(buffer.allocation)) &&
+             is_possible(buffer.worst_load.pattern) && is_possible(buffer.worst_store.pattern);
     };
     return all_.launch_at(row.step) != nullptr && between(1, max_allocation_bytes, row.blocks_per_group) &&
            volume_within(row.shape.grid, max_simulated_blocks) && volume_within(row.shape.block, 1024) &&
-           std::ranges::all_of(row.buffers, is_known);
+           is_possible(row.worst_shared.pattern) && std::ranges::all_of(row.buffers, is_known);
   }
   [[nodiscard]] bool is_possible(const Effects& row) const {
     const auto is_part = [&](ObjectId id) { return is_buffer(id) && all_.object(id).allocation == row.allocation; };
     const auto lies_in_it = [&](const StoredBytes& bytes) { return fits(bytes, row.allocation); };
     return is_step(row.step) && is_allocation(row.allocation) && has_contents(all_.object(row.allocation)) &&
            std::ranges::all_of(row.given, is_part) && std::ranges::all_of(row.outputs, is_part) &&
-           std::ranges::all_of(
-               std::array{row.written, row.poisoned, row.read, row.undefined, row.raced, row.misaligned}, lies_in_it);
+           std::ranges::all_of(std::array{row.written, row.poisoned, row.read, row.undefined, row.dropped, row.raced,
+                                          row.raced_harmlessly, row.misaligned},
+                               lies_in_it);
   }
   [[nodiscard]] bool is_possible(const Incident& row) const {
     return is_step(row.step) && (row.allocation == ObjectId{} || is_allocation(row.allocation)) &&
-           (!row.by || all_.trace_at(row.step) != nullptr) &&
+           (!row.by || all_.trace_at(row.step) != nullptr) && (!row.other || row.by) &&
            between(-4 * max_allocation_bytes, 4 * max_allocation_bytes, row.offset, row.far_bytes);
   }
   [[nodiscard]] bool is_possible(const Comparison& row) const {

@@ -34,14 +34,20 @@ struct Branch {
   bool operator==(const Branch&) const = default;
 };
 
+/// The instruction that wastes the most sectors or wavefronts, and how its lanes lie.
+struct WorstRequest {
+  SourceLine at;
+  LanePattern pattern;
+};
+
 /// Memory that a launch touched.
 struct TracedBuffer {
   ObjectId allocation{};  ///< None for a built-in kernel's bitmap.
   std::uint64_t address = 0;
   Traffic global;
-  ContentsId reach{};     ///< For each group of blocks, the first offset that it touched and one past the last.
-  SourceLine worst_load;  ///< This and the next are the lines that waste the most sectors.
-  SourceLine worst_store;
+  ContentsId reach{};  ///< For each group of blocks, the first offset that it touched and one past the last.
+  WorstRequest worst_load;
+  WorstRequest worst_store;
 };
 
 /// What the simulator counted in a launch, and what it needs to run any block of it again.
@@ -49,6 +55,7 @@ struct Trace {
   StepNumber step = 0;
   Traffic global;  ///< Without a built-in kernel's reads of its bitmap.
   Traffic shared;
+  WorstRequest worst_shared;
   std::vector<TracedBuffer> buffers;
   std::vector<LineTraffic> lines;
   std::vector<Branch> branches;

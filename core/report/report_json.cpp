@@ -128,6 +128,16 @@ OrderedJson finding_json(const Recording& recording, const Finding& finding) {
   if (finding.first) json["first"] = {{"row", finding.first->row}, {"byte", finding.first->byte}};
   if (finding.at.line > 0) json.update({{"file", finding.at.file}, {"line", finding.at.line}});
   if (finding.block && finding.thread) json.update({{"block", *finding.block}, {"thread", *finding.thread}});
+  if (const std::optional<OtherAccess>& other = finding.other) {
+    const LaunchShape& shape = recording.trace_at(finding.step)->shape;
+    json["access"] = name_of(finding.access);
+    json["other"] = {{"file", other->at.file},
+                     {"line", other->at.line},
+                     {"block", unflatten(other->by.block, shape.grid)},
+                     {"thread", unflatten(other->by.thread, shape.block)},
+                     {"access", name_of(other->access)}};
+  }
+  if (finding.use) json["used"] = {{"file", finding.use->at.file}, {"line", finding.use->at.line}};
   if (finding.kind == FindingKind::leak && finding.allocation != ObjectId{}) {
     json["count"] = finding.count;
     json["object"] = recording.object(finding.allocation).type;

@@ -21,8 +21,45 @@ struct SourceLine {
 enum class AccessKind { load, store, atomic };
 inline constexpr std::array all_access_kinds{AccessKind::load, AccessKind::store, AccessKind::atomic};
 
-/// What a thread was seen doing. A read or a write is noted where it may be a stray one.
-enum class FaultKind { read, write, undefined_read, misaligned, race, barrier_divergence, crash, timeout };
+/// What a thread was seen doing. A value matters when it has one of the uses below.
+enum class FaultKind {
+  read,  ///< This and the next are noted where they may be stray ones.
+  write,
+  used_read,       ///< A read of row padding whose value mattered.
+  undefined_read,  ///< A read of an undefined value that mattered.
+  misaligned,
+  race,
+  harmless_race,
+  barrier_divergence,
+  crash,
+  timeout
+};
+
+enum class ValueUse { branch, address, global_memory, printed };
+
+/// What is wrong with two accesses that nothing puts in order.
+enum class RaceKind {
+  conflict,
+  lost_update,
+  narrow_scope,  ///< One is atomic within its block only, and the other is in another block.
+  equal_values,
+  first_read,  ///< A plain read whose value an atomic checks afterwards.
+  volatile_exchange
+};
+
+[[nodiscard]] constexpr bool is_harmless(RaceKind kind) {
+  return kind == RaceKind::equal_values || kind == RaceKind::first_read || kind == RaceKind::volatile_exchange;
+}
+
+/// How the lanes of one request lie in memory.
+struct LanePattern {
+  Int64 size_bytes = 0;    ///< Of each lane's access.
+  Int64 stride_bytes = 0;  ///< From the first lane to the second.
+  Int64 offset_bytes = 0;  ///< Of the first lane, past a multiple of 32 B.
+  int run = 0;             ///< How many lanes keep to that stride, from the first on.
+  int lanes = 0;
+  bool operator==(const LanePattern&) const = default;
+};
 
 /// Sums over requests. A request is one warp-wide access with at least one active lane.
 struct Counts {

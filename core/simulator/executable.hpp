@@ -41,14 +41,29 @@ struct Register {
 /// It writes registers only in the lanes that it is given.
 using Handler = void (*)(const Op&, Warp&, Lanes);
 
+/// Which bits of an op's result are undefined, when some of its sources' are.
+enum class Flow : std::uint8_t {
+  none,     ///< It has no result.
+  access,   ///< Op::extra is its Site.
+  whole,    ///< All of them.
+  upward,   ///< Those from the lowest undefined one up, as in a sum.
+  product,  ///< The same, but none if a factor is a defined zero.
+  bitwise,  ///< Each depends on at most one bit of each source.
+  shifted,  ///< The same for the first source. The others say how to move its bits.
+  merged    ///< The same for the first two sources.
+};
+
 /// One step of an instruction.
 struct Op {
   Handler run = nullptr;
   Slot result = 0;
   std::array<Slot, 4> sources{};
   int extra = 0;
-  bool guarded = false;     ///< By `fixed::guard`.
-  Handler inner = nullptr;  ///< What `run` wraps, if it does.
+  bool guarded = false;  ///< By `fixed::guard`.
+  Flow flow = Flow::none;
+  std::uint8_t result_bits = 32;
+  std::array<std::uint8_t, 4> source_bits{};  ///< 0 for a source that it does not have.
+  Handler inner = nullptr;                    ///< What `run` wraps, if it does.
 };
 
 /// Registers that every kernel has. Lanes that wait for others leave their operands in the staged ones, since they may
@@ -62,8 +77,14 @@ inline constexpr Register staged_limit{512};
 inline constexpr Register staged_flag{640};
 inline constexpr Register staged_result{768};
 inline constexpr Register staged_value{896, true};
-inline constexpr Slot end = 1152;
+/// An op is tried out in these, to see what its undefined bits change.
+inline constexpr std::array<Slot, 4> trial_sources{1152, 1408, 1664, 1920};
+inline constexpr Slot trial_result = 2176;
+inline constexpr Slot end = 2432;
 }  // namespace fixed
+
+/// As far as the checks tell atomics apart. `extreme` is a minimum or a maximum.
+enum class AtomicKind : std::uint8_t { other, exchange, compare_and_swap, extreme };
 
 /// An instruction that accesses memory.
 struct Site {
@@ -74,11 +95,18 @@ struct Site {
   Slot address = 0;
   Address offset = 0;
   std::array<Slot, 8> elements{};  ///< The first element of a load goes to Op::result instead.
+  bool sign_extends = false;
   bool is_volatile = false;
   bool strong = false;  ///< Atomic, or with a memory order.
   bool releases = false;
-  bool ignores_old = false;  ///< An atomic whose new value does not depend on the old.
-  int line = 0;              ///< In Executable::lines.
+  bool bypasses_cache = false;  ///< It goes past its multiprocessor's own cache, as a volatile access does.
+  bool block_scope = false;     ///< It is strong only towards threads of its own block.
+  AtomicKind atomic = AtomicKind::other;
+  int line = 0;  ///< In Executable::lines.
+
+  [[nodiscard]] int element_bytes() const { return size / count; }
+  /// Whether threads may signal to each other with it.
+  [[nodiscard]] bool is_coherent() const { return strong || is_volatile || bypasses_cache; }
 };
 
 /// A part of a routine's frame in local memory.
@@ -120,10 +148,12 @@ inline constexpr int all_true = 4;
 inline constexpr int any_true = 8;
 }  // namespace barrier
 
+enum class StackByte : std::uint8_t { no_variable, unwritten, written };
+
 struct Routine {
   int first_block = 0;
-  Register frame;  ///< The address of its frame.
-  Int64 frame_bytes = 0;
+  Register frame;                       ///< The address of its frame.
+  std::vector<StackByte> frame_states;  ///< One for each byte of its frame, as a call finds it.
   std::vector<FramePart> parameters;
   std::vector<FramePart> results;
   std::vector<Register> registers;
@@ -181,7 +211,7 @@ struct Executable {
   std::vector<SourceLine> lines;
   Int64 parameter_bytes = 0;
   Int64 max_block_threads = max_threads;
-  bool has_fences = false;
+  bool is_opencl = false;
 };
 
 /// Source files whose names start with this are libraries'. Their inlined code counts for the line that called it.

@@ -82,4 +82,18 @@ Counts wavefronts(const Addresses& addresses, Lanes lanes, int size) {
   return counts;
 }
 
+LanePattern pattern_of(const Addresses& addresses, Lanes lanes, int size) {
+  std::vector<Address> active;
+  for_each_lane(lanes, [&](int lane) { active.push_back(addresses[lane]); });
+  LanePattern pattern{.size_bytes = size,
+                      .stride_bytes = active.size() > 1 ? static_cast<Int64>(active[1] - active[0]) : size,
+                      .offset_bytes = static_cast<Int64>(active[0] % sector_bytes),
+                      .run = 1,
+                      .lanes = std::popcount(lanes)};
+  while (pattern.run < pattern.lanes &&
+         static_cast<Int64>(active[pattern.run] - active[pattern.run - 1]) == pattern.stride_bytes)
+    ++pattern.run;
+  return pattern;
+}
+
 }  // namespace bufscope::sim

@@ -42,4 +42,6 @@ class SpanAccesses {
 /// the warp at a time.
 [[nodiscard]] Counts wavefronts(const Addresses& addresses, Lanes lanes, int size);
 
+[[nodiscard]] LanePattern pattern_of(const Addresses& addresses, Lanes lanes, int size);
+
 }  // namespace bufscope::sim

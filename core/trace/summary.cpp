@@ -30,6 +30,24 @@ Branch branch_at(const Executable& kernel, int id, const BlockCounts& counts) {
           taken ? counts.lanes_taken : counts.lanes - counts.lanes_taken};
 }
 
+/// Keeps the instruction that wastes the most.
+class WorstOf {
+ public:
+  WorstOf(const Executable& kernel, WorstRequest& worst) : kernel_(kernel), worst_(worst) {}
+
+  void consider(const Site& site, const SiteTraffic& traffic) {
+    const Int64 wasted = traffic.counts.cost - traffic.counts.ideal;
+    if (wasted <= most_wasted_) return;
+    most_wasted_ = wasted;
+    worst_ = {kernel_.lines[site.line], traffic.wasteful};
+  }
+
+ private:
+  const Executable& kernel_;
+  WorstRequest& worst_;
+  Int64 most_wasted_ = 0;
+};
+
 }  // namespace
 
 Trace summarise(const Executable& kernel, const Outcome& outcome) {
@@ -45,12 +63,14 @@ Trace summarise(const Executable& kernel, const Outcome& outcome) {
     if (counts.visits > 0 && kernel.blocks[id].end == BasicBlock::End::branch)
       trace.branches.push_back(branch_at(kernel, id, counts));
   }
+  WorstOf shared_requests(kernel, trace.worst_shared);
   for (std::size_t i = 0; i < kernel.sites.size(); ++i) {
     const Site& site = kernel.sites[i];
     for (Traffic* global : {&trace.global, &trace.lines[site.line].global})
       (*global)[site.kind] += outcome.sites[i].global;
     for (Traffic* shared : {&trace.shared, &trace.lines[site.line].shared})
-      (*shared)[site.kind] += outcome.sites[i].shared;
+      (*shared)[site.kind] += outcome.sites[i].shared.counts;
+    shared_requests.consider(site, outcome.sites[i].shared);
   }
   std::erase_if(trace.lines, [](const LineTraffic& line) { return line.instructions == 0; });
   const auto place = [](const auto& what) { return std::tie(what.at.file, what.at.line); };
@@ -61,14 +81,13 @@ Trace summarise(const Executable& kernel, const Outcome& outcome) {
 
 TracedBuffer summarise(const Executable& kernel, const Touched& touched) {
   TracedBuffer buffer{.address = touched.allocation->address};
-  std::map<AccessKind, Int64> most_wasted;
-  for (const auto& [number, counts] : touched.by_site) {
+  WorstOf loads(kernel, buffer.worst_load);
+  WorstOf stores(kernel, buffer.worst_store);
+  for (const auto& [number, traffic] : touched.by_site) {
     const Site& site = kernel.sites[number];
-    buffer.global[site.kind] += counts;
-    if (counts.cost - counts.ideal <= most_wasted[site.kind]) continue;
-    most_wasted[site.kind] = counts.cost - counts.ideal;
-    if (site.kind == AccessKind::load) buffer.worst_load = kernel.lines[site.line];
-    if (site.kind == AccessKind::store) buffer.worst_store = kernel.lines[site.line];
+    buffer.global[site.kind] += traffic.counts;
+    if (site.kind == AccessKind::load) loads.consider(site, traffic);
+    if (site.kind == AccessKind::store) stores.consider(site, traffic);
   }
   return buffer;
 }

@@ -47,7 +47,7 @@ TEST_F(Safety, ARecordingCannotNameALocalFileAsItsContents) {
   scratch.write("run.bufscope", contents_of(source_folder / "tests/data/format-1/sample.bufscope"));
   SQLite::Database(recording.string(), SQLite::OPEN_READWRITE)
       .exec(fmt::format(
-          R"(UPDATE contents SET json = '{{"id": 2, "size_bytes": 10, "chunks": [], "outside_file": "{}", "outside_offset": 0}}' WHERE id = 2)",
+          R"(UPDATE contents SET json = json_set(json, '$.size_bytes', 10, '$.chunks', json('[]'), '$.outside_file', '{}'))",
           scratch.write("secret.txt", "top secret").string()));
   const Finished page = run_command({BUFSCOPE_CLI, "report", "--html", recording});
   EXPECT_EQ(page.status, 2);

@@ -1,8 +1,6 @@
 #include <numeric>
 
-#include "tests/cuda/toolkit.hpp"
-#include "tests/simulator/harness.hpp"
-#include "tests/support/command.hpp"
+#include "tests/simulator/each_compiler.hpp"
 
 namespace bufscope::test {
 namespace {
@@ -23,27 +21,6 @@ std::vector<double> row_of(const std::function<int(int)>& value) {
   for (int t = 0; t < 64; ++t) values[t] = value(t);
   return values;
 }
-
-/// CUDA through clang, which needs no toolkit, and through NVIDIA's compilers, whose PTX differs.
-class EachCompiler : public NeedsToolkit, public testing::WithParamInterface<std::string> {
- protected:
-  void SetUp() override {
-    if (GetParam() == "toolkit") NeedsToolkit::SetUp();
-  }
-
-  static SharedRecording run_cuda(const std::string& source, std::string_view launch,
-                                  std::string_view more_buffers = {}) {
-    if (GetParam() == "toolkit") return run_kernel("k.cu", source, launch, more_buffers);
-    const Scratch scratch;
-    const std::string header = BUFSCOPE_SOURCE_DIR "/tests/simulator/plain_cuda.h";
-    const Finished clang =
-        run_command({"clang-15", "-std=c++17", "-O2", "-w", "--cuda-device-only", "--cuda-gpu-arch=sm_75", "-nocudainc",
-                     "-nocudalib", "-Xclang", "-target-feature", "-Xclang", "+ptx64", "-include", header, "-S", "-o",
-                     "-", scratch.write("k.cu", source)});
-    EXPECT_EQ(clang.status, 0) << clang.err;
-    return run_kernel("k.ptx", clang.out, launch, more_buffers);
-  }
-};
 
 INSTANTIATE_TEST_SUITE_P(CudaOnSim, EachCompiler, testing::Values("clang", "toolkit"),
                          [](const auto& compiler) { return compiler.param; });

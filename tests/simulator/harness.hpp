@@ -3,6 +3,7 @@
 
 #include "core/simulator/runtime/loaded_module.hpp"
 #include "core/simulator/runtime/simulation.hpp"
+#include "core/support/text.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 #include "tests/support/scratch.hpp"
@@ -52,6 +53,17 @@ inline SharedRecording run_kernel(const std::string& file, std::string_view sour
           R"({{"allocate": "a", "width": 64, "height": 4, "type": "i32", "pitch": 512, "fill": 0}}, {} {{"launch": "k", "source": "{}", {}}})",
           more_buffers, file, launch),
       scratch.path());
+}
+
+/// The findings but for wasted traffic, such as "race a, warning padding-read a".
+inline std::string verdict_of(const Recording& recording) {
+  const std::vector<std::string> names = findings_of(recording);
+  std::vector<std::string> kept;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const Finding& finding = recording.findings[i];
+    if (is_error(finding.kind)) kept.push_back((finding.is_error() ? "" : "warning ") + names[i]);
+  }
+  return join(kept, ", ");
 }
 
 }  // namespace bufscope::test

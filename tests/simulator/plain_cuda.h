@@ -52,16 +52,23 @@ INTRINSIC void __syncwarp(unsigned mask = ~0U) { __nvvm_bar_warp_sync(mask); }
 INTRINSIC int __syncthreads_and(int flag) { return __nvvm_bar0_and(flag); }
 INTRINSIC int __syncthreads_or(int flag) { return __nvvm_bar0_or(flag); }
 INTRINSIC void __threadfence() { __nvvm_membar_gl(); }
+INTRINSIC void __threadfence_block() { __nvvm_membar_cta(); }
 INTRINSIC int __any_sync(unsigned mask, int flag) { return __nvvm_vote_any_sync(mask, flag); }
 INTRINSIC int __all_sync(unsigned mask, int flag) { return __nvvm_vote_all_sync(mask, flag); }
 INTRINSIC unsigned __ballot_sync(unsigned mask, int flag) { return __nvvm_vote_ballot_sync(mask, flag); }
 INTRINSIC int __shfl_sync(unsigned mask, int value, int lane) {
   return __nvvm_shfl_sync_idx_i32(mask, value, lane, 31);
 }
+INTRINSIC int __shfl_down_sync(unsigned mask, int value, int by) {
+  return __nvvm_shfl_sync_down_i32(mask, value, by, 31);
+}
+INTRINSIC int __shfl_up_sync(unsigned mask, int value, int by) { return __nvvm_shfl_sync_up_i32(mask, value, by, 0); }
 INTRINSIC int __popc(unsigned bits) { return __builtin_popcount(bits); }
 INTRINSIC int __clz(int bits) { return bits == 0 ? 32 : __builtin_clz(bits); }
 INTRINSIC unsigned __brev(unsigned bits) { return __builtin_bitreverse32(bits); }
 INTRINSIC int atomicAdd(int* at, int value) { return __nvvm_atom_add_gen_i(at, value); }
+INTRINSIC int atomicAdd_block(int* at, int value) { return __nvvm_atom_cta_add_gen_i(at, value); }
+INTRINSIC int atomicMax(int* at, int value) { return __nvvm_atom_max_gen_i(at, value); }
 INTRINSIC int atomicCAS(int* at, int expected, int value) { return __nvvm_atom_cas_gen_i(at, expected, value); }
 INTRINSIC int atomicExch(int* at, int value) { return __nvvm_atom_xchg_gen_i(at, value); }
 INTRINSIC unsigned atomicInc(unsigned* at, unsigned limit) { return __nvvm_atom_inc_gen_ui(at, limit); }

@@ -30,7 +30,8 @@ TEST(Runtime, HoldsManyAllocationsAndDoesNotSoonReuseAnAddress) {
 TEST(Runtime, WhatOneLaunchWritesIsDefinedForTheNext) {
   sim::AddressSpace memory;
   const std::shared_ptr<sim::Allocation> data = memory.allocate({0, 8, 0});
-  sim::LoadedModule module(memory, {"k.ptx", ptx_with("ld.v2.u32 {%r1, %r2}, [%a]; st.u32 [%a], 1; ret;")});
+  sim::LoadedModule module(memory,
+                           {"k.ptx", ptx_with("ld.v2.u32 {%r1, %r2}, [%a]; add.u32 %r1, %r1, %r2; st.u32 [%a], %r1;")});
   const auto undefined_bytes = [&] {
     return sim::simulate({module.kernel("k"), {}, bytes_of(data->address)}, memory).touched.at(0).undefined.count();
   };

@@ -81,6 +81,8 @@ TEST_F(CaptureWindow, AProgramWithoutOpenCLLeavesTheDialogOpenAndCanBeKilled) {
     for (int presses = 0; presses < 2; ++presses)
       QTest::mouseClick(dialog.findChild<QPushButton*>("Capture"), Qt::LeftButton);
     EXPECT_TRUE(printed("bufscope/dump.hpp"));
+    // While the program runs, closing only stops it.
+    EXPECT_TRUE(QTest::qWaitFor([&] { return dialog.findChild<QPushButton*>("Capture")->text() == "Capture"; }));
     dialog.close();
   });
   EXPECT_FALSE(session().document().is_capture());

@@ -73,7 +73,7 @@ TEST_F(Simulating, AVariableIsSetInTheFormAndShownInMemory) {
   click_card("Findings", 0);
   EXPECT_EQ(session().selection().buffer(), "taps");
   EXPECT_GT(pixels_of(view(), colours().finding), 0);
-  type_into("Set", "taps = {1, 2.5}");
+  type_into("set", "taps = {1, 2.5}");
   EXPECT_THAT(findings_of(*session().recording()), testing::IsEmpty());
   EXPECT_THAT(values_of(*session().recording(), "dst"), testing::ElementsAre(2.5));
   EXPECT_EQ(find<QComboBox>("Buffer").currentText().toStdString(), "taps");

@@ -52,7 +52,7 @@ CallsPanel::CallsPanel(Session& session)
 
 void CallsPanel::search() {
   const SharedRecording recording = session_.recording();
-  const bool has_steps = recording && !recording->steps.empty();
+  const bool has_steps = recording && session_.last_step() > 0;
   set_empty_text(has_steps ? "" : "File > Capture program… records an OpenCL program. Its calls are then listed here.");
   if (!has_steps) return job_.cancel();
   job_.start(

@@ -25,10 +25,25 @@ void annotate(const std::string& file, const Recording& recording, const Trace& 
     if (line.at.file == file && line.at.line > 0) notes[line.at.line] = qstr(describe(line));
   }
   for (const Finding& finding : recording.findings) {
-    if (finding.step != trace.step || finding.at.file != file || finding.at.line == 0) continue;
+    if (finding.step != trace.step) continue;
     const std::string buffer =
         finding.allocation == ObjectId{} ? "" : " in " + recording.object(finding.allocation).name;
-    remarks.push_back({finding.at.line, qstr(std::string(name_of(finding.kind)) + buffer), finding.is_error()});
+    const auto remark = [&](const SourceLine& at, const std::string& role) {
+      if (at.file == file && at.line > 0)
+        remarks.push_back(
+            {at.line, qstr(fmt::format("{}{}{}", name_of(finding.kind), buffer, role)), finding.is_error()});
+    };
+    if (const std::optional<OtherAccess>& other = finding.other; other && finding.block && finding.thread) {
+      const auto access_by = [&](AccessKind access, Int64 block, Int64 thread) {
+        return fmt::format(": {} by {}", name_of(access), describe_thread(block, thread, trace.shape));
+      };
+      remark(other->at, access_by(other->access, other->by.block, other->by.thread));
+      remark(finding.at, access_by(finding.access, flatten(*finding.block, trace.shape.grid),
+                                   flatten(*finding.thread, trace.shape.block)));
+      continue;
+    }
+    remark(finding.at, "");
+    if (finding.use && finding.use->at != finding.at) remark(finding.use->at, ": the value is used here");
   }
 }
 

@@ -111,8 +111,13 @@ void Launcher::launch(const LaunchStep& step, const PlannedOwnLaunch& planned) {
   in_field("set", [&] { set_variables(planned, file, variables, by_name); });
 
   std::vector<LaunchArgument> rows;
-  for (std::size_t i = 0; i < arguments.size(); ++i)
-    rows.push_back(row_of(signature.parameters[i], arguments[i], ledger_.id_of(planned.arguments[i].buffer), journal_));
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Parameter& parameter = signature.parameters[i];
+    const std::string& buffer = planned.arguments[i].buffer;
+    rows.push_back(row_of(parameter, arguments[i], ledger_.id_of(buffer), journal_));
+    if (by_name.contains(buffer) && !parameter.pointee_padding.empty())
+      buffers->typed.emplace_back(by_name.at(buffer), parameter.pointee_padding);
+  }
   record_launch(step.kernel, kernel, planned.shape, rows);
   if (!file.compiled.compiler.empty())
     journal_.add(Compilation{.compiler = file.compiled.compiler, .log = file.compiled.log});

@@ -50,6 +50,8 @@ struct LiveBuffer {
 struct StepBuffers {
   std::vector<LiveBuffer> passed;
   std::vector<LiveBuffer> must_write;
+  /// Those that were passed as pointers to a known type, with which of its bytes are padding.
+  std::vector<std::pair<LiveBuffer, std::vector<bool>>> typed;
 
   /// With what the step was given of the allocation, and nothing done yet.
   [[nodiscard]] Effects effects_on(const LiveAllocation& allocation) const;

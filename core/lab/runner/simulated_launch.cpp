@@ -23,6 +23,18 @@ bool is_the_bitmap(const SimulatedLaunch& launch, sim::Address address) {
   return launch.bitmap != nullptr && launch.bitmap->address() == address;
 }
 
+/// Empty unless exactly one typed pointer leads into the allocation.
+std::function<bool(Int64)> struct_padding_in(const LiveAllocation& allocation, const StepBuffers& buffers) {
+  const auto is_in_it = [&](const auto& typed) { return typed.first.allocation == &allocation; };
+  if (std::ranges::count_if(buffers.typed, is_in_it) != 1) return {};
+  const auto& typed = *std::ranges::find_if(buffers.typed, is_in_it);
+  return [layout = typed.first.layout, padding = typed.second](Int64 offset) {
+    Int64 position = offset - layout.offset_bytes;
+    if (layout.row_padding_bytes() > 0) position %= layout.pitch_bytes;
+    return position >= 0 && padding[position % std::ssize(padding)];
+  };
+}
+
 sim::Expectation expectation_for(const SimulatedLaunch& launch, const sim::Allocation& memory) {
   if (is_the_bitmap(launch, memory.address)) return {.elements = runs_of(memory.footprint), .counted_apart = true};
   const std::optional<LiveBuffer> buffer = buffer_at(launch, memory.address);
@@ -35,6 +47,7 @@ sim::Expectation expectation_for(const SimulatedLaunch& launch, const sim::Alloc
   if (std::ranges::count(expected.views, expected.elements) > 0) expected.views.clear();
   for (const Layout& layout : layouts_in(allocation, launch.buffers.must_write))
     expected.outputs.push_back(runs_of(memory.footprint, layout));
+  expected.is_struct_padding = struct_padding_in(allocation, launch.buffers);
   return expected;
 }
 
@@ -65,7 +78,9 @@ void record_effects(const SimulatedLaunch& launch, const LiveBuffer& buffer, con
   effects.written = contents.add(touched.written, likely);
   effects.read = contents.add(touched.read, likely);
   effects.undefined = contents.add(touched.undefined, likely);
+  effects.dropped = contents.add(touched.dropped, likely);
   effects.raced = contents.add(touched.raced, likely);
+  effects.raced_harmlessly = contents.add(touched.raced_harmlessly, likely);
   effects.misaligned = contents.add(touched.misaligned, likely);
   launch.journal.add(effects);
 }
@@ -78,8 +93,11 @@ Incident incident_of(const SimulatedLaunch& launch, const sim::Job& job, const s
                     .far_bytes_cut_short = fault.far_bytes_cut_short,
                     .at = job.kernel->lines[witness.line],
                     .by = ThreadId{witness.block, witness.thread},
-                    .other_thread = witness.other_thread,
-                    .across_blocks = witness.across_blocks};
+                    .access = witness.access};
+  if (const std::optional<sim::Rival>& rival = witness.rival)
+    incident.other =
+        OtherAccess{rival->kind, rival->access, job.kernel->lines[rival->line], {rival->block, rival->thread}};
+  if (witness.use) incident.use = UseOfValue{witness.use->how, job.kernel->lines[witness.use->line]};
   if (const std::optional<LiveBuffer> buffer =
           fault.allocation == 0 ? std::nullopt : buffer_at(launch, fault.allocation)) {
     incident.allocation = buffer->id;
@@ -90,6 +108,7 @@ Incident incident_of(const SimulatedLaunch& launch, const sim::Job& job, const s
   for (const sim::Touched& touched : outcome.touched) {
     if (touched.allocation->address != fault.allocation) continue;
     if (fault.kind == FaultKind::race) incident.far_bytes += touched.raced.count();
+    if (fault.kind == FaultKind::harmless_race) incident.far_bytes += touched.raced_harmlessly.count();
     if (fault.kind == FaultKind::misaligned) incident.far_bytes += touched.misaligned.count();
   }
   return incident;

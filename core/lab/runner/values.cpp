@@ -1,5 +1,7 @@
 #include "core/lab/runner/values.hpp"
 
+#include <set>
+
 #include "core/arrays/array_file.hpp"
 #include "core/geometry/scalar_value.hpp"
 

@@ -75,7 +75,7 @@ Routine Decoder::decode() && {
   for (const auto& entry : registers_) {
     if (!entry.second.set_before_read) linker_.executable().cleared.push_back(entry.second.place);
   }
-  routine_.frame_bytes = round_up(routine_.frame_bytes, 64);
+  routine_.frame_states.resize(round_up(std::ssize(routine_.frame_states), 64), StackByte::written);
   return std::move(routine_);
 }
 
@@ -159,11 +159,15 @@ void Decoder::emit(Op op) {
 Register Decoder::apply(const Lanewise& function, std::span<const Register> sources) {
   if (function.run == nullptr || std::ssize(sources) != function.source_count) throw Unsupported();
   const Register result = temporary(function.result.bits == 64);
-  Op op{function.run, result.slot};
+  Op op{.run = function.run,
+        .result = result.slot,
+        .flow = function.flow,
+        .result_bits = static_cast<std::uint8_t>(function.result.bits)};
   for (std::size_t i = 0; i < sources.size(); ++i) {
     // This keeps every handler within its registers, whatever the PTX says.
     if (sources[i].wide != (function.sources[i].bits == 64)) throw Unsupported();
     op.sources[i] = sources[i].slot;
+    op.source_bits[i] = static_cast<std::uint8_t>(function.sources[i].bits);
   }
   emit(op);
   return result;

@@ -21,6 +21,13 @@ struct Lanewise {
   Type result;
   std::array<Type, 4> sources{};
   int source_count = 0;
+  Flow flow = Flow::whole;
+
+  [[nodiscard]] Lanewise with(Flow other) const {
+    Lanewise changed = *this;
+    changed.flow = other;
+    return changed;
+  }
 };
 
 /// Thrown for an instruction, or a form of one, that the simulator does not have.

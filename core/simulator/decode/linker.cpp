@@ -32,6 +32,7 @@ Linker::Linker(const Module& module, const Placements& placements, std::string n
   executable_.shared.push_back({"dynamic shared memory"});
   executable_.lines.push_back({name_});
   executable_.cleared = {fixed::carry};
+  executable_.is_opencl = module.is_opencl;
 }
 
 Register Linker::new_register(bool wide) {

@@ -45,13 +45,19 @@ Register Decoder::use(const Variable& variable, const std::string& name, bool wr
   return use.place;
 }
 
+// A private array has a gap on either side, so that an index just past its end reaches nothing else.
 FramePart Decoder::part_for(const Variable& variable) {
-  const auto [entry, is_new] = frame_parts_.try_emplace(
-      &variable, FramePart{round_up(routine_.frame_bytes, variable.alignment), variable.size_bytes()});
-  if (is_new) routine_.frame_bytes = entry->second.offset + entry->second.size;
-  if (routine_.frame_bytes > max_stack_bytes)
+  if (const auto known = frame_parts_.find(&variable); known != frame_parts_.end()) return known->second;
+  std::vector<StackByte>& frame = routine_.frame_states;
+  const bool is_private = variable.space == Space::local;
+  const Int64 gap = is_private ? max_access_bytes : 0;
+  const FramePart part{round_up(std::ssize(frame) + gap, variable.alignment), variable.size_bytes()};
+  if (part.offset + part.size > max_stack_bytes)
     refuse("{} needs more local memory than the limit of {} B a thread", function_.name, max_stack_bytes);
-  return entry->second;
+  frame.resize(part.offset, is_private ? StackByte::no_variable : StackByte::written);
+  frame.resize(part.offset + part.size, is_private ? StackByte::unwritten : StackByte::written);
+  frame.resize(frame.size() + gap, StackByte::no_variable);
+  return frame_parts_[&variable] = part;
 }
 
 FramePart Decoder::frame_part(const Operand& parameter) {

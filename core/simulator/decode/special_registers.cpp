@@ -46,7 +46,7 @@ std::optional<Register> special_register(Decoder& decoder, const std::string& na
     return decoder.linker().preset(found->second.first, found->second.second, b32);
   if (name != "%clock" && name != "%clock64" && name != "%globaltimer") return std::nullopt;
   const Register now = decoder.temporary(true);
-  decoder.emit({read_clock, now.slot});
+  decoder.emit({.run = read_clock, .result = now.slot, .flow = Flow::whole});
   return now;
 }
 

@@ -28,7 +28,7 @@ void sum(Decoder& decoder, Type type, Register a, Register b) {
   if (type == type_of<s32> && decoder.take("sat")) {
     result = decoder.apply(lanewise<s32, s32, s32>([](s64 x, s64 y) { return clamped(Exact()(x, y)); }), {a, b});
   } else if (!carries_in && !carries_out) {
-    result = decoder.apply(Bits::of<Same, Same, Same>(type, exact), {a, b});
+    result = decoder.apply(Bits::of<Same, Same, Same>(type, exact).with(Flow::upward), {a, b});
   } else {
     const auto with_carry = []<class T>(T x, T y, bool carry) { return Exact()(Twice<T>{x}, Twice<T>{y} + carry); };
     using WithCarry = decltype(with_carry);
@@ -58,11 +58,13 @@ Lanewise product(Decoder& decoder, Type type) {
     if (part == 0) return Family<u32, s32>::of<Same, Same, Same>(type, full);
     return Family<u32, s32>::of<Same, Same, Same>(type, [](auto a, auto b) { return Full()(a, b) >> 16; });
   }
-  if (part == 0) return Bits::of<Same, Same, Same>(type, [](auto a, auto b) { return to_cell(a) * to_cell(b); });
+  if (part == 0)
+    return Bits::of<Same, Same, Same>(type, [](auto a, auto b) { return to_cell(a) * to_cell(b); }).with(Flow::product);
   if (part == 1)
     return Integers::of<Same, Same, Same>(type, []<class T>(T a, T b) { return Twice<T>{a} * b >> bits_in<T>; });
   return Family<u16, u32, s16, s32>::with(
-      type, []<class T>(T) { return lanewise<Twice<T>, T, T>([](Twice<T> a, Twice<T> b) { return a * b; }); });
+             type, []<class T>(T) { return lanewise<Twice<T>, T, T>([](Twice<T> a, Twice<T> b) { return a * b; }); })
+      .with(Flow::product);
 }
 
 void multiply(Decoder& decoder, Type type) { decoder.compute(product(decoder, type)); }

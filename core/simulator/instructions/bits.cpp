@@ -26,24 +26,25 @@ void is_zero(Decoder& decoder) { decoder.compute(Bits::of<Same, Same>(decoder.ta
 
 void look_up(Decoder& decoder) {
   decoder.compute(Family<u32>::of<u32, u32, u32, u32, u32>(decoder.take_type(), [](u32 a, u32 b, u32 c, u32 table) {
-    u32 result = 0;
-    for (u32 row = 0; row < 8; ++row) {
-      if ((table >> row & 1) != 0)
-        result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
-    }
-    return result;
-  }));
+                    u32 result = 0;
+                    for (u32 row = 0; row < 8; ++row) {
+                      if ((table >> row & 1) != 0)
+                        result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
+                    }
+                    return result;
+                  }).with(Flow::bitwise));
 }
 
 void shift_left(Decoder& decoder) {
-  decoder.compute(Bits::of<Same, Same, u32>(
-      decoder.take_type(), []<class T>(T a, u32 count) { return count < bits_in<T> ? to_cell(a) << count : 0; }));
+  decoder.compute(Bits::of<Same, Same, u32>(decoder.take_type(), []<class T>(T a, u32 count) {
+                    return count < bits_in<T> ? to_cell(a) << count : 0;
+                  }).with(Flow::shifted));
 }
 
 void shift_right(Decoder& decoder) {
   decoder.compute(Integers::of<Same, Same, u32>(decoder.take_type(), []<class T>(T a, u32 count) {
-    return count < bits_in<T> || std::is_signed_v<T> ? a >> std::min(count, bits_in<T> - 1) : 0;
-  }));
+                    return count < bits_in<T> || std::is_signed_v<T> ? a >> std::min(count, bits_in<T> - 1) : 0;
+                  }).with(Flow::shifted));
 }
 
 /// A count of bits under .clamp or .wrap.
@@ -61,7 +62,8 @@ void funnel_shift(Decoder& decoder) {
   const Lanewise function =
       left ? lanewise<u32, u32, u32, u32>([](u64 low, u64 high, u32 n) { return (high << 32 | low) << n >> 32; })
            : lanewise<u32, u32, u32, u32>([](u64 low, u64 high, u32 n) { return (high << 32 | low) >> n; });
-  decoder.assign(0, b32, decoder.apply(function, {decoder.read(1, b32), decoder.read(2, b32), count}));
+  decoder.assign(0, b32,
+                 decoder.apply(function.with(Flow::merged), {decoder.read(1, b32), decoder.read(2, b32), count}));
 }
 
 void bit_mask(Decoder& decoder) {
@@ -84,8 +86,9 @@ Cell<T> field_of(T a, u32 start, u32 count) {
 }
 
 void extract(Decoder& decoder) {
-  decoder.compute(Words::of<Same, Same, u32, u32>(
-      decoder.take_type(), [](auto a, u32 start, u32 count) { return field_of(a, start, count); }));
+  decoder.compute(Words::of<Same, Same, u32, u32>(decoder.take_type(), [](auto a, u32 start, u32 count) {
+                    return field_of(a, start, count);
+                  }).with(Flow::shifted));
 }
 
 void extend(Decoder& decoder) {
@@ -93,18 +96,19 @@ void extend(Decoder& decoder) {
   const Type type = decoder.take_type();
   decoder.assign(
       0, type,
-      decoder.apply(Family<u32, s32>::of<Same, Same, u32>(type, [](auto a, u32 n) { return field_of(a, 0, n); }),
+      decoder.apply(Family<u32, s32>::of<Same, Same, u32>(type, [](auto a, u32 n) { return field_of(a, 0, n); })
+                        .with(Flow::shifted),
                     {decoder.read(1, type), count}));
 }
 
 void insert(Decoder& decoder) {
-  decoder.compute(Family<u32, u64>::of<Same, Same, Same, u32, u32>(decoder.take_type(),
-                                                                   []<class T>(T field, T base, u32 start, u32 count) {
-                                                                     start &= 0xFF;
-                                                                     if (start >= bits_in<T>) return base;
-                                                                     const T mask = low_bits<T>(count & 0xFF) << start;
-                                                                     return (base & ~mask) | (field << start & mask);
-                                                                   }));
+  const auto inserted = []<class T>(T field, T base, u32 start, u32 count) {
+    start &= 0xFF;
+    if (start >= bits_in<T>) return base;
+    const T mask = low_bits<T>(count & 0xFF) << start;
+    return (base & ~mask) | (field << start & mask);
+  };
+  decoder.compute(Family<u32, u64>::of<Same, Same, Same, u32, u32>(decoder.take_type(), inserted).with(Flow::merged));
 }
 
 void count_ones(Decoder& decoder) {
@@ -160,9 +164,9 @@ void permute(Decoder& decoder) {
     }
     return result;
   };
-  decoder.assign(
-      0, b32,
-      decoder.apply(lanewise<u32, u32, u32, u32>(pick), {decoder.read(1, b32), decoder.read(2, b32), selector}));
+  decoder.assign(0, b32,
+                 decoder.apply(lanewise<u32, u32, u32, u32>(pick).with(Flow::merged),
+                               {decoder.read(1, b32), decoder.read(2, b32), selector}));
 }
 
 }  // namespace

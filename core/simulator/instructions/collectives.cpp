@@ -14,17 +14,54 @@ enum Vote { all, any, uniform, ballot };
 u32* cells(Warp& warp, Register staged) { return warp.cells<u32>(staged.slot); }
 u64* values(Warp& warp) { return warp.cells<u64>(fixed::staged_value.slot); }
 
-/// Sets each lane's result to `function(lane, the members of its group that are here)`.
+/// The members that a lane names and that are here.
+Lanes group_of(Warp& warp, int lane, Lanes lanes) { return (cells(warp, fixed::members)[lane] | 1U << lane) & lanes; }
+
+/// Sets each lane's result to `function(lane, its group)`.
 template <class Function>
 void for_each_member(Warp& warp, Lanes lanes, Function function) {
+  for_each_lane(
+      lanes, [&](int lane) { cells(warp, fixed::staged_result)[lane] = function(lane, group_of(warp, lane, lanes)); });
+}
+
+/// Makes the results undefined in the bits that `affected(group, its lanes whose operand is undefined)` gives.
+template <class Affected>
+void spread_undefined(Warp& warp, Lanes lanes, Register operand, Affected affected) {
+  ShadowRegisters& shadows = warp.shadows();
+  if (!shadows.is_on()) return;
+  std::array<Shadow, warp_lanes> results{};
   for_each_lane(lanes, [&](int lane) {
-    cells(warp, fixed::staged_result)[lane] = function(lane, (cells(warp, fixed::members)[lane] | 1U << lane) & lanes);
+    const Lanes group = group_of(warp, lane, lanes);
+    const Lanes undefined = group & shadows.lanes(operand.slot);
+    if (undefined == 0) return;
+    results[lane].bits = affected(group, undefined);
+    for_each_lane(undefined, [&](int other) {
+      results[lane].origin = warp.block().origins().join(results[lane].origin, shadows.get(operand.slot, other).origin);
+    });
   });
+  for_each_lane(lanes, [&](int lane) {
+    shadows.set(fixed::staged_result.slot, lane, results[lane]);
+    shadows.set(fixed::staged_flag.slot, lane, {results[lane].bits != 0 ? 1U : 0U, results[lane].origin});
+  });
+}
+
+void spread_undefined_value(Warp& warp, Lanes lanes) {
+  spread_undefined(warp, lanes, fixed::staged_value, [](Lanes, Lanes) { return all_lanes; });
+}
+
+void follow_shuffle(Warp& warp, int lane, int source, bool takes_part, int line) {
+  ShadowRegisters& shadows = warp.shadows();
+  Shadow result = shadows.get(fixed::staged_value.slot, source);
+  if (!takes_part) result = {~0U, warp.block().origins().absent_lane(warp.witness(1U << lane, line), source)};
+  if (const Shadow index = shadows.get(fixed::staged_index.slot, lane); index.bits != 0) result = {~0U, index.origin};
+  shadows.set(fixed::staged_result.slot, lane, result);
+  shadows.set(fixed::staged_flag.slot, lane, {});
 }
 
 /// The value from a lane that takes no part is undefined, and is the lane's own here.
 void run_shuffle(const Op& op, Warp& warp, Lanes lanes) {
-  for_each_member(warp, lanes, [&](int lane, Lanes) {
+  const bool checked = warp.block().grid().settings.checked;
+  for_each_member(warp, lanes, [&](int lane, Lanes group) {
     const auto index = static_cast<int>(cells(warp, fixed::staged_index)[lane] % 32);
     const u32 limits = cells(warp, fixed::staged_limit)[lane];
     const auto segment = static_cast<int>(limits >> 8 & 31);
@@ -35,7 +72,11 @@ void run_shuffle(const Op& op, Warp& warp, Lanes lanes) {
                                                : (lane & segment) | (index & ~segment);
     const bool in_range = op.extra == up ? source >= bound : source <= bound;
     cells(warp, fixed::staged_flag)[lane] = in_range ? 1 : 0;
-    return static_cast<u32>(values(warp)[in_range && (lanes >> source & 1) != 0 ? source : lane]);
+    const int from = in_range ? source : lane;
+    const bool takes_part = (group >> from & 1) != 0;
+    if (checked && (!takes_part || warp.shadows().is_on()))
+      follow_shuffle(warp, lane, from, takes_part, warp.line_of_collective());
+    return static_cast<u32>(values(warp)[(lanes >> from & 1) != 0 ? from : lane]);
   });
 }
 
@@ -46,6 +87,11 @@ void run_vote(const Op& op, Warp& warp, Lanes lanes) {
     return op.extra == ballot ? yes
                               : u32{op.extra == any ? yes != 0 : yes == group || (op.extra == uniform && yes == 0)};
   });
+  spread_undefined(warp, lanes, fixed::staged_flag, [&](Lanes group, Lanes undefined) -> Lanes {
+    if (op.extra == ballot) return undefined;
+    const Lanes deciding = op.extra == any ? ayes : op.extra == all ? ~ayes : 0;
+    return (deciding & group & ~undefined) != 0 ? 0 : 1;
+  });
 }
 
 void run_match(const Op& op, Warp& warp, Lanes lanes) {
@@ -55,6 +101,7 @@ void run_match(const Op& op, Warp& warp, Lanes lanes) {
     cells(warp, fixed::staged_flag)[lane] = equal == group ? 1 : 0;
     return op.extra == any || equal == group ? equal : 0;
   });
+  spread_undefined_value(warp, lanes);
 }
 
 template <class T, class Function>
@@ -65,6 +112,16 @@ void run_reduction(const Op& /*op*/, Warp& warp, Lanes lanes) {
                   [&](int other) { result = Function()(result, static_cast<T>(values(warp)[other])); });
     return to_cell(result);
   });
+  spread_undefined_value(warp, lanes);
+}
+
+/// Lanes that name different members meet apart.
+void run_warp_barrier(const Op& /*op*/, Warp& warp, Lanes lanes) {
+  for (Lanes left = lanes; left != 0;) {
+    const Lanes group = group_of(warp, std::countr_zero(left), left);
+    warp.block().order_lanes(warp, group);
+    left &= ~group;
+  }
 }
 
 /// Waits for the members that the last operand names, runs `action` for them all, and assigns its results.
@@ -121,10 +178,10 @@ void reduce(Decoder& decoder) {
 void active_mask(Decoder& decoder) {
   decoder.take_one({"b32"});
   const Register mask = decoder.temporary(false);
-  decoder.emit({[](const Op& op, Warp& warp, Lanes lanes) {
-                  for_each_lane(lanes, [&](int lane) { warp.cells<u32>(op.result)[lane] = lanes; });
-                },
-                mask.slot});
+  const Handler run = [](const Op& op, Warp& warp, Lanes lanes) {
+    for_each_lane(lanes, [&](int lane) { warp.cells<u32>(op.result)[lane] = lanes; });
+  };
+  decoder.emit({.run = run, .result = mask.slot, .flow = Flow::whole});
   decoder.assign(0, b32, mask);
 }
 
@@ -132,7 +189,7 @@ void active_mask(Decoder& decoder) {
 
 void describe_warp_barrier(Decoder& decoder) {
   decoder.branch_on_guard();
-  meet(decoder, {[](const Op&, Warp& warp, Lanes) { warp.block().races().order_warp(warp.index()); }}, std::nullopt);
+  meet(decoder, {run_warp_barrier}, std::nullopt);
 }
 
 InstructionSet warp_instructions() {

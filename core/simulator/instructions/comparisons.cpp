@@ -75,7 +75,8 @@ void set_predicate(Decoder& decoder) {
 }
 
 Lanewise choice(Type type) {
-  return Bits::of<Same, Same, Same, bool>(type, [](auto a, auto b, bool first) { return first ? a : b; });
+  return Bits::of<Same, Same, Same, bool>(type, [](auto a, auto b, bool first) { return first ? a : b; })
+      .with(Flow::bitwise);
 }
 
 void set(Decoder& decoder) {

@@ -136,14 +136,16 @@ void move(Decoder& decoder) {
   const Type part{Type::Kind::untyped, type.bits / static_cast<int>(count)};
   if (sources.size() == 1) {
     const Register whole = decoder.apply(Bits::of<u64, Same>(type, Identity()), {decoder.read(sources[0], type)});
-    const Lanewise shifted = AllIntegers::of<Same, u64, u32>(part, [](u64 a, u32 shift) { return a >> shift; });
+    const Lanewise shifted =
+        AllIntegers::of<Same, u64, u32>(part, [](u64 a, u32 shift) { return a >> shift; }).with(Flow::shifted);
     for (std::size_t i = 0; i < count; ++i)
       decoder.assign(destinations[i], part, decoder.apply(shifted, {whole, decoder.constant(i * part.bits)}));
     return;
   }
   Register whole = decoder.constant(0, b64);
-  const Lanewise inserted =
-      Family<u8, u16, u32>::of<u64, u64, Same, u32>(part, [](u64 a, u64 b, u32 shift) { return a | b << shift; });
+  const Lanewise inserted = Family<u8, u16, u32>::of<u64, u64, Same, u32>(part, [](u64 a, u64 b, u32 shift) {
+                              return a | b << shift;
+                            }).with(Flow::merged);
   for (std::size_t i = 0; i < count; ++i)
     whole = decoder.apply(inserted, {whole, decoder.read(sources[i], part), decoder.constant(i * part.bits)});
   decoder.assign(destinations[0], type, whole);

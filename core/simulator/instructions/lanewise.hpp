@@ -70,6 +70,18 @@ template <class Function, class Result, class... Sources, std::size_t... i>
   for (int lane = 0; lane < warp_lanes; ++lane) results[lane] = at(lane);
 }
 
+template <class Function, class... Choices>
+inline constexpr bool is_one_of = (std::is_same_v<Function, Choices> || ...);
+
+/// Functions of our own name their flow with Lanewise::with, if it is not `whole`.
+template <class Function, class Result, class... Sources>
+[[nodiscard]] constexpr Flow flow_of() {
+  if (!std::is_integral_v<Result> || !(std::is_integral_v<Sources> && ...)) return Flow::whole;
+  if (is_one_of<Function, Identity, std::bit_and<>, std::bit_or<>, std::bit_xor<>, std::bit_not<>>)
+    return Flow::bitwise;
+  return is_one_of<Function, std::plus<>> ? Flow::upward : Flow::whole;
+}
+
 /// `function` has no state, and must be defined for every value.
 template <class Result, class... Sources, class Function>
 [[nodiscard]] Lanewise lanewise(Function /*function*/) {
@@ -78,7 +90,8 @@ template <class Result, class... Sources, class Function>
           },
           type_of<Result>,
           {type_of<Sources>...},
-          sizeof...(Sources)};
+          sizeof...(Sources),
+          flow_of<Function, Result, Sources...>()};
 }
 
 /// Stands for the instruction's own type in the families below.

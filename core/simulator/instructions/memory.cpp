@@ -11,7 +11,7 @@ namespace {
 
 template <class T>
 void run_load(const Op& op, Warp& warp, Lanes lanes) {
-  warp.block().memory().access(op.extra, warp, lanes, [&](const Site& site, const Targets& targets) {
+  warp.block().memory().access(op, warp, lanes, [&](const Site& site, const Targets& targets) {
     for (int i = 0; i < site.count; ++i) {
       auto* cells = warp.cells<Cell<T>>(i == 0 ? op.result : site.elements[i]);
       for_each_lane(lanes, [&](int lane) { cells[lane] = to_cell(load<T>(targets[lane] + i * sizeof(T))); });
@@ -21,7 +21,7 @@ void run_load(const Op& op, Warp& warp, Lanes lanes) {
 
 template <class T>
 void run_store(const Op& op, Warp& warp, Lanes lanes) {
-  warp.block().memory().access(op.extra, warp, lanes, [&](const Site& site, const Targets& targets) {
+  warp.block().memory().access(op, warp, lanes, [&](const Site& site, const Targets& targets) {
     for (int i = 0; i < site.count; ++i) {
       const auto* cells = warp.cells<Cell<T>>(site.elements[i]);
       for_each_lane(lanes, [&](int lane) { store(targets[lane] + i * sizeof(T), from_cell<T>(cells[lane])); });
@@ -32,7 +32,7 @@ void run_store(const Op& op, Warp& warp, Lanes lanes) {
 /// Lanes take their turns from the lowest.
 template <class T, class Function>
 void run_atomic(const Op& op, Warp& warp, Lanes lanes) {
-  warp.block().memory().access(op.extra, warp, lanes, [&](const Site&, const Targets& targets) {
+  warp.block().memory().access(op, warp, lanes, [&](const Site&, const Targets& targets) {
     for_each_lane(lanes, [&](int lane) {
       const T old = load<T>(targets[lane]);
       const auto source = [&](int i) { return from_cell<T>(warp.cells<Cell<T>>(op.sources[i])[lane]); };
@@ -50,7 +50,7 @@ Space take_space(Decoder& decoder) {
                 1];
 }
 
-/// Takes the modifiers that all accesses share. Those for caches change nothing here.
+/// Takes the modifiers that all accesses share.
 Site take_site(Decoder& decoder, AccessKind kind, Type type) {
   if (type == pred) throw Unsupported();
   Site site{.kind = kind, .space = take_space(decoder), .line = decoder.line()};
@@ -60,9 +60,10 @@ Site take_site(Decoder& decoder, AccessKind kind, Type type) {
   const int order = decoder.take_any({"relaxed", "acquire", "release", "acq_rel"});
   site.strong = order >= 0 || kind == AccessKind::atomic;
   site.releases = order >= 2;
-  if (order >= 1) decoder.linker().executable().has_fences = true;
-  decoder.take_any({"cta", "gpu", "sys", "weak"});
-  decoder.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+  site.sign_extends = type.is_signed();
+  site.block_scope = decoder.take_any({"cta", "gpu", "sys", "weak"}) == 0;
+  site.bypasses_cache = decoder.take_any({"cg", "cv", "wt"}) >= 0;
+  decoder.take_any({"ca", "cs", "lu", "wb"});
   decoder.take("nc");
   if (decoder.take("L2::cache_hint")) static_cast<void>(decoder.operand(decoder.operand_count() - 1));
   decoder.take_all_starting("L1::");
@@ -99,7 +100,8 @@ void describe_load(Decoder& decoder) {
   if (!is_preset) {
     decoder.emit({.run = AllIntegers::with(as_integer(type), []<class T>(T) { return Handler{run_load<T>}; }),
                   .result = values[0].slot,
-                  .extra = add_site(decoder, site, place)});
+                  .extra = add_site(decoder, site, place),
+                  .flow = Flow::access});
   }
   for (int i = 0; i < site.count; ++i) decoder.assign(destinations[i], type, values[i]);
 }
@@ -112,7 +114,7 @@ void describe_store(Decoder& decoder) {
   for (int i = 0; i < site.count; ++i) site.elements[i] = decoder.read(sources[i], type).slot;
   const Handler run = Family<u8, u16, u32, u64>::with({Type::Kind::untyped, type.bits},
                                                       []<class T>(T) { return Handler{run_store<T>}; });
-  decoder.emit({.run = run, .extra = add_site(decoder, site, decoder.place(0))});
+  decoder.emit({.run = run, .extra = add_site(decoder, site, decoder.place(0)), .flow = Flow::access});
 }
 
 template <class Types, class Function>
@@ -144,15 +146,26 @@ Handler atomic_sum(Decoder& decoder, Type type, Space space) {
   });
 }
 
-Handler atomic_for(Decoder& decoder, Type type, const Site& site) {
+/// Also sets the site's kind of atomic.
+Handler atomic_for(Decoder& decoder, Type type, Site& site) {
   using Unsigned = Family<u16, u32, u64>;
+  if (decoder.take("cas")) {
+    site.atomic = AtomicKind::compare_and_swap;
+    return atomic<Unsigned>(type, [](auto old, auto expected, auto a) { return old == expected ? a : old; });
+  }
   if (decoder.take("add")) return atomic_sum(decoder, type, site.space);
   if (decoder.take("and")) return atomic<Unsigned>(type, [](auto old, auto a, auto) { return old & a; });
   if (decoder.take("or")) return atomic<Unsigned>(type, [](auto old, auto a, auto) { return old | a; });
   if (decoder.take("xor")) return atomic<Unsigned>(type, [](auto old, auto a, auto) { return old ^ a; });
-  if (site.ignores_old) return atomic<Unsigned>(type, [](auto, auto a, auto) { return a; });
-  if (decoder.take("min")) return atomic<Words>(type, [](auto old, auto a, auto) { return std::min(old, a); });
-  if (decoder.take("max")) return atomic<Words>(type, [](auto old, auto a, auto) { return std::max(old, a); });
+  if (decoder.take("exch")) {
+    site.atomic = AtomicKind::exchange;
+    return atomic<Unsigned>(type, [](auto, auto a, auto) { return a; });
+  }
+  if (const int extreme = decoder.take_any({"min", "max"}); extreme >= 0) {
+    site.atomic = AtomicKind::extreme;
+    if (extreme == 0) return atomic<Words>(type, [](auto old, auto a, auto) { return std::min(old, a); });
+    return atomic<Words>(type, [](auto old, auto a, auto) { return std::max(old, a); });
+  }
   if (decoder.take("inc")) return atomic<Family<u32>>(type, [](u32 old, u32 a, u32) { return old >= a ? 0 : old + 1; });
   if (decoder.take("dec"))
     return atomic<Family<u32>>(type, [](u32 old, u32 a, u32) { return old == 0 || old > a ? a : old - 1; });
@@ -164,16 +177,17 @@ void describe_atomic(Decoder& decoder) {
   const int address = decoder.opcode() == "atom" ? 1 : 0;
   const Type type = decoder.take_type();
   Site site = take_site(decoder, AccessKind::atomic, type);
-  site.ignores_old = decoder.take("exch");
   if (site.count != 1) throw Unsupported();
-  const bool swaps = decoder.take("cas");
-  const Handler run = swaps ? atomic<Family<u16, u32, u64>>(
-                                  type, [](auto old, auto expected, auto a) { return old == expected ? a : old; })
-                            : atomic_for(decoder, type, site);
+  const Handler run = atomic_for(decoder, type, site);
+  const bool swaps = site.atomic == AtomicKind::compare_and_swap;
   const Register first = decoder.read(address + 1, type);
   const Register second = swaps ? decoder.read(address + 2, type) : first;
   const Register old = decoder.temporary(type.bits == 64);
-  decoder.emit({run, old.slot, {first.slot, second.slot}, add_site(decoder, site, decoder.place(address))});
+  decoder.emit({.run = run,
+                .result = old.slot,
+                .sources = {first.slot, second.slot},
+                .extra = add_site(decoder, site, decoder.place(address)),
+                .flow = Flow::access});
   if (address == 1) decoder.assign(0, type, old);
 }
 
@@ -191,11 +205,18 @@ void test_space(Decoder& decoder) {
                                {decoder.read(1, b64), decoder.constant(static_cast<u64>(take_space(decoder)))}));
 }
 
+void run_fence(const Op& op, Warp& warp, Lanes lanes) {
+  if (Ordering* ordering = warp.block().ordering())
+    ordering->fence(warp.index(), lanes, static_cast<FenceScope>(op.extra));
+}
+
 void fence(Decoder& decoder) {
-  decoder.take_any({"sc", "acq_rel", "acquire", "release"});
-  decoder.take_one({"cta", "gl", "gpu", "sys"});
-  decoder.linker().executable().has_fences = true;
-  decoder.emit({[](const Op&, Warp& warp, Lanes) { warp.block().races().fence(warp.index()); }});
+  const bool only_acquires = decoder.take("acquire");
+  decoder.take_any({"sc", "acq_rel", "release"});
+  // OpenCL's mem_fence names no scope, and kernels use it between work-groups. libclc gives it a block's.
+  const bool of_block = decoder.take_one({"cta", "gl", "gpu", "sys"}) == 0 && !decoder.linker().module().is_opencl;
+  if (!only_acquires)
+    decoder.emit({.run = run_fence, .extra = static_cast<int>(of_block ? FenceScope::block : FenceScope::device)});
 }
 
 /// There are no caches to fill.

@@ -101,11 +101,13 @@ Register saturated(Decoder& decoder, Register value, Type type) {
 }
 
 Register half_of(Decoder& decoder, Register pair, int which) {
-  return which == 0 ? pair : decoder.apply(lanewise<u16, u32>([](u32 a) { return a >> 16; }), {pair});
+  return which == 0 ? pair
+                    : decoder.apply(lanewise<u16, u32>([](u32 a) { return a >> 16; }).with(Flow::bitwise), {pair});
 }
 
 Register paired(Decoder& decoder, Register lower, Register upper) {
-  return decoder.apply(lanewise<u32, u16, u16>([](u32 a, u32 b) { return a | b << 16; }), {lower, upper});
+  return decoder.apply(lanewise<u32, u16, u16>([](u32 a, u32 b) { return a | b << 16; }).with(Flow::bitwise),
+                       {lower, upper});
 }
 
 }  // namespace bufscope::sim

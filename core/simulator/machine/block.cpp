@@ -7,6 +7,7 @@ namespace bufscope::sim {
 Block::Block(Grid& grid)
     : grid_(grid),
       races_(grid),
+      origins_(grid),
       memory_(grid, races_),
       counts_(grid.kernel.blocks.size()),
       thread_count_(static_cast<int>(volume(grid.job.shape.block))) {
@@ -23,6 +24,8 @@ void Block::run(Int64 index) {
   arrived_ = {};
   races_.start_block();
   memory_.start_block();
+  origins_.clear();
+  if (grid_.detector != nullptr) grid_.detector->start_block(index);
   try {
     run_warps();
   } catch (Crash& crash) {
@@ -84,29 +87,60 @@ void Block::arrive(Warp& warp, Lanes lanes) {
   if (expected == 0) return;
   const unsigned number = barrier_of(warp, lanes);
   arrived_[number] += lanes == warp.live() ? warp_lanes : std::popcount(lanes);
-  if (arrived_[number] >= expected) pass(number);
+  if (Ordering* order = ordering()) order->arrive(number, warp.index(), lanes);
+  if (arrived_[number] < expected) return;
+  int waiting = 0;
+  for (const auto& waiter : waiters())
+    waiting += waiter.second.barrier == number ? std::popcount(waiter.second.lanes) : 0;
+  pass(number, waiting == thread_count_);
+}
+
+void Block::order_lanes(const Warp& warp, Lanes lanes) {
+  if (lanes == warp.live()) races_.order_warp(warp.index());
+  Ordering* order = ordering();
+  if (order == nullptr) return;
+  // Lanes that have ended count as having come.
+  order->arrive(Ordering::warp_barrier, warp.index(), lanes == warp.live() ? all_lanes : lanes);
+  order->pass(Ordering::warp_barrier, warp.index(), lanes);
+  order->reset(Ordering::warp_barrier);
 }
 
 bool Block::pass_full_barrier() {
   const Waiters waiting = waiters();
   if (waiting.empty()) return false;
   const Warp::Waiting& first = waiting.front().second;
-  int absent = 0;
-  for (const Warp* warp : active_) absent += std::popcount(warp->live());
+  int live = 0;
+  for (const Warp* warp : active_) live += std::popcount(warp->live());
+  int present = 0;
   int together = 0;
   for (const auto& [warp, one] : waiting) {
-    if (one.barrier == first.barrier) absent -= std::popcount(one.lanes);
+    if (one.barrier == first.barrier) present += std::popcount(one.lanes);
     if (one.at == first.at) together += std::popcount(one.lanes);
   }
-  if (absent > 0) return false;
+  if (present < live) return false;
+  // In CUDA a thread that has returned holds up no barrier. In OpenCL all must come.
+  const int needed = grid_.kernel.is_opencl ? thread_count_ : live;
+  if (together < needed && (first.at->action.extra & barrier::aligned) != 0) report_divergence(waiting);
   const bool is_counted = arrived_[first.barrier] > 0;
-  if (together < thread_count_ && (is_counted || (first.at->action.extra & barrier::aligned) != 0))
-    report_divergence(waiting);
-  pass(first.barrier);
+  pass(first.barrier, !is_counted);
   return true;
 }
 
-void Block::pass(unsigned number) {
+void Block::pass(unsigned number, bool orders_all) {
+  reduce_flags(number);
+  if (orders_all) races_.order_block();
+  if (Ordering* order = ordering()) {
+    if (orders_all) order->pass_whole_block();
+    for (const auto& [warp, one] : orders_all ? Waiters() : waiters()) {
+      if (one.barrier == number) order->pass(number, warp->index(), one.lanes);
+    }
+    order->reset(number);
+  }
+  for (Warp* warp : active_) warp->pass_barrier(number);
+  arrived_[number] = 0;
+}
+
+void Block::reduce_flags(unsigned number) {
   Waiters reducing = waiters();
   std::erase_if(reducing, [&](const auto& one) {
     return one.second.barrier != number || one.second.at->action.extra <= barrier::aligned;
@@ -125,9 +159,6 @@ void Block::pass(unsigned number) {
     auto* results = warp->cells<std::uint32_t>(fixed::staged_result.slot);
     for_each_lane(one.lanes, [&](int lane) { results[lane] = result; });
   }
-  for (Warp* warp : active_) warp->pass_barrier(number);
-  arrived_[number] = 0;
-  races_.order_block();
 }
 
 void Block::report_divergence(const Waiters& waiting) {
@@ -156,7 +187,7 @@ void Block::break_deadlock() {
   const Waiters waiting = waiters();
   if (waiting.empty()) return;
   report_divergence(waiting);
-  pass(waiting.front().second.barrier);
+  pass(waiting.front().second.barrier, true);
 }
 
 void Block::hand_in() {

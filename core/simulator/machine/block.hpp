@@ -23,7 +23,9 @@ class Block {
 
   [[nodiscard]] Grid& grid() const { return grid_; }
   [[nodiscard]] MemoryUnit& memory() { return memory_; }
-  [[nodiscard]] Races& races() { return races_; }
+  [[nodiscard]] Origins& origins() { return origins_; }
+  /// Null unless the block runs again to find races.
+  [[nodiscard]] Ordering* ordering() const { return grid_.detector == nullptr ? nullptr : &grid_.detector->ordering(); }
   [[nodiscard]] BlockCounts& counts(int basic_block) { return counts_[basic_block]; }
   [[nodiscard]] Int64 index() const { return index_; }
   [[nodiscard]] const Dim3& position() const { return position_; }
@@ -36,6 +38,8 @@ class Block {
   void note_steps(Int64 steps) { steps_ += steps; }
   /// Counts lanes toward a barrier that names its number of threads.
   void arrive(Warp& warp, Lanes lanes);
+  /// For lanes that have met at a warp barrier.
+  void order_lanes(const Warp& warp, Lanes lanes);
 
  private:
   using Waiters = std::vector<std::pair<Warp*, Warp::Waiting>>;
@@ -44,12 +48,15 @@ class Block {
   void retire_ended();
   [[nodiscard]] Waiters waiters() const;
   bool pass_full_barrier();
-  void pass(unsigned number);
+  /// `orders_all` if it stands between all that the block's threads did before and all that they do after.
+  void pass(unsigned number, bool orders_all);
+  void reduce_flags(unsigned number);
   void break_deadlock();
   void report_divergence(const Waiters& waiting);
 
   Grid& grid_;
-  Races races_;
+  RaceFilter races_;
+  Origins origins_;
   MemoryUnit memory_;
   std::vector<BlockCounts> counts_;
   int thread_count_;

@@ -1,5 +1,6 @@
 // A warp's calls and returns. Each routine has one set of registers, which only a recursive call has to save.
 #include "core/simulator/machine/block.hpp"
+#include "core/simulator/undefined/propagation.hpp"
 
 namespace bufscope::sim {
 namespace {
@@ -8,17 +9,23 @@ constexpr int max_depth = 1024;
 constexpr Int64 max_saved_bytes = Int64{8} << 20;
 
 /// An indirect call's prototype may differ from its callee's, so only what both have is copied.
-void copy_parts(Bytes& stack, Int64 to_frame, const std::vector<FramePart>& to, Int64 from_frame,
+void copy_parts(Stack& stack, Int64 to_frame, const std::vector<FramePart>& to, Int64 from_frame,
                 const std::vector<FramePart>& from) {
-  for (std::size_t i = 0; i < std::min(to.size(), from.size()); ++i)
-    std::copy_n(stack.begin() + from_frame + from[i].offset, std::min(to[i].size, from[i].size),
-                stack.begin() + to_frame + to[i].offset);
+  for (std::size_t i = 0; i < std::min(to.size(), from.size()); ++i) {
+    const Int64 source = from_frame + from[i].offset;
+    const Int64 target = to_frame + to[i].offset;
+    const Int64 size = std::min(to[i].size, from[i].size);
+    std::copy_n(stack.bytes.begin() + source, size, stack.bytes.begin() + target);
+    if (stack.shadows.empty()) continue;
+    for (Int64 byte = 0; byte < size; ++byte) stack.shadows.set(target + byte, stack.shadows.get(source + byte));
+  }
 }
 
 }  // namespace
 
 void Warp::call(Path path, const BasicBlock& from) {
   const Address* targets = cells<Address>(kernel_.calls[from.action.extra].target);
+  report_use(*this, kernel_.calls[from.action.extra].target, path.lanes, {ValueUse::address, from.line});
   for (Lanes left = path.lanes; left != 0;) {
     const Address target = targets[std::countr_zero(left)];
     Lanes same = 0;
@@ -42,20 +49,20 @@ void Warp::enter(const Path& path, const BasicBlock& from, Address target) {
             .call = &call,
             .callee = &callee,
             .caller_frame = static_cast<Int64>(cells<Address>(call.frame)[lane] - stack_address),
-            .frame = std::ssize(stacks_[lane])};
+            .frame = std::ssize(stacks_[lane].bytes)};
   bool recursive = false;
   for (int outer = path.join; outer >= 0 && !recursive; outer = joins_[outer].parent) {
     join.depth = std::max(join.depth, joins_[outer].depth + 1);
     recursive = joins_[outer].callee == &callee;
   }
-  for (const Register& kept : recursive ? std::span(callee.registers) : std::span<const Register>())
-    join.saved.insert(join.saved.end(), registers_ + kept.slot, registers_ + kept.slot + kept.bytes());
+  if (recursive) save_registers(join);
   saved_bytes_ += std::ssize(join.saved);
-  if (join.depth > max_depth || saved_bytes_ > max_saved_bytes || join.frame + callee.frame_bytes > max_stack_bytes)
+  if (join.depth > max_depth || saved_bytes_ > max_saved_bytes ||
+      join.frame + std::ssize(callee.frame_states) > max_stack_bytes)
     throw Crash{witness(path.lanes, from.line), fmt::format("its stack overflowed, {} calls deep", join.depth)};
 
   for_each_lane(path.lanes, [&](int caller) {
-    stacks_[caller].resize(join.frame + callee.frame_bytes);
+    stacks_[caller].push(callee);
     copy_parts(stacks_[caller], join.frame, callee.parameters, join.caller_frame, call.arguments);
     cells<Address>(callee.frame.slot)[caller] = stack_address + join.frame;
   });
@@ -67,16 +74,32 @@ void Warp::leave(const Path& path) {
   const Join& join = joins_[number];
   for_each_lane(path.lanes, [&](int lane) {
     copy_parts(stacks_[lane], join.caller_frame, join.call->results, join.frame, join.callee->results);
-    stacks_[lane].resize(join.frame);
+    stacks_[lane].pop_to(join.frame);
   });
-  const std::byte* saved = join.saved.data();
-  for (const Register& kept : join.saved.empty() ? std::span<const Register>() : std::span(join.callee->registers)) {
-    const int size = kept.bytes() / warp_lanes;
-    for_each_lane(path.lanes,
-                  [&](int lane) { std::memcpy(registers_ + kept.slot + lane * size, saved + lane * size, size); });
-    saved += kept.bytes();
-  }
+  if (!join.saved.empty()) restore_registers(join, path.lanes);
   arrive(number, path.lanes);
+}
+
+void Warp::save_registers(Join& join) {
+  for (const Register& kept : join.callee->registers) {
+    join.saved.insert(join.saved.end(), registers_ + kept.slot, registers_ + kept.slot + kept.bytes());
+    if (!shadows_.is_on()) continue;
+    for (int lane = 0; lane < warp_lanes; ++lane) join.saved_shadows.push_back(shadows_.get(kept.slot, lane));
+  }
+}
+
+void Warp::restore_registers(const Join& join, Lanes lanes) {
+  const std::byte* saved = join.saved.data();
+  Int64 first_shadow = 0;
+  for (const Register& kept : join.callee->registers) {
+    const int size = kept.bytes() / warp_lanes;
+    for_each_lane(lanes, [&](int lane) {
+      std::memcpy(registers_ + kept.slot + lane * size, saved + lane * size, size);
+      shadows_.set(kept.slot, lane, join.saved_shadows.empty() ? Shadow() : join.saved_shadows[first_shadow + lane]);
+    });
+    saved += kept.bytes();
+    first_shadow += warp_lanes;
+  }
 }
 
 }  // namespace bufscope::sim

@@ -7,8 +7,11 @@ constexpr Int64 max_far_spans = Int64{1} << 21;
 constexpr Int64 spare_spans = 500'000;
 
 /// Null for the kinds whose bytes are marked as they are accessed.
-ByteMask* mask_for(FaultKind kind, Touched& touched) {
+ByteMask* mask_for(FaultKind kind, AllocationState& state) {
+  Touched& touched = state.result;
   switch (kind) {
+    case FaultKind::used_read: return &state.used;
+    case FaultKind::harmless_race: return &touched.raced_harmlessly;
     case FaultKind::undefined_read: return &touched.undefined;
     case FaultKind::race: return &touched.raced;
     case FaultKind::misaligned: return &touched.misaligned;
@@ -16,9 +19,19 @@ ByteMask* mask_for(FaultKind kind, Touched& touched) {
   }
 }
 
+/// The compiler joins a function's private arrays into one.
+std::string describe_private(const Executable& kernel, Int64 offset) {
+  const std::vector<StackByte>& frame = kernel.routines[0].frame_states;
+  const Int64 size = std::ranges::count(frame, StackByte::unwritten);
+  if (size == 0 || (offset >= std::ssize(frame) && kernel.routines.size() > 1))
+    return fmt::format("byte {} of the thread's private memory", offset);
+  const Int64 start = std::ranges::find(frame, StackByte::unwritten) - frame.begin();
+  return fmt::format("byte {} of the thread's private arrays ({} B)", offset - start, size);
+}
+
 Touched nothing_done_to(Allocation& allocation) {
   const ByteMask none(allocation.footprint.total_bytes());
-  return {&allocation, none, none, none, none, none};
+  return {&allocation, none, none, none, none, none, none, none};
 }
 
 }  // namespace
@@ -31,7 +44,8 @@ AllocationState::AllocationState(Allocation& of, Expectation how)
       result(nothing_done_to(of)),
       read_words(result.read.use_words(0, 0)),
       chunk_is_dirty(make_zeroed<bool>(ceil_div(of.footprint.total_bytes(), chunk_bytes))) {
-  unordered = released = {result.written, result.written, result.written};
+  marks = {result.written, result.written, result.written};
+  used = result.written;
 }
 
 Grid::Grid(const Job& launch, const AddressSpace& memory, const Settings& how, const Assumptions& assumptions,
@@ -95,7 +109,7 @@ void Grid::report(FaultKind kind, AllocationState* state, Zone zone, std::uint64
   if (state != nullptr && span - state->first < state->allocation.bytes().size()) {
     const auto position = static_cast<Int64>(span - state->first);
     const std::uint64_t inside = bytes & bits_between(0, std::ssize(state->allocation.bytes()) - position);
-    if (ByteMask* mask = mask_for(kind, state->result)) mask->add_word(position / span_bytes, inside);
+    if (ByteMask* mask = mask_for(kind, *state)) mask->add_word(position / span_bytes, inside);
     bytes &= ~inside;
   }
   if (bytes == 0) return;
@@ -105,6 +119,23 @@ void Grid::report(FaultKind kind, AllocationState* state, Zone zone, std::uint64
   } else {
     fault.far_spans[span] |= bytes;
   }
+}
+
+void Grid::report_from(Address address, std::uint64_t bytes, FaultKind kind, AllocationState* state, Zone zone,
+                       Witness witness) {
+  const Address within = address % span_bytes;
+  const std::array<std::uint64_t, 2> by_span{bytes << within, within == 0 ? 0 : bytes >> (span_bytes - within)};
+  for (std::size_t i = 0; i < by_span.size(); ++i) {
+    if (by_span[i] == 0) continue;
+    witness.address = address - within + i * span_bytes + std::countr_zero(by_span[i]);
+    report(kind, state, zone, by_span[i], witness);
+  }
+}
+
+void Grid::contest(Int64 block, Address span, std::uint64_t bytes) {
+  const std::scoped_lock lock(mutex);
+  contested[span] |= bytes;
+  contesting_blocks.insert(block);
 }
 
 void Grid::report(FaultKind kind, const Witness& witness, std::string text) {
@@ -147,8 +178,7 @@ std::string Grid::describe(Address address) const {
   if (const Allocation* near = memory_.near(address))
     return within(near->variable.empty() ? "an allocation" : "the variable ", near->variable, near->address,
                   near->footprint.size_bytes);
-  if (space_of(address) == Space::local)
-    return fmt::format("byte {} of the thread's local memory", static_cast<Int64>(address - stack_address));
+  if (space_of(address) == Space::local) return describe_private(kernel, static_cast<Int64>(address - stack_address));
   if (space_of(address) == Space::parameter)
     return within("the kernel's parameters", "", parameter_window, kernel.parameter_bytes);
   if (address < shared_window) return fmt::format("byte {} from a null pointer", address);
@@ -165,9 +195,10 @@ Outcome Grid::outcome() && {
   for (AllocationState& state : states) {
     if (state.result.reaches.empty()) continue;
     Touched& done = result.touched.emplace_back(std::move(state.result));
-    done.written = std::move(state.unordered.written);
-    for (const ByteMask* more : {&state.unordered.atomic, &state.released.written, &state.released.atomic})
-      done.written |= *more;
+    done.written = std::move(state.marks.written);
+    done.written |= state.marks.atomic;
+    if (faults_.contains({state.allocation.address, FaultKind::read, Zone::padding}))
+      done.dropped = ((done.read & runs_of(state.allocation.footprint)) - state.expected.elements) - state.used;
     state.allocation.defined |= done.written;
   }
   std::ranges::sort(result.touched, {}, [](const Touched& done) { return done.allocation->address; });

@@ -11,6 +11,11 @@
 
 namespace bufscope::sim {
 
+class RaceDetector;
+
+/// Bytes of any memory, by the first address of their span.
+using SpanMasks = std::unordered_map<Address, std::uint64_t>;
+
 /// Thrown when an assumption of the attempt proves wrong.
 struct StartOver {
   bool in_order = true;
@@ -42,8 +47,8 @@ struct AllocationState {
   const Address first;  ///< Of the footprint.
   const Int64 spans;
   std::atomic<Use> use = Use::untouched;
-  Marks unordered;
-  Marks released;  ///< By blocks that published their work with a fence and an atomic.
+  Marks marks;
+  ByteMask used;  ///< Row padding whose values mattered.
   Touched result;
   std::uint64_t* const read_words;  ///< Those of `result.read`, which all workers set at once.
   const ZeroedArray<bool> chunk_is_dirty;
@@ -67,7 +72,12 @@ class Grid {
 
   /// `bytes` of the span that holds the witness's address, which is the lowest of them.
   void report(FaultKind kind, AllocationState* state, Zone zone, std::uint64_t bytes, const Witness& witness);
+  /// The same for up to 8 bytes, or for none, of which bit 0 stands for `address`.
+  void report_from(Address address, std::uint64_t bytes, FaultKind kind, AllocationState* state, Zone zone,
+                   Witness witness);
   void report(FaultKind kind, const Witness& witness, std::string text);
+  /// For bytes that might have a race.
+  void contest(Int64 block, Address span, std::uint64_t bytes);
   void print(Int64 block, const std::string& text);
   /// Throws StartOver, unless blocks already run in order.
   void require_order() const {
@@ -92,7 +102,10 @@ class Grid {
   const Int64 blocks_per_group;
   std::deque<AllocationState> states;
   UndoLog undo_log;
-  bool crashed = false;  ///< Only ever set while blocks run in order.
+  SpanMasks contested;
+  std::set<Int64> contesting_blocks;
+  RaceDetector* detector = nullptr;  ///< While those blocks run again.
+  bool crashed = false;              ///< Only ever set while blocks run in order.
   std::exception_ptr failure;
 
   std::mutex mutex;  ///< For the states, the undo log and `result`.
@@ -100,7 +113,7 @@ class Grid {
 
  private:
   struct OpenFault : Fault {
-    std::unordered_map<Address, std::uint64_t> far_spans;
+    SpanMasks far_spans;
   };
 
   [[nodiscard]] OpenFault& fault_for(FaultKind kind, const AllocationState* state, Zone zone, const Witness& witness);

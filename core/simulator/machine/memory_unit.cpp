@@ -21,10 +21,12 @@ void mark_from_any_thread(std::uint64_t& word, std::uint64_t bits) {
   if ((shared.load(std::memory_order_relaxed) & bits) != bits) shared.fetch_or(bits, std::memory_order_relaxed);
 }
 
-bool lowest_byte_is_padding(std::uint64_t bytes, std::uint64_t elements) {
-  return bytes != 0 && (elements >> std::countr_zero(bytes) & 1) == 0;
+/// An atomic whose scope is the block protects global memory from no other block.
+RaceFilter::Touch touch_of(const Site& site, Space space) {
+  if (site.kind == AccessKind::load) return RaceFilter::read;
+  const bool protects = site.kind == AccessKind::atomic && (!site.block_scope || space == Space::shared);
+  return protects ? RaceFilter::atomic : RaceFilter::write;
 }
-bool needs_old_value(const Site& site) { return site.kind != AccessKind::store && !site.ignores_old; }
 
 /// Whether an instruction for one space can reach an address in another.
 bool reaches(const Site& site, Space space) {
@@ -38,21 +40,32 @@ std::byte* within(ByteSpan bytes, Address position, Int64 size) {
   return position < bytes.size() && position + size <= bytes.size() ? &bytes[position] : nullptr;
 }
 
+std::byte* on_stack(Stack& stack, Address position, Int64 size) {
+  std::byte* bytes = within(stack.bytes, position, size);
+  if (bytes == nullptr) return nullptr;
+  const bool in_a_gap =
+      stack.states[position] == StackByte::no_variable || stack.states[position + size - 1] == StackByte::no_variable;
+  return in_a_gap ? nullptr : bytes;
+}
+
 }  // namespace
 
-MemoryUnit::MemoryUnit(Grid& grid, Races& races)
+MemoryUnit::MemoryUnit(Grid& grid, RaceFilter& races)
     : grid_(grid), races_(races), parameters_(grid.job.parameters), counts_(grid.kernel.sites.size()) {
   for (const SharedVariable& variable : grid.shared)
     shared_.resize(std::max(std::ssize(shared_), variable.offset + variable.size));
 }
 
-void MemoryUnit::start_block() { std::ranges::fill(shared_, std::byte{0}); }
+void MemoryUnit::start_block() {
+  std::ranges::fill(shared_, std::byte{0});
+  shared_shadows_.forget_from(0);
+}
 
 void MemoryUnit::resolve(const Site& site, Warp& warp, Lanes lanes) {
   const Address* bases = warp.cells<Address>(site.address);
   for (int lane = 0; lane < warp_lanes; ++lane) addresses_[lane] = bases[lane] + site.offset;
   request_counted_ = false;
-  if (grid_.settings.checked && synchronises(site)) races_.synchronise(site, warp.index());
+  doubts_.lanes = 0;
   while (lanes != 0) {
     const Address first = addresses_[std::countr_zero(lanes)];
     const int shift = region_of(first) == 0 ? window_bits : region_bits;
@@ -86,10 +99,15 @@ MemoryUnit::Usage* MemoryUnit::usage_at(Address address) {
   return recent = &(usages_[region] = {state});
 }
 
+const AllocationState* MemoryUnit::allocation_at(Address address) {
+  const Usage* usage = usage_at(address);
+  return usage == nullptr ? nullptr : usage->state;
+}
+
 void MemoryUnit::look_back(const Site& site, Warp& warp, Lanes lanes) {
   if (const auto& observe = grid_.settings.observer.request)
     observe({site, warp.block().index(), warp.index(), lanes, addresses_, targets_});
-  if (site.kind == AccessKind::store || !(site.strong || site.is_volatile)) return;
+  if (site.kind == AccessKind::store || !site.is_coherent()) return;
   const int lane = std::countr_zero(lanes);
   std::uint64_t value = 0;
   std::memcpy(&value, targets_[lane], std::min<std::size_t>(site.size, sizeof value));
@@ -100,7 +118,7 @@ std::byte* MemoryUnit::nowhere(int lane) { return (nowhere_[lane] = {}).data(); 
 
 std::byte* MemoryUnit::in_window(Warp& warp, int lane, Address address, Int64 size) {
   switch (space_of(address)) {
-    case Space::local: return within(warp.stack(lane), address - stack_address, size);
+    case Space::local: return on_stack(warp.stack(lane), address - stack_address, size);
     case Space::parameter: return within(parameters_, address - parameter_window, size);
     case Space::shared: break;
     default: return nullptr;
@@ -133,8 +151,11 @@ void MemoryUnit::to_window(const Part& part) {
   if (!grid_.settings.checked) return;
   if (stray != 0) report_whole(stray_access(part.site), {part.site, part.warp, stray}, nullptr);
   if (allowed && space == Space::global) count(part, nullptr, SpanAccesses(addresses_, part.lanes, part.site.size));
+  if (allowed && space == Space::local) check_private({part.site, part.warp, part.lanes & ~stray});
   if (!allowed || space != Space::shared) return;
-  counts_[&part.site - grid_.kernel.sites.data()].shared += wavefronts(addresses_, part.lanes, part.site.size);
+  counts_[&part.site - grid_.kernel.sites.data()].shared.add_request(wavefronts(addresses_, part.lanes, part.site.size),
+                                                                     part.warp.block().index(), addresses_, part.lanes,
+                                                                     part.site.size);
   check_shared({part.site, part.warp, part.lanes & ~stray});
 }
 
@@ -179,14 +200,11 @@ void MemoryUnit::count(const Part& part, Usage* usage, const SpanAccesses& acces
   if (part.site.space == Space::constant) return;
   const auto site = static_cast<int>(&part.site - grid_.kernel.sites.data());
   Counts counts = accesses.sectors();
-  if (usage != nullptr) usage->by_site[site] += counts;
+  if (usage != nullptr)
+    usage->by_site[site].add_request(counts, part.warp.block().index(), addresses_, part.lanes, part.site.size);
   if (usage != nullptr && usage->state->expected.counted_apart) return;
   if (std::exchange(request_counted_, true)) counts.requests = 0;
   counts_[site].global += counts;
-}
-
-Races::Touch MemoryUnit::touch_of(const Site& site) const {
-  return site.kind == AccessKind::load ? Races::read : synchronises(site) ? Races::atomic : Races::write;
 }
 
 void MemoryUnit::check_span(const Part& part, AllocationState& state, const SpanAccess& access, bool tracked) {
@@ -216,53 +234,59 @@ void MemoryUnit::check_span(const Part& part, AllocationState& state, const Span
       report(stray, part, &state, Zone::beside_views, access, elements & ~bits_in_any(expected.views, position));
   }
 
+  const bool reads = part.site.kind != AccessKind::store;
   std::uint64_t undefined = 0;
-  if (needs_old_value(part.site))
-    undefined = inside & (~state.allocation.defined.word(index) | bits_in_any(expected.outputs, position));
+  if (reads) undefined = inside & (~state.allocation.defined.word(index) | bits_in_any(expected.outputs, position));
   if (tracked) {
-    Races::Span& span = races_.span_at(access.span);
+    RaceFilter::Span& span = races_.span_at(access.span);
+    const RaceFilter::Touch how = touch_of(part.site, Space::global);
     undefined &= ~(span.written | span.atomic);
-    if (undefined != 0 && !grid_.independent) {
-      for (const Marks* marks : {&state.unordered, &state.released})
-        undefined &= ~(marks->written.word(index) | marks->atomic.word(index));
+    std::uint64_t contested = races_.touch(span, access, addresses_, part.site.size, part.warp.index(), how);
+    if (!grid_.independent) {
+      undefined &= ~(state.marks.written.word(index) | state.marks.atomic.word(index));
+      contested |= RaceFilter::against_other_blocks(state, index, how);
     }
-    if (!loads || !synchronises(part.site)) check_races(part, state, access, span, elements);
+    if ((contested & inside) != 0) grid_.contest(part.warp.block().index(), access.span, contested & inside);
   }
-  if (undefined == 0) return;
-  report(FaultKind::undefined_read, part, &state, Zone::elements, access, undefined & elements);
-  report(FaultKind::undefined_read, part, &state, Zone::padding, access, undefined & ~elements);
-}
-
-void MemoryUnit::check_races(const Part& part, AllocationState& state, const SpanAccess& access, Races::Span& span,
-                             std::uint64_t elements) {
-  const Races::Touch how = touch_of(part.site);
-  Races::Clash clash = races_.touch(span, access, addresses_, part.site.size, part.warp.index(), how);
-  const Int64 index = static_cast<Int64>(access.span - state.first) / span_bytes;
-  const std::uint64_t across = grid_.independent ? 0 : access.bytes & races_.against_other_blocks(state, index, how);
-  if ((clash.bytes | across) == 0) return;
-
-  report(FaultKind::race, part, &state, Zone::padding, access, (clash.bytes | across) & ~elements);
-  // The two threads are known only for the lowest byte.
-  if (lowest_byte_is_padding(clash.bytes, elements)) clash.other_thread = clash.lane = -1;
-  clash.bytes &= elements;
-  report_race(part, &state, access, clash);
-  if ((across & elements) == 0) return;
-  Witness witness = witness_of(part, access, across & elements);
-  witness.across_blocks = true;
-  grid_.report(FaultKind::race, &state, Zone::elements, across & elements, witness);
+  const std::uint64_t padding = loads ? inside & ~elements : 0;
+  if ((undefined | padding) != 0) note_doubts(part, &state, access, undefined, padding);
 }
 
 void MemoryUnit::check_shared(const Part& part) {
   const Site& site = part.site;
   for (const SpanAccess& access : SpanAccesses(addresses_, part.lanes, site.size)) {
-    Races::Span& span = races_.span_at(access.span);
-    if (needs_old_value(site))
-      report(FaultKind::undefined_read, part, nullptr, Zone::elements, access,
-             access.bytes & ~(span.written | span.atomic));
-    if (site.kind == AccessKind::load && synchronises(site)) continue;
-    report_race(part, nullptr, access,
-                races_.touch(span, access, addresses_, site.size, part.warp.index(), touch_of(site)));
+    RaceFilter::Span& span = races_.span_at(access.span);
+    const std::uint64_t undefined = site.kind == AccessKind::store ? 0 : access.bytes & ~(span.written | span.atomic);
+    if (undefined != 0) note_doubts(part, nullptr, access, undefined, 0);
+    const std::uint64_t contested =
+        races_.touch(span, access, addresses_, site.size, part.warp.index(), touch_of(site, Space::shared));
+    if (contested != 0) grid_.contest(part.warp.block().index(), access.span, contested);
   }
+}
+
+void MemoryUnit::check_private(const Part& part) {
+  for_each_lane(part.lanes, [&](int lane) {
+    StackByte* states = &part.warp.stack(lane).states[addresses_[lane] - stack_address];
+    for (int i = 0; i < part.site.size; ++i) {
+      if (states[i] != StackByte::unwritten) continue;
+      if (part.site.kind != AccessKind::store) doubts_.add(lane).undefined |= 1U << i;
+      if (part.site.kind != AccessKind::load) states[i] = StackByte::written;
+    }
+  });
+}
+
+void MemoryUnit::note_doubts(const Part& part, AllocationState* state, const SpanAccess& access,
+                             std::uint64_t undefined, std::uint64_t padding) {
+  for_each_lane(access.lanes, [&](int lane) {
+    const auto start = static_cast<Int64>(addresses_[lane] - access.span);
+    const auto of_lane = [&](std::uint64_t bytes) {
+      return static_cast<std::uint32_t>((start < 0 ? bytes << -start : bytes >> start) &
+                                        bits_between(0, part.site.size));
+    };
+    if (of_lane(undefined | padding) == 0) return;
+    Doubts::OfLane& doubt = doubts_.add(lane);
+    doubt = {doubt.undefined | of_lane(undefined), doubt.padding | of_lane(padding), state};
+  });
 }
 
 Witness MemoryUnit::witness_of(const Part& part, const SpanAccess& access, std::uint64_t bytes) const {
@@ -273,6 +297,7 @@ Witness MemoryUnit::witness_of(const Part& part, const SpanAccess& access, std::
   });
   Witness witness = part.warp.witness(covering, part.site.line);
   witness.address = lowest;
+  witness.access = part.site.kind;
   return witness;
 }
 
@@ -285,15 +310,6 @@ void MemoryUnit::report(FaultKind kind, const Part& part, AllocationState* state
 void MemoryUnit::report_whole(FaultKind kind, const Part& part, AllocationState* state) {
   for (const SpanAccess& access : SpanAccesses(addresses_, part.lanes, part.site.size))
     report(kind, part, state, Zone::outside, access, access.bytes);
-}
-
-void MemoryUnit::report_race(const Part& part, AllocationState* state, const SpanAccess& access,
-                             const Races::Clash& clash) {
-  if (clash.bytes == 0) return;
-  Witness witness = witness_of(part, access, clash.bytes);
-  if (clash.lane >= 0) witness.thread = part.warp.index() * warp_lanes + clash.lane;
-  witness.other_thread = clash.other_thread;
-  grid_.report(FaultKind::race, state, Zone::elements, clash.bytes, witness);
 }
 
 void MemoryUnit::end_group(Int64 group) {

@@ -1,27 +1,35 @@
 // Carries out a warp's loads, stores and atomics.
 #pragma once
 
-#include "core/simulator/machine/races.hpp"
 #include "core/simulator/machine/warp.hpp"
+#include "core/simulator/races/detector.hpp"
+#include "core/simulator/races/filter.hpp"
+#include "core/simulator/undefined/transfer.hpp"
 
 namespace bufscope::sim {
 
 /// A worker's way to memory: it finds each lane's bytes, and checks and counts the request.
 class MemoryUnit {
  public:
-  MemoryUnit(Grid& grid, Races& races);
+  MemoryUnit(Grid& grid, RaceFilter& races);
 
   void start_block();
   /// `move(site, targets)` moves the data.
   template <class Move>
-  void access(int site_number, Warp& warp, Lanes lanes, Move move) {
-    const Site& site = grid_.kernel.sites[site_number];
+  void access(const Op& op, Warp& warp, Lanes lanes, Move move) {
+    const Site& site = grid_.kernel.sites[op.extra];
     resolve(site, warp, lanes);
+    if (doubts_.lanes != 0 || warp.shadows().is_on() || !shared_shadows_.empty())
+      Transfer{op, site, warp, addresses_, targets_, doubts_, shared_, shared_shadows_}.follow(lanes);
+    if (grid_.detector != nullptr) grid_.detector->access(site, warp, lanes, addresses_, targets_);
     move(site, targets_);
-    if (grid_.settings.observer.request || site.strong || site.is_volatile) look_back(site, warp, lanes);
+    if (grid_.settings.observer.request || site.is_coherent()) look_back(site, warp, lanes);
   }
   /// Unchecked and uncounted, for printf. Null where there is no memory.
   [[nodiscard]] const std::byte* peek(Warp& warp, int lane, Address address, Int64 size);
+
+  /// Null where there is none.
+  [[nodiscard]] const AllocationState* allocation_at(Address address);
 
   void end_group(Int64 group);
   /// Adds the counts to the grid's.
@@ -39,7 +47,7 @@ class MemoryUnit {
   struct Usage {
     AllocationState* state = nullptr;
     Reach reach;  ///< Of the group at hand.
-    std::map<int, Counts> by_site;
+    std::map<int, SiteTraffic> by_site;
   };
 
   void resolve(const Site& site, Warp& warp, Lanes lanes);
@@ -52,25 +60,23 @@ class MemoryUnit {
   void count(const Part& part, Usage* usage, const SpanAccesses& accesses);
   [[nodiscard]] static bool is_tracked(AllocationState& state, bool writes);
   void check_span(const Part& part, AllocationState& state, const SpanAccess& access, bool tracked);
-  void check_races(const Part& part, AllocationState& state, const SpanAccess& access, Races::Span& span,
-                   std::uint64_t elements);
   void check_shared(const Part& part);
-  [[nodiscard]] Races::Touch touch_of(const Site& site) const;
-  [[nodiscard]] bool synchronises(const Site& site) const {
-    return site.strong || (site.is_volatile && grid_.kernel.has_fences);
-  }
+  void check_private(const Part& part);
+  void note_doubts(const Part& part, AllocationState* state, const SpanAccess& access, std::uint64_t undefined,
+                   std::uint64_t padding);
   [[nodiscard]] Witness witness_of(const Part& part, const SpanAccess& access, std::uint64_t bytes) const;
   void report(FaultKind kind, const Part& part, AllocationState* state, Zone zone, const SpanAccess& access,
               std::uint64_t bytes);
   void report_whole(FaultKind kind, const Part& part, AllocationState* state);
-  void report_race(const Part& part, AllocationState* state, const SpanAccess& access, const Races::Clash& clash);
 
   Grid& grid_;
-  Races& races_;
+  RaceFilter& races_;
   Bytes shared_;
+  ShadowMemory shared_shadows_;
   Bytes parameters_;
   alignas(64) Addresses addresses_{};
   Targets targets_{};
+  Doubts doubts_;
   std::array<std::array<std::byte, max_access_bytes>, warp_lanes> nowhere_{};
   bool request_counted_ = false;
   std::vector<SiteCounts> counts_;

@@ -16,7 +16,8 @@ struct Caller {
   const Call& call;
 
   [[nodiscard]] ByteSpan bytes_of(const FramePart& part) const {
-    return warp.stack(lane).subspan(warp.cells<Address>(call.frame)[lane] - stack_address + part.offset, part.size);
+    return ByteSpan(warp.stack(lane).bytes)
+        .subspan(warp.cells<Address>(call.frame)[lane] - stack_address + part.offset, part.size);
   }
   [[nodiscard]] std::uint64_t argument(std::size_t index) const { return bits_in(bytes_of(call.arguments[index])); }
   [[nodiscard]] std::string text_at(Address address) const {
@@ -111,15 +112,20 @@ void run_printf(const Op& op, Warp& warp, Lanes lanes) {
     const Caller caller{warp, lane, block.grid().kernel.calls[op.extra]};
     std::size_t taken = 0;
     Int64 offset = 0;
-    block.grid().print(
-        block.index(), formatted(caller, [&](Int64 size) -> ByteView {
-          ++taken;
-          if (!packed)
-            return taken < caller.call.arguments.size() ? caller.bytes_of(caller.call.arguments[taken]) : ByteView();
-          offset = round_up(offset, size) + size;
-          const std::byte* bytes = block.memory().peek(warp, lane, caller.argument(1) + offset - size, size);
-          return bytes == nullptr ? ByteView() : ByteView(bytes, size);
-        }));
+    const auto find_next = [&](Int64 size) -> ByteView {
+      ++taken;
+      if (!packed)
+        return taken < caller.call.arguments.size() ? caller.bytes_of(caller.call.arguments[taken]) : ByteView();
+      offset = round_up(offset, size) + size;
+      const std::byte* bytes = block.memory().peek(warp, lane, caller.argument(1) + offset - size, size);
+      return bytes == nullptr ? ByteView() : ByteView(bytes, size);
+    };
+    block.grid().print(block.index(), formatted(caller, [&](Int64 size) {
+                         const ByteView argument = find_next(size);
+                         report_printed(warp, lane, argument.first(std::min(size, std::ssize(argument))),
+                                        caller.call.line);
+                         return argument;
+                       }));
     if (!caller.call.results.empty() && caller.call.results[0].size == 4)
       store(caller.bytes_of(caller.call.results[0]).data(), static_cast<int>(packed ? taken : 0));
   });

@@ -26,6 +26,12 @@ void UndoLog::keep(ByteSpan chunk) {
   file_bytes_ += std::ssize(chunk);
 }
 
+UndoLog UndoLog::keep_again() const {
+  UndoLog now;
+  for (const Entry& entry : entries_) now.keep(entry.place);
+  return now;
+}
+
 void UndoLog::undo() {
   for (const Entry& entry : entries_) {
     if (entry.pattern.empty()) {

@@ -13,6 +13,8 @@ class UndoLog {
   void keep(ByteSpan chunk);
   /// Puts back what each chunk held.
   void undo();
+  /// A log of what the same chunks hold now.
+  [[nodiscard]] UndoLog keep_again() const;
 
  private:
   struct Entry {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/simulator/machine/block.hpp"
+#include "core/simulator/undefined/propagation.hpp"
 
 namespace bufscope::sim {
 namespace {
@@ -32,7 +33,8 @@ Warp::Warp(Block& block)
     : block_(block),
       kernel_(block.grid().kernel),
       file_((kernel_.preset_bytes + kernel_.register_bytes) / sizeof(std::uint64_t)),
-      registers_(reinterpret_cast<std::byte*>(file_.data()) + kernel_.preset_bytes) {
+      registers_(reinterpret_cast<std::byte*>(file_.data()) + kernel_.preset_bytes),
+      shadows_(kernel_.register_bytes) {
   for (const Preset& preset : kernel_.presets) {
     fill(preset);
     if (preset.kind == Kind::thread || preset.kind == Kind::block || preset.kind == Kind::warp)
@@ -77,8 +79,12 @@ void Warp::start(int index) {
   // What this object ran before depends on the number of cores, so nothing of it may show.
   for (const Register& stale : kernel_.cleared) std::memset(registers_ + stale.slot, 0, stale.bytes());
   const Routine& routine = kernel_.routines[0];
-  if (routine.frame_bytes > 0 || !kernel_.calls.empty()) {
-    for (Bytes& stack : stacks_) stack.assign(routine.frame_bytes, std::byte{0});
+  shadows_.switch_off();
+  if (!routine.frame_states.empty() || !kernel_.calls.empty()) {
+    for (Stack& stack : stacks_) {
+      stack.pop_to(0);
+      stack.push(routine);
+    }
   }
   std::fill_n(cells<Address>(routine.frame.slot), warp_lanes, stack_address);
   paths_.assign(1, {live_, routine.first_block});
@@ -151,6 +157,8 @@ void Warp::follow(Path path) {
     counts.lanes += path.lanes == all_lanes ? warp_lanes : std::popcount(path.lanes);
     for (const Op& op : here.ops) {
       const Lanes lanes = op.guarded ? path.lanes & lanes_where(fixed::guard.slot) : path.lanes;
+      if (shadows_.is_on()) [[unlikely]]
+        propagate(op, *this, path.lanes, lanes);
       if (lanes != 0) op.run(op, *this, lanes);
     }
     switch (here.end) {
@@ -163,20 +171,42 @@ void Warp::follow(Path path) {
         live_ &= ~path.lanes;
         withdraw(path.join, path.lanes, false);
         return;
-      case End::barrier:
-        paths_.push_back({path.lanes, path.block, path.join, Path::State::at_barrier});
-        return block_.arrive(*this, path.lanes);
+      case End::barrier: return wait_at_barrier(path, here);
       case End::collective:
         if (members_of(path.lanes) != path.lanes)
           return paths_.push_back({path.lanes, path.block, path.join, Path::State::at_collective});
-        here.action.run(here.action, *this, path.lanes);
+        run_collective(here, path.lanes);
         path.block = here.next;
     }
   }
   arrive(path.join, path.lanes);
 }
 
+void Warp::wait_at_barrier(const Path& path, const BasicBlock& at) {
+  const bool reduces = at.action.extra > barrier::aligned;
+  if (reduces) report_use(*this, fixed::staged_flag.slot, path.lanes, {ValueUse::branch, at.line});
+  shadows_.define(fixed::staged_result.slot, path.lanes);
+  paths_.push_back({path.lanes, path.block, path.join, Path::State::at_barrier});
+  block_.arrive(*this, path.lanes);
+}
+
+void Warp::run_collective(const BasicBlock& at, Lanes lanes) {
+  const Lanes* members = cells<Lanes>(fixed::members.slot);
+  Lanes outsiders = 0;
+  for (int lane = 0; lane < warp_lanes; ++lane) outsiders |= ~members[lane] & lanes & lane_bits[lane];
+  if (outsiders != 0) {
+    const int lane = std::countr_zero(outsiders);
+    block_.grid().report(
+        FaultKind::barrier_divergence, witness(outsiders, at.line),
+        fmt::format("lane {} ran a warp operation whose mask, {:#010x}, leaves it out", lane, members[lane]));
+  }
+  report_use(*this, fixed::members.slot, lanes, {ValueUse::branch, at.line});
+  line_of_collective_ = at.line;
+  at.action.run(at.action, *this, lanes);
+}
+
 void Warp::branch(Path& path, const BasicBlock& from) {
+  if (shadows_.is_on()) report_use(*this, from.condition, path.lanes, {ValueUse::branch, from.line});
   const Lanes taken = path.lanes & lanes_where(from.condition);
   BlockCounts& counts = block_.counts(path.block);
   counts.lanes_taken += taken == 0 ? 0 : std::popcount(taken);
@@ -256,7 +286,7 @@ bool Warp::try_collective(std::size_t path, bool by_force) {
     }
   }
   if (!by_force && members_of(present) != present) return false;
-  action.run(action, *this, present);
+  run_collective(kernel_.blocks[paths_[path].block], present);
   resume([&](const Path& waiting) { return (waiting.lanes & present) != 0; });
   return true;
 }

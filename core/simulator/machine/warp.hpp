@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/simulator/runtime/simulation.hpp"
+#include "core/simulator/undefined/shadow.hpp"
 
 namespace bufscope::sim {
 
@@ -45,7 +46,10 @@ class Warp {
     return reinterpret_cast<T*>(registers_ + slot);
   }
   [[nodiscard]] Lanes lanes_where(Slot predicate) const;
-  [[nodiscard]] ByteSpan stack(int lane) { return stacks_[lane]; }
+  [[nodiscard]] Stack& stack(int lane) { return stacks_[lane]; }
+  [[nodiscard]] ShadowRegisters& shadows() { return shadows_; }
+  /// Of the one that is running.
+  [[nodiscard]] int line_of_collective() const { return line_of_collective_; }
   /// The lowest of `lanes`.
   [[nodiscard]] Witness witness(Lanes lanes, int line) const;
   /// A read that another thread may answer. A path that keeps seeing the same there gives way to others.
@@ -78,7 +82,8 @@ class Warp {
     Int64 caller_frame = 0;
     Int64 frame = 0;
     int depth = 0;
-    Bytes saved;  ///< The callee's registers, if an outer call of it still needs them.
+    Bytes saved;                        ///< The callee's registers, if an outer call of it still needs them.
+    std::vector<Shadow> saved_shadows;  ///< Theirs, if the shadows were on.
   };
 
   void fill(const Preset& preset);
@@ -90,6 +95,8 @@ class Warp {
   /// Takes lanes out of the joins from `join` outwards, up to a call's if `to_call`. Returns where it stopped.
   int withdraw(int join, Lanes lanes, bool to_call);
   [[nodiscard]] Lanes members_of(Lanes lanes) const;
+  void run_collective(const BasicBlock& at, Lanes lanes);
+  void wait_at_barrier(const Path& path, const BasicBlock& at);
   bool try_collective(std::size_t path, bool by_force);
   void resume(const std::function<bool(const Path&)>& which);
 
@@ -97,13 +104,17 @@ class Warp {
   void call(Path path, const BasicBlock& from);
   void enter(const Path& path, const BasicBlock& from, Address target);
   void leave(const Path& path);
+  void save_registers(Join& join);
+  void restore_registers(const Join& join, Lanes lanes);
 
   Block& block_;
   const Executable& kernel_;
   std::vector<std::uint64_t> file_;
   std::byte* registers_;
   std::vector<const Preset*> changing_;  ///< The presets that differ from warp to warp.
-  std::array<Bytes, warp_lanes> stacks_;
+  ShadowRegisters shadows_;
+  std::array<Stack, warp_lanes> stacks_;
+  int line_of_collective_ = 0;
   int index_ = 0;
   Lanes live_ = 0;
   std::vector<Path> paths_;

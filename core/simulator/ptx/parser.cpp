@@ -32,7 +32,8 @@ class Parser {
 
  private:
   void read_top_level() {
-    if (tokens_.at(".version") || tokens_.at(".target")) return skip_line();
+    if (tokens_.at(".version")) return skip_line();
+    if (tokens_.at(".target")) return read_target();
     if (tokens_.take_if(".address_size")) {
       if (read_count(tokens_, 64) != 64) tokens_.fail("the simulator runs only PTX with 64-bit addresses");
       return;
@@ -50,6 +51,12 @@ class Parser {
   void skip_line() {
     for (const int line = tokens_.peek().line; !tokens_.at(Token::Kind::end) && tokens_.peek().line == line;)
       tokens_.take();
+  }
+
+  void read_target() {
+    for (const int line = tokens_.peek().line; !tokens_.at(Token::Kind::end) && tokens_.peek().line == line;) {
+      if (tokens_.take().text == "texmode_independent") module_.is_opencl = true;
+    }
   }
 
   void skip_past(std::string_view mark) {

@@ -103,6 +103,7 @@ struct Module {
   std::map<std::string, Function> functions;
   std::map<Int64, std::string> files;
   std::vector<Location> locations;
+  bool is_opencl = false;  ///< Its target has OpenCL's mode for textures.
 };
 
 }  // namespace bufscope::sim

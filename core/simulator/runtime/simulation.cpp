@@ -28,6 +28,31 @@ void work(Grid& grid, std::atomic<Int64>& next_group) {
   }
 }
 
+void run_again(const Grid& checked, const AddressSpace& memory, RaceDetector& detector) {
+  const Settings unchecked{.checked = false, .stop = checked.settings.stop};
+  Grid grid(checked.job, memory, unchecked, {.independent = false}, 1, checked.blocks_per_group);
+  grid.detector = &detector;
+  Block block(grid);
+  const std::set<Int64>& contesting = checked.contesting_blocks;
+  for (Int64 index = 0; index <= *contesting.rbegin() && !grid.crashed && !detector.is_done(); ++index) {
+    if (checked.independent) index = *contesting.lower_bound(index);
+    block.run(index);
+  }
+}
+
+/// Runs the blocks that contested a byte again, from the memory that the launch began with.
+void find_races(Grid& grid, const AddressSpace& memory) {
+  if (grid.contested.empty()) return;
+  UndoLog results = grid.undo_log.keep_again();
+  for (SpanMasks watched = std::move(grid.contested); !watched.empty();) {
+    grid.undo_log.undo();
+    RaceDetector detector(grid, std::move(watched));
+    run_again(grid, memory, detector);
+    watched = detector.finish();
+  }
+  results.undo();
+}
+
 void run_checked(Grid& grid) {
   std::atomic<Int64> next_group = 0;
   {
@@ -99,6 +124,7 @@ Outcome simulate(const Job& job, const AddressSpace& memory, const Settings& set
     try {
       if (settings.checked) {
         run_checked(grid);
+        find_races(grid, memory);
       } else {
         run_unchecked(grid);
       }

@@ -21,13 +21,15 @@ struct Job {
   [[nodiscard]] std::vector<SharedVariable> shared_layout() const;
 };
 
-/// How a launch is meant to use an allocation. What is found does not depend on it, but for `outputs`. It only says
-/// for which bytes a thread and a line are worth keeping.
+/// How a launch is meant to use an allocation. `elements` and `views` only say for which bytes a thread and a
+/// line are worth keeping, and which values are worth following.
 struct Expectation {
   StridedRuns elements;
   std::vector<StridedRuns> views;    ///< If there are any, it is to write only in those.
   std::vector<StridedRuns> outputs;  ///< Their old contents count as undefined in this launch.
   bool counted_apart = false;
+  /// Takes an offset in the allocation. It is empty if the elements' type is not known.
+  std::function<bool(Int64)> is_struct_padding;
 };
 
 /// Each lane's bytes on the host. A lane whose address is nowhere has zeros of its own.
@@ -63,14 +65,30 @@ struct Settings {
   std::optional<std::vector<BlockRange>> only;  ///< The blocks to run.
 };
 
+/// Where a value came to matter.
+struct Use {
+  ValueUse how = ValueUse::branch;
+  int line = 0;
+};
+
+/// The earlier access of a race.
+struct Rival {
+  Int64 block = 0;
+  int thread = 0;
+  int line = 0;
+  AccessKind access = AccessKind::load;
+  RaceKind kind = RaceKind::conflict;
+};
+
 /// A thread at an instruction.
 struct Witness {
   Int64 block = 0;
   int thread = 0;
   int line = 0;  ///< In Executable::lines.
   Address address = 0;
-  int other_thread = -1;  ///< In a race, where it is known to be in the same block.
-  bool across_blocks = false;
+  AccessKind access = AccessKind::load;
+  std::optional<Rival> rival;
+  std::optional<Use> use;
 };
 
 /// Everything of one kind in one part of an allocation, or in no allocation.
@@ -83,9 +101,28 @@ struct Fault {
   std::string text;  ///< Which memory the first byte is in; or what happened, if no memory is concerned.
 };
 
+/// One instruction's requests to one memory.
+struct SiteTraffic {
+  Counts counts;
+  LanePattern wasteful;  ///< Of the first request that cost at least twice the ideal, if `block` is one.
+  Int64 block = max_simulated_blocks;
+
+  void add_request(const Counts& request, Int64 in_block, const Addresses& addresses, Lanes lanes, int size) {
+    counts += request;
+    if (request.cost < 2 * request.ideal || in_block >= block) return;
+    block = in_block;
+    wasteful = pattern_of(addresses, lanes, size);
+  }
+  SiteTraffic& operator+=(const SiteTraffic& more) {
+    counts += more.counts;
+    if (more.block < block) std::tie(wasteful, block) = std::tie(more.wasteful, more.block);
+    return *this;
+  }
+};
+
 struct SiteCounts {
   Counts global;
-  Counts shared;
+  SiteTraffic shared;
 };
 
 struct BlockCounts {
@@ -106,11 +143,13 @@ struct Touched {
   Allocation* allocation = nullptr;
   ByteMask read;
   ByteMask written;
-  ByteMask undefined;  ///< Read before anything had written them.
+  ByteMask undefined;  ///< Read before anything had written them, for a value that mattered.
+  ByteMask dropped;    ///< Row padding that was read, for values that never mattered.
   ByteMask raced;
+  ByteMask raced_harmlessly;
   ByteMask misaligned;
   std::vector<Reach> reaches;  ///< By group of blocks.
-  std::map<int, Counts> by_site;
+  std::map<int, SiteTraffic> by_site;
 };
 
 struct Outcome {

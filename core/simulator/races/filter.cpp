@@ -1,4 +1,4 @@
-#include "core/simulator/machine/races.hpp"
+#include "core/simulator/races/filter.hpp"
 
 #include <algorithm>
 
@@ -14,83 +14,12 @@ constexpr unsigned all_shift = 14;     // How it was touched at all.
 constexpr unsigned recent_bits = 3U << recent_shift;
 
 constexpr unsigned state_of(unsigned thread, unsigned how) { return thread | how << recent_shift | how << all_shift; }
-constexpr bool conflict(unsigned earlier, unsigned how) { return earlier != 0 && (earlier | how) == Races::write; }
+constexpr bool conflict(unsigned earlier, unsigned how) { return earlier != 0 && (earlier | how) == RaceFilter::write; }
 
-std::uint64_t conflicts(const Marks& marks, Int64 index, Races::Touch how) {
-  return marks.written.word(index) | (how != Races::read ? marks.read.word(index) : 0) |
-         (how != Races::atomic ? marks.atomic.word(index) : 0);
-}
-
-template <int size>
-void set_states(Races::Span& span, const SpanAccess& access, const Addresses& addresses, unsigned state) {
-  for_each_lane(access.lanes, [&](int lane) {
-    std::fill_n(&span.states[addresses[lane] - access.span], size, static_cast<std::uint16_t>(state + lane));
-  });
-}
-
-}  // namespace
-
-void Races::start_block() {
-  // From the last, so that each search still finds its way.
-  for (; used_ > 0; --used_) table_[entry_for(spans_[used_ - 1].address)] = 0;
-  last_warp_barrier_ = {};
-  barriers_ = warp_barriers_ = fenced_ = released_ = acquired_ = 0;
-  block_released_ = block_acquired_ = false;
-}
-
-void Races::order_block() {
-  ++barriers_;
-  released_ = acquired_ = 0;
-}
-
-void Races::synchronise(const Site& site, int warp) {
-  if (site.kind != AccessKind::store) {
-    acquired_ |= 1U << warp;
-    block_acquired_ = true;
-  }
-  if (site.kind == AccessKind::load) return;
-  if (site.releases || (fenced_ >> warp & 1) != 0) released_ |= 1U << warp;
-  block_released_ = block_released_ || site.releases || fenced_ != 0;
-}
-
-std::size_t Races::entry_for(Address address) const {
-  const std::size_t mask = table_.size() - 1;
-  std::size_t entry = (address * 0x9E37'79B9'7F4A'7C15 >> 32) & mask;
-  while (table_[entry] != 0 && spans_[table_[entry] - 1].address != address) entry = (entry + 1) & mask;
-  return entry;
-}
-
-void Races::grow() {
-  if (grid_.workers > 1 && used_ > grid_.max_spans_a_block()) grid_.require_order();
-  table_.assign(2 * table_.size(), 0);
-  for (std::uint32_t i = 0; i < used_; ++i) table_[entry_for(spans_[i].address)] = i + 1;
-}
-
-Races::Span& Races::span_at(Address address) {
-  if (used_ >= table_.size() / 2) grow();
-  std::uint32_t& place = table_[entry_for(address)];
-  if (place != 0) return spans_[place - 1];
-  Span& span = used_ < spans_.size() ? spans_[used_] : spans_.emplace_back();
-  place = ++used_;
-  span.address = address;
-  span.read = span.written = span.atomic = span.since_barrier = 0;
-  return span;
-}
-
-void Races::catch_up(Span& span) const {
-  if (std::exchange(span.barriers, barriers_) != barriers_) span.since_barrier = 0;
-  const std::uint32_t then = std::exchange(span.warp_barriers, warp_barriers_);
-  for (std::uint64_t left = then == warp_barriers_ ? 0 : span.since_barrier; left != 0; left &= left - 1) {
-    std::uint16_t& state = span.states[std::countr_zero(left)];
-    if (last_warp_barrier_[(state & thread_bits) / warp_lanes] > then)
-      state &= static_cast<std::uint16_t>(~(recent_bits | many_lanes));
-  }
-}
-
-bool Races::races(unsigned& state, unsigned thread, Touch how) const {
+/// Adds the access to a byte's state, and returns whether it contests the byte.
+bool contests(unsigned& state, unsigned thread, RaceFilter::Touch how) {
   const unsigned earlier = state & thread_bits;
   const unsigned recent = (state & recent_bits) >> recent_shift;
-  const std::uint32_t others = (state & many_warps) != 0 ? ~0U : 1U << (earlier / warp_lanes);
   bool clash = false;
   if ((state & many_warps) != 0 || earlier / warp_lanes != thread / warp_lanes) {
     clash = conflict(state >> all_shift, how);
@@ -102,11 +31,61 @@ bool Races::races(unsigned& state, unsigned thread, Touch how) const {
     state |= many_lanes;
   }
   state |= state_of(0, how);
-  return clash && ((released_ & others) == 0 || (acquired_ >> (thread / warp_lanes) & 1) == 0);
+  return clash;
 }
 
-Races::Clash Races::touch(Span& span, const SpanAccess& access, const Addresses& addresses, int size, int warp,
-                          Touch how) {
+template <int size>
+void set_states(RaceFilter::Span& span, const SpanAccess& access, const Addresses& addresses, unsigned state) {
+  for_each_lane(access.lanes, [&](int lane) {
+    std::fill_n(&span.states[addresses[lane] - access.span], size, static_cast<std::uint16_t>(state + lane));
+  });
+}
+
+}  // namespace
+
+void RaceFilter::start_block() {
+  // From the last, so that each search still finds its way.
+  for (; used_ > 0; --used_) table_[entry_for(spans_[used_ - 1].address)] = 0;
+  last_warp_barrier_ = {};
+  barriers_ = warp_barriers_ = 0;
+}
+
+std::size_t RaceFilter::entry_for(Address address) const {
+  const std::size_t mask = table_.size() - 1;
+  std::size_t entry = (address * 0x9E37'79B9'7F4A'7C15 >> 32) & mask;
+  while (table_[entry] != 0 && spans_[table_[entry] - 1].address != address) entry = (entry + 1) & mask;
+  return entry;
+}
+
+void RaceFilter::grow() {
+  if (grid_.workers > 1 && used_ > grid_.max_spans_a_block()) grid_.require_order();
+  table_.assign(2 * table_.size(), 0);
+  for (std::uint32_t i = 0; i < used_; ++i) table_[entry_for(spans_[i].address)] = i + 1;
+}
+
+RaceFilter::Span& RaceFilter::span_at(Address address) {
+  if (used_ >= table_.size() / 2) grow();
+  std::uint32_t& place = table_[entry_for(address)];
+  if (place != 0) return spans_[place - 1];
+  Span& span = used_ < spans_.size() ? spans_[used_] : spans_.emplace_back();
+  place = ++used_;
+  span.address = address;
+  span.read = span.written = span.atomic = span.since_barrier = 0;
+  return span;
+}
+
+void RaceFilter::catch_up(Span& span) const {
+  if (std::exchange(span.barriers, barriers_) != barriers_) span.since_barrier = 0;
+  const std::uint32_t then = std::exchange(span.warp_barriers, warp_barriers_);
+  for (std::uint64_t left = then == warp_barriers_ ? 0 : span.since_barrier; left != 0; left &= left - 1) {
+    std::uint16_t& state = span.states[std::countr_zero(left)];
+    if (last_warp_barrier_[(state & thread_bits) / warp_lanes] > then)
+      state &= static_cast<std::uint16_t>(~(recent_bits | many_lanes));
+  }
+}
+
+std::uint64_t RaceFilter::touch(Span& span, const SpanAccess& access, const Addresses& addresses, int size, int warp,
+                                Touch how) {
   catch_up(span);
   if (how == read) span.read |= access.bytes;
   if (how == write) span.written |= access.bytes;
@@ -122,9 +101,9 @@ Races::Clash Races::touch(Span& span, const SpanAccess& access, const Addresses&
       default: set_states<1>(span, access, addresses, state);
     }
     span.since_barrier |= access.bytes;
-    return {};
+    return 0;
   }
-  Clash clash;
+  std::uint64_t contested = 0;
   for_each_lane(access.lanes, [&](int lane) {
     const auto start = static_cast<Int64>(addresses[lane] - access.span);
     const unsigned thread = first_thread + lane;
@@ -135,27 +114,24 @@ Races::Clash Races::touch(Span& span, const SpanAccess& access, const Addresses&
       const unsigned state = (span.since_barrier >> byte & 1) != 0 ? span.states[byte] : 0;
       if (state != before) {
         after = state == 0 ? state_of(thread, how) : state;
-        raced = state != 0 && races(after, thread, how);
+        raced = state != 0 && contests(after, thread, how);
         before = state;
       }
       span.states[byte] = static_cast<std::uint16_t>(after);
-      if (!raced) continue;
-      const auto other = static_cast<int>(state & thread_bits);
-      if (byte < std::countr_zero(clash.bytes))
-        clash = {clash.bytes, lane, (state & thread_bits) == thread ? -1 : other};
-      clash.bytes |= std::uint64_t{1} << byte;
+      if (raced) contested |= std::uint64_t{1} << byte;
     }
     span.since_barrier |= bits_between(start, start + size);
   });
-  return clash;
+  return contested;
 }
 
-std::uint64_t Races::against_other_blocks(const AllocationState& allocation, Int64 index, Touch how) const {
-  return conflicts(allocation.unordered, index, how) |
-         (block_acquired_ ? 0 : conflicts(allocation.released, index, how));
+std::uint64_t RaceFilter::against_other_blocks(const AllocationState& allocation, Int64 index, Touch how) {
+  const Marks& marks = allocation.marks;
+  return marks.written.word(index) | (how != read ? marks.read.word(index) : 0) |
+         (how != atomic ? marks.atomic.word(index) : 0);
 }
 
-void Races::merge(bool keep) {
+void RaceFilter::merge(bool keep) {
   const std::scoped_lock lock(grid_.mutex);
   for (std::uint32_t i = 0; i < used_; ++i) {
     const Span& span = spans_[i];
@@ -163,11 +139,10 @@ void Races::merge(bool keep) {
     if (allocation == nullptr) continue;
     const auto index = static_cast<Int64>((span.address - allocation->first) / span_bytes);
     if (grid_.independent && ((span.read & against_other_blocks(*allocation, index, read)) |
-                              (span.written & conflicts(allocation->unordered, index, write))) != 0)
+                              (span.written & against_other_blocks(*allocation, index, write))) != 0)
       throw StartOver();
     if (!keep) continue;
-    // Blocks that run at once use no atomics on global memory, so they have published nothing to each other.
-    Marks& marks = block_released_ && !grid_.independent ? allocation->released : allocation->unordered;
+    Marks& marks = allocation->marks;
     const std::uint64_t inside = bits_between(0, marks.read.size() - index * span_bytes);
     marks.read.add_word(index, span.read & inside);
     marks.written.add_word(index, span.written & inside);
@@ -175,7 +150,7 @@ void Races::merge(bool keep) {
   }
 }
 
-void Races::check_independence() { merge(false); }
-void Races::end_block() { merge(true); }
+void RaceFilter::check_independence() { merge(false); }
+void RaceFilter::end_block() { merge(true); }
 
 }  // namespace bufscope::sim

@@ -1,4 +1,4 @@
-// Finding races inside a block.
+// Finds, quickly, the bytes that might have a race.
 #pragma once
 
 #include <deque>
@@ -7,12 +7,9 @@
 
 namespace bufscope::sim {
 
-/// What one block has done to each byte, and which of its accesses nothing puts in order.
-///
-/// Barriers order a block's accesses, and warp barriers a warp's. A fence followed by an atomic write releases, and an
-/// atomic read acquires: accesses of a warp or block that has released do not race with those of one that has
-/// acquired. That is coarser than the memory model, so it can miss a race, but it makes none up.
-class Races {
+/// What one block has done to each byte. A byte is contested when two threads touch it, one writes, and no barrier of
+/// the whole block or the whole warp lies between. Every race is on such a byte; RaceDetector tells which have one.
+class RaceFilter {
  public:
   /// Bits that, joined with those of an earlier access, make `write` exactly when the two conflict.
   enum Touch : unsigned { read = 1, atomic = 2, write = 3 };
@@ -28,27 +25,18 @@ class Races {
     std::array<std::uint16_t, span_bytes> states;
   };
 
-  struct Clash {
-    std::uint64_t bytes = 0;
-    int lane = 0;  ///< This and the next are for the lowest byte.
-    int other_thread = -1;
-  };
-
-  explicit Races(Grid& grid) : grid_(grid) {}
+  explicit RaceFilter(Grid& grid) : grid_(grid) {}
 
   void start_block();
-  void order_block();
+  void order_block() { ++barriers_; }
   void order_warp(int warp) { last_warp_barrier_[warp] = ++warp_barriers_; }
-  void fence(int warp) { fenced_ |= 1U << warp; }
-  /// For an access that is atomic, or stands for one.
-  void synchronise(const Site& site, int warp);
 
   [[nodiscard]] Span& span_at(Address address);
-  /// Notes the access, and returns where it races within the block.
-  [[nodiscard]] Clash touch(Span& span, const SpanAccess& access, const Addresses& addresses, int size, int warp,
-                            Touch how);
-  /// The bytes of a span in which `how` would race with the blocks that have ended. They must run in order.
-  [[nodiscard]] std::uint64_t against_other_blocks(const AllocationState& allocation, Int64 index, Touch how) const;
+  /// Notes the access, and returns the bytes that it contests within the block.
+  [[nodiscard]] std::uint64_t touch(Span& span, const SpanAccess& access, const Addresses& addresses, int size,
+                                    int warp, Touch how);
+  /// The bytes of a span that `how` would contest with the blocks that have ended.
+  [[nodiscard]] static std::uint64_t against_other_blocks(const AllocationState& allocation, Int64 index, Touch how);
 
   /// Throws StartOver if blocks run at once and this one has touched what another wrote, or the reverse.
   void check_independence();
@@ -59,7 +47,7 @@ class Races {
   [[nodiscard]] std::size_t entry_for(Address address) const;
   void grow();
   void catch_up(Span& span) const;
-  [[nodiscard]] bool races(unsigned& state, unsigned thread, Touch how) const;
+
   void merge(bool keep);
 
   Grid& grid_;
@@ -69,12 +57,6 @@ class Races {
   std::uint32_t barriers_ = 0;
   std::uint32_t warp_barriers_ = 0;
   std::array<std::uint32_t, max_threads / warp_lanes> last_warp_barrier_{};
-  // One bit for each warp.
-  std::uint32_t fenced_ = 0;
-  std::uint32_t released_ = 0;
-  std::uint32_t acquired_ = 0;
-  bool block_released_ = false;
-  bool block_acquired_ = false;
 };
 
 }  // namespace bufscope::sim

@@ -14,8 +14,7 @@ namespace {
 CaptureRequest request_to_capture(const Options& options) {
   const CaptureOptions& given = options.capture;
   CaptureRequest request{.command = given.command, .output_to_errors = options.json};
-  request.budget_bytes =
-      static_cast<Int64>(std::min(amount_of("--budget", given.budget_mib, " of MiB"), 1e9) * (1 << 20));
+  request.budget_bytes = budget_of(options);
   for (const std::string& name : given.snapshots) {
     if (lower_case(name) != "none") request.snapshots.emplace_back(lower_case(name) == "all" ? "all" : trimmed(name));
   }

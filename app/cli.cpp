@@ -102,12 +102,37 @@ void add_init_options(CLI::App& init, Options& options) {
   add_value(init, "-I", options.include_folders, "FOLDER", "Search a folder for includes");
 }
 
+std::array<CLI::Option*, 2> add_verdict_options(CLI::App& command, Options& options) {
+  return {add_value(command, "--allow", options.check.allow, "KIND[:KERNEL]",
+                    "Count such findings, but do not list them or fail"),
+          add_value(command, "--fail-on", options.check.fail_on, "KIND", "Fail on such warnings too")->delimiter(',')};
+}
+
+void add_check_options(CLI::App& check, Options& options) {
+  check.add_option("SOURCE", options.check.sources, "The program's .cu and .cpp files")->type_name("");
+  add_value(check, "-D", options.definitions, "NAME[=VALUE]", "Define a macro");
+  add_value(check, "-I", options.include_folders, "FOLDER", "Look for headers there");
+  add_value(check, "--nvcc-option", options.check.nvcc_options, "X",
+            "Pass this to nvcc, as in --nvcc-option -rdc=true");
+  add_value(check, "-o,--output", options.output, "OUT.bufscope", "Save a recording, with snapshots for the window");
+  add_value(check, "--budget", options.capture.budget_mib, "MIB", "The most that its snapshots may take")
+      ->capture_default_str();
+  add_value(check, "--timeout", options.timeout_s, "SECONDS", "The longest that one launch may run")
+      ->capture_default_str();
+  add_verdict_options(check, options);
+  check.footer(
+      "After -- come the program's arguments; or without source files, a command whose programs were built with "
+      "`nvcc-flags`.\n"
+      "With --json, the program's output goes to standard error.");
+}
+
 void add_run_options(CLI::App& run, Options& options) {
   add_experiment_options(run, options, "opencl:N, cuda:N or sim; by default the first listed that suits");
   CLI::Option* output = add_value(run, "-o,--output", options.output, "OUT.bufscope", "Save the recording");
-  add_value(run, "--vary", options.vary, "width=FROM..TO",
-            "Run at each width, height or pitch, and list those with findings")
-      ->excludes(output);
+  CLI::Option* vary = add_value(run, "--vary", options.vary, "width=FROM..TO",
+                                "Run at each width, height or pitch, and list those with findings")
+                          ->excludes(output);
+  for (CLI::Option* verdict : add_verdict_options(run, options)) verdict->excludes(vary);
   add_value(run, "--previous", options.previous, "FILE.bufscope", "The run before, for steps that compare with it");
   run.add_flag("--once", options.once, "Run each launch once, for a profiler: no second poison and no timing");
 }
@@ -163,7 +188,9 @@ void add_export_options(CLI::App& command, Options& options) {
 }
 
 int dispatch(int argc, char** argv, Options& options) {
-  CLI::App app("Runs bufscope experiments, captures OpenCL programs, and reads recordings and dumps.", "bufscope-cli");
+  CLI::App app(
+      "Checks CUDA programs, runs bufscope experiments, captures OpenCL programs, and reads recordings and dumps.",
+      "bufscope-cli");
   app.footer("Exit status: 0 nothing wrong, 1 an error was found, 2 bad input, 3 the device is missing or failed.");
   app.set_version_flag("--version", "bufscope-cli " BUFSCOPE_VERSION);
   app.require_subcommand(0, 1);
@@ -175,6 +202,11 @@ int dispatch(int argc, char** argv, Options& options) {
     return *added;
   };
 
+  add_check_options(command("check", "Run a CUDA program on the simulator, and report its faults", check_command),
+                    options);
+  command("nvcc-flags", "Print the flags for building a program that `check` can run", nvcc_flags_command);
+  command("setup", "Fetch NVIDIA's compiler, if there is none", setup_command)
+      .add_flag("--yes", options.check.agrees, "Agree to its licence without being asked");
   command("devices", "List the devices, and why a back end is missing", devices_command);
   add_init_options(command("init", "Print an experiment that is proposed for a kernel file", init_command), options);
   add_run_options(command("run", "Run an experiment and print its report", run_command), options);
@@ -191,6 +223,13 @@ int dispatch(int argc, char** argv, Options& options) {
                        options);
   command("worker", "", [](const Options&) -> ExitStatus { serve_parent(); }).group("");
 
+  // The parser would take what follows -- for more source files.
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  const auto verb = std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with('-'); });
+  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end() && verb < dashes && *verb == "check") {
+    options.check.after_dashes.assign(dashes + 1, words.end());
+    argc = 1 + static_cast<int>(dashes - words.begin());
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -17,6 +17,28 @@ double amount_of(std::string_view option, const std::string& text, std::string_v
   return amount;
 }
 
+Int64 budget_of(const Options& options) {
+  return static_cast<Int64>(std::min(amount_of("--budget", options.capture.budget_mib, " of MiB"), 1e9) * (1 << 20));
+}
+
+std::vector<Allowance> allowances_of(const Options& options) {
+  std::vector<Allowance> allowances;
+  for (const std::string& text : options.check.allow) {
+    const std::size_t colon = text.find(':');
+    const FindingKind kind = in_field("--allow", [&] { return parse_finding_kind(trimmed(text.substr(0, colon))); });
+    allowances.push_back({0, kind, colon == std::string::npos ? "" : std::string(trimmed(text.substr(colon + 1)))});
+  }
+  return allowances;
+}
+
+std::vector<FindingKind> failing_kinds(const Options& options) {
+  std::vector<FindingKind> kinds;
+  kinds.reserve(options.check.fail_on.size());
+  for (const std::string& name : options.check.fail_on)
+    kinds.push_back(in_field("--fail-on", [&] { return parse_finding_kind(trimmed(name)); }));
+  return kinds;
+}
+
 std::vector<Path> inputs_of(const Options& options, const LoadedExperiment& loaded) {
   std::vector<Path> files = files_read_by(loaded.experiment, loaded.inputs);
   files.insert(files.end(), {options.file, options.previous});

@@ -31,6 +31,15 @@ struct CaptureOptions {
   std::vector<std::string> layouts;
 };
 
+struct CheckOptions {
+  std::vector<std::string> sources;
+  std::vector<std::string> after_dashes;  ///< The program's arguments; or without sources, its whole command.
+  std::vector<std::string> nvcc_options;
+  std::vector<std::string> allow;
+  std::vector<std::string> fail_on;
+  bool agrees = false;  ///< To `setup`.
+};
+
 struct Options {
   std::string file;
   std::string output;
@@ -49,6 +58,7 @@ struct Options {
   std::string export_pitch;
   InspectOptions inspect;
   CaptureOptions capture;
+  CheckOptions check;
   std::string pitch;  ///< This and the rest are for `sweep`. Numbers are text, so that no locale has a say in them.
   std::string csv;
   SweepChoice choice{.over = ""};
@@ -64,6 +74,11 @@ struct Options {
 [[nodiscard]] inline double timeout_of(const Options& options) {
   return amount_of("--timeout", options.timeout_s, " of seconds");
 }
+
+/// These read --budget, --allow and --fail-on.
+[[nodiscard]] Int64 budget_of(const Options& options);
+[[nodiscard]] std::vector<Allowance> allowances_of(const Options& options);
+[[nodiscard]] std::vector<FindingKind> failing_kinds(const Options& options);
 
 /// The experiment's file, those that it reads, and the run before.
 [[nodiscard]] std::vector<Path> inputs_of(const Options& options, const LoadedExperiment& loaded);

@@ -21,6 +21,12 @@ ExitStatus selftest_command(const Options& options);
 /// Returns the program's own status, or device_failed if that is 0 and nothing was saved.
 ExitStatus capture_command(const Options& options);
 
+ExitStatus check_command(const Options& options);
+ExitStatus nvcc_flags_command(const Options& options);
+ExitStatus setup_command(const Options& options);
+
+/// An error fails, and so does a warning of one of those kinds.
+[[nodiscard]] ExitStatus status_of(const Recording& recording, const std::vector<FindingKind>& failing);
 ExitStatus print_report(const Recording& recording, const Options& options);
 
 /// The whole life of a worker process: answers its parent's requests, and ends the process when the parent is gone.

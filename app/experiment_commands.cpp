@@ -73,7 +73,13 @@ ExitStatus run_command(const Options& options) {
     const std::vector<Step>& steps = loaded.experiment.steps;
     std::cerr << fmt::format("[{}/{}] {}\n", progress.step, steps.size(), title_of(steps.at(progress.step - 1)));
   };
-  const SharedRecording recording = WorkerClient(this_program()).run(request, {}, announce);
+  const std::vector<Allowance> allowances = allowances_of(options);
+  SharedRecording recording = WorkerClient(this_program()).run(request, {}, announce);
+  if (!allowances.empty()) {
+    Recording allowing = *recording;
+    for (const Allowance& allowance : allowances) allowing.add(allowance);
+    recording = judge(std::move(allowing));
+  }
   for (const Comparison& comparison : recording->comparisons) {
     if (comparison.compared == 0)
       refuse("step {}: {} has no buffer {} of this size", comparison.step, options.previous,

@@ -19,9 +19,16 @@ StepNumber last_step_of(const Recording& recording) {
 
 }  // namespace
 
+ExitStatus status_of(const Recording& recording, const std::vector<FindingKind>& failing) {
+  const auto fails = [&](const Finding& finding) {
+    return finding.is_error() || std::ranges::count(failing, finding.kind) > 0;
+  };
+  return std::ranges::any_of(recording.findings, fails) ? found_errors : nothing_wrong;
+}
+
 ExitStatus print_report(const Recording& recording, const Options& options) {
   std::cout << (options.json ? report_json(recording) : report_text(recording));
-  return recording.has_errors() ? found_errors : nothing_wrong;
+  return status_of(recording, failing_kinds(options));
 }
 
 ExitStatus report_command(const Options& options) {

@@ -7,6 +7,7 @@ find_package(OpenCL REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_library(BASE64 b64 REQUIRED)
 pkg_check_modules(core_libraries REQUIRED IMPORTED_TARGET libjpeg libpng libzstd muparser)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(dwarf REQUIRED IMPORTED_TARGET libdw libelf)
 
 # Kernel sources, and the public headers that NVRTC needs, are compiled in as text.
@@ -22,7 +23,9 @@ configure_file(support/embedded.cpp.in embedded.cpp @ONLY)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB backend_sources CONFIGURE_DEPENDS device/cuda/*.cpp device/opencl/*.cpp device/sim/*.cpp lab/worker/backends.cpp)
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS support/*.cpp geometry/*.cpp simulator/*.cpp)
-list(REMOVE_ITEM core_sources ${backend_sources} ${runtime_sources})
+file(GLOB fact_sources CONFIGURE_DEPENDS recording/contents_writer.cpp recording/finding_kind.cpp recording/row_json.cpp
+     trace/summary.cpp)
+list(REMOVE_ITEM core_sources ${backend_sources} ${runtime_sources} ${fact_sources})
 
 # The simulator rounds where the PTX says so, and nowhere else.
 file(GLOB instruction_sources simulator/instructions/*.cpp)
@@ -41,13 +44,19 @@ target_include_directories(bufscope_runtime SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS
 target_link_libraries(bufscope_runtime PUBLIC bufscope::core fmt::fmt
                       PRIVATE bufscope_options Threads::Threads ${CMAKE_DL_LIBS})
 
+# What those libraries need besides, to write down a launch.
+add_library(bufscope_facts STATIC ${fact_sources})
+target_compile_options(bufscope_facts PRIVATE -fPIC -fno-semantic-interposition)
+target_link_libraries(bufscope_facts PUBLIC bufscope_runtime
+                      PRIVATE bufscope_options nlohmann_json::nlohmann_json PkgConfig::zstd)
+
 # Everything else but the drivers. The window links this alone.
 add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 bufscope_compile_by_folder(bufscope_core)
 # GCC takes an included file for a header, and warns of these files' private member types.
 set_source_files_properties(programs/symbols.cpp picture/buffer_scene.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(bufscope_core
-  PUBLIC bufscope_runtime
+  PUBLIC bufscope_facts
   PRIVATE bufscope_options nlohmann_json::nlohmann_json SQLiteCpp SQLite::SQLite3 PkgConfig::core_libraries PkgConfig::dwarf
           Threads::Threads ${BASE64})
 

@@ -4,7 +4,13 @@ find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(SQLiteCpp REQUIRED)
-find_package(CUDAToolkit QUIET)
+# Not FindCUDAToolkit, which takes NVIDIA's wheels for an incomplete toolkit.
+find_program(BUFSCOPE_NVCC nvcc PATHS /usr/local/cuda/bin)
+if(BUFSCOPE_NVCC)
+  file(REAL_PATH ${BUFSCOPE_NVCC} nvcc)
+  cmake_path(GET nvcc PARENT_PATH cuda_programs)
+  find_path(cuda_headers cuda.h HINTS ${cuda_programs}/../include ${cuda_programs}/../targets/x86_64-linux/include NO_CACHE)
+endif()
 include(GoogleTest)
 
 add_library(test_support STATIC support/lab.cpp)
@@ -13,12 +19,12 @@ target_compile_definitions(test_support PUBLIC BUFSCOPE_SOURCE_DIR="${PROJECT_SO
                            BUFSCOPE_CLI="$<TARGET_FILE:bufscope-cli>")
 
 add_library(cuda_toolkit INTERFACE)
-if(CUDAToolkit_FOUND)
+if(cuda_headers)
   add_library(stand_in_driver MODULE cuda/stand_in_driver.cpp)
-  target_include_directories(stand_in_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_include_directories(stand_in_driver SYSTEM PRIVATE ${cuda_headers})
   target_link_libraries(stand_in_driver PRIVATE bufscope_options bufscope_runtime)
   add_dependencies(cuda_toolkit stand_in_driver)
-  target_compile_definitions(cuda_toolkit INTERFACE BUFSCOPE_CUDA_BIN="${CUDAToolkit_BIN_DIR}"
+  target_compile_definitions(cuda_toolkit INTERFACE BUFSCOPE_CUDA_BIN="${cuda_programs}"
                              BUFSCOPE_STAND_IN="$<TARGET_FILE:stand_in_driver>")
 else()
   target_compile_definitions(cuda_toolkit INTERFACE BUFSCOPE_CUDA_BIN="" BUFSCOPE_STAND_IN="")
@@ -62,6 +68,9 @@ file(GLOB command_tests CONFIGURE_DEPENDS cli/*.cpp)
 bufscope_tests(cli_tests SOURCES ${command_tests}
                LIBRARIES cuda_toolkit nlohmann_json::nlohmann_json SQLiteCpp GTest::gmock_main)
 
+file(GLOB check_tests CONFIGURE_DEPENDS check/*.cpp)
+bufscope_tests(check_tests SOURCES ${check_tests} LIBRARIES cuda_toolkit nlohmann_json::nlohmann_json GTest::gmock_main)
+
 # These stand for other people's code. Without optimisation their stacks have every function, and their planted faults are
 # for the capture to find, not for a sanitizer.
 find_package(OpenCL REQUIRED)
@@ -93,7 +102,7 @@ if(BUFSCOPE_WINDOW)
   find_package(Qt6 REQUIRED COMPONENTS Test)
   find_package(benchmark REQUIRED)
   file(GLOB window_tests CONFIGURE_DEPENDS ui/*.cpp)
-  bufscope_tests(window_tests SOURCES ${window_tests} LIBRARIES bufscope_ui Qt6::Test)
+  bufscope_tests(window_tests SOURCES ${window_tests} LIBRARIES bufscope_ui cuda_toolkit Qt6::Test)
   target_compile_definitions(window_tests PRIVATE BUFSCOPE_WINDOW="$<TARGET_FILE:bufscope>")
   add_dependencies(window_tests bufscope)
 
@@ -106,7 +115,7 @@ if(BUFSCOPE_WINDOW)
   add_executable(library_example ../resources/library-example/checkerboard.cpp)
   target_link_libraries(library_example PRIVATE bufscope_options bufscope::core)
 
-  add_executable(benchmarks bench/benchmarks.cpp bench/capture.cpp bench/dumps.cpp bench/pitches.cpp bench/simulator.cpp)
+  add_executable(benchmarks bench/benchmarks.cpp bench/capture.cpp bench/check.cpp bench/dumps.cpp bench/pitches.cpp bench/simulator.cpp)
   bufscope_compile_by_folder(benchmarks)
   find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
   find_library(OPENCV_CORE opencv_core REQUIRED)

@@ -30,6 +30,8 @@ try_programs() {
   "$prefix/bin/bufscope-cli" run "$share/bufscope/examples/1-predicated-copy.json" --device sim -o run.bufscope
   "$prefix/bin/bufscope-cli" capture -o captured.bufscope -- "$build/bin/capture_subject" leak-events 3
   "$prefix/bin/bufscope-cli" report captured.bufscope | grep '3 events made in launch (subject.cpp'
+  if "$prefix/bin/bufscope-cli" check "$share/bufscope/examples/program-grid-too-small.cu" >checked.txt; then return 1; fi
+  grep 'the grid covers 64 × 32' checked.txt
   ln -s "$prefix/bin/bufscope" link
   env -u DISPLAY -u QT_QPA_PLATFORM XDG_CONFIG_HOME="$scratch" ./link "$share"/bufscope/lessons/1-*.md --figure rows.svg
   grep -q padding rows.svg

@@ -12,3 +12,5 @@ target_link_options(bufscope-layer PRIVATE -fno-sanitize=all -static-libstdc++ -
 set_target_properties(bufscope-layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/bufscope)
 cmake_path(REPLACE_FILENAME CMAKE_INSTALL_BINDIR lib/bufscope OUTPUT_VARIABLE layer_folder)
 install(TARGETS bufscope-layer DESTINATION ${layer_folder})
+
+add_subdirectory(cuda)

@@ -133,14 +133,16 @@ bool clear_fields(const ValueType& type, Int64 offset, std::vector<bool>& paddin
   return true;
 }
 
-/// A pointer to bytes may stand for any type.
+/// A pointer to integers may stand for any type.
 std::vector<bool> padding_behind(Dwarf_Die parameter) {
   constexpr Int64 max_struct_bytes = Int64{1} << 20;
   std::optional<Dwarf_Die> declared = type_of(parameter);
   Dwarf_Die pointer;
   if (!declared || dwarf_peel_type(&*declared, &pointer) != 0) return {};
   const ValueType pointee = value_type_of(pointer);
-  if (pointee.size_bytes <= 1 || pointee.size_bytes > max_struct_bytes) return {};
+  if ((pointee.scalar && is_integer(*pointee.scalar)) || pointee.size_bytes <= 1 ||
+      pointee.size_bytes > max_struct_bytes)
+    return {};
   std::vector<bool> padding(pointee.size_bytes, true);
   const bool is_known = clear_fields(pointee, 0, padding) && std::ranges::count(padding, false) > 0;
   return is_known ? padding : std::vector<bool>();

@@ -11,7 +11,7 @@ enum class UnknownOptions { refuse, leave_out };
 
 /// Each option with its value as one item, in the spelling that the compilers share. Those that cannot change a
 /// kernel here, such as the host compiler's, are left out. Throws InputError.
-[[nodiscard]] std::vector<std::string> usable_options(const std::vector<std::string>& words,
+[[nodiscard]] std::vector<std::string> usable_options(const std::vector<std::string>& items,
                                                       UnknownOptions unknown = UnknownOptions::refuse);
 
 /// NVRTC has no such option, and always behaves as if it were given.

@@ -10,12 +10,13 @@ namespace bufscope {
 
 namespace {
 
-/// A vector of three takes the room of four. Bytes may stand for any type.
+/// A vector of three takes the room of four. Integers may stand for any type.
 std::vector<bool> padding_of_opencl_type(const std::string& pointer) {
   for (const auto& [name, scalar] : opencl_scalars) {
     for (const int count : {1, 2, 3, 4, 8, 16}) {
       const Int64 size = count * size_bytes(scalar);
-      if (size == 1 || pointer != (count == 1 ? name : name + std::to_string(count)) + '*') continue;
+      if ((count == 1 && is_integer(scalar)) || pointer != (count == 1 ? name : name + std::to_string(count)) + '*')
+        continue;
       std::vector<bool> padding(size, false);
       padding.resize(count == 3 ? size / 3 * 4 : size, true);
       return padding;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/compilers/setup.hpp"
 #include "core/support/error.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
@@ -72,6 +73,7 @@ void add_loaders_folders(std::vector<Path>& folders) {
 }  // namespace
 
 std::vector<Path> toolkit_folders() {
+  if (const std::string only = environment("BUFSCOPE_TOOLKIT"); !only.empty()) return {only, own_toolkit_folder()};
   std::vector<Path> folders{environment("CUDA_HOME"), environment("CUDA_PATH")};
   for (const std::string& libraries : split(environment("LD_LIBRARY_PATH"), ":"))
     folders.insert(folders.end(), {Path(libraries).parent_path(), libraries});
@@ -79,6 +81,7 @@ std::vector<Path> toolkit_folders() {
   folders.push_back(fs::canonical(find_program("nvcc"), absent).parent_path().parent_path());
   folders.insert(folders.end(), {environment("CONDA_PREFIX"), "/usr/local/cuda", "/opt/cuda"});
   std::ranges::copy(entries_starting("/usr/local", "cuda-"), std::back_inserter(folders));
+  folders.push_back(own_toolkit_folder());
   std::erase(folders, Path());
   return folders;
 }
@@ -102,7 +105,8 @@ Toolkit find_toolkit(const std::vector<Path>& folders, int newest_major, const P
     const auto too_new = std::ranges::find_if(all, [](const Toolkit& one) { return !one.nvrtc.empty(); });
     if (too_new == all.end())
       throw DeviceError(
-          "NVRTC was not found. Install the CUDA Toolkit, or set BUFSCOPE_NVRTC to the path of libnvrtc.so");
+          "NVRTC was not found. Run `bufscope-cli setup`, install the CUDA Toolkit, or set BUFSCOPE_NVRTC to the path "
+          "of libnvrtc.so");
     throw DeviceError(fmt::format(
         "the driver runs code from CUDA {0} or older, and {1} is of CUDA {2}. Update the driver, or install "
         "CUDA {0} and name its folder in CUDA_HOME",
@@ -114,6 +118,20 @@ Toolkit find_toolkit(const std::vector<Path>& folders, int newest_major, const P
     if (toolkit.headers.empty() && other.major <= toolkit.major) toolkit.headers = other.headers;
   }
   return toolkit;
+}
+
+Toolkit find_nvcc() {
+  for (const Path& folder : toolkit_folders()) {
+    Toolkit toolkit = toolkits_in(fs::absolute(folder)).front();
+    if (toolkit.nvcc.empty()) continue;
+    const std::string version = run_program(toolkit.nvcc, {"--version"}, "/").output;
+    const std::string_view word = "release ";
+    const std::size_t at = version.find(word);
+    toolkit.major =
+        at == std::string::npos ? 0 : static_cast<int>(parse_number(version.substr(at + word.size(), 2)).value_or(0));
+    if (toolkit.major == 12 || toolkit.major == 13) return toolkit;
+  }
+  throw DeviceError("there is no nvcc of CUDA 12 or 13. `bufscope-cli setup` fetches one, and needs no root");
 }
 
 }  // namespace bufscope::cuda

@@ -28,4 +28,7 @@ struct Toolkit {
 /// Throws DeviceError, naming those that were too new, if there is no NVRTC.
 [[nodiscard]] Toolkit find_toolkit(const std::vector<Path>& folders, int newest_major, const Path& chosen_nvrtc = {});
 
+/// The first toolkit that has nvcc. Throws DeviceError if there is none.
+[[nodiscard]] Toolkit find_nvcc();
+
 }  // namespace bufscope::cuda

@@ -261,7 +261,7 @@ Dump open_reference(const Path& path, const DumpRequest& raw) {
   Dump dump = open_dump(path);
   // A third side above 16 is taken for a width, unless the dump that it is compared with has that many channels.
   if (is_npy(path) && raw.type && raw.type->channels > max_stacked_channels) {
-    const std::shared_ptr<ArrayFile> array = open_array(path);
+    std::shared_ptr<ArrayFile> array = open_array(path);
     dump.buffers = {computed_buffer("data", array->shape(), [array] { return array; })};
     dump.buffers_of_frame = [only = dump.buffers](Int64) { return only; };
     dump.geometry.frames = 1;

@@ -6,7 +6,9 @@
 #include <set>
 
 #include "core/findings/call_text.hpp"
+#include "core/findings/cuda_findings.hpp"
 #include "core/findings/hints.hpp"
+#include "core/findings/kernel_findings.hpp"
 #include "core/findings/transfer_rules.hpp"
 #include "core/support/cl_status.hpp"
 #include "core/support/process.hpp"
@@ -37,7 +39,11 @@ StepNumber freeing_step(const Recording& recording, const Misuse& misuse) {
   return 0;
 }
 
-const char* misuse_hint(const RecordedStep& call, ObjectKind kind) {
+const char* misuse_hint(const Recording& recording, const RecordedStep& call, ObjectKind kind) {
+  if (recording.is_check())
+    return call.action == Action::release
+               ? "Two owners free it. A class that frees in its destructor must not be copied."
+               : "Free it later. An owner that is a temporary or a copy frees it when that ends.";
   if (call.action == Action::release)
     return "Each release needs a reference of its own: the first, or one from a retain.";
   if (call.status == left_out) return "The step was skipped. Move it before the release, or retain the buffer first.";
@@ -54,12 +60,19 @@ Finding misuse_at(const Recording& recording, const Misuse& misuse, StepNumber f
       .kind = again ? FindingKind::double_release : FindingKind::use_after_release,
       .allocation = is_memory(object.kind) ? object.id : object.allocation,
       .object = object.id,
-      .message = fmt::format("{}: {} in {}, after its last reference was released in {}", object.name,
+      .message = fmt::format("{}: {} in {}, after {} in {}", object.called(),
                              again ? "released again" : fmt::format("used by {}", recording.text(call.function)),
-                             site_of(recording, misuse.step), site_of(recording, freed)),
-      .hint = misuse_hint(call, object.kind),
+                             site_of(recording, misuse.step),
+                             recording.is_check() ? "it was freed" : "its last reference was released",
+                             site_of(recording, freed)),
+      .hint = misuse_hint(recording, call, object.kind),
       .minor = recording.program && may_share_handle(object.kind, recording.program->unseen_makers),
       .cited = {{again ? "Released again" : "Used", misuse.step}, {"Freed", freed}, {"Made", object.made}}};
+  for (const Incident& incident : all_at(recording.incidents, misuse.step)) {
+    if (incident.allocation != object.id || finding.thread) continue;
+    finding.offset = incident.offset;
+    name_the_thread(recording, incident, ", by", finding);
+  }
   if (finding.minor)
     finding.hint = "It may be another object at the same handle, made through an extension that no layer sees.";
   return finding;
@@ -75,6 +88,7 @@ Finding refused_copy(const Recording& recording, const Transfer& copy) {
 
 Finding failure_at(const Recording& recording, StepNumber step) {
   const RecordedStep& call = *recording.step_at(step);
+  if (call.status >= cuda_statuses) return refusal_at(recording, step);
   const Transfer* transfer = recording.transfer_at(step);
   if (call.status == left_out && transfer != nullptr && transfer->from.object != ObjectId{} &&
       transfer->to.object != ObjectId{})
@@ -125,7 +139,7 @@ Finding crash_of(const Recording& recording) {
   const auto unfinished = std::ranges::find_if(recording.launches, [&](const Launch& launch) {
     return launch.device_ns < 0 && recording.step_at(launch.step)->status == 0;
   });
-  if (unfinished == recording.launches.end()) return finding;
+  if (unfinished == recording.launches.end() || recording.is_check()) return finding;
   finding.hint =
       fmt::format("The launch of {} in step {} had not ended.", recording.kernel_of(*unfinished), unfinished->step);
   finding.cited.push_back({"Launched", unfinished->step});
@@ -160,10 +174,12 @@ std::vector<Finding> call_findings(const Recording& recording) {
     if (!is_explained && call.status != 0) add(call, call.status, [&] { return failure_at(recording, call.step); });
   }
   for (Finding& finding : findings) {
-    if (finding.count > 1) finding.message += fmt::format(" ({} times)", finding.count);
+    if (finding.count > 1 && !recording.is_check()) finding.message += fmt::format(" ({} times)", finding.count);
   }
   constexpr std::array faults{SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP};
-  if (recording.program && !recording.steps.empty() && std::ranges::count(faults, recording.program->signal) > 0)
+  const bool is_explained = !recording.trespasses.empty() && recording.trespasses.back().pending == 0;
+  if (recording.program && !recording.steps.empty() && !is_explained &&
+      std::ranges::count(faults, recording.program->signal) > 0)
     findings.push_back(crash_of(recording));
   return findings;
 }

@@ -7,7 +7,10 @@
 #include "core/compilers/signature.hpp"
 #include "core/findings/transfer_rules.hpp"
 #include "core/geometry/scalar_value.hpp"
+#include "core/simulator/ptx/declarations.hpp"
+#include "core/simulator/ptx/files.hpp"
 #include "core/support/cl_status.hpp"
+#include "core/support/cuda_status.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
@@ -20,7 +23,7 @@ using Facts = std::vector<std::pair<std::string, std::string>>;
 std::string_view last_part(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 bool is_in_wrapper(std::string_view file) {
-  return file.starts_with("/usr/include/") ||
+  return sim::is_library_file(file) ||
          std::ranges::count(std::array{"opencl.hpp", "cl2.hpp", "cl.hpp"}, last_part(file)) > 0;
 }
 
@@ -30,7 +33,7 @@ std::string device_time(Int64 nanoseconds) {
 
 void add_launch_facts(const Recording& recording, const Launch& launch, Facts& facts) {
   facts.emplace_back("sizes", describe_sizes(launch));
-  facts.emplace_back("device time", device_time(launch.device_ns));
+  if (!recording.is_check()) facts.emplace_back("device time", device_time(launch.device_ns));
   std::size_t index = 0;
   for (const LaunchArgument& argument : recording.arguments_of(launch)) {
     const ObjectId object = object_of(argument);
@@ -55,7 +58,8 @@ void add_transfer_facts(const Recording& recording, const Transfer& transfer, Fa
     facts.emplace_back("size", flat ? fmt::format("{} B", region[0])
                                     : fmt::format("{} B × {}{}", region[0], counted(region[1], "row"),
                                                   region[2] == 1 ? "" : " × " + counted(region[2], "slice")));
-  if (transfer.kind != Transfer::Kind::sub_buffer) facts.emplace_back("device time", device_time(transfer.device_ns));
+  if (transfer.kind != Transfer::Kind::sub_buffer && !recording.is_check())
+    facts.emplace_back("device time", device_time(transfer.device_ns));
 }
 
 }  // namespace
@@ -88,6 +92,12 @@ const StackFrame* site_frame(const Recording& recording, StepNumber step) {
   return nameless != nullptr || innermost == FrameId{} ? nameless : &recording.frame(innermost);
 }
 
+SourceLine host_line_of(const Recording& recording, StepNumber step) {
+  const StackFrame* frame = recording.step_at(step) == nullptr ? nullptr : site_frame(recording, step);
+  if (frame == nullptr) return {};
+  return {std::string(last_part(recording.text(frame->line > 0 ? frame->file : frame->module))), frame->line};
+}
+
 std::string site_of(const Recording& recording, StepNumber step) {
   const StackFrame* frame = site_frame(recording, step);
   if (frame != nullptr) return describe(recording, *frame);
@@ -101,9 +111,9 @@ std::string call_name(const Recording& recording, StepNumber step) {
   if (const Launch* launch = recording.launch_at(step)) {
     title = fmt::format("launch {}", recording.kernel_of(*launch));
   } else if (!objects.empty() && objects.front() != call.made) {
-    title += " " + recording.name(objects.front());
+    title += " " + recording.object(objects.front()).called();
   }
-  if (call.made != ObjectId{}) title += " → " + recording.name(call.made);
+  if (call.made != ObjectId{}) title += " → " + recording.object(call.made).called();
   return title;
 }
 
@@ -117,9 +127,11 @@ Facts call_facts(const Recording& recording, StepNumber step) {
   Facts facts;
   if (call.status < 0)
     facts.emplace_back("failed with", fmt::format("{} ({})", cl_status_name(call.status), call.status));
+  if (call.status >= cuda_statuses) facts.emplace_back("failed with", status_name(call.status));
   if (call.released != ObjectId{}) facts.emplace_back("released before", recording.name(call.released));
   if (call.note != TextId{})
-    facts.emplace_back(call.action == Action::launch ? "snapshot skipped" : "detail", recording.text(call.note));
+    facts.emplace_back(call.action == Action::launch && !recording.is_check() ? "snapshot skipped" : "detail",
+                       recording.text(call.note));
   if (const Launch* launch = recording.launch_at(step)) add_launch_facts(recording, *launch, facts);
   if (const Transfer* transfer = recording.transfer_at(step)) add_transfer_facts(recording, *transfer, facts);
   if (call.object != ObjectId{}) facts.emplace_back("on", describe_object(recording, call.object));
@@ -145,17 +157,19 @@ Bytes bytes_of_argument(const Recording& recording, const LaunchArgument& argume
 }
 
 std::optional<Scalar> scalar_of(const Recording& recording, const LaunchArgument& argument) {
-  const auto known = opencl_scalars.find(std::string(recording.text(argument.type)));
-  const bool fits = argument.kind == LaunchArgument::Kind::bytes && known != opencl_scalars.end() &&
-                    size_bytes(known->second) == argument.size_bytes;
-  return fits ? std::optional(known->second) : std::nullopt;
+  const std::optional<ElementType> type = sim::element_type_named(recording.text(argument.type));
+  const bool fits = argument.kind == LaunchArgument::Kind::bytes && type && type->channels == 1 &&
+                    type->size_bytes() == argument.size_bytes;
+  return fits ? std::optional(type->scalar) : std::nullopt;
 }
 
 std::string argument_value(const Recording& recording, const LaunchArgument& argument) {
   switch (argument.kind) {
     case LaunchArgument::Kind::unset: return "not set";
     case LaunchArgument::Kind::not_recorded: return "not recorded";
-    case LaunchArgument::Kind::object: return recording.name(object_of(argument));
+    case LaunchArgument::Kind::object:
+      return recording.name(object_of(argument)) +
+             (argument.offset_bytes == 0 ? "" : fmt::format(" + {} B", argument.offset_bytes));
     case LaunchArgument::Kind::null: return "null";
     case LaunchArgument::Kind::local: return fmt::format("local: {}", argument.value);
     case LaunchArgument::Kind::shared_pointer: return "a pointer to shared virtual memory";
@@ -189,8 +203,9 @@ std::string describe_sizes(const Launch& launch) {
 
 std::string describe_object(const Recording& recording, ObjectId id) {
   const RecordedObject& object = recording.object(id);
-  const std::string detail =
+  std::string detail =
       is_memory(object.kind) ? format_size(object.footprint.size_bytes) : std::string(recording.text(object.title));
+  if (!object.label.empty()) detail.insert(0, detail.empty() ? object.label : object.label + ", ");
   return detail.empty() ? recording.name(id) : fmt::format("{} ({})", recording.name(id), detail);
 }
 
@@ -202,13 +217,17 @@ std::string_view name_of(LayoutBasis basis) {
     case LayoutBasis::contents: return "contents";
     case LayoutBasis::user: return "user";
     case LayoutBasis::stated: return "stated sizes";
+    case LayoutBasis::threads: return "step between rows of threads";
     case LayoutBasis::guessed: return "guessed sizes";
     case LayoutBasis::none: break;
   }
   return "none";
 }
 
-std::string status_name(int status) { return status == left_out ? "left out" : cl_status_name(status); }
+std::string status_name(int status) {
+  if (status >= cuda_statuses) return words_for(CudaStatus{status - cuda_statuses}).runtime_name;
+  return status == left_out ? "left out" : cl_status_name(status);
+}
 
 std::string describe_ending(const ProgramRun& program) {
   return program.signal != 0 ? fmt::format("It was ended by {}.", describe_signal(program.signal))

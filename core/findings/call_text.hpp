@@ -14,6 +14,8 @@ namespace bufscope {
 /// The innermost frame of a call outside the C library, system headers and OpenCL's C++ wrapper, with a name if its
 /// module has one on the stack. Null without a stack.
 [[nodiscard]] const StackFrame* site_frame(const Recording& recording, StepNumber step);
+/// That frame's file, without its folder, and its line. The line is 0 if it is not known.
+[[nodiscard]] SourceLine host_line_of(const Recording& recording, StepNumber step);
 /// That in words, or "step 3" for a step that no program made.
 [[nodiscard]] std::string site_of(const Recording& recording, StepNumber step);
 

@@ -1,6 +1,8 @@
 #include "core/findings/judge.hpp"
 
 #include "core/findings/call_findings.hpp"
+#include "core/findings/cuda_findings.hpp"
+#include "core/findings/grouping.hpp"
 #include "core/findings/kernel_findings.hpp"
 #include "core/findings/leaks.hpp"
 #include "core/findings/memory_findings.hpp"
@@ -16,25 +18,48 @@ void append(std::vector<Finding>& findings, std::vector<Finding> more) {
   std::ranges::move(more, std::back_inserter(findings));
 }
 
-void put_errors_first(std::vector<Finding>& findings) {
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
-    return std::tuple(!finding.is_error(), finding.step, finding.kind, finding.allocation);
-  });
+bool is_allowed(const Recording& recording, const Finding& finding) {
+  const Launch* launch = recording.launch_at(finding.step);
+  const auto covers = [&](const Allowance& allowance) {
+    const std::string_view kernel = launch == nullptr ? "" : recording.kernel_of(*launch);
+    return allowance.kind == finding.kind &&
+           (allowance.kernel.empty() || allowance.kernel == kernel || kernel.starts_with(allowance.kernel + '<'));
+  };
+  return finding.kind != FindingKind::crash &&
+         (std::ranges::any_of(all_at(recording.allowances, 0), covers) ||
+          std::ranges::any_of(all_at(recording.allowances, finding.step), covers));
 }
 
 void add_findings(Recording& recording, std::vector<Finding> findings) {
   for (Finding& finding : findings) {
-    const std::span<const Allowance> allowed = all_at(recording.allowances, finding.step);
-    if (finding.kind != FindingKind::crash && std::ranges::count(allowed, finding.kind, &Allowance::kind) > 0) {
+    if (is_allowed(recording, finding)) {
       recording.allowed_findings.push_back(std::move(finding));
     } else {
       recording.findings.push_back(std::move(finding));
     }
   }
-  put_errors_first(recording.findings);
+  put_in_order(recording, recording.findings);
+}
+
+void judge_all(Recording& recording) {
+  recording.findings.clear();
+  recording.allowed_findings.clear();
+  std::vector<Finding> findings = call_findings(recording);
+  append(findings, cuda_findings(recording));
+  append(findings, kernel_findings(recording));
+  append(findings, traffic_findings(recording));
+  append(findings, memory_findings(recording));
+  if (recording.is_check()) merge_repeats(recording, findings);
+  append(findings, find_leaks(recording));
+  add_findings(recording, std::move(findings));
+  if (recording.program && std::ssize(recording.findings) > max_findings_of_calls) {
+    recording.unlisted_findings = std::ssize(recording.findings) - max_findings_of_calls;
+    recording.findings.resize(max_findings_of_calls);
+  }
 }
 
 void judge_again(Recording& recording, ObjectId allocation) {
+  if (recording.is_check()) return judge_all(recording);
   const auto is_outdated = [&](const Finding& finding) {
     return finding.allocation == allocation && depends_on_the_layout(finding.kind);
   };
@@ -47,19 +72,7 @@ void judge_again(Recording& recording, ObjectId allocation) {
 
 SharedRecording judge(Recording recording) {
   recording.finish();
-  if (!recording.findings_are_saved) {
-    std::vector<Finding> findings = call_findings(recording);
-    append(findings, find_leaks(recording));
-    put_errors_first(findings);
-    if (recording.program && std::ssize(findings) > max_findings_of_calls) {
-      recording.unlisted_findings = std::ssize(findings) - max_findings_of_calls;
-      findings.resize(max_findings_of_calls);
-    }
-    append(findings, kernel_findings(recording));
-    append(findings, traffic_findings(recording));
-    append(findings, memory_findings(recording));
-    add_findings(recording, std::move(findings));
-  }
+  if (!recording.findings_are_saved) judge_all(recording);
   return std::make_shared<const Recording>(std::move(recording));
 }
 
@@ -68,7 +81,10 @@ SharedRecording open_recording(const Path& path) { return judge(Recording::read(
 SharedRecording with_layout(const Recording& recording, ObjectId allocation, const Layout& layout, LayoutBasis basis) {
   const auto copy = std::make_shared<Recording>(recording);
   copy->add(LayoutSet{allocation, allocation, layout, basis});
-  if (copy->findings_are_saved) return copy;
+  if (copy->findings_are_saved) {
+    copy->add(NotChecked{0, "the corrected layout, since a recording of format 1 has no facts to judge again"});
+    return copy;
+  }
 
   judge_again(*copy, allocation);
   const std::vector<Incident> witnesses = find_missing_witnesses(copy, allocation);

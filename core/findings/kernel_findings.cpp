@@ -34,6 +34,7 @@ std::string_view words_for(RaceKind kind) {
     case RaceKind::narrow_scope: return " One is atomic only within its block.";
     case RaceKind::equal_values: return " The threads store equal values.";
     case RaceKind::first_read: return " An atomic checks the value afterwards.";
+    case RaceKind::volatile_data:
     case RaceKind::volatile_exchange: return " Both are volatile.";
     case RaceKind::conflict: break;
   }
@@ -47,13 +48,18 @@ FaultWording wording_of(const Incident& incident, const DeviceInfo& device) {
     case FaultKind::write: return {FindingKind::out_of_bounds_write, "written out of bounds"};
     case FaultKind::undefined_read:
       return {FindingKind::uninitialized_read, "read before being written", undefined_hint(incident)};
+    case FaultKind::host_pointer:
+      return {FindingKind::host_pointer, "touched in memory that the device cannot reach",
+              "A kernel needs a pointer from cudaMalloc, cudaMallocManaged or cudaMallocHost. Pass the device's copy, "
+              "also inside structs."};
     case FaultKind::misaligned: return {FindingKind::misaligned_access, misaligned_wording, misaligned_hint};
     case FaultKind::harmless_race:
     case FaultKind::race: return {FindingKind::race, race_wording, race_hint(&incident)};
     case FaultKind::barrier_divergence:
       return {FindingKind::barrier_divergence, "",
-              "All threads must reach the same barrier, and a warp operation's mask must name just the lanes that run "
-              "it. Guard the work, and do not branch around the barrier."};
+              incident.text.find("mask") == std::string::npos
+                  ? "All threads must reach the same barrier. Guard the work, and do not branch around the barrier."
+                  : "The mask must name just the lanes that run the operation."};
     case FaultKind::timeout:
       return {FindingKind::timeout, "", "Later steps did not run. If it only needs longer, raise --timeout."};
     case FaultKind::crash: break;
@@ -90,16 +96,17 @@ std::string race_hint(const Incident* incident) {
   const bool in_one_block = other.by.block == incident->by->block;
   switch (other.kind) {
     case RaceKind::lost_update:
-      return "Each thread reads the value and writes it back, and volatile does not make that one step. Use an atomic, "
-             "or a lock with fences.";
+      return "Reading and writing back are two steps, volatile or not. Use an atomic. A lock needs __threadfence() "
+             "before it is released.";
     case RaceKind::narrow_scope: return "Use the atomic without _block, whose scope is the device.";
     case RaceKind::equal_values: return "With these inputs the order cannot change the result.";
     case RaceKind::first_read:
       return "A stale value only costs another try. A volatile or atomic read makes the code free of races.";
     case RaceKind::volatile_exchange:
-      if (in_one_block && other.by.thread / warp_lanes == incident->by->thread / warp_lanes)
-        return "This works only while the warp runs in step, which GPUs since Volta do not promise. Put __syncwarp() "
-               "between the accesses.";
+      if (other.access == incident->access) return "Any one of the values may stay.";
+      return "This works only while the warp runs in step, which GPUs since Volta do not promise. Put __syncwarp() "
+             "between the accesses.";
+    case RaceKind::volatile_data:
       return "The load may see the old value or the new. If it needs the new, put a barrier between them, or a fence "
              "and a flag.";
     case RaceKind::conflict: break;

@@ -208,8 +208,9 @@ class LeakFinder {
       places.push_back(fmt::format("{} in {}", counted(count, "retain"), site_of(recording_, step)));
       finding.cited.push_back({"Retained, and never released", step});
     }
-    finding.hint = places.empty() ? "No release matches the creation."
-                                  : fmt::format("No release matches {}.", join(places, ", or "));
+    finding.hint = places.empty()
+                       ? (recording_.is_check() ? "Nothing frees or destroys it." : "No release matches the creation.")
+                       : fmt::format("No release matches {}.", join(places, ", or "));
     return piles_up;
   }
 
@@ -231,13 +232,12 @@ class LeakFinder {
     const auto growing = std::ranges::find_if(series, [&](const Series& one) { return excuse_for(one) == nullptr; });
     if (growing != series.end()) finding.cited.front().step = recording_.object(series_.at(*growing).front()).made;
     finding.minor = !piles_up && growing == series.end();
-    finding.message = fmt::format(
-        "{}{} made in {} {}",
-        objects.size() == 1 ? recording_.name(objects.front()) : counted(finding.count, name_of(first.kind)),
-        finding.bytes > 0 ? fmt::format(" ({})", format_size(finding.bytes)) : "", site,
-        finding.minor             ? (objects.size() == 1 ? "was held until exit" : "were held until exit")
-        : growing != series.end() ? "were never released, and their number kept growing"
-                                  : "kept gaining references that were never released");
+    finding.message = fmt::format("{}{} made in {} {}",
+                                  objects.size() == 1 ? first.called() : counted(finding.count, name_of(first.kind)),
+                                  finding.bytes > 0 ? fmt::format(" ({})", format_size(finding.bytes)) : "", site,
+                                  finding.minor ? (objects.size() == 1 ? "was held until exit" : "were held until exit")
+                                  : growing != series.end() ? "were never released, and their number kept growing"
+                                                            : "kept gaining references that were never released");
     if (finding.minor && finding.count > a_few)
       finding.hint += series.size() == 1
                           ? excuse_for(*series.begin())

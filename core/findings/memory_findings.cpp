@@ -2,6 +2,7 @@
 
 #include "core/findings/hints.hpp"
 #include "core/findings/kernel_findings.hpp"
+#include "core/findings/program_hints.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -29,6 +30,7 @@ class Evidence {
   }
 
   [[nodiscard]] ByteMask written_beside_what_was_given() const {
+    if (recording.is_check()) return load({});
     ByteMask bytes = suspect(effects.written) & elements;
     for (const ObjectId id : effects.given) bytes -= runs_in(id);
     return bytes;
@@ -36,7 +38,21 @@ class Evidence {
 
   [[nodiscard]] ByteMask padding_read() const { return (suspect(effects.read) & inside) - data; }
 
+  /// A program's buffer has padding only if the program or the user has said so.
+  [[nodiscard]] ByteMask padding_written() const {
+    return (suspect(effects.written) & inside) - (recording.is_check() ? data : elements);
+  }
+
+  [[nodiscard]] bool is_a_copy() const { return recording.transfer_at(effects.step) != nullptr; }
+
+  /// Undefined bytes that a copy took to the host, where they are neither row padding nor a struct's.
+  [[nodiscard]] ByteMask copied_unwritten() const {
+    ByteMask bytes = load(effects.undefined) & data;
+    return lie_alike_in_each_element(recording, effects, bytes) ? load({}) : bytes;
+  }
+
   [[nodiscard]] ByteMask left_unwritten() const {
+    if (is_a_copy() && !effects.undefined.empty()) return copied_unwritten();
     ByteMask bytes = load({});
     if (std::ranges::count(all_at(recording.incidents, effects.step), FaultKind::crash, &Incident::kind) > 0)
       return bytes;
@@ -69,7 +85,7 @@ struct MemoryRule {
 
 constexpr auto memory_rules = std::to_array<MemoryRule>({
     {FindingKind::padding_write, "written into row padding", FaultKind::write,
-     [](const Evidence& e) { return (e.suspect(e.effects.written) & e.inside) - e.elements; }},
+     [](const Evidence& e) { return e.padding_written(); }},
     {FindingKind::padding_read, "read from row padding", FaultKind::read,
      [](const Evidence& e) { return e.padding_read() - e.load(e.effects.dropped); }},
     {FindingKind::padding_read, "read from row padding and dropped", FaultKind::read,
@@ -81,10 +97,12 @@ constexpr auto memory_rules = std::to_array<MemoryRule>({
     {FindingKind::outside_view_write, "written outside what the kernel was given", FaultKind::write,
      [](const Evidence& e) { return e.written_beside_what_was_given(); }},
     {FindingKind::unwritten, "left unwritten", std::nullopt, [](const Evidence& e) { return e.left_unwritten(); }},
+    {FindingKind::unwritten, "left unwritten", std::nullopt,
+     [](const Evidence& e) { return e.load(e.is_a_copy() ? e.effects.undefined : StoredBytes()); }, true},
     {FindingKind::poison_reaches_output, "computed from poison", std::nullopt,
      [](const Evidence& e) { return e.load(e.effects.poisoned) & e.elements; }},
     {FindingKind::uninitialized_read, "read before being written", FaultKind::undefined_read,
-     [](const Evidence& e) { return e.load(e.effects.undefined) & e.data; }},
+     [](const Evidence& e) { return e.load(e.is_a_copy() ? StoredBytes() : e.effects.undefined) & e.data; }},
     {FindingKind::misaligned_access, misaligned_wording, FaultKind::misaligned,
      [](const Evidence& e) { return e.load(e.effects.misaligned); }},
     {FindingKind::race, race_wording, FaultKind::race,
@@ -145,6 +163,10 @@ std::string hint_for(const Evidence& evidence, const MemoryRule& rule, const Inc
   if (rule.kind == FindingKind::padding_read && rule.is_minor)
     return "No result depends on these bytes, as when a vector passes the end of a row. With a tight pitch, the last "
            "row's would lie out of bounds.";
+  if (evidence.recording.is_check()) {
+    std::string hint = hint_in_program(evidence.recording, effects, rule.kind, rule.is_minor);
+    if (!hint.empty()) return hint;
+  }
   switch (rule.kind) {
     case FindingKind::padding_read:
     case FindingKind::out_of_bounds_read: return cause_of_stray_reads(evidence.recording, effects);
@@ -152,8 +174,8 @@ std::string hint_for(const Evidence& evidence, const MemoryRule& rule, const Inc
       return "The kernel read padding, guard bytes, a must_write output, or elements that nothing has written.";
     case FindingKind::uninitialized_read:
       return evidence.allocation.kind == ObjectKind::variable
-                 ? "This constant has no initialiser. Give it the values of your cudaMemcpyToSymbol with the launch's "
-                   "key set."
+                 ? "These bytes of the constant have no initialiser and no value. Give them those of your "
+                   "cudaMemcpyToSymbol with the launch's key set."
                  : "No fill and no earlier write set these bytes, or they are a must_write output's old contents.";
     case FindingKind::misaligned_access: return misaligned_hint;
     case FindingKind::race: return race_hint(witness);
@@ -178,13 +200,17 @@ std::optional<Finding> apply(const MemoryRule& rule, const Evidence& evidence) {
                   .hint = hint_for(evidence, rule, witness),
                   .bytes = count,
                   .first = allocation.layout->locate(offset),
+                  .offset = offset,
                   .minor = rule.is_minor};
   // Where the padding held no poison, a real device hides a write of the value that was there.
   const bool may_be_more = rule.kind == FindingKind::padding_write && allocation.basis != LayoutBasis::stated &&
                            evidence.recording.trace_at(step) == nullptr;
   finding.message =
-      fmt::format("{}: {}{} B {}{}, {}first at row {}, byte {}", allocation.name, may_be_more ? "at least " : "", count,
-                  strays != nullptr && strays->far_bytes_cut_short ? "or more " : "", rule.what,
+      fmt::format("{}: {}{} B {}{}, {}first at row {}, byte {}", allocation.called(), may_be_more ? "at least " : "",
+                  count, strays != nullptr && strays->far_bytes_cut_short ? "or more " : "",
+                  rule.kind == FindingKind::unwritten && evidence.recording.is_check()
+                      ? "that nothing wrote were copied to the host"
+                      : rule.what,
                   strays != nullptr ? "" : fmt::format("in {}, ", counted(rows_touched(bytes, allocation), "row")),
                   finding.first->row, finding.first->byte);
   if (witness != nullptr) name_the_thread(evidence.recording, *witness, ", by", finding);

@@ -44,9 +44,10 @@ std::optional<Finding> check_coalescing(const Recording& recording, StepNumber s
   for (const AccessKind kind : {AccessKind::load, AccessKind::store}) {
     const Counts& counts = buffer.global[kind];
     if (buffer.allocation == ObjectId{} || counts.requests == 0 || counts.cost / 2 < counts.ideal) continue;
-    finding.message += fmt::format("{} {}s take {} sectors where {} would do",
-                                   finding.message.empty() ? recording.name(buffer.allocation) + ":" : ", and",
-                                   name_of(kind), counts.cost, counts.ideal);
+    finding.message +=
+        fmt::format("{} {}s take {} sectors where {} would do",
+                    finding.message.empty() ? recording.object(buffer.allocation).called() + ":" : ", and",
+                    name_of(kind), counts.cost, counts.ideal);
     if (counts.cost - counts.ideal <= most_wasted) continue;
     most_wasted = counts.cost - counts.ideal;
     worst = kind == AccessKind::load ? &buffer.worst_load : &buffer.worst_store;
@@ -59,13 +60,16 @@ std::optional<Finding> check_coalescing(const Recording& recording, StepNumber s
   return finding;
 }
 
-std::string advice_on_banks(const LanePattern& lanes) {
+std::string advice_on_banks(const LanePattern& lanes, const Dim3& block) {
   if (lanes.run < 4 || lanes.size_bytes <= 0)
     return "Some lanes touch different words of one bank. The Trace panel shows which.";
   const std::string stride = fmt::format("Neighbouring lanes are {} B apart", lanes.stride_bytes);
-  // The rows of a tile that has been padded are no round number of elements.
-  constexpr Int64 least_row = 8;
-  if (lanes.stride_bytes != 0 && lanes.stride_bytes % (least_row * std::max(lanes.size_bytes, bank_bytes)) == 0)
+  // A column of a tile has a lane for each row, and the rows of a padded tile are no power of two.
+  constexpr Int64 bank_row_bytes = shared_banks * bank_bytes;
+  const bool is_round = lanes.stride_bytes >= 32 &&
+                        (lanes.stride_bytes % bank_row_bytes == 0 || bank_row_bytes % lanes.stride_bytes == 0);
+  const bool is_a_column = block[1] > 1 || (lanes.run == warp_lanes && lanes.stride_bytes >= bank_row_bytes);
+  if (is_round && is_a_column)
     return fmt::format("{}, as in a tile that is read by columns: pad each row by {} B.", stride,
                        std::max(lanes.size_bytes, bank_bytes));
   if (lanes.run < lanes.lanes)
@@ -81,7 +85,7 @@ std::optional<Finding> check_banks(const Trace& trace) {
                  .kind = FindingKind::bank_conflict,
                  .message = fmt::format("shared memory takes {} wavefronts where {} would do, most of all at {}",
                                         all.cost, all.ideal, describe(trace.worst_shared.at)),
-                 .hint = advice_on_banks(trace.worst_shared.pattern),
+                 .hint = advice_on_banks(trace.worst_shared.pattern, trace.shape.block),
                  .at = trace.worst_shared.at};
 }
 

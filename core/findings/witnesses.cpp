@@ -45,7 +45,8 @@ std::vector<Incident> find_missing_witnesses(const SharedRecording& recording, O
   int replays = 0;
   for (const Finding& finding : recording->findings) {
     const std::optional<FaultKind> fault = fault_behind(finding);
-    if (finding.allocation != allocation || !fault || finding.thread || recording->trace_at(finding.step) == nullptr)
+    const Trace* trace = recording->trace_at(finding.step);
+    if (finding.allocation != allocation || !fault || finding.thread || trace == nullptr || trace->ptx == ContentsId{})
       continue;
     if (++replays > max_replays) break;
     Incident incident{finding.step, *fault, allocation,

@@ -54,6 +54,20 @@ std::uint64_t* ByteMask::use_words(Int64 first, Int64 end) {
   return words_.get();
 }
 
+std::vector<Int64> stretches_in(const ByteMask& mask, Int64 stretch_bytes) {
+  std::vector<Int64> numbers;
+  for (Int64 at = mask.find(true, 0, mask.size()); at < mask.size();) {
+    numbers.push_back(at / stretch_bytes);
+    at = mask.find(true, (numbers.back() + 1) * stretch_bytes, mask.size());
+  }
+  return numbers;
+}
+
+void ByteMask::remove(Int64 begin, Int64 end) {
+  for (Int64 index = std::max(begin / 64, first_word_); index < std::min(ceil_div(end, 64), end_word_); ++index)
+    words_[index] &= ~bits_between(begin - 64 * index, end - 64 * index);
+}
+
 void ByteMask::add(Int64 begin, Int64 end) {
   if (begin >= end) return;
   use_words(begin / 64, ceil_div(end, 64));

@@ -70,6 +70,7 @@ class ByteMask {
   }
 
   void add(Int64 begin, Int64 end);
+  void remove(Int64 begin, Int64 end);
   /// Adds `begin` + i wherever a[i] differs from b[i]. `begin` is a multiple of 64.
   void add_differences(Int64 begin, ByteView a, ByteView b);
 
@@ -113,6 +114,9 @@ class ByteMask {
   Int64 first_word_ = 0;
   Int64 end_word_ = 0;
 };
+
+/// The numbers of the stretches of that many positions that have a member.
+[[nodiscard]] std::vector<Int64> stretches_in(const ByteMask& mask, Int64 stretch_bytes);
 
 [[nodiscard]] ByteMask elements_of_all(const Footprint& footprint, const std::vector<Layout>& layouts);
 

@@ -118,6 +118,9 @@ StepNumber LiveAxes::step_at(const Recording& recording, double moment) const {
 }
 
 ObjectId buffer_of_step(const Recording& recording, StepNumber step) {
+  const std::span<const Effects> effects = all_at(recording.effects, step);
+  const auto written = std::ranges::find_if(effects, [](const Effects& one) { return !one.written.empty(); });
+  if (written != effects.end()) return written->allocation;
   if (const Launch* launch = recording.launch_at(step)) {
     for (const LaunchArgument& argument : recording.arguments_of(*launch)) {
       if (argument.after != ContentsId{} && argument.after != argument.before) return object_of(argument);

@@ -6,7 +6,6 @@
 #include "core/findings/judge.hpp"
 #include "core/programs/headers.hpp"
 #include "core/programs/layouts.hpp"
-#include "core/programs/log_format.hpp"
 #include "core/programs/logs.hpp"
 #include "core/support/json.hpp"
 #include "core/support/process.hpp"
@@ -64,7 +63,7 @@ std::string why_nothing(const std::string& program, bool layer_loaded) {
                 "with a vendor's toolkit may; LD_PRELOAD can name the system's libOpenCL.so.1",
                 program);
   return cause +
-         ". To look at a CUDA program's buffers, write them with the dump header, <bufscope/dump.hpp>, and open the "
+         ". For a CUDA program, use `bufscope-cli check`, or write its buffers with <bufscope/dump.hpp> and open the "
          "files.";
 }
 
@@ -89,8 +88,9 @@ void add_snapshot_notes(Recording& recording, const CaptureRequest& request) {
   }
 }
 
-/// Returns whether every call was logged.
-bool add_notes(ProgramRun& program, const logged::Shared& shared) {
+}  // namespace
+
+bool note_missing_calls(ProgramRun& program, const logged::Shared& shared) {
   std::vector<std::string>& notes = program.notes;
   if (shared.calls > logged::max_calls)
     notes.push_back(fmt::format("Only the first {} calls were recorded, which is the limit.", logged::max_calls));
@@ -98,14 +98,12 @@ bool add_notes(ProgramRun& program, const logged::Shared& shared) {
     notes.push_back(fmt::format(
         "Later calls are missing, because the log in the temporary folder (TMPDIR) could not be written: {}.",
         std::generic_category().message(static_cast<int>(shared.error))));
-  const bool whole = notes.empty();
+  const bool whole = shared.calls <= logged::max_calls && shared.error == 0;
   if (const std::vector<std::string>& makers = program.unseen_makers; !makers.empty())
     notes.push_back(fmt::format(
         "Calls of extensions pass no layer. Objects from these are missing, if it called them: {}.", join(makers)));
   return whole;
 }
-
-}  // namespace
 
 int capture_program(const CaptureRequest& request, const Path& folder) {
   File::create(folder / logged::shared_file).write_at(0, bytes_of(logged::Shared{request.budget_bytes}));
@@ -126,13 +124,11 @@ CaptureResult read_capture(const Path& folder) {
   const Json asked = Json::parse(read_text(folder / request_file, Int64{64} << 20));
   const CaptureRequest request{asked.at("command"), asked.at("snapshots"), shared.budget_bytes};
 
-  // libdw would ask these servers for every library that has no debug information.
-  ::unsetenv("DEBUGINFOD_URLS");
   Recording recording;
   ProgramRun& program = recording.program.emplace(ProgramRun{request.command, ending.status, ending.signal});
   ContentsWriter contents(recording);
   const Int64 processes = read_logs(folder, recording, contents);
-  const bool whole = add_notes(program, shared);
+  const bool whole = note_missing_calls(program, shared);
   if (recording.objects.empty())
     return {nullptr, whole ? why_nothing(request.command.front(), processes > 0) : program.notes.front()};
 

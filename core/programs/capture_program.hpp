@@ -1,6 +1,7 @@
 // Running a user's program under the OpenCL layer.
 #pragma once
 
+#include "core/programs/log_format.hpp"
 #include "core/recording/recording.hpp"
 
 namespace bufscope {
@@ -17,6 +18,9 @@ struct CaptureRequest {
 /// Runs the program to its end under the layer that is installed with this one, and returns its status. Its logs, and
 /// all else that read_capture needs, go to `folder`. See run_attached for what it needs.
 [[nodiscard]] int capture_program(const CaptureRequest& request, const Path& folder);
+
+/// Returns whether every call was logged.
+bool note_missing_calls(ProgramRun& program, const logged::Shared& shared);
 
 struct CaptureResult {
   SharedRecording recording;  ///< Null when there was nothing to record.

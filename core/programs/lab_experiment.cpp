@@ -10,6 +10,7 @@
 #include "core/programs/headers.hpp"
 #include "core/programs/launch_reading.hpp"
 #include "core/programs/layouts.hpp"
+#include "core/programs/traced_experiment.hpp"
 #include "core/support/cl_status.hpp"
 #include "core/support/text.hpp"
 
@@ -26,14 +27,6 @@ std::vector<std::string> terms_of(const Dim3& sizes, int dimensions) {
   return terms;
 }
 
-/// A name from a recording becomes a file's, and a term of arithmetic.
-std::string plain_name(std::string_view name) {
-  std::string plain(name.substr(0, 60));
-  std::ranges::replace_if(
-      plain, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
-  return plain.empty() || parse_number(plain) || lower_case(plain) == "null" ? "_" + plain : plain;
-}
-
 class Rebuilder {
  public:
   Rebuilder(const Recording& recording, const Launch& launch, const Path& folder)
@@ -46,7 +39,7 @@ class Rebuilder {
   }
 
   LoadedExperiment build() {
-    step_.source = plain_name(step_.kernel) + ".cl";
+    step_.source = name_for_lab(step_.kernel) + ".cl";
     unpack_headers(recording_, launch_, made_.inputs.tree, step_);
     save_text(made_.inputs.unpacked[step_.source] = made_.inputs.tree / step_.source,
               recording_.text(recording_.program_of(launch_.kernel)->source));
@@ -102,7 +95,7 @@ class Rebuilder {
 
   std::string add_buffer(const LaunchArgument& argument) {
     const auto [entry, is_new] =
-        names_.try_emplace(object_of(argument), plain_name(argument_name(recording_, argument, step_.args.size())));
+        names_.try_emplace(object_of(argument), name_for_lab(argument_name(recording_, argument, step_.args.size())));
     const std::string& name = entry->second;
     if (!is_new) return name;
     Layout layout = layout_for(object_of(argument));
@@ -169,10 +162,18 @@ class Rebuilder {
 
 }  // namespace
 
+std::string name_for_lab(std::string_view name) {
+  std::string plain(name.substr(0, 60));
+  std::ranges::replace_if(
+      plain, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; }, '_');
+  return plain.empty() || parse_number(plain) || lower_case(plain) == "null" ? "_" + plain : plain;
+}
+
 std::string obstacle_to_lab(const Recording& recording, StepNumber step) {
   const Launch* launch = recording.launch_at(step);
   if (launch == nullptr) return "that call does not launch a kernel";
   if (!has_a_caller(*recording.step_at(step))) return "it is a step of an experiment already";
+  if (recording.is_check()) return obstacle_to_tracing(recording, step);
   const std::string_view kernel = recording.kernel_of(*launch);
   const ProgramCode* program = recording.program_of(launch->kernel);
   if (program == nullptr || program->source == TextId{})
@@ -241,6 +242,7 @@ StepNumber choose_launch(const Recording& recording, const std::string& text) {
 LoadedExperiment lab_experiment(const Recording& recording, StepNumber step, const Path& folder) {
   if (const std::string obstacle = obstacle_to_lab(recording, step); !obstacle.empty())
     refuse("step {} cannot open in the lab: {}", step, obstacle);
+  if (recording.is_check()) return traced_experiment(recording, step, folder);
   return Rebuilder(recording, *recording.launch_at(step), folder).build();
 }
 

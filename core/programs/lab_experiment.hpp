@@ -20,4 +20,7 @@ namespace bufscope {
 /// held afterwards. The source and the contents are written to `folder`. Throws InputError.
 [[nodiscard]] LoadedExperiment lab_experiment(const Recording& recording, StepNumber step, const Path& folder);
 
+/// A name from a recording becomes a file's, and a term of arithmetic.
+[[nodiscard]] std::string name_for_lab(std::string_view name);
+
 }  // namespace bufscope

@@ -34,12 +34,6 @@ bool fills(const Layout& layout, Int64 size_bytes) {
          });
 }
 
-/// Every byte of every row as an element.
-Layout whole_rows(ElementType type, Int64 pitch_bytes, Int64 size_bytes) {
-  if (pitch_bytes % type.size_bytes() != 0) type = {pitch_bytes % type.scalar_bytes() == 0 ? type.scalar : Scalar::u8};
-  return {0, Extent<2>(size_bytes / pitch_bytes, pitch_bytes / type.size_bytes()), type, pitch_bytes};
-}
-
 void set_layout(RecordedObject& object, const Layout& layout, LayoutBasis basis) {
   if (!fits(layout, object.footprint.size_bytes)) return;
   object.allocation = object.id;
@@ -176,11 +170,7 @@ class LayoutFinder {
   void lay_out_the_rest() {
     for (RecordedObject& object : recording_.objects) {
       if (is_memory(object.kind) && !object.layout && object.footprint.size_bytes > 0)
-        set_layout(
-            object,
-            whole_rows(type_of(object), object.footprint.size_bytes <= max_side ? object.footprint.size_bytes : 1 << 20,
-                       object.footprint.size_bytes),
-            LayoutBasis::none);
+        set_layout(object, without_rows(type_of(object), object.footprint.size_bytes), LayoutBasis::none);
     }
   }
 
@@ -207,6 +197,15 @@ class LayoutFinder {
 };
 
 }  // namespace
+
+Layout whole_rows(ElementType type, Int64 pitch_bytes, Int64 size_bytes) {
+  if (pitch_bytes % type.size_bytes() != 0) type = {pitch_bytes % type.scalar_bytes() == 0 ? type.scalar : Scalar::u8};
+  return {0, Extent<2>(size_bytes / pitch_bytes, pitch_bytes / type.size_bytes()), type, pitch_bytes};
+}
+
+Layout without_rows(ElementType type, Int64 size_bytes) {
+  return whole_rows(type, size_bytes <= max_side ? size_bytes : 1 << 20, size_bytes);
+}
 
 std::optional<Layout> layout_in_launch(const Recording& recording, const Launch& launch,
                                        const BufferParameter& buffer) {

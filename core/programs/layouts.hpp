@@ -10,6 +10,11 @@ namespace bufscope {
 [[nodiscard]] std::optional<Layout> layout_in_launch(const Recording& recording, const Launch& launch,
                                                      const BufferParameter& buffer);
 
+/// Every byte of every row as an element.
+[[nodiscard]] Layout whole_rows(ElementType type, Int64 pitch_bytes, Int64 size_bytes);
+/// For a buffer of which no rows are known: one row, or rows of 1 MiB if that would be too long.
+[[nodiscard]] Layout without_rows(ElementType type, Int64 size_bytes);
+
 /// Gives each buffer a layout: from a rectangular copy, its arguments' names or its contents, or else as one row.
 void find_layouts(Recording& recording);
 

@@ -11,6 +11,8 @@ namespace bufscope::logged {
 inline constexpr const char* folder_variable = "BUFSCOPE_CAPTURE";
 /// Kernels' names with commas between, or "all".
 inline constexpr const char* snapshots_variable = "BUFSCOPE_SNAPSHOTS";
+/// The same folder for our CUDA libraries, so that a capture's OpenCL layer and a check never mix.
+inline constexpr const char* check_variable = "BUFSCOPE_CHECK";
 /// In the folder: a Shared, which all processes map.
 inline constexpr const char* shared_file = "shared";
 inline constexpr const char* file_prefix = "log-";
@@ -24,7 +26,8 @@ struct Shared {
   Int64 budget_bytes = 0;
   Int64 spent_bytes = 0;
   Int64 calls = 0;
-  Int64 error = 0;  ///< The errno that stopped a log.
+  Int64 error = 0;       ///< The errno that stopped a log.
+  Int64 timeout_ms = 0;  ///< For one simulated launch.
 };
 
 enum class Record : Int32 {
@@ -44,7 +47,12 @@ enum class Record : Int32 {
   timed,
   chunk,
   taken,
-  noted
+  noted,
+  fact,
+  packed,
+  source,
+  remark,
+  lacked
 };
 
 /// The size is written last, so a record that a crash cut short has a size of 0 and ends the log.
@@ -120,8 +128,12 @@ struct Object {
   Int64 pitch_bytes = 0;
   ElementType type{Scalar::u8};
   ObjectKind kind = ObjectKind::context;
-  Int32 made = 0;  ///< The call.
-  TextId title{};  ///< A kernel's name.
+  Int32 made = 0;     ///< The call.
+  TextId title{};     ///< A kernel's or a variable's name.
+  TextId api_type{};  ///< This and the rest are for CUDA, whose buffers state their rows like an image.
+  Int64 front_bytes = 0;
+  Int64 rear_bytes = 0;
+  Int64 slice_pitch_bytes = 0;
 };
 
 struct Made {
@@ -176,6 +188,34 @@ struct Noted {
   static constexpr Record record = Record::noted;
   Int32 call;
   TextId text;
+};
+
+/// Its tail is a Row as JSON: what the simulator saw, or the Contents that such a row names.
+struct Fact {
+  static constexpr Record record = Record::fact;
+};
+
+/// Its tail is the next chunk of those Contents, compressed.
+struct Packed {
+  static constexpr Record record = Record::packed;
+};
+
+/// A file that kernels were compiled from.
+struct Source {
+  static constexpr Record record = Record::source;
+  TextId path;
+};
+
+/// A sentence for the report's notes.
+struct Remark {
+  static constexpr Record record = Record::remark;
+  TextId text;
+};
+
+/// The program was ended, as it needs something that the simulator lacks.
+struct Lacked {
+  static constexpr Record record = Record::lacked;
+  TextId what;
 };
 
 }  // namespace bufscope::logged

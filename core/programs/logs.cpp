@@ -6,7 +6,9 @@
 #include <set>
 #include <unordered_map>
 
+#include "core/programs/layouts.hpp"
 #include "core/programs/log_format.hpp"
+#include "core/programs/logged_facts.hpp"
 #include "core/programs/symbols.hpp"
 #include "core/support/text.hpp"
 
@@ -31,7 +33,9 @@ class Merger {
     const auto lies_in = [&](const logged::Place& place, std::string_view name) {
       return recording.text(place.module).find(name) != std::string_view::npos;
     };
-    while (!places.empty() && lies_in(places.front(), "/libOpenCL.so")) places = places.subspan(1);
+    while (!places.empty() &&
+           (lies_in(places.front(), "/libOpenCL.so") || lies_in(places.front(), "/lib/bufscope/cuda/")))
+      places = places.subspan(1);
     if (places.size() > 2 && lies_in(places[places.size() - 2], "/libc.so")) places = places.first(places.size() - 1);
     while (places.size() > 1 && lies_in(places.back(), "/libc.so")) places = places.first(places.size() - 1);
     FrameId caller{};
@@ -50,6 +54,7 @@ class Merger {
 
   Recording& recording;
   ContentsWriter& contents;
+  LoggedExtras extras;
   std::vector<Int64> counts;  ///< Each object's references.
 
  private:
@@ -136,6 +141,11 @@ class LogReader {
       case chunk: return chunks_.push_back(tail_);
       case taken: return take_snapshot(body<logged::SnapshotTaken>());
       case noted: return take_note(body<logged::Noted>());
+      case fact: return facts_.add(tail_, steps_, objects_);
+      case packed: return facts_.add_chunk(tail_);
+      case source: merger_.extras.sources.insert(words(body<logged::Source>().path)); return;
+      case remark: return take_remark(words(body<logged::Remark>().text));
+      case lacked: merger_.extras.lacked = words(body<logged::Lacked>().what); return;
     }
     throw std::out_of_range("record");
   }
@@ -190,22 +200,36 @@ class LogReader {
   }
   void take_note(const logged::Noted& noted) { call(noted.call).note = text(noted.text); }
 
+  void take_remark(const std::string& sentence) {
+    std::vector<std::string>& notes = recording_.program->notes;
+    if (std::ranges::count(notes, sentence) == 0) notes.push_back(sentence);
+  }
+
   void take_object(const logged::Object& row) {
-    if (row.kind < ObjectKind::context || row.kind > ObjectKind::event) throw std::out_of_range("kind");
+    if (row.kind < ObjectKind::context || row.kind > ObjectKind::variable) throw std::out_of_range("kind");
     RecordedStep& maker = call(row.made);
     const ObjectId id{std::ssize(recording_.objects) + 1};
     recording_.add(ObjectRow{.id = id,
                              .kind = row.kind,
-                             .footprint = {0, row.size_bytes, 0},
+                             .type = words(row.api_type),
+                             .footprint = {row.front_bytes, row.size_bytes, row.rear_bytes},
                              .parent = object(row.parent),
                              .origin_bytes = row.origin_bytes,
                              .made = maker.step,
-                             .title = text(row.title)});
+                             .title = text(row.title),
+                             .slice_pitch_bytes = row.slice_pitch_bytes});
     merger_.counts.push_back(1);
-    maker.made = objects_.emplace_back(id);
-    if (row.width > 0)
-      recording_.add(
-          LayoutSet{id, id, {0, Extent<2>(row.height, row.width), row.type, row.pitch_bytes}, LayoutBasis::image});
+    objects_.push_back(id);
+    if (row.kind != ObjectKind::variable) maker.made = id;
+    const bool is_cudas = row.api_type != TextId{};
+    if (row.width > 0) {
+      recording_.add(LayoutSet{id,
+                               id,
+                               {0, Extent<2>(row.height, row.width), row.type, row.pitch_bytes},
+                               is_cudas ? LayoutBasis::stated : LayoutBasis::image});
+    } else if (is_cudas && row.size_bytes > 0) {
+      recording_.add(LayoutSet{id, id, without_rows({Scalar::u8}, row.size_bytes), LayoutBasis::none});
+    }
   }
 
   void take_program(const logged::Built& built) {
@@ -223,6 +247,7 @@ class LogReader {
         argument.value = static_cast<Int64>(texts_.at(argument.value));
     }
     launch.kernel = object(launch.kernel);
+    launch.name = text(launch.name);
     launch.first_argument = static_cast<Int32>(recording_.arguments.size());
     launch.arguments = static_cast<Int32>(arguments.size());
     attach(launch, Action::launch, recording_.launches);
@@ -274,6 +299,7 @@ class LogReader {
   ByteView tail_;
   Merger& merger_;
   Recording& recording_;
+  LoggedFacts facts_{recording_, merger_.contents};
   Int32 process_ = 0;
   // By the log's own numbers, which count from 1.
   std::vector<TextId> texts_{1};
@@ -287,7 +313,9 @@ class LogReader {
 
 }  // namespace
 
-Int64 read_logs(const Path& folder, Recording& recording, ContentsWriter& contents) {
+Int64 read_logs(const Path& folder, Recording& recording, ContentsWriter& contents, LoggedExtras* extras) {
+  // libdw would ask these servers for every library that has no debug information.
+  ::unsetenv("DEBUGINFOD_URLS");
   Merger merger(recording, contents);
   std::deque<LogReader> logs;
   using Turn = std::pair<Int64, LogReader*>;
@@ -307,7 +335,8 @@ Int64 read_logs(const Path& folder, Recording& recording, ContentsWriter& conten
   }
 
   for (RecordedStep& call : recording.steps) call.time_ns = std::max<Int64>(call.time_ns - start, 0);
-  complete_opencl_calls(recording);
+  complete_calls(recording);
+  if (extras != nullptr) *extras = std::move(merger.extras);
   return std::ssize(logs);
 }
 

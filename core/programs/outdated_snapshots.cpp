@@ -54,6 +54,12 @@ StepNumber first_write_between(const Recording& recording, ObjectId buffer, Step
       if (transfer->kind != Transfer::Kind::unmap && concerns(target)) return step;
     }
     const Launch* launch = recording.launch_at(step);
+    // A checked launch that was kept has a snapshot of all that it wrote.
+    if (const Trace* trace = recording.trace_at(step)) {
+      if (trace->ptx == ContentsId{} && std::ranges::count(trace->buffers, buffer, &TracedBuffer::allocation) > 0)
+        return step;
+      continue;
+    }
     for (std::size_t i = 0; launch != nullptr && i < recording.arguments_of(*launch).size(); ++i) {
       const LaunchArgument& argument = recording.arguments_of(*launch)[i];
       if (!concerns(object_of(argument)) || (argument.after != ContentsId{} && argument.after == argument.before))

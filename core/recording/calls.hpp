@@ -43,6 +43,9 @@ enum class Action : Int32 { other, retain, release, launch, transfer, end };
 /// The status of a step that the lab did not carry out. Drivers' errors are negative.
 inline constexpr Int32 left_out = 1;
 
+/// CUDA's errors are positive, so a step's status is this much more.
+inline constexpr Int32 cuda_statuses = 10'000;
+
 /// An experiment's step or a program's call.
 struct RecordedStep {
   Int32 step = 0;
@@ -99,8 +102,9 @@ struct Launch {
 
 struct LaunchArgument {
   enum class Kind : Int32 { unset, bytes, long_bytes, object, null, local, shared_pointer, not_recorded };
-  Int64 value = 0;      ///< Up to 8 bytes, the TextId of more, an ObjectId, or the size of local memory.
-  ContentsId before{};  ///< This and `after` are the object's contents, if they were taken for this launch.
+  Int64 value = 0;         ///< Up to 8 bytes, the TextId of more, an ObjectId, or the size of local memory.
+  Int64 offset_bytes = 0;  ///< Of a pointer in its object.
+  ContentsId before{};     ///< This and `after` are the object's contents, if they were taken for this launch.
   ContentsId after{};
   TextId name{};
   TextId type{};

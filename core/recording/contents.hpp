@@ -33,6 +33,10 @@ class ContentsWriter {
   /// The set is told in few numbers if it is one of the `likely` runs.
   [[nodiscard]] StoredBytes add(const ByteMask& mask, const std::vector<StridedRuns>& likely = {});
 
+  /// This and the next take over what another writer has made.
+  ChunkId add_packed(ByteView packed);
+  ContentsId add_whole(Contents contents);
+
  private:
   ChunkId add_chunk(ByteView chunk);
 

@@ -65,6 +65,18 @@ struct Incident {
   std::optional<UseOfValue> use;
 };
 
+/// A step touched bytes that it had no right to just then.
+struct Trespass {
+  StepNumber step = 0;
+  ObjectId allocation{};
+  Int64 offset = 0;
+  Int64 bytes = 0;
+  bool writes = false;
+  StepNumber pending =
+      0;  ///< Another stream's work on them that nothing has waited for; 0 for the host in device memory.
+  bool pending_writes = false;
+};
+
 struct Comparison {
   StepNumber step = 0;
   ObjectId object{};
@@ -77,10 +89,11 @@ struct Comparison {
   bool some_unwritten = false;
 };
 
-/// A kind of finding that a step says is intended.
+/// A kind of finding that is intended.
 struct Allowance {
-  StepNumber step = 0;
+  StepNumber step = 0;  ///< 0 for every step.
   FindingKind kind = FindingKind::unwritten;
+  std::string kernel;  ///< If it names one, only in its launches.
 };
 
 }  // namespace bufscope

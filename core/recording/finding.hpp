@@ -20,6 +20,8 @@ struct Finding {
   std::string hint;
   Int64 bytes = 0;               ///< Distinct bytes affected.
   std::optional<RowByte> first;  ///< The lowest of them.
+  std::optional<Int64> offset;   ///< The same, from the allocation's start.
+  bool is_consequence = false;   ///< Of the last finding before it that is none.
   StoredBytes marked;            ///< Those bytes, unless they are worked out from the step's Effects.
   Int64 count = 0;               ///< For a leak: the references or objects that are left. For a call: its repeats.
   SourceLine at;                 ///< In the kernel.

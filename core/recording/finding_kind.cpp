@@ -39,6 +39,11 @@ constexpr auto finding_kinds = std::to_array<KindEntry>({
     {FindingKind::mismatch, "mismatch"},
     {FindingKind::failed_call, "failed-call", false},
     {FindingKind::invalid_sub_buffer, "invalid-sub-buffer"},
+    {FindingKind::invalid_launch, "invalid-launch"},
+    {FindingKind::host_pointer, "host-pointer"},
+    {FindingKind::device_pointer_on_host, "device-pointer-on-host"},
+    {FindingKind::stream_race, "stream-race"},
+    {FindingKind::pitch_mismatch, "pitch-mismatch", false},
 });
 
 const KindEntry& entry_of(FindingKind kind) { return *std::ranges::find(finding_kinds, kind, &KindEntry::kind); }

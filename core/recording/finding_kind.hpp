@@ -29,6 +29,11 @@ enum class FindingKind {
   mismatch,
   failed_call,
   invalid_sub_buffer,
+  invalid_launch,
+  host_pointer,
+  device_pointer_on_host,
+  stream_race,
+  pitch_mismatch,
 };
 
 /// The name in reports and in `allow`, such as "padding-write".

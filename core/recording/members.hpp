@@ -61,7 +61,7 @@ BUFSCOPE_PART(LanePattern, size_bytes, stride_bytes, offset_bytes, run, lanes)
 BUFSCOPE_PART(WorstRequest, at, pattern)
 BUFSCOPE_PART(OtherAccess, kind, access, at, by)
 BUFSCOPE_PART(UseOfValue, how, at)
-BUFSCOPE_PART(TracedBuffer, allocation, address, global, reach, worst_load, worst_store)
+BUFSCOPE_PART(TracedBuffer, allocation, address, host_address, row_step_bytes, global, reach, worst_load, worst_store)
 BUFSCOPE_PART(StridedRuns, first, run_bytes, stride_bytes, count)
 BUFSCOPE_PART(StoredBytes, runs, bits, first_word)
 BUFSCOPE_PART(CitedCall, role, step)
@@ -80,14 +80,14 @@ BUFSCOPE_TABLE(StackFrame, "frames", offset, function, file, module, line, calle
 BUFSCOPE_TABLE(RecordedStep, "steps", step, action, function, stack, object, made, time_ns, process, thread, status,
                note)
 BUFSCOPE_TABLE(ObjectRow, "objects", id, kind, name, type, footprint, parent, origin_bytes, made, destroyed, title,
-               code)
+               code, label, slice_pitch_bytes)
 BUFSCOPE_TABLE(LayoutSet, "layouts", object, allocation, layout, basis)
 BUFSCOPE_TABLE(CountChanged, "counts", step, object, taken, holder, count, driver_count)
 BUFSCOPE_TABLE(Snapshot, "snapshots", step, allocation, contents, uninitialised, before_launch)
 BUFSCOPE_TABLE(Misuse, "misuses", step, object)
 BUFSCOPE_TABLE(Launch, "launches", step, name, kernel, global, block, offset, dimensions, first_argument, arguments,
                device_ns)
-BUFSCOPE_TABLE(LaunchArgument, "arguments", value, before, after, name, type, kind, size_bytes)
+BUFSCOPE_TABLE(LaunchArgument, "arguments", value, offset_bytes, before, after, name, type, kind, size_bytes)
 BUFSCOPE_TABLE(Transfer, "transfers", step, kind, from, to, region, device_ns, rules)
 BUFSCOPE_TABLE(Tiling, "tilings", step, variant, operands, extent, tile, lanes, covered, per_lane, predicate, bitmap,
                active, moved_bytes)
@@ -99,9 +99,10 @@ BUFSCOPE_TABLE(Effects, "effects", step, allocation, given, outputs, written, po
                raced_harmlessly, misaligned, unwatched_from)
 BUFSCOPE_TABLE(Incident, "incidents", step, kind, allocation, offset, far_bytes, far_bytes_cut_short, text, at, by,
                access, other, use)
+BUFSCOPE_TABLE(Trespass, "trespasses", step, allocation, offset, bytes, writes, pending, pending_writes)
 BUFSCOPE_TABLE(Comparison, "comparisons", step, object, reference, compared, differing, largest_error, detail, bytes,
                some_unwritten)
-BUFSCOPE_TABLE(Allowance, "allowances", step, kind)
+BUFSCOPE_TABLE(Allowance, "allowances", step, kind, kernel)
 BUFSCOPE_TABLE(NotChecked, "not_checked", step, what)
 BUFSCOPE_TABLE(Sweep, "sweep", over, series, cold, least_difference, state, devices, points, warnings, buffers,
                launches)
@@ -129,6 +130,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(FaultKind, {{FaultKind::crash, "crash"},
                                          {FaultKind::write, "write"},
                                          {FaultKind::used_read, "used read"},
                                          {FaultKind::undefined_read, "undefined read"},
+                                         {FaultKind::host_pointer, "host pointer"},
                                          {FaultKind::misaligned, "misaligned"},
                                          {FaultKind::race, "race"},
                                          {FaultKind::harmless_race, "harmless race"},
@@ -138,6 +140,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(AccessKind,
 NLOHMANN_JSON_SERIALIZE_ENUM(RaceKind, {{RaceKind::conflict, "conflict"},
                                         {RaceKind::lost_update, "lost update"},
                                         {RaceKind::narrow_scope, "narrow scope"},
+                                        {RaceKind::volatile_data, "volatile data"},
                                         {RaceKind::equal_values, "equal values"},
                                         {RaceKind::first_read, "first read"},
                                         {RaceKind::volatile_exchange, "volatile exchange"}})

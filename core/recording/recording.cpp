@@ -85,6 +85,7 @@ void Recording::add(Row row) {
                  [&](Trace& one) { traces.push_back(std::move(one)); },
                  [&](Effects& one) { effects.push_back(std::move(one)); },
                  [&](Incident& one) { incidents.push_back(std::move(one)); },
+                 [&](Trespass& one) { trespasses.push_back(one); },
                  [&](Comparison& one) { comparisons.push_back(std::move(one)); },
                  [&](Allowance& one) { allowances.push_back(one); },
                  [&](NotChecked& one) { not_checked.push_back(std::move(one)); },
@@ -106,7 +107,7 @@ void Recording::for_each_row(const std::function<void(const Row&)>& visit) const
     visit_all(one.counts, one.snapshots);
   }
   visit_all(misuses, launches, arguments, transfers, tilings, timings, compilations, traces);
-  visit_all(effects, incidents, comparisons, allowances, not_checked);
+  visit_all(effects, incidents, trespasses, comparisons, allowances, not_checked);
   if (findings_are_saved) visit_all(findings);
 }
 
@@ -153,6 +154,9 @@ std::vector<ObjectId> Recording::objects_in(StepNumber step) const {
   if (const Launch* launch = launch_at(step)) {
     note(launch->kernel);
     for (const LaunchArgument& argument : arguments_of(*launch)) note(object_of(argument));
+    const Trace* trace = program ? trace_at(step) : nullptr;
+    for (const TracedBuffer& buffer : trace == nullptr ? std::span<const TracedBuffer>() : trace->buffers)
+      note(buffer.allocation);
   }
   if (const Transfer* transfer = transfer_at(step)) {
     note(transfer->to.object);
@@ -213,11 +217,16 @@ PredicateBitmap Recording::bitmap(const Tiling& tiling) const {
 
 std::string_view name_of(ObjectKind kind) { return entry_of(kind).name; }
 
-void complete_opencl_calls(Recording& recording) {
+void complete_calls(Recording& recording) {
   std::map<ObjectKind, Int64> counts;
   for (RecordedObject& object : recording.objects) {
-    object.name = fmt::format("{}{}", entry_of(object.kind).stem, ++counts[object.kind]);
-    object.type = entry_of(object.kind).opencl_type;
+    if (object.kind == ObjectKind::variable) {
+      object.name = recording.text(object.title);
+      continue;
+    }
+    const bool is_stream = object.kind == ObjectKind::queue && !object.type.empty();
+    object.name = fmt::format("{}{}", is_stream ? "stream" : entry_of(object.kind).stem, ++counts[object.kind]);
+    if (object.type.empty()) object.type = entry_of(object.kind).opencl_type;
     object.counts.push_back({.step = object.made, .object = object.id, .count = 1});
   }
   recording.finish();

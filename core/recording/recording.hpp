@@ -20,7 +20,7 @@ template <class T>
 /// Those of `rows`, which are in order of step, that belong to `step`.
 template <class T>
 [[nodiscard]] std::span<const T> all_at(const std::vector<T>& rows, StepNumber step) {
-  return std::ranges::equal_range(rows, step, {}, &T::step);
+  return {std::ranges::lower_bound(rows, step, {}, &T::step), std::ranges::upper_bound(rows, step, {}, &T::step)};
 }
 
 template <class T>
@@ -76,6 +76,8 @@ class Recording : public RecordingSink {
   [[nodiscard]] const Launch* launch_up_to(StepNumber step) const { return last_up_to(launches, step); }
   /// Whether its last step was reached, so that what is still held then was never released.
   [[nodiscard]] bool ran_to_its_end() const;
+  /// Whether it is of a program that ran on the simulator.
+  [[nodiscard]] bool is_check() const { return program && device.is_simulator(); }
   /// Every object that the step was given or made, each once.
   [[nodiscard]] std::vector<ObjectId> objects_in(StepNumber step) const;
 
@@ -124,6 +126,7 @@ class Recording : public RecordingSink {
   std::vector<Trace> traces;
   std::vector<Effects> effects;
   std::vector<Incident> incidents;
+  std::vector<Trespass> trespasses;
   std::vector<Comparison> comparisons;
   std::vector<Allowance> allowances;
   std::vector<NotChecked> not_checked;
@@ -145,8 +148,8 @@ using SharedRecording = std::shared_ptr<const Recording>;
 /// "sub-buffer"
 [[nodiscard]] std::string_view name_of(ObjectKind kind);
 
-/// For a program's OpenCL calls: names the objects by their kind and number, as in "buffer3", and adds the counts and
+/// For a program's calls: names the objects by their kind and number, as in "buffer3", and adds the counts and
 /// the snapshots that the steps and the arguments imply.
-void complete_opencl_calls(Recording& recording);
+void complete_calls(Recording& recording);
 
 }  // namespace bufscope

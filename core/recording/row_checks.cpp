@@ -47,7 +47,7 @@ class RowChecks {
            (runs.count == 1 || runs.run_bytes <= runs.stride_bytes) && has_contents(allocation);
   }
   [[nodiscard]] bool has_contents(const RecordedObject& allocation) const {
-    if (allocation.snapshots.empty()) return false;
+    if (allocation.snapshots.empty()) return all_.is_check() && allocation.footprint.size_bytes <= max_checked_bytes;
     const auto id = static_cast<Int64>(allocation.snapshots.front().contents);
     return between(1, std::ssize(all_.contents), id) &&
            std::ssize(all_.contents[id - 1].chunks) == ceil_div(allocation.footprint.total_bytes(), chunk_bytes);
@@ -122,6 +122,10 @@ class RowChecks {
            (!row.by || all_.trace_at(row.step) != nullptr) && (!row.other || row.by) &&
            between(-4 * max_allocation_bytes, 4 * max_allocation_bytes, row.offset, row.far_bytes);
   }
+  [[nodiscard]] bool is_possible(const Trespass& row) const {
+    return is_step(row.step) && is_allocation(row.allocation) && up_to(all_.step_count(), row.pending) &&
+           between(-4 * max_allocation_bytes, 4 * max_allocation_bytes, row.offset, row.bytes);
+  }
   [[nodiscard]] bool is_possible(const Comparison& row) const {
     return is_buffer(row.object) && fits(row.bytes, row.object);
   }
@@ -145,7 +149,8 @@ void put_in_order(std::vector<T>& rows) {
 
 void Recording::finish() {
   const auto order_all = [](auto&... tables) { (put_in_order(tables), ...); };
-  order_all(misuses, launches, transfers, tilings, timings, compilations, traces, effects, incidents, allowances);
+  order_all(misuses, launches, transfers, tilings, timings, compilations, traces, effects, incidents, trespasses,
+            allowances);
   for (RecordedObject& one : objects) order_all(one.counts, one.snapshots);
 
   const RowChecks checks(*this);
@@ -161,6 +166,7 @@ void Recording::finish() {
   checks.check("traces", traces);
   checks.check("effects", effects);
   checks.check("incidents", incidents);
+  checks.check("trespasses", trespasses);
   checks.check("comparisons", comparisons);
   checks.check("findings", findings);
   if (sweep) check_sweep(*sweep);

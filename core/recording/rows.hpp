@@ -16,6 +16,9 @@ struct RunInfo {
   bool findings_are_saved = false;  ///< It has no facts to judge, but the findings that were made of them.
 };
 
+/// The most device memory that a checked program gets.
+inline constexpr Int64 max_checked_bytes = Int64{16} << 30;
+
 /// The program whose calls the steps are.
 struct ProgramRun {
   std::vector<std::string> command;
@@ -65,10 +68,15 @@ struct ObjectRow {
   StepNumber destroyed = 0;  ///< 0 for never.
   TextId title{};            ///< A kernel's name.
   ProgramCode code;
+  std::string label;            ///< The program's name for it, where the source tells one.
+  Int64 slice_pitch_bytes = 0;  ///< If it was allocated as a volume.
+
+  /// What a message calls it.
+  [[nodiscard]] const std::string& called() const { return label.empty() ? name : label; }
 };
 
 /// What a layout was taken from.
-enum class LayoutBasis : Int32 { none, image, copy, names, contents, user, stated, guessed };
+enum class LayoutBasis : Int32 { none, image, copy, names, contents, user, stated, threads, guessed };
 
 /// A guess only draws. No error rests on one.
 [[nodiscard]] constexpr bool is_guess(LayoutBasis basis) {
@@ -153,9 +161,10 @@ struct NotChecked {
 };
 
 /// In the order in which a saved recording's tables are read.
-using Row = std::variant<RunInfo, ProgramRun, Text, Contents, EmbeddedFile, StackFrame, RecordedStep, ObjectRow,
-                         LayoutSet, CountChanged, Snapshot, Misuse, Launch, LaunchArgument, Transfer, Tiling, Timing,
-                         Compilation, Trace, Effects, Incident, Comparison, Allowance, NotChecked, Sweep, Finding>;
+using Row =
+    std::variant<RunInfo, ProgramRun, Text, Contents, EmbeddedFile, StackFrame, RecordedStep, ObjectRow, LayoutSet,
+                 CountChanged, Snapshot, Misuse, Launch, LaunchArgument, Transfer, Tiling, Timing, Compilation, Trace,
+                 Effects, Incident, Trespass, Comparison, Allowance, NotChecked, Sweep, Finding>;
 
 /// Where a recording goes while it is made: a Recording, or the channel out of a worker. Nothing refers to what has not
 /// been added yet, so a recording that stops anywhere can still be read.

@@ -44,6 +44,8 @@ struct WorstRequest {
 struct TracedBuffer {
   ObjectId allocation{};  ///< None for a built-in kernel's bitmap.
   std::uint64_t address = 0;
+  std::uint64_t host_address = 0;  ///< Of pinned and managed memory, which kernels reach there too.
+  Int64 row_step_bytes = 0;        ///< From a thread's access to that of the thread below it; 0 if none was seen.
   Traffic global;
   ContentsId reach{};  ///< For each group of blocks, the first offset that it touched and one past the last.
   WorstRequest worst_load;
@@ -61,7 +63,7 @@ struct Trace {
   std::vector<Branch> branches;
   std::string printed;
 
-  ContentsId ptx{};
+  ContentsId ptx{};  ///< None if the launch's inputs were not kept.
   std::string ptx_name;
   std::string entry;
   LaunchShape shape;

@@ -34,7 +34,7 @@ OrderedJson call_json(const Recording& recording, StepNumber step) {
                  {"process", call.process},
                  {"thread", call.thread},
                  {"at_ms", static_cast<double>(call.time_ns) / 1e6}});
-  if (call.status != 0) json.update({{"error", status_name(call.status)}, {"status", call.status}});
+  if (call.status != 0) json.update({{"error", status_name(call.status)}, {"status", call.status % cuda_statuses}});
   return json;
 }
 
@@ -52,11 +52,11 @@ void add_launch_call(const Recording& recording, const Launch& launch, OrderedJs
     json["args"].push_back({{"name", argument_name(recording, argument, json["args"].size())},
                             {"type", recording.text(argument.type)},
                             {"value", is_number ? OrderedJson::parse(value) : OrderedJson(value)}});
-    if (object_of(argument) != ObjectId{} && has_a_caller(*recording.step_at(launch.step)))
+    if (object_of(argument) != ObjectId{} && recording.program && !recording.is_check())
       json["args"].back()["snapshots"] =
           (argument.before != ContentsId{} ? 1 : 0) + (argument.after != ContentsId{} ? 1 : 0);
   }
-  if (const TextId note = recording.step_at(launch.step)->note; note != TextId{})
+  if (const TextId note = recording.step_at(launch.step)->note; note != TextId{} && !recording.is_check())
     json["snapshot_skipped"] = recording.text(note);
 }
 
@@ -64,7 +64,8 @@ void add_cited_calls(const Recording& recording, const Finding& finding, Ordered
   if (finding.cited.empty()) return;
   json.update({{"site", finding.site}, {"count", finding.count}});
   if (finding.object != ObjectId{}) json["object"] = recording.object(finding.object).type;
-  if (const StackFrame* frame = site_frame(recording, finding.cited.front().step); frame != nullptr && frame->line > 0)
+  if (const StackFrame* frame = site_frame(recording, finding.cited.front().step);
+      frame != nullptr && frame->line > 0 && !recording.is_check())
     json.update({{"file", recording.text(frame->file)}, {"line", frame->line}});
   for (const CitedCall& cited : finding.cited) {
     json["calls"].push_back(call_json(recording, cited.step));

@@ -77,9 +77,10 @@ std::string program_summary(const Recording& recording, ProgramArguments argumen
                                   ? join(command, " ")
                                   : Path(command.front()).filename().string();
   std::string text =
-      fmt::format("Captured {}: {}, {} and {} {}. {}\n", program, counted(recording.step_count(), "call"),
-                  counted(std::ssize(recording.objects), "object"), recording.launches.size(),
-                  recording.launches.size() == 1 ? "launch" : "launches", describe_ending(*recording.program));
+      fmt::format("{} {}: {}, {} and {} {}. {}\n", recording.is_check() ? "Checked" : "Captured", program,
+                  counted(recording.step_count(), "call"), counted(std::ssize(recording.objects), "object"),
+                  recording.launches.size(), recording.launches.size() == 1 ? "launch" : "launches",
+                  describe_ending(*recording.program));
   for (const std::string& note : notes_on(recording)) text += note + "\n";
   return text;
 }

@@ -20,6 +20,7 @@ OrderedJson buffer_json(const Recording& recording, const RecordedObject& buffer
                    {"height", layout.height()},
                    {"type", name_of(layout.type)},
                    {"pitch", layout.pitch_bytes}};
+  if (!buffer.label.empty()) json["label"] = buffer.label;
   if (buffer.is_allocation()) {
     json["size"] = layout.size_bytes();
     json["padding_bytes"] = layout.padding_bytes();
@@ -126,6 +127,13 @@ OrderedJson finding_json(const Recording& recording, const Finding& finding) {
   if (finding.allocation != ObjectId{}) json["buffer"] = recording.object(finding.allocation).name;
   if (finding.first || finding.bytes > 0) json["bytes"] = finding.bytes;
   if (finding.first) json["first"] = {{"row", finding.first->row}, {"byte", finding.first->byte}};
+  if (finding.offset) json["offset"] = *finding.offset;
+  if (finding.is_consequence) json["consequence"] = true;
+  if (recording.is_check()) {
+    const SourceLine host = host_line_of(recording, finding.step);
+    if (host.line > 0) json.update({{"host_file", host.file}, {"host_line", host.line}});
+    json["count"] = finding.count;
+  }
   if (finding.at.line > 0) json.update({{"file", finding.at.file}, {"line", finding.at.line}});
   if (finding.block && finding.thread) json.update({{"block", *finding.block}, {"thread", *finding.thread}});
   if (const std::optional<OtherAccess>& other = finding.other) {
@@ -174,11 +182,11 @@ std::string report_json(const Recording& recording) {
   json["not_checked"] = not_checked(recording);
   if (recording.sweep) json["sweep"] = OrderedJson::parse(sweep_json(*recording.sweep));
   if (const std::optional<ProgramRun>& program = recording.program)
-    json["capture"] = {{"command", program->command},
-                       {"status", program->status},
-                       {"signal", program->signal},
-                       {"calls", recording.step_count()},
-                       {"notes", notes_on(recording)}};
+    json[recording.is_check() ? "program" : "capture"] = {{"command", program->command},
+                                                          {"status", program->status},
+                                                          {"signal", program->signal},
+                                                          {"calls", recording.step_count()},
+                                                          {"notes", notes_on(recording)}};
   add_call_lists(recording, json);
   json["objects"] = OrderedJson::object();
   for (const auto& [type, tally] : tally_objects(recording))

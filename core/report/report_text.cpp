@@ -1,5 +1,6 @@
 #include "core/arrays/median.hpp"
 #include "core/report/calls_text.hpp"
+#include "core/report/check_text.hpp"
 #include "core/report/report.hpp"
 #include "core/support/text.hpp"
 #include "core/sweep/sweep_report.hpp"
@@ -68,6 +69,9 @@ std::string describe(const Comparison& comparison) {
 
 std::vector<std::string> not_checked(const Recording& recording) {
   if (recording.steps.empty()) return {"anything, since nothing ran"};
+  if (recording.is_check())
+    return {"whether values are right", "speed", "what other inputs would do", "the host's own memory",
+            "whether managed and pinned memory was written before it is read"};
   if (recording.program && recording.effects.empty())
     return {"what the kernels read and write (for that, open a launch in the lab)"};
   const bool compared =
@@ -108,6 +112,7 @@ std::string findings_text(const Recording& recording) {
 }
 
 std::string report_text(const Recording& recording) {
+  if (recording.is_check()) return check_text(recording);
   const std::string device =
       recording.device.id.empty() ? "" : fmt::format("Device {}: {}\n", recording.device.id, recording.device.name);
   // A program makes too many calls to list each.

@@ -16,6 +16,9 @@ enum class Space : std::uint8_t { generic, global, constant, shared, local, para
 inline constexpr int region_bits = 40;
 inline constexpr Int64 region_count = Int64{1} << (63 - region_bits);
 
+/// Those below are the host's own addresses, so that one of them is never taken for ours.
+inline constexpr Address first_device_address = Address{1} << 48;
+
 [[nodiscard]] constexpr Int64 region_of(Address address) { return static_cast<Int64>(address >> region_bits); }
 [[nodiscard]] constexpr Address base_of_region(Int64 region) {
   return static_cast<Address>(2 * region + 1) << (region_bits - 1);

@@ -27,6 +27,7 @@ enum class FaultKind {
   write,
   used_read,       ///< A read of row padding whose value mattered.
   undefined_read,  ///< A read of an undefined value that mattered.
+  host_pointer,    ///< An access to an address of the host's that the device cannot reach.
   misaligned,
   race,
   harmless_race,
@@ -41,7 +42,8 @@ enum class ValueUse { branch, address, global_memory, printed };
 enum class RaceKind {
   conflict,
   lost_update,
-  narrow_scope,  ///< One is atomic within its block only, and the other is in another block.
+  narrow_scope,   ///< One is atomic within its block only, and the other is in another block.
+  volatile_data,  ///< A volatile value that is no flag passes between warps.
   equal_values,
   first_read,  ///< A plain read whose value an atomic checks afterwards.
   volatile_exchange

@@ -25,6 +25,10 @@ Sequence read_all(const Recording& recording, ContentsId id) {
 
 Replay::Replay(SharedRecording recording, StepNumber step)
     : recording_(std::move(recording)), trace_(*recording_->trace_at(step)) {
+  if (trace_.ptx == ContentsId{})
+    refuse(
+        "the inputs of this launch were not kept, so it cannot run again. Those of launches with findings are kept "
+        "first");
   AddressSpace memory;
   LoadedModule module(memory, {trace_.ptx_name, read_all<std::string>(*recording_, trace_.ptx)}, trace_.variables);
   job_ = {module.kernel(trace_.entry), trace_.shape, read_all<Bytes>(*recording_, trace_.parameters),
@@ -85,6 +89,7 @@ void Replay::run(std::vector<BlockRange> blocks, const Observer& observer, const
     if (memory.near(traced.address) == nullptr) buffers.push_back(memory.allocate_at(traced.address, footprint));
     const Allocation& allocation = *memory.near(traced.address);
     if (allocation.footprint != footprint) recording_->file->damaged("a trace has two buffers at one address");
+    if (traced.host_address != 0) memory.add_alias(traced.host_address, traced.address, 0, footprint.size_bytes);
     const ByteSpan bytes = allocation.bytes();
 
     // Only what these blocks touch is read.

@@ -80,7 +80,7 @@ Trace summarise(const Executable& kernel, const Outcome& outcome) {
 }
 
 TracedBuffer summarise(const Executable& kernel, const Touched& touched) {
-  TracedBuffer buffer{.address = touched.allocation->address};
+  TracedBuffer buffer{.address = touched.allocation->address, .row_step_bytes = touched.row_step_bytes};
   WorstOf loads(kernel, buffer.worst_load);
   WorstOf stores(kernel, buffer.worst_store);
   for (const auto& [number, traffic] : touched.by_site) {
@@ -90,6 +90,39 @@ TracedBuffer summarise(const Executable& kernel, const Touched& touched) {
     if (site.kind == AccessKind::store) stores.consider(site, traffic);
   }
   return buffer;
+}
+
+Incident summarise(const Executable& kernel, const Fault& fault) {
+  const Witness& witness = fault.first;
+  Incident incident{.kind = fault.kind,
+                    .far_bytes = fault.far_bytes,
+                    .far_bytes_cut_short = fault.far_bytes_cut_short,
+                    .at = kernel.lines[witness.line],
+                    .by = ThreadId{witness.block, witness.thread},
+                    .access = witness.access};
+  if (const std::optional<Rival>& rival = witness.rival)
+    incident.other = OtherAccess{rival->kind, rival->access, kernel.lines[rival->line], {rival->block, rival->thread}};
+  if (witness.use) incident.use = UseOfValue{witness.use->how, kernel.lines[witness.use->line]};
+  return incident;
+}
+
+void store_masks(const Touched& touched, const std::vector<StridedRuns>& likely, ContentsWriter& contents,
+                 Effects& effects) {
+  effects.written = contents.add(touched.written, likely);
+  effects.read = contents.add(touched.read, likely);
+  effects.undefined = contents.add(touched.undefined, likely);
+  effects.dropped = contents.add(touched.dropped, likely);
+  effects.raced = contents.add(touched.raced, likely);
+  effects.raced_harmlessly = contents.add(touched.raced_harmlessly, likely);
+  effects.misaligned = contents.add(touched.misaligned, likely);
+}
+
+void store_job(const Job& job, ContentsWriter& contents, Trace& trace) {
+  trace.ptx = contents.add(std::as_bytes(std::span(job.kernel->source->text)));
+  trace.ptx_name = job.kernel->source->name;
+  trace.entry = job.kernel->entry;
+  trace.parameters = contents.add(job.parameters);
+  trace.local_bytes = job.local_bytes;
 }
 
 }  // namespace bufscope::sim

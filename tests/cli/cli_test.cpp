@@ -12,7 +12,6 @@ namespace {
 using Json = nlohmann::json;
 
 const std::string cli = BUFSCOPE_CLI;
-const Path source_folder = BUFSCOPE_SOURCE_DIR;
 const std::string copy_steps = R"(
   {"allocate": "src", "width": 1000, "height": 750, "type": "f32", "pitch": "align:512", "fill": "ramp"},
   {"allocate": "dst", "like": "src", "pitch": 4096, "fill": 0},

@@ -13,8 +13,6 @@
 namespace bufscope::test {
 namespace {
 
-const Path source_folder = BUFSCOPE_SOURCE_DIR;
-
 class Compiling : public NeedsToolkit {
  protected:
   /// The PTX, once ptxas has accepted it.

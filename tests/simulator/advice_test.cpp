@@ -37,6 +37,7 @@ TEST(Advice, PaddingIsOnlyForATileThatLacksIt) {
   EXPECT_THAT(transposed(32, 32), says("128 B apart", "pad each row by 4 B"));
   EXPECT_THAT(transposed(16, 16), says("pad each row"));
   EXPECT_EQ(transposed(32, 33), "");
+  EXPECT_THAT(transposed(32, 40), testing::AllOf(says("160 B apart"), testing::Not(says("pad each row"))));
   EXPECT_THAT(transposed(16, 17), testing::AllOf(says("wavefronts"), testing::Not(says("pad each row"))));
   EXPECT_EQ(transposed(32, 32, "for (int i = 0; i < 400; ++i) sum += s[y][x];"), "") << "within a tenth of the ideal";
 }

@@ -66,6 +66,17 @@ TEST_P(Races, AFenceAndAFlagOrderOnlyWhatCameBeforeTheFence) {
       << "the reader looks at another flag";
 }
 
+TEST_P(Races, VolatileDataBetweenWarpsNeedsOrderToo) {
+  EXPECT_EQ(verdict(as_volatile + "w[t] = 0; __syncthreads(); w[t] = t; a[t] = w[t ^ 32];"), "race");
+  EXPECT_EQ(
+      verdict(as_volatile +
+                  "if (b == 0) { a[1] = 1; __threadfence(); atomicExch(a, 1); } else { a[2] = v[0]; a[3] = a[1]; }",
+              1, 2),
+      "race a")
+      << "a flag that nothing waits for orders nothing";
+  EXPECT_EQ(verdict(as_volatile + "v[0] = t;"), "warning race a");
+}
+
 TEST_P(Races, ThoseThatCannotChangeTheResultAreWarnings) {
   for (const auto& [body, words] :
        std::map<std::string, std::string>{{"if (t > 10) a[0] = 1;", "equal values"},
@@ -88,6 +99,8 @@ TEST_P(Races, RightIdiomsGetNoFinding) {
   const std::map<std::string, std::string> idioms{
       {"a volatile flag", "if (v[0] != 0) return; if (g % 50 == 49) v[0] = 1;"},
       {"taking turns", "if (t == 0) { int turn; while ((turn = v[0]) != b) {} v[0] = turn + 1; }"},
+      {"a ticket lock", R"(if (t > 0) return; const int ticket = atomicAdd(a, 1); while (v[1] != ticket) {}
+         __threadfence(); a[2] += 1; __threadfence(); v[1] = v[1] + 1;)"},
       {"a lock in shared memory", R"(if (t == 0) s[0] = s[1] = 0; __syncthreads();
          while (atomicCAS(s, 0, 1) != 0) {} __threadfence_block(); s[1] += t; __threadfence_block(); atomicExch(s, 0);
          __syncthreads(); if (t == 0) a[b] = s[1];)"},

@@ -1,4 +1,6 @@
 // What lasts from launch to launch: addresses, variables, and which bytes are defined.
+#include <numeric>
+
 #include "tests/simulator/harness.hpp"
 
 namespace bufscope::test {

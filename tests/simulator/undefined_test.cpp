@@ -22,7 +22,7 @@ TEST_P(Undefined, MattersInABranchAnAddressOrGlobalMemory) {
            {"atomicAdd(a, x);", "reaches global memory"},
            {"__syncthreads(); s[t] = x; __syncthreads(); a[t] = s[63 - t];", "reaches global memory"},
            {"a[t] = __shfl_sync(~0u, x, 31);", "reaches global memory"}}) {
-    const SharedRecording recording = run_body(half_filled + "int x = s[t + 1];" + use);
+    const SharedRecording recording = run_body(fmt::format("{} int x = s[t + 1]; {}", half_filled, use));
     ASSERT_EQ(verdict_of(*recording), "uninitialized-read") << use;
     EXPECT_THAT(recording->findings[0].message, says("4 B", "byte 256 of", "thread 63", words)) << use;
   }
@@ -99,6 +99,14 @@ TEST_F(UndefinedTypes, AStructsPaddingMayBeCopiedButNotAFieldThatWasLeftOut) {
   EXPECT_EQ(copy("Item", "s[t].tag = 1; s[t].value = t"), "");
   EXPECT_EQ(copy("Item", "s[t].tag = 1"), "uninitialized-read");
   EXPECT_EQ(copy("float4", "s[t].x = s[t].y = s[t].z = t"), "uninitialized-read");
+}
+
+TEST_F(UndefinedTypes, IntegersMayStandForAStruct) {
+  EXPECT_EQ(verdict_of(*run_kernel("k.cu", R"(struct __align__(8) Item { char tag; int value; };
+    __global__ void k(int* a) { __shared__ Item s[32]; const int t = threadIdx.x; s[t].tag = 1; s[t].value = t;
+      __syncthreads(); ((Item*)a)[t] = s[31 - t]; })",
+                                   R"("args": ["a"], "block": [32], "grid": [1])")),
+            "");
 }
 
 TEST_F(UndefinedTypes, PrintingItIsAUse) {

@@ -7,6 +7,8 @@
 
 namespace bufscope::test {
 
+inline const Path source_folder = BUFSCOPE_SOURCE_DIR;
+
 /// A folder that goes with this object. Its name has a space and an accent, as people's folders do.
 class Scratch : public TemporaryFolder {
  public:

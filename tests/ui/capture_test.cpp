@@ -68,7 +68,7 @@ TEST_F(CaptureWindow, CapturesAProgramAndRepeatsItsLaunchInTheLab) {
   ASSERT_EQ(session().recording()->comparisons.size(), 1);
   EXPECT_EQ(session().recording()->comparisons[0].compared, 6000);
   EXPECT_FALSE(session().recording()->has_errors());
-  click("Back to the capture");
+  click("Back to the program");
   EXPECT_THAT(text_of("call title"), says("launch scale"));
 }
 

@@ -22,13 +22,17 @@ FindingsPanel::FindingsPanel(Session& session) : session_(session) {
 void FindingsPanel::refresh() {
   const SharedRecording& recording = session_.recording();
   if (!recording || session_.last_step() == 0)
-    return set_empty_text("After a run, stray writes and misused references are listed here.");
+    return set_empty_text("After a run (F5), stray writes and other faults are listed here.");
   std::vector<Card> cards;
   for (const Finding& finding : recording->findings) {
     const bool error = finding.is_error();
     const std::string when = finding.step > session_.last_step() ? "at the end" : fmt::format("step {}", finding.step);
     cards.push_back(
-        {qstr(fmt::format("{} {}", error ? "✖" : "▲", finding.message)),
+        {qstr(fmt::format("{} {}",
+                          finding.is_consequence ? "↳ As a result,"
+                          : error                ? "✖"
+                                                 : "▲",
+                          finding.message)),
          qstr(fmt::format("{} · {}{}{}", name_of(finding.kind), when, finding.hint.empty() ? "" : "\n", finding.hint)),
          "Click to see where.", error});
     for (const ObjectId id : finding.kept)
@@ -64,6 +68,8 @@ void FindingsPanel::show_finding(int row) {
   const SharedRecording recording = session_.recording();
   if (row >= std::ssize(recording->findings)) return;
   const Finding& finding = recording->findings[row];
+  if (recording->is_check())
+    session_.selection().show_line(finding.at.line > 0 ? finding.at : host_line_of(*recording, finding.step));
   if (!finding.cited.empty()) {
     session_.select_step(finding.cited.front().step);
     return session_.show_object(finding.object);

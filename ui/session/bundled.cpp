@@ -13,6 +13,8 @@ namespace {
 
 QDir examples() { return {":/examples", "*.json", QDir::Name}; }
 
+QDir program_examples() { return {":/examples", "program-*.cu", QDir::Name}; }
+
 /// "1-predicated-copy.json" is "Predicated copy".
 QString title_of_example(const QString& file) {
   const QString words = file.section('-', 1).section('.', 0, 0).replace('-', ' ');
@@ -94,6 +96,22 @@ QStringList example_names() {
 Document open_example(const QString& name) {
   Document document{.title = name, .trusted = true};
   load_copy(document, examples().filePath(examples().entryList().value(example_names().indexOf(name))));
+  return document;
+}
+
+QStringList program_example_names() {
+  QStringList names;
+  for (const QString& file : program_examples().entryList()) names << title_of_example(file);
+  return names;
+}
+
+Document open_program_example(const QString& name) {
+  const QString file = program_examples().entryList().value(program_example_names().indexOf(name));
+  const auto folder = std::make_shared<TemporaryFolder>();
+  const Path copy = folder->path() / file.section('-', 1).toStdString();
+  save_text(copy, text_of(program_examples().filePath(file)));
+  Document document = program_document(copy);
+  document.unpacked = folder;
   return document;
 }
 

@@ -12,6 +12,9 @@ namespace bufscope::ui {
 /// The bundled examples' names. The first is the one to start with.
 [[nodiscard]] QStringList example_names();
 [[nodiscard]] Document open_example(const QString& name);
+/// Of the CUDA programs, each with one fault.
+[[nodiscard]] QStringList program_example_names();
+[[nodiscard]] Document open_program_example(const QString& name);
 
 struct LessonEntry {
   QString title;

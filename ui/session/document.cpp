@@ -21,7 +21,29 @@ bool looks_like_an_experiment(const Path& path) {
          (start.find('\0') == std::string::npos && lower_case(start).find("\"steps\"") != std::string::npos);
 }
 
+/// Copies of them, since the originals may have changed or be on another machine.
+std::vector<Path> unpack_sources(const Recording& check, const Path& folder) {
+  std::vector<Path> paths;
+  for (const EmbeddedFile& file : check.embedded_files) {
+    const Path own_folder = folder / std::to_string(paths.size());
+    std::filesystem::create_directories(own_folder);
+    save_text(paths.emplace_back(own_folder / Path(file.name).filename()), check.text(file.contents));
+  }
+  return paths;
+}
+
 }  // namespace
+
+Document program_document(const Path& source) {
+  Recording nothing_yet;
+  nothing_yet.program.emplace();
+  nothing_yet.device.backend = "sim";
+  const Path path = std::filesystem::absolute(source).lexically_normal();
+  return {.title = qstr(path.filename().string()),
+          .recording = judge(std::move(nothing_yet)),
+          .program = path,
+          .sources = {path}};
+}
 
 Document open_document(const Path& path) {
   Document document{.title = qstr(path.filename().string())};
@@ -29,6 +51,8 @@ Document open_document(const Path& path) {
     document.recording = open_recording(path);
     document.recording_path = std::filesystem::absolute(path);
     document.loaded = unpack_experiment(*document.recording, document.make_folder());
+    if (document.recording->is_check())
+      document.sources = unpack_sources(*document.recording, document.unpacked->path());
   } else if (!looks_like_an_experiment(path)) {
     return dump_document(path);
   } else {
@@ -71,8 +95,9 @@ Document experiment_on(Document capture, StepNumber launch) {
   document.loaded = lab_experiment(*capture.recording, launch, document.make_folder());
   const Recording& calls = *capture.recording;
   const Launch& row = *calls.launch_at(launch);
-  const std::string kernel(calls.kernel_of(row));
-  document.title = qstr(kernel);
+  document.title = qstr(calls.kernel_of(row));
+  const std::string kernel = calls.is_check() ? calls.trace_at(launch)->entry : std::string(calls.kernel_of(row));
+  if (calls.is_check()) document.device = "sim";
   std::vector<std::string>& parameters = document.parameters[{*first_own_source(document.loaded.experiment), kernel}];
   for (const LaunchArgument& argument : calls.arguments_of(row))
     parameters.push_back(argument_declaration(calls, argument, parameters.size()));

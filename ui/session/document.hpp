@@ -46,6 +46,10 @@ struct Document {
   std::shared_ptr<const Document> origin;      ///< The capture that its launch came from.
   StepNumber first_step = 0;                   ///< Of a capture: the one to show, if not that of its first finding.
 
+  Path program;  ///< A CUDA program's source, which Run checks. The recording is then its last check.
+  QString program_arguments;
+  std::vector<Path> sources;  ///< The files to show with a check.
+
   [[nodiscard]] bool is_capture() const { return recording && recording->program; }
   /// Makes the folder for unpacked inputs.
   Path make_folder() { return (unpacked = std::make_shared<TemporaryFolder>())->path(); }
@@ -57,6 +61,8 @@ struct Document {
 
 /// An experiment or a recording; any other file as a dump. Throws InputError.
 [[nodiscard]] Document open_document(const Path& path);
+/// Nothing is built or run yet.
+[[nodiscard]] Document program_document(const Path& source);
 [[nodiscard]] Document dump_document(const Path& path);
 /// An experiment whose input is one of the dump's buffers.
 [[nodiscard]] Document experiment_on(const Dump& dump, std::size_t buffer);

@@ -67,7 +67,11 @@ class Session::CorrectionCommand : public QUndoCommand {
   LayoutSet other_;
 };
 
-Session::Session(Path worker_program, QObject* parent) : QObject(parent), runs_(std::move(worker_program), this) {
+Session::Session(Path worker_program, QObject* parent)
+    : QObject(parent), checks_(worker_program, this), runs_(std::move(worker_program), this) {
+  connect(&checks_, &ProgramRunner::checked, this, &Session::take_check);
+  connect(&checks_, &ProgramRunner::failed, this, &Session::report);
+  connect(&checks_, &ProgramRunner::compiler_fetched, this, &Session::run);
   connect(&runs_, &RunQueue::devices_listed, this, &Session::take_devices);
   connect(&runs_, &RunQueue::finished, this, &Session::take_recording);
   connect(&runs_, &RunQueue::proposed, this, &Session::take_proposal);
@@ -90,6 +94,7 @@ bool Session::recording_is_current() const { return recording() && recorded_ == 
 void Session::open(Document document) {
   emit about_to_open();
   runs_.cancel();
+  checks_.abandon();
   document_ = std::move(document);
   if (!document_.device.empty()) device_is_chosen_ = false;
   if (!document_.chosen_device.empty()) {
@@ -193,8 +198,7 @@ void Session::mark_saved(const Path& path) {
 void Session::edit(const QString& label, const std::function<Edit()>& make, int merge_key) {
   try {
     if (document_.dump) refuse("A dump has no steps. Use in experiment makes it the input of some.");
-    if (document_.is_capture())
-      refuse("A captured program has no steps to edit. Select a launch, and choose Open in the lab.");
+    if (document_.is_capture()) refuse("A program has no steps to edit. Select a launch, and choose Open in the lab.");
     if (!can_edit()) refuse("A saved dump has no steps. Export its buffer to use it in an experiment.");
     Edit made = make();
     if (made.experiment != experiment()) {
@@ -313,7 +317,7 @@ void Session::use_device(const std::string& id) {
 
 void Session::run() {
   emit about_to_run();
-  if (!document_.is_experiment()) return;
+  if (!document_.is_experiment() && !is_program()) return;
   document_.trusted = true;
   reload_sources();
 }
@@ -322,9 +326,23 @@ void Session::reload_sources() {
   replan();
   emit experiment_changed();
   refresh(0ms);
+  if (is_program() && document_.trusted) checks_.check(document_.program, document_.program_arguments);
+}
+
+void Session::take_check(const SharedRecording& recording) {
+  // The objects of the check before are gone.
+  selection_.reset();
+  document_.recording = recording;
+  document_.first_step = 0;
+  history_.clear();
+  emit recording_changed();
+  select_step(first_step_to_show());
+  if (recording->has_errors()) show_object(recording->findings.front().allocation);
+  emit state_changed();
 }
 
 void Session::cancel() {
+  checks_.stop();
   if (!runs_.busy()) return;
   runs_.cancel();
   report({.message = "The run was cancelled.", .is_notice = true});

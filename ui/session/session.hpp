@@ -6,6 +6,7 @@
 #include "core/lab/experiment/edits.hpp"
 #include "core/picture/scene_comparison.hpp"
 #include "ui/session/document.hpp"
+#include "ui/session/program_runner.hpp"
 #include "ui/session/run_queue.hpp"
 #include "ui/session/selection.hpp"
 
@@ -54,6 +55,10 @@ class Session : public QObject {
   [[nodiscard]] Selection& selection() { return selection_; }
   [[nodiscard]] QUndoStack& history() { return history_; }
   [[nodiscard]] RunQueue& runs() { return runs_; }
+  [[nodiscard]] ProgramRunner& checks() { return checks_; }
+  [[nodiscard]] bool is_program() const { return !document_.program.empty(); }
+  /// For the next run of a program.
+  void set_program_arguments(const QString& arguments) { document_.program_arguments = arguments; }
 
   void open(Document document);
   /// The open dump as it is read now.
@@ -104,6 +109,7 @@ class Session : public QObject {
   void select_recorded_step(StepNumber number);
   void refresh(std::chrono::milliseconds delay);
   void take_recording(const SharedRecording& recording);
+  void take_check(const SharedRecording& recording);
   void take_proposal(StepNumber number, const WorkerClient::Proposal& proposal);
   void learn_parameters();
   void take_devices(const DeviceList& list);
@@ -120,6 +126,7 @@ class Session : public QObject {
   bool device_is_chosen_ = false;
   Selection selection_{this};
   QUndoStack history_{this};
+  ProgramRunner checks_;
   RunQueue runs_;
 };
 

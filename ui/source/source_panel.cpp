@@ -4,6 +4,7 @@
 
 #include "core/compilers/diagnostics.hpp"
 #include "core/compilers/kernel_names.hpp"
+#include "core/findings/call_text.hpp"
 #include "core/trace/trace_text.hpp"
 #include "ui/capture/program_view.hpp"
 #include "ui/session/session.hpp"
@@ -27,7 +28,7 @@ void annotate(const std::string& file, const Recording& recording, const Trace& 
   for (const Finding& finding : recording.findings) {
     if (finding.step != trace.step) continue;
     const std::string buffer =
-        finding.allocation == ObjectId{} ? "" : " in " + recording.object(finding.allocation).name;
+        finding.allocation == ObjectId{} ? "" : " in " + recording.object(finding.allocation).called();
     const auto remark = [&](const SourceLine& at, const std::string& role) {
       if (at.file == file && at.line > 0)
         remarks.push_back(
@@ -44,6 +45,17 @@ void annotate(const std::string& file, const Recording& recording, const Trace& 
     }
     remark(finding.at, "");
     if (finding.use && finding.use->at != finding.at) remark(finding.use->at, ": the value is used here");
+  }
+}
+
+/// The calls of a checked program that its errors are laid to.
+void annotate_calls(const std::string& file, const Recording& recording, std::vector<SourceEditor::Remark>& remarks) {
+  for (const Finding& finding : recording.findings) {
+    const SourceLine call = host_line_of(recording, finding.step);
+    if (call.file != file || call.line == 0 || (!finding.is_error() && finding.at.line > 0)) continue;
+    const std::string buffer =
+        finding.allocation == ObjectId{} ? "" : " in " + recording.object(finding.allocation).called();
+    remarks.push_back({call.line, qstr(fmt::format("{}{}", name_of(finding.kind), buffer)), finding.is_error()});
   }
 }
 
@@ -114,7 +126,8 @@ bool SourcePanel::save_edits() {
       watcher_.note_saved(editor->path(), editor->bytes());
       // A file that came out of a recording or an example lasts only if the experiment is saved too.
       const auto& folder = session_.document().unpacked;
-      if (folder && editor->path().string().starts_with(folder->path().string())) session_.history().resetClean();
+      if (folder && session_.can_edit() && editor->path().string().starts_with(folder->path().string()))
+        session_.history().resetClean();
     }
     return true;
   } catch (const InputError& error) {
@@ -219,6 +232,8 @@ void SourcePanel::show_remarks() {
     }
     std::map<int, QString> notes;
     if (trace != nullptr) annotate(editor->path().filename(), *session_.recording(), *trace, remarks, notes);
+    if (session_.recording() && session_.recording()->is_check() && errors.empty())
+      annotate_calls(editor->path().filename(), *session_.recording(), remarks);
     editor->set_remarks(remarks);
     if (!editor->isModified()) editor->set_margin_notes(notes);
     if (!is_news || errors.empty() || errors.front().file != editor->path().filename()) continue;

@@ -74,6 +74,14 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
       size("calls", Qt::Horizontal, 23);
       size("call", Qt::Horizontal, 27);
       return size("findings", Qt::Vertical, 33);
+    case Arrangement::program:
+      place_docks(window, Qt::LeftDockWidgetArea, {{{"source", "ptx"}, 100}});
+      place_docks(window, Qt::BottomDockWidgetArea,
+                  {{{"findings"}, 36},
+                   {{"output", "calls", "lifetimes"}, 32},
+                   {{"call", "cell", "trace", "predicates", "timing", "layout"}, 32}});
+      size("source", Qt::Horizontal, 48);
+      return size("findings", Qt::Vertical, 33);
     case Arrangement::kernels:
       place_docks(window, Qt::LeftDockWidgetArea, {{{"devices"}, 26}, {{"steps"}, 38}, {{"cell", "statistics"}, 36}});
       place_docks(window, Qt::RightDockWidgetArea, {{{"step"}, 100}});
@@ -105,6 +113,7 @@ const char* settings_key(Arrangement arrangement) {
     case Arrangement::dump: return "window/dump_layout";
     case Arrangement::saved_dump: return "window/saved_dump_layout";
     case Arrangement::capture: return "window/capture_layout";
+    case Arrangement::program: return "window/program_layout";
     case Arrangement::built_ins: break;
   }
   return "window/layout";

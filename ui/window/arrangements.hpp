@@ -6,7 +6,7 @@ class QMainWindow;
 namespace bufscope::ui {
 
 /// Each has its own places for the panels, and remembers them. Kernel files need room for their source.
-enum class Arrangement { built_ins, kernels, pitches, lesson, dump, saved_dump, capture };
+enum class Arrangement { built_ins, kernels, pitches, lesson, dump, saved_dump, capture, program };
 
 /// Puts the window's docks where they start out.
 void arrange_docks(QMainWindow& window, Arrangement arrangement);

@@ -9,6 +9,8 @@
 #include "core/arrays/array_file.hpp"
 #include "core/arrays/npy.hpp"
 #include "core/findings/judge.hpp"
+#include "core/programs/program_sources.hpp"
+#include "core/support/text.hpp"
 #include "ui/capture/capture_dialog.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/pitches/sweep_model.hpp"
@@ -25,6 +27,14 @@ constexpr const char* recent_key = "recent_files";
 bool is_stack(const Path& path) {
   try {
     return is_npy(path) && read_npy_header(path, true).frames > 1;
+  } catch (const InputError&) {
+    return false;  // Opening it reports the fault.
+  }
+}
+
+bool is_a_cuda_program(const Path& path) {
+  try {
+    return lower_case(path.extension().string()) == ".cu" && is_a_program(read_text(path, max_source_bytes));
   } catch (const InputError&) {
     return false;  // Opening it reports the fault.
   }
@@ -49,6 +59,8 @@ bool FileActions::open(const QString& path) {
     if (!use_as_input(file)) return false;
   } else if (path.endsWith(".md", Qt::CaseInsensitive)) {
     if (!open_lesson(QFileInfo(path).absoluteFilePath())) return false;
+  } else if (is_a_cuda_program(file)) {
+    if (!replace_document([&] { return program_document(file); })) return false;
   } else if (is_kernel_file(file)) {
     if (!may_discard() || !open_kernel(std::filesystem::absolute(file))) return false;
   } else if (!replace_document([&] { return open_document(file); })) {
@@ -110,6 +122,10 @@ bool FileActions::replace_document(const std::function<Document()>& open) {
 
 bool FileActions::open_example(const QString& name) {
   return replace_document([&] { return ui::open_example(name); });
+}
+
+bool FileActions::open_program_example(const QString& name) {
+  return replace_document([&] { return ui::open_program_example(name); });
 }
 
 bool FileActions::open_lesson(const QString& path, int page) {

@@ -28,6 +28,7 @@ class FileActions {
   /// input, if it can. Any other file is a dump.
   bool open(const QString& path);
   bool open_example(const QString& name);
+  bool open_program_example(const QString& name);
   bool open_lesson(const QString& path, int page = 0);
   bool ask_and_open();
   /// Any file, arrays and pictures too, as a dump.

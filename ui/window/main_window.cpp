@@ -27,6 +27,7 @@
 #include "ui/predicates/predicates_panel.hpp"
 #include "ui/session/dump_model.hpp"
 #include "ui/session/session.hpp"
+#include "ui/source/output_panel.hpp"
 #include "ui/source/ptx_panel.hpp"
 #include "ui/source/source_panel.hpp"
 #include "ui/statistics/statistics_panel.hpp"
@@ -52,7 +53,7 @@ QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLoca
 
 Arrangement arrangement_for(const Document& document) {
   if (document.dump) return Arrangement::dump;
-  if (document.is_capture()) return Arrangement::capture;
+  if (document.is_capture()) return document.recording->is_check() ? Arrangement::program : Arrangement::capture;
   if (!document.is_experiment()) return Arrangement::saved_dump;
   if (document.lesson) return Arrangement::lesson;
   return first_own_source(document.loaded.experiment) != nullptr ? Arrangement::kernels : Arrangement::built_ins;
@@ -135,6 +136,7 @@ void MainWindow::add_panels() {
   add_panel("calls", "Calls", new CallsPanel(*session_));
   add_panel("call", "Call", new CallPanel(*session_));
   add_panel("layout", "Layout", new LayoutForm(*session_));
+  add_panel("output", "Output", new OutputPanel(*session_));
 }
 
 void MainWindow::connect_panels() {
@@ -249,7 +251,9 @@ void MainWindow::suit_layout(bool pitches) {
   emit page_changed();
 }
 
-bool MainWindow::busy() const { return session_->runs().busy() || sweeps_->running() || LatestJob::any_busy(*this); }
+bool MainWindow::busy() const {
+  return session_->checks().busy() || session_->runs().busy() || sweeps_->running() || LatestJob::any_busy(*this);
+}
 
 // One piece of work leads to the next through queued events, so it must be quiet for a few turns.
 void MainWindow::wait_until_idle() const {

@@ -56,7 +56,7 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   capture->setToolTip(tooltip("Record an OpenCL program's buffers, launches and reference counts (Ctrl+K)."));
   QAction* lab = menu->addAction("Open launch in the &lab", QKeySequence("Ctrl+L"), &window,
                                  [files] { files->open_launch_in_lab(); });
-  QAction* back = menu->addAction("&Back to the capture", QKeySequence("Ctrl+Shift+L"), &window,
+  QAction* back = menu->addAction("&Back to the program", QKeySequence("Ctrl+Shift+L"), &window,
                                   [files] { files->return_to_capture(); });
   QMenu* recent = menu->addMenu("Open &recent");
   QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, files] {
@@ -68,6 +68,9 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   QMenu* examples = menu->addMenu("&Examples");
   for (const QString& name : example_names())
     examples->addAction(name, &window, [files, name] { files->open_example(name); });
+  examples->addSection("Whole CUDA programs");
+  for (const QString& name : program_example_names())
+    examples->addAction(name, &window, [files, name] { files->open_program_example(name); });
   menu->addSeparator();
   menu->addAction("&Save", QKeySequence::Save, &window, [files] { files->save(); });
   menu->addAction("Save experiment &as…", QKeySequence("Ctrl+Shift+S"), &window, [files] { files->save_as(); });
@@ -214,6 +217,9 @@ void add_run_menu(MainWindow& window, QToolBar& tools) {
     window.sweeps().cancel();
   });
   only_for_experiments(*session, menu->actions());
+  QObject::connect(session, &Session::opened, menu, [session, run, cancel = menu->actions().back()] {
+    for (QAction* action : {run, cancel}) action->setEnabled(session->can_edit() || session->is_program());
+  });
   tools.insertAction(tools.actions().front(), run);
 }
 

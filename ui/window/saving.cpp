@@ -22,6 +22,7 @@ bool FileActions::save() {
   const bool edited = !sources_.unsaved().empty();
   if (!sources_.save_edits()) return false;
   if (edited) session_.reload_sources();
+  if (session_.is_program()) return true;
   return (sources_.isAncestorOf(window_.focusWidget()) && session_.document().is_experiment()) ||
          save_experiment_itself();
 }

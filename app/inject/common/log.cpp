@@ -40,6 +40,14 @@ Digest digest_of(std::span<const std::byte> bytes) {
   return {hash.low64, hash.high64};
 }
 
+logged::Shared* map_shared(const std::string& folder) {
+  const int descriptor = ::open((folder + "/" + logged::shared_file).c_str(), O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) return nullptr;
+  void* mapped = ::mmap(nullptr, sizeof(logged::Shared), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  ::close(descriptor);
+  return mapped == MAP_FAILED ? nullptr : static_cast<logged::Shared*>(mapped);
+}
+
 Log::Log(const std::string& folder, logged::Shared& shared)
     : shared_(shared), path_(folder + "/" + logged::file_prefix + "XXXXXX") {
   const int descriptor = ::mkostemp(path_.data(), O_CLOEXEC);

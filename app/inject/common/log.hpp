@@ -25,6 +25,9 @@ struct DigestHash {
 template <class Value>
 using ByDigest = std::unordered_map<Digest, Value, DigestHash>;
 
+/// Maps the folder's Shared for good. Null if it has none.
+[[nodiscard]] logged::Shared* map_shared(const std::string& folder);
+
 /// This process's log. It is a shared mapping, so what was written outlives a crash, and it holds no descriptor that
 /// the program could close. After a failure or past the limit it drops everything. For one thread at a time.
 class Log {

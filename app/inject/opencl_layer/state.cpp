@@ -1,8 +1,6 @@
 #include "app/inject/opencl_layer/state.hpp"
 
-#include <fcntl.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -62,12 +60,8 @@ Locked::Locked() : lock_(state_mutex) {
 bool start_state() {
   const char* folder = std::getenv(logged::folder_variable);
   if (folder == nullptr) return false;
-  const int descriptor = ::open((std::string(folder) + "/" + logged::shared_file).c_str(), O_RDWR | O_CLOEXEC);
-  if (descriptor < 0) return false;
-  void* mapped = ::mmap(nullptr, sizeof(logged::Shared), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-  ::close(descriptor);
-  if (mapped == MAP_FAILED) return false;
-  shared_figures = static_cast<logged::Shared*>(mapped);
+  shared_figures = map_shared(folder);
+  if (shared_figures == nullptr) return false;
   capture_folder = new std::string(folder);
   // A forked child starts a log of its own at its first call.
   ::pthread_atfork([] { state_mutex.lock(); }, [] { state_mutex.unlock(); },

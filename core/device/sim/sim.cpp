@@ -1,12 +1,11 @@
 #include "core/device/sim/sim.hpp"
 
 #include <bufscope/handle.hpp>
-#include <sstream>
 #include <thread>
 
 #include "core/compilers/clang.hpp"
 #include "core/compilers/cuda_file.hpp"
-#include "core/simulator/ptx/tokens.hpp"
+#include "core/simulator/ptx/files.hpp"
 #include "core/simulator/runtime/loaded_module.hpp"
 #include "core/simulator/runtime/simulation.hpp"
 #include "core/support/process.hpp"
@@ -55,28 +54,6 @@ bool is_library_header(const Path& path, const Path& library_headers) {
   std::error_code absent;
   return lies_within(std::filesystem::weakly_canonical(path, absent),
                      std::filesystem::weakly_canonical(library_headers, absent));
-}
-
-/// Leaves only the name in each `.file`, marked if it is a library's.
-std::string with_plain_file_names(const std::string& ptx, const Path& library_headers) {
-  std::istringstream lines(ptx);
-  std::string text;
-  for (std::string line; std::getline(lines, line); text += line + '\n') {
-    if (!trimmed(line).starts_with(".file")) continue;
-    sim::Tokens tokens(line, "the PTX");
-    tokens.take();
-    const std::string_view number = tokens.take().text;
-    Path path = tokens.string();
-    if (tokens.at(sim::Token::Kind::string)) path /= tokens.string();
-    std::string name = path.filename();
-    const bool is_library = name == sim::prelude_name || name.starts_with("__nv") ||
-                            path.string().starts_with("/usr/include/") ||
-                            (!library_headers.empty() && is_library_header(path, library_headers));
-    std::erase_if(name, [](char c) { return c == '"' || c == '\\'; });
-    line =
-        fmt::format(".file {} \"{}{}\"", number, is_library ? fmt::format("{}library>/", sim::library_mark) : "", name);
-  }
-  return text;
 }
 
 /// The simulator counts no references, so we do.
@@ -252,7 +229,11 @@ class SimDevice : public Device {
 
  private:
   std::unique_ptr<SimProgram> load(const std::string& name, const std::string& ptx, const Path& library_headers = {}) {
-    return std::make_unique<SimProgram>(memory_, sim::Ptx{name, with_plain_file_names(ptx, library_headers)});
+    const auto is_library = [&](const Path& path) {
+      return path.filename() == sim::prelude_name || sim::is_library_file(path.string()) ||
+             (!library_headers.empty() && is_library_header(path, library_headers));
+    };
+    return std::make_unique<SimProgram>(memory_, sim::Ptx{name, sim::with_plain_file_names(ptx, is_library)});
   }
 
   DeviceInfo info_ = describe_device();

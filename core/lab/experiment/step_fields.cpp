@@ -27,6 +27,7 @@ std::vector<std::string> list_of(std::string_view text) {
 /// "gain = 2, taps = {1, 2, 1}, table = file: table.npy"
 std::string text_of(const std::vector<Assignment>& assignments) {
   std::vector<std::string> parts;
+  parts.reserve(assignments.size());
   for (const Assignment& one : assignments)
     parts.push_back(fmt::format("{} = {}{}", one.variable, one.from_file ? "file: " : "", one.value));
   return join(parts);

@@ -10,7 +10,7 @@ LiveBuffer Ledger::Entry::buffer() const {
   return {id, layout, any.view ? any.view.get()->memory.get() : any.memory.get(), allocation.get()};
 }
 
-LiveBuffer Ledger::add_allocation(ObjectRow row, const Layout& layout, LayoutBasis basis, const Opener& open) {
+LiveBuffer Ledger::add_allocation(const ObjectRow& row, const Layout& layout, LayoutBasis basis, const Opener& open) {
   const Journal::Object object = journal_.add_object(row, device_.traits().driver_counts);
   journal_.add(LayoutSet{object.id, object.id, layout, basis});
   Entry& entry = entries_[row.name] = {object.id, object.id, layout};

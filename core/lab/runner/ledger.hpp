@@ -63,7 +63,7 @@ class Ledger {
   };
 
   LiveBuffer caught_up(const LiveBuffer& buffer);
-  LiveBuffer add_allocation(ObjectRow row, const Layout& layout, LayoutBasis basis, const Opener& open);
+  LiveBuffer add_allocation(const ObjectRow& row, const Layout& layout, LayoutBasis basis, const Opener& open);
 
   Device& device_;
   Journal& journal_;

@@ -3,19 +3,6 @@
 #include "core/simulator/runtime/address_space.hpp"
 
 namespace bufscope {
-namespace {
-
-/// The numbers of the stretches of `stretch_bytes` that hold any of the mask's positions.
-std::vector<Int64> stretches_in(const ByteMask& mask, Int64 stretch_bytes) {
-  std::vector<Int64> numbers;
-  for (Int64 at = mask.find(true, 0, mask.size()); at < mask.size();) {
-    numbers.push_back(at / stretch_bytes);
-    at = mask.find(true, (numbers.back() + 1) * stretch_bytes, mask.size());
-  }
-  return numbers;
-}
-
-}  // namespace
 
 ByteMask LiveAllocation::surroundings() const {
   return ByteMask(footprint.total_bytes(), keeps_padding ? runs_of(footprint) : runs_of(footprint, layout))

@@ -73,35 +73,17 @@ void record_effects(const SimulatedLaunch& launch, const LiveBuffer& buffer, con
   }
   Effects effects = launch.buffers.effects_on(*buffer.allocation);
   if (was_given_whole(launch, buffer, touched)) effects.given.push_back(buffer.id);
-  const std::vector<StridedRuns> likely = launch.buffers.likely_runs(*buffer.allocation);
-  ContentsWriter& contents = launch.journal.contents();
-  effects.written = contents.add(touched.written, likely);
-  effects.read = contents.add(touched.read, likely);
-  effects.undefined = contents.add(touched.undefined, likely);
-  effects.dropped = contents.add(touched.dropped, likely);
-  effects.raced = contents.add(touched.raced, likely);
-  effects.raced_harmlessly = contents.add(touched.raced_harmlessly, likely);
-  effects.misaligned = contents.add(touched.misaligned, likely);
+  sim::store_masks(touched, launch.buffers.likely_runs(*buffer.allocation), launch.journal.contents(), effects);
   launch.journal.add(effects);
 }
 
 Incident incident_of(const SimulatedLaunch& launch, const sim::Job& job, const sim::Outcome& outcome,
                      const sim::Fault& fault) {
-  const sim::Witness& witness = fault.first;
-  Incident incident{.kind = fault.kind,
-                    .far_bytes = fault.far_bytes,
-                    .far_bytes_cut_short = fault.far_bytes_cut_short,
-                    .at = job.kernel->lines[witness.line],
-                    .by = ThreadId{witness.block, witness.thread},
-                    .access = witness.access};
-  if (const std::optional<sim::Rival>& rival = witness.rival)
-    incident.other =
-        OtherAccess{rival->kind, rival->access, job.kernel->lines[rival->line], {rival->block, rival->thread}};
-  if (witness.use) incident.use = UseOfValue{witness.use->how, job.kernel->lines[witness.use->line]};
+  Incident incident = sim::summarise(*job.kernel, fault);
   if (const std::optional<LiveBuffer> buffer =
           fault.allocation == 0 ? std::nullopt : buffer_at(launch, fault.allocation)) {
     incident.allocation = buffer->id;
-    incident.offset = static_cast<Int64>(witness.address - fault.allocation);
+    incident.offset = static_cast<Int64>(fault.first.address - fault.allocation);
     return incident;
   }
   incident.text = is_the_bitmap(launch, fault.allocation) ? "the predicate's bitmap" : fault.text;
@@ -117,12 +99,8 @@ Incident incident_of(const SimulatedLaunch& launch, const sim::Job& job, const s
 Trace trace_of(const SimulatedLaunch& launch, const sim::Job& job, const sim::Outcome& outcome) {
   ContentsWriter& contents = launch.journal.contents();
   Trace trace = sim::summarise(*job.kernel, outcome);
-  trace.ptx = contents.add(std::as_bytes(std::span(job.kernel->source->text)));
-  trace.ptx_name = job.kernel->source->name;
-  trace.entry = job.kernel->entry;
   trace.shape = job.shape;
-  trace.parameters = contents.add(job.parameters);
-  trace.local_bytes = job.local_bytes;
+  sim::store_job(job, contents, trace);
   trace.variables = launch.kernel.variable_addresses();
   for (const sim::Touched& touched : outcome.touched) {
     const std::optional<LiveBuffer> buffer = buffer_at(launch, touched.allocation->address);

@@ -64,12 +64,14 @@ void Purposes::add_op(Latest& latest, const Op& op, int block) {
   for (std::size_t i = 0; i < op.sources.size() && op.source_bits[i] > 0; ++i)
     sources.push_back(read(latest, op.sources[i]));
   const int result = define(latest, op.result, op.guarded);
+  values_[result].steers = op.result_bits == 1;
   for (const int source : sources) values_[source].feeds.push_back(result);
 }
 
 void Purposes::add_access(Latest& latest, const Op& op, int block) {
   const Site& site = kernel_.sites[op.extra];
-  use(latest, site.address);
+  const int address = use(latest, site.address);
+  values_[address].steers = true;
   if (site.kind == AccessKind::store) {
     for (int i = 0; i < site.count; ++i) {
       const int stored = use(latest, site.elements[i]);
@@ -124,6 +126,7 @@ Purpose Purposes::follow(const Site& site) const {
       open.insert(open.end(), value.feeds.begin(), value.feeds.end());
       is_used = is_used || value.is_used;
       purpose.is_checked = purpose.is_checked || value.is_expected;
+      purpose.decides = purpose.decides || value.steers;
       purpose.stores.insert(value.stores.begin(), value.stores.end());
       for (const int branch : value.branches) {
         purpose.decides = true;

@@ -11,8 +11,8 @@ namespace bufscope::sim {
 /// Of a load, or of an atomic's old value.
 struct Purpose {
   std::uint32_t used_bytes = 0;  ///< Those of the elements that reach a branch or an access.
-  bool decides = false;          ///< It may decide a branch.
-  bool polls = false;            ///< That branch may lead to the same load again.
+  bool decides = false;          ///< It is tested, or it leads to an address.
+  bool polls = false;            ///< A branch on it may lead to the same load again.
   bool is_checked = false;       ///< A compare-and-swap expects it.
   std::set<const Site*> stores;  ///< Those whose values are computed from it.
 };
@@ -31,6 +31,7 @@ class Purposes {
     std::vector<int> branches;  ///< Basic blocks.
     std::vector<const Site*> stores;
     bool is_expected = false;
+    bool steers = false;   ///< It is a predicate or an address.
     bool is_used = false;  ///< By a branch or an access.
   };
 

@@ -20,6 +20,9 @@ Block::Block(Grid& grid)
 void Block::run(Int64 index) {
   index_ = index;
   position_ = unflatten(index, grid_.job.shape.grid);
+  const LaunchShape& shape = grid_.job.shape;
+  is_at_the_corner_ = shape.grid[1] * shape.block[1] > 1 && position_[0] * shape.block[0] < RowSteps::reach &&
+                      position_[1] * shape.block[1] < RowSteps::reach && position_[2] == 0;
   clock_ = 0;
   arrived_ = {};
   races_.start_block();

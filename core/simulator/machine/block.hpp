@@ -29,6 +29,8 @@ class Block {
   [[nodiscard]] BlockCounts& counts(int basic_block) { return counts_[basic_block]; }
   [[nodiscard]] Int64 index() const { return index_; }
   [[nodiscard]] const Dim3& position() const { return position_; }
+  /// Whether it has threads that RowSteps looks at.
+  [[nodiscard]] bool is_at_the_corner() const { return is_at_the_corner_; }
   [[nodiscard]] int thread_count() const { return thread_count_; }
   [[nodiscard]] const std::array<std::array<std::uint32_t, max_threads>, 3>& thread_positions() const {
     return thread_positions_;
@@ -67,6 +69,7 @@ class Block {
 
   Int64 index_ = 0;
   Dim3 position_{};
+  bool is_at_the_corner_ = false;
   std::uint64_t clock_ = 0;
   Int64 steps_ = 0;
   std::array<Int64, barrier_count> arrived_{};

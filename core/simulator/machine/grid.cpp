@@ -31,7 +31,7 @@ std::string describe_private(const Executable& kernel, Int64 offset) {
 
 Touched nothing_done_to(Allocation& allocation) {
   const ByteMask none(allocation.footprint.total_bytes());
-  return {&allocation, none, none, none, none, none, none, none};
+  return {&allocation, none, none, none, none, none, none, none, none, none};
 }
 
 }  // namespace
@@ -94,7 +94,11 @@ Int64 Grid::max_spans_a_block() const { return (touched_spans_ + spare_spans) / 
 
 Grid::OpenFault& Grid::fault_for(FaultKind kind, const AllocationState* state, Zone zone, const Witness& witness) {
   const Address allocation = state == nullptr ? 0 : state->allocation.address;
-  const auto [entry, is_new] = faults_.try_emplace({allocation, kind, zone});
+  // Accesses to no allocation count apart by their memory: a window, a freed region, or the host's.
+  const Address memory = witness.address >= first_device_address ? base_of_region(region_of(witness.address))
+                         : region_of(witness.address) == 0       ? window_of(witness.address)
+                                                                 : first_device_address - 1;
+  const auto [entry, is_new] = faults_.try_emplace({memory, kind, zone});
   OpenFault& fault = entry->second;
   if (is_new) fault = {{kind, allocation, witness}};
   if (std::pair(witness.address, witness.block) < std::pair(fault.first.address, fault.first.block))
@@ -162,6 +166,7 @@ void Grid::give_up(std::exception_ptr why) {
 }
 
 void Grid::check(Int64 steps) {
+  if (settings.deadline && std::chrono::steady_clock::now() > *settings.deadline) throw Cancelled();
   if (given_up_ || settings.stop.stop_requested() || (settings.max_steps > 0 && (steps_ += steps) > settings.max_steps))
     throw Cancelled();
 }
@@ -182,6 +187,9 @@ std::string Grid::describe(Address address) const {
   if (space_of(address) == Space::parameter)
     return within("the kernel's parameters", "", parameter_window, kernel.parameter_bytes);
   if (address < shared_window) return fmt::format("byte {} from a null pointer", address);
+  const auto offset = static_cast<Int64>(address - base_of_region(region_of(address)));
+  if (address >= first_device_address && offset >= 0 && offset < Int64{1} << 32)
+    return fmt::format("byte {} of a buffer that has been released", offset);
   return fmt::format("address {:#x}, which is near no buffer", address);
 }
 
@@ -196,7 +204,10 @@ Outcome Grid::outcome() && {
     if (state.result.reaches.empty()) continue;
     Touched& done = result.touched.emplace_back(std::move(state.result));
     done.written = std::move(state.marks.written);
+    done.only_atomic = state.marks.atomic - done.written;
     done.written |= state.marks.atomic;
+    if (settings.keeps_inputs) done.newly_defined = done.written - state.allocation.defined;
+    done.row_step_bytes = state.row_steps.most_common();
     if (faults_.contains({state.allocation.address, FaultKind::read, Zone::padding}))
       done.dropped = ((done.read & runs_of(state.allocation.footprint)) - state.expected.elements) - state.used;
     state.allocation.defined |= done.written;
@@ -204,6 +215,7 @@ Outcome Grid::outcome() && {
   std::ranges::sort(result.touched, {}, [](const Touched& done) { return done.allocation->address; });
   result.blocks_per_group = blocks_per_group;
   result.independent = independent;
+  if (settings.keeps_inputs) result.inputs = std::make_shared<UndoLog>(std::move(undo_log));
   return std::move(result);
 }
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <set>
 
+#include "core/simulator/machine/row_steps.hpp"
 #include "core/simulator/machine/undo_log.hpp"
 #include "core/simulator/runtime/simulation.hpp"
 
@@ -49,6 +50,7 @@ struct AllocationState {
   std::atomic<Use> use = Use::untouched;
   Marks marks;
   ByteMask used;  ///< Row padding whose values mattered.
+  RowSteps row_steps;
   Touched result;
   std::uint64_t* const read_words;  ///< Those of `result.read`, which all workers set at once.
   const ZeroedArray<bool> chunk_is_dirty;
@@ -67,6 +69,7 @@ class Grid {
   [[nodiscard]] AllocationState* touch(Address address);
   /// The same for one that has been touched. The caller holds the mutex.
   [[nodiscard]] AllocationState* touched(Address address) const;
+  [[nodiscard]] const AddressSpace& memory() const { return memory_; }
   /// Before the first write to a chunk.
   void make_dirty(AllocationState& state, Int64 chunk);
 

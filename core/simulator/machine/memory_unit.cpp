@@ -64,6 +64,8 @@ void MemoryUnit::start_block() {
 void MemoryUnit::resolve(const Site& site, Warp& warp, Lanes lanes) {
   const Address* bases = warp.cells<Address>(site.address);
   for (int lane = 0; lane < warp_lanes; ++lane) addresses_[lane] = bases[lane] + site.offset;
+  if (grid_.memory().has_aliases())
+    for_each_lane(lanes, [&](int lane) { addresses_[lane] = grid_.memory().translate(addresses_[lane]); });
   request_counted_ = false;
   doubts_.lanes = 0;
   while (lanes != 0) {
@@ -131,6 +133,7 @@ std::byte* MemoryUnit::in_window(Warp& warp, int lane, Address address, Int64 si
 }
 
 const std::byte* MemoryUnit::peek(Warp& warp, int lane, Address address, Int64 size) {
+  address = grid_.memory().translate(address);
   const Usage* usage = usage_at(address);
   if (usage == nullptr) return in_window(warp, lane, address, size);
   const Allocation& allocation = usage->state->allocation;
@@ -175,6 +178,8 @@ void MemoryUnit::to_allocation(const Part& part, Usage& usage) {
   const bool tracked = is_tracked(state, part.site.kind != AccessKind::load);
   const SpanAccesses accesses(addresses_, part.lanes, size);
   count(part, &usage, accesses);
+  if (part.warp.block().is_at_the_corner()) [[unlikely]]
+    note_row_steps(part, state);
   Reach& reach = usage.reach;
   for (const SpanAccess& access : accesses) {
     const auto offset = static_cast<Int64>(access.span - state.allocation.address);
@@ -185,6 +190,19 @@ void MemoryUnit::to_allocation(const Part& part, Usage& usage) {
     reach = {std::min(reach.begin, offset), std::max(reach.end, offset + span_bytes)};
     check_span(part, state, access, tracked);
   }
+}
+
+void MemoryUnit::note_row_steps(const Part& part, AllocationState& state) {
+  const Block& block = part.warp.block();
+  for_each_lane(part.lanes, [&](int lane) {
+    const auto along = [&](int axis) {
+      return block.position()[axis] * grid_.job.shape.block[axis] +
+             block.thread_positions()[axis][part.warp.index() * warp_lanes + lane];
+    };
+    if (along(0) >= RowSteps::reach || along(1) >= RowSteps::reach || along(2) > 0) return;
+    const std::scoped_lock lock(grid_.mutex);
+    state.row_steps.note(part.site, along(0), along(1), addresses_[lane]);
+  });
 }
 
 bool MemoryUnit::is_tracked(AllocationState& state, bool writes) {

@@ -57,6 +57,7 @@ class MemoryUnit {
   void to_window(const Part& part);
   [[nodiscard]] Usage* usage_at(Address address);
   void to_allocation(const Part& part, Usage& usage);
+  void note_row_steps(const Part& part, AllocationState& state);
   void count(const Part& part, Usage* usage, const SpanAccesses& accesses);
   [[nodiscard]] static bool is_tracked(AllocationState& state, bool writes);
   void check_span(const Part& part, AllocationState& state, const SpanAccess& access, bool tracked);

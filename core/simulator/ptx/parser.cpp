@@ -41,11 +41,15 @@ class Parser {
     if (tokens_.take_if(".section")) return skip_past("}");
     if (tokens_.at(".pragma") || tokens_.at(".alias")) return skip_past(";");
     if (read_debug_directive()) return;
+    const bool is_extern = tokens_.at(".extern");
     while (tokens_.at(".visible") || tokens_.at(".extern") || tokens_.at(".weak") || tokens_.at(".common"))
       tokens_.take();
     if (tokens_.at(".entry") || tokens_.at(".func")) return read_function();
     if (tokens_.at(".tex")) return skip_past(";");
-    read_variables(module_.variables);
+    // Linked files are one text, in which a declaration may follow its definition.
+    decltype(module_.variables) declared;
+    read_variables(is_extern ? declared : module_.variables);
+    module_.variables.merge(declared);
   }
 
   void skip_line() {

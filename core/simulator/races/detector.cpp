@@ -49,11 +49,12 @@ void RaceDetector::access(const Site& site, const Warp& warp, Lanes lanes, const
   const Time now = ordering_.tick();
   const std::uint32_t used = site.kind == AccessKind::store ? 0 : rules_.purpose(site).used_bytes;
   const std::uint64_t counted = site.kind == AccessKind::load ? used : bits_between(0, site.size);
+  const bool acquires = site.is_coherent() && used != 0 && rules_.purpose(site).decides;
   for_each_lane(lanes, [&](int lane) {
     const Address address = addresses[lane];
     const int thread = warp.index() * warp_lanes + lane;
     if (space_of(address) != Space::shared && space_of(address) != Space::global) return;
-    if (site.is_coherent() && used != 0) ordering_.acquire(thread, address, site);
+    if (acquires) ordering_.acquire(thread, address, site);
     const auto skew = static_cast<int>(address % word_bytes);
     for (int start = 0; start < skew + site.size; start += word_bytes) {
       const Address word = address - skew + start;

@@ -29,7 +29,8 @@ Harm RaceRules::worst_between(const Site& a, const Site& b) {
     return is_checked_later(a, b) || is_checked_later(b, a) ? Harm::warning : Harm::error;
   if (a.block_scope || b.block_scope) return Harm::error;
   if (a.kind != AccessKind::store && b.kind != AccessKind::store) return Harm::none;
-  return a.kind == AccessKind::load || b.kind == AccessKind::load ? Harm::warning : Harm::error;
+  const auto is_a_flag = [&](const Site& site) { return site.kind == AccessKind::load && purpose(site).decides; };
+  return is_a_flag(a) || is_a_flag(b) ? Harm::none : Harm::error;
 }
 
 std::optional<RaceKind> RaceRules::judge(const WordAccess& a, const WordAccess& b) {
@@ -44,7 +45,10 @@ std::optional<RaceKind> RaceRules::judge(const WordAccess& a, const WordAccess& 
 std::optional<RaceKind> RaceRules::judge_writes(const WordAccess& a, const WordAccess& b) {
   const bool is_update = a.read_before != nullptr || b.read_before != nullptr;
   if (is_computed_from_old(a) || is_computed_from_old(b) || (is_update && !agree(a, b))) return RaceKind::lost_update;
-  if (a.site->is_coherent() && b.site->is_coherent()) return std::nullopt;
+  if (a.site->is_coherent() && b.site->is_coherent()) {
+    if (a.site->strong || b.site->strong || agree(a, b)) return std::nullopt;
+    return RaceKind::volatile_exchange;
+  }
   return agree(a, b) ? RaceKind::equal_values : RaceKind::conflict;
 }
 
@@ -52,8 +56,10 @@ std::optional<RaceKind> RaceRules::judge_load(const WordAccess& load, const Word
   const bool cannot_differ = load.stored_before && agree(load, write);
   if (load.site->is_coherent() && write.site->is_coherent()) {
     const bool is_signal = load.site->strong || write.site->strong || purpose(*load.site).decides;
-    if (is_signal || cannot_differ) return std::nullopt;
-    return RaceKind::volatile_exchange;
+    // If the value is read to be written back, the writes tell whether an update is lost.
+    if (is_signal || cannot_differ || write.read_before == load.site) return std::nullopt;
+    const bool in_one_warp = load.moment.block == write.moment.block && load.moment.warp == write.moment.warp;
+    return in_one_warp ? RaceKind::volatile_exchange : RaceKind::volatile_data;
   }
   if (is_checked_later(*load.site, *write.site)) return RaceKind::first_read;
   if (write.read_before == load.site && is_computed_from_old(write)) return RaceKind::lost_update;

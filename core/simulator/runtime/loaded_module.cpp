@@ -73,12 +73,16 @@ std::uint64_t LoadedModule::bits_of(const Operand& initialiser, Type type) const
   return (bits_of(initialiser.parts[0], type) & initialiser.bits) >> std::countr_zero(initialiser.bits);
 }
 
+bool LoadedModule::has_kernel(const std::string& entry) const {
+  const auto function = parsed_.functions.find(entry);
+  return function != parsed_.functions.end() && function->second.is_entry && function->second.has_body;
+}
+
 std::shared_ptr<const Executable> LoadedModule::kernel(const std::string& entry) {
   if (kernels_.contains(entry)) return kernels_.at(entry);
-  const auto function = parsed_.functions.find(entry);
-  if (function == parsed_.functions.end() || !function->second.is_entry || !function->second.has_body)
-    refuse("{} has no kernel \"{}\"", source_->name, entry);
-  auto decoded = std::make_shared<Executable>(Linker(parsed_, placements_, source_->name).link(function->second));
+  if (!has_kernel(entry)) refuse("{} has no kernel \"{}\"", source_->name, entry);
+  auto decoded =
+      std::make_shared<Executable>(Linker(parsed_, placements_, source_->name).link(parsed_.functions.at(entry)));
   decoded->source = source_;
   decoded->entry = entry;
   return kernels_[entry] = decoded;

@@ -18,6 +18,7 @@ class LoadedModule {
   LoadedModule& operator=(const LoadedModule&) = delete;
 
   [[nodiscard]] const Ptx& source() const { return *source_; }
+  [[nodiscard]] bool has_kernel(const std::string& entry) const;
   /// Decoded when it is first asked for. Throws InputError, naming the instruction and its source line, for anything
   /// that the simulator cannot run.
   [[nodiscard]] std::shared_ptr<const Executable> kernel(const std::string& entry);

@@ -29,7 +29,7 @@ void work(Grid& grid, std::atomic<Int64>& next_group) {
 }
 
 void run_again(const Grid& checked, const AddressSpace& memory, RaceDetector& detector) {
-  const Settings unchecked{.checked = false, .stop = checked.settings.stop};
+  const Settings unchecked{.checked = false, .stop = checked.settings.stop, .deadline = checked.settings.deadline};
   Grid grid(checked.job, memory, unchecked, {.independent = false}, 1, checked.blocks_per_group);
   grid.detector = &detector;
   Block block(grid);
@@ -114,8 +114,8 @@ const Fault* Outcome::crash() const {
 Outcome simulate(const Job& job, const AddressSpace& memory, const Settings& settings) {
   check_shape(job);
   const Int64 blocks = volume(job.shape.grid);
-  const int cores =
-      settings.workers > 0 ? settings.workers : static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
+  static const auto host_cores = static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
+  const int cores = settings.workers > 0 ? settings.workers : host_cores;
   Assumptions assumptions{.independent = settings.checked};
   for (int restarts = 0;; ++restarts) {
     Grid grid(job, memory, settings, assumptions,

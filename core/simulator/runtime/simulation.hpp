@@ -1,6 +1,7 @@
 // Runs a decoded kernel on the host, a warp at a time, and says what it did.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <stop_token>
 #include <unordered_map>
@@ -9,6 +10,8 @@
 #include "core/simulator/runtime/address_space.hpp"
 
 namespace bufscope::sim {
+
+class UndoLog;
 
 /// One launch, apart from the memory that it runs in.
 struct Job {
@@ -60,6 +63,8 @@ struct Settings {
   std::function<Expectation(const Allocation&)> expect;
   int workers = 0;  ///< 0 for one on each core.
   std::stop_token stop;
+  std::optional<std::chrono::steady_clock::time_point> deadline;  ///< The launch is cancelled then.
+  bool keeps_inputs = false;                                      ///< See Outcome::inputs.
   Int64 max_steps = 0;  ///< The launch is cancelled after about so many basic blocks; 0 for no limit.
   Observer observer;    ///< For a run without checks, and so is the next.
   std::optional<std::vector<BlockRange>> only;  ///< The blocks to run.
@@ -148,6 +153,9 @@ struct Touched {
   ByteMask raced;
   ByteMask raced_harmlessly;
   ByteMask misaligned;
+  ByteMask only_atomic;        ///< Those of `written` that only atomics wrote.
+  ByteMask newly_defined;      ///< With Settings::keeps_inputs.
+  Int64 row_step_bytes = 0;    ///< From a thread's access to that of the thread below it; 0 if no such step was seen.
   std::vector<Reach> reaches;  ///< By group of blocks.
   std::map<int, SiteTraffic> by_site;
 };
@@ -160,6 +168,7 @@ struct Outcome {
   std::vector<Touched> touched;  ///< In the order of their addresses.
   Int64 blocks_per_group = 1;
   bool independent = true;
+  std::shared_ptr<UndoLog> inputs;  ///< With Settings::keeps_inputs: what the launch overwrote.
 
   [[nodiscard]] const Fault* crash() const;
 };

@@ -1,0 +1,167 @@
+#include "app/inject/cuda/gpu/launch_facts.hpp"
+
+#include <sys/mman.h>
+
+#include "app/inject/cuda/gpu/gpu.hpp"
+#include "core/simulator/machine/undo_log.hpp"
+#include "core/trace/summary.hpp"
+
+namespace bufscope::gpu {
+namespace {
+
+// For the launches without faults from one place in the program.
+constexpr Int64 traces_a_stack = 1000;
+constexpr Int64 snapshots_a_stack = 100;
+
+Stretches stretches_of(const ByteMask& mask, const Memory& memory) {
+  Stretches stretches;
+  const Int64 start = memory.position_of(0);
+  const Int64 end = std::min(start + memory.size_bytes, 64 * mask.used_words().second);
+  for (Int64 at = mask.find(true, start, std::max(start, end)); at < end && stretches.size() < max_stretches;) {
+    const Int64 stop = mask.find(false, at, end);
+    stretches.emplace_back(at - start, stop - start);
+    at = mask.find(true, stop, end);
+  }
+  return stretches;
+}
+
+class LaunchFacts {
+ public:
+  LaunchFacts(Call& call, const Function& function, const sim::Job& job, const sim::Outcome& outcome)
+      : call_(call), recorder_(call.gpu.recorder), module_(function.module.loaded(call)), job_(job), outcome_(outcome) {
+    for (const sim::Touched& touched : outcome.touched)
+      touched_.emplace_back(&touched, &memory_of(*touched.allocation));
+  }
+
+  void note_accesses(const Stream& stream) {
+    for (const auto& [touched, memory] : touched_) {
+      Footsteps steps{.read = stretches_of(touched->read, *memory),
+                      .atomic = stretches_of(touched->only_atomic, *memory)};
+      steps.written = steps.atomic.empty() ? stretches_of(touched->written, *memory)
+                                           : stretches_of(touched->written - touched->only_atomic, *memory);
+      call_.gpu.hazards.note(call_, *memory, stream, std::move(steps));
+    }
+  }
+
+  void write() {
+    const bool has_faults = !outcome_.faults.empty();
+    const Int64 number = ++call_.gpu.uses_of_stack[call_.stack()];
+    Int64 bytes = 0;
+    for (const auto& entry : touched_) bytes += entry.second->size_bytes;
+    const bool is_kept = (has_faults || number <= snapshots_a_stack) && recorder_.has_room_for(bytes, has_faults);
+    if (is_kept) keep_inputs();
+    for (const auto& [touched, memory] : touched_) {
+      if (recorder_.keeps_snapshots()) {
+        for (const Int64 chunk : stretches_in(touched->written, chunk_bytes))
+          memory->note_change(chunk * chunk_bytes, chunk * chunk_bytes + 1);
+      }
+      if (is_kept && !touched->written.empty()) memory->take_snapshot(recorder_, call_.step());
+      if (is_kept || std::ranges::count(outcome_.faults, touched->allocation->address, &sim::Fault::allocation) > 0)
+        write_effects(*touched, *memory);
+    }
+    if (has_faults || number <= traces_a_stack) {
+      write_trace(is_kept);
+    } else if (number == traces_a_stack + 1) {
+      recorder_.remark(fmt::format(
+          "Every launch was checked. Counts are kept for the first {} from each call, and for all with faults.",
+          traces_a_stack));
+    }
+    for (const sim::Fault& fault : outcome_.faults) write_incident(fault);
+  }
+
+ private:
+  Memory& memory_of(const sim::Allocation& allocation) {
+    Memories& memories = call_.gpu.memories;
+    if (Memory* known = memories.find(allocation.address).memory) return *known;
+    // A variable of another module that the host never named was reached through a stored pointer.
+    const auto own = module_.variables().find(allocation.variable);
+    if (own != module_.variables().end() && own->second.get() == &allocation)
+      return memories.adopt_variable(call_, own->second);
+    return memories.adopt_variable(call_, std::shared_ptr<sim::Allocation>(memories.space.near(allocation.address),
+                                                                           [](const sim::Allocation*) {}));
+  }
+
+  void keep_inputs() {
+    sim::UndoLog results = outcome_.inputs->keep_again();
+    outcome_.inputs->undo();
+    for (const auto& [touched, memory] : touched_) {
+      memory->allocation->defined -= touched->newly_defined;
+      memory->take_snapshot(recorder_, call_.step(), true);
+      memory->allocation->defined |= touched->newly_defined;
+    }
+    results.undo();
+  }
+
+  void write_effects(const sim::Touched& touched, const Memory& memory) {
+    Effects effects{.step = call_.step(), .allocation = memory.id, .given = {memory.id}};
+    sim::store_masks(touched, {memory.elements()}, recorder_.contents, effects);
+    recorder_.add(effects);
+  }
+
+  void write_trace(bool can_run_again) {
+    Trace trace = sim::summarise(*job_.kernel, outcome_);
+    trace.step = call_.step();
+    trace.shape = job_.shape;
+    if (can_run_again) {
+      sim::store_job(job_, recorder_.contents, trace);
+      trace.variables = module_.variable_addresses();
+    }
+    for (const auto& [touched, memory] : touched_) {
+      TracedBuffer& traced = trace.buffers.emplace_back(sim::summarise(*job_.kernel, *touched));
+      traced.allocation = memory->id;
+      if (memory->host_reaches()) traced.host_address = memory->address;
+      if (can_run_again) traced.reach = recorder_.contents.add(std::as_bytes(std::span(touched->reaches)));
+    }
+    recorder_.add(trace);
+  }
+
+  void write_incident(const sim::Fault& fault) {
+    Incident incident = sim::summarise(*job_.kernel, fault);
+    incident.step = call_.step();
+    const Address address = fault.first.address;
+    const auto [memory, offset] = call_.gpu.memories.find(address);
+    if (memory != nullptr) {
+      incident.allocation = memory->id;
+      incident.offset = offset;
+      if (!memory->allocation) recorder_.log.write(logged::Misused{call_.step(), memory->id});
+    } else {
+      incident.text = fault.text;
+      if (is_stray(fault) && is_the_hosts(address)) {
+        incident.kind = FaultKind::host_pointer;
+
+        incident.text = "an address of the host's";
+      }
+    }
+    recorder_.add(incident);
+  }
+
+  static bool is_stray(const sim::Fault& fault) {
+    return fault.kind == FaultKind::read || fault.kind == FaultKind::write;
+  }
+
+  /// An address that lies near null, or where nothing is mapped, is only a wild one.
+  static bool is_the_hosts(Address address) {
+    constexpr Address page = 4096;
+    unsigned char is_resident = 0;
+    return address < sim::first_device_address && sim::space_of(address) == sim::Space::global &&
+           ::mincore(pointer_to(address / page * page), 1, &is_resident) == 0;
+  }
+
+  Call& call_;
+  Recorder& recorder_;
+  const sim::LoadedModule& module_;
+  const sim::Job& job_;
+  const sim::Outcome& outcome_;
+  std::vector<std::pair<const sim::Touched*, Memory*>> touched_;
+};
+
+}  // namespace
+
+void write_down(Call& call, const Function& function, const sim::Job& job, const sim::Outcome& outcome,
+                const Stream& stream) {
+  LaunchFacts facts(call, function, job, outcome);
+  facts.note_accesses(stream);
+  facts.write();
+}
+
+}  // namespace bufscope::gpu

@@ -1,0 +1,73 @@
+// The order that a program asks for. Its work runs at once, in the order of the calls; this tells what else is allowed.
+#pragma once
+
+#include <chrono>
+#include <deque>
+
+#include "app/inject/cuda/gpu/call.hpp"
+#include "core/simulator/races/vector_clock.hpp"
+
+namespace bufscope::gpu {
+
+/// A cudaStream_t, a cudaEvent_t, or the driver's twin of one.
+using Handle = std::uintptr_t;
+
+inline constexpr Handle legacy_stream = 1;
+inline constexpr Handle per_thread_stream = 2;
+
+struct Stream {
+  ObjectId id{};
+  sim::VectorClock::Key key = 0;
+  sim::VectorClock clock;   ///< All that its latest work comes after, that work included.
+  bool is_blocking = true;  ///< It takes turns with the legacy stream.
+  int priority = 0;
+  bool is_destroyed = false;
+};
+
+struct Event {
+  ObjectId id{};
+  bool is_timed = true;
+  sim::VectorClock clock;
+  std::optional<std::chrono::steady_clock::time_point> recorded;
+  bool is_destroyed = false;
+};
+
+/// The host's threads count as one party, since we cannot see how they order each other.
+class Streams {
+ public:
+  [[nodiscard]] Handle create_stream(Call& call, unsigned flags, int priority);
+  void destroy_stream(Call& call, Handle handle);
+  [[nodiscard]] Handle create_event(Call& call, unsigned flags);
+  void destroy_event(Call& call, Handle handle);
+  /// These throw Refusal for a handle that is none, or no longer.
+  [[nodiscard]] Stream& stream(Call& call, Handle handle, Action action = Action::other);
+  [[nodiscard]] Event& event(Call& call, Handle handle, Action action = Action::other);
+
+  /// Puts new work at the stream's end, after `also`.
+  void submit(Stream& stream, const sim::VectorClock& also = {});
+  void record(Call& call, Handle event, Handle stream);
+  void make_wait(Call& call, Handle stream, Handle event);
+  [[nodiscard]] float elapsed_ms(Call& call, Handle start, Handle end);
+
+  sim::VectorClock host;        ///< What the host has waited for.
+  sim::VectorClock everything;  ///< All that has been submitted.
+
+ private:
+  Stream& add_stream();
+
+  std::deque<Stream> streams_{1};  ///< The legacy stream comes first.
+  std::deque<Event> events_;
+  sim::VectorClock blocking_;  ///< All work of the blocking streams.
+  sim::Time now_ = 0;
+};
+
+/// While it lives, a null stream is this thread's own, as under `--default-stream per-thread`.
+class PerThreadDefault {
+ public:
+  PerThreadDefault();
+  PerThreadDefault(const PerThreadDefault&) = delete;
+  PerThreadDefault& operator=(const PerThreadDefault&) = delete;
+  ~PerThreadDefault();
+};
+
+}  // namespace bufscope::gpu

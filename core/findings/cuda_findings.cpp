@@ -1,0 +1,115 @@
+#include "core/findings/cuda_findings.hpp"
+
+#include "core/findings/call_text.hpp"
+#include "core/trace/trace_text.hpp"
+
+namespace bufscope {
+namespace {
+
+/// "the launch of scale", "cudaMemcpyAsync"
+std::string work_of(const Recording& recording, StepNumber step) {
+  if (const Launch* launch = recording.launch_at(step))
+    return fmt::format("the launch of {}", recording.kernel_of(*launch));
+  return std::string(recording.text(recording.step_at(step)->function));
+}
+
+Finding finding_of(const Recording& recording, const Trespass& trespass) {
+  const RecordedObject& buffer = recording.object(trespass.allocation);
+  Finding finding{.step = trespass.step,
+                  .kind = FindingKind::device_pointer_on_host,
+                  .allocation = buffer.id,
+                  .object = buffer.id,
+                  .bytes = trespass.bytes,
+                  .offset = trespass.offset};
+  if (trespass.pending == 0) {
+    finding.message = fmt::format("{}: the host's own code touched byte {} of device memory, which crashed it",
+                                  buffer.called(), trespass.offset);
+    finding.hint =
+        "Only kernels and CUDA's calls can follow this pointer. Copy the data to the host, or use cudaMallocManaged.";
+    finding.cited = {{"Touched", trespass.step}, {"Made", buffer.made}};
+    return finding;
+  }
+  const RecordedStep& step = *recording.step_at(trespass.step);
+  const bool by_host = recording.text(step.function) == "host access";
+  finding.kind = FindingKind::stream_race;
+  finding.message =
+      fmt::format("{}: {} {} byte {} while {} at {} may still be {} it", buffer.called(),
+                  by_host ? "the host" : work_of(recording, trespass.step), trespass.writes ? "writes" : "reads",
+                  trespass.offset, work_of(recording, trespass.pending),
+                  describe(host_line_of(recording, trespass.pending)), trespass.pending_writes ? "writing" : "reading");
+  finding.hint =
+      by_host ? "That call returns before its work is done. Wait for it first, with cudaStreamSynchronize or "
+                "cudaDeviceSynchronize."
+              : "They are in different streams. Use one stream, or make this one wait for an event of the other.";
+  finding.cited = {{"Touched", trespass.step}, {"Not waited for", trespass.pending}};
+  return finding;
+}
+
+std::optional<Finding> mismatch_in(const Recording& recording, const Transfer& copy, const TransferSide& side) {
+  if (side.object == ObjectId{}) return std::nullopt;
+  const RecordedObject& buffer = recording.object(side.object);
+  if (!buffer.layout || is_guess(buffer.basis) || side.row_pitch == 0) return std::nullopt;
+  const bool in_rows = copy.region[1] > 1 && side.row_pitch != buffer.layout->pitch_bytes;
+  const bool in_slices =
+      copy.region[2] > 1 && buffer.slice_pitch_bytes > 0 && side.slice_pitch != buffer.slice_pitch_bytes;
+  if (!in_rows && !in_slices) return std::nullopt;
+  return Finding{
+      .step = copy.step,
+      .kind = FindingKind::pitch_mismatch,
+      .allocation = buffer.id,
+      .object = buffer.id,
+      .message = fmt::format("{}: {} takes its {} {} B apart, but they lie {} B apart", buffer.called(),
+                             work_of(recording, copy.step), in_rows ? "rows" : "slices",
+                             in_rows ? side.row_pitch : side.slice_pitch,
+                             in_rows ? buffer.layout->pitch_bytes : buffer.slice_pitch_bytes),
+      .hint = in_rows ? "Pass the pitch that the allocation returned."
+                      : fmt::format("The pitched pointer's ysize is the allocation's height, {}, not that of the box.",
+                                    buffer.slice_pitch_bytes / buffer.layout->pitch_bytes),
+      .cited = {{"Copied", copy.step}, {"Made", buffer.made}}};
+}
+
+}  // namespace
+
+Finding refusal_at(const Recording& recording, StepNumber step) {
+  const RecordedStep& call = *recording.step_at(step);
+  Finding finding{.kind = FindingKind::failed_call,
+                  .object = call.object,
+                  .message = fmt::format("{} was refused with {}: {}", work_of(recording, step),
+                                         status_name(call.status), recording.text(call.note)),
+                  .cited = {{"Called", step}}};
+  if (const Launch* launch = recording.launch_at(step)) {
+    const LaunchShape shape = launch->shape();
+    const bool may_be_swapped = volume_within(shape.grid, 1024) && !volume_within(shape.block, 1024);
+    finding.kind = FindingKind::invalid_launch;
+    finding.hint = fmt::format("{}The kernel did not run. Only cudaGetLastError tells a program so.",
+                               may_be_swapped ? "The grid comes first in <<<grid, block>>>. " : "");
+  } else if (const Transfer* copy = recording.transfer_at(step)) {
+    finding.kind = FindingKind::invalid_copy;
+    const bool blames_the_source = recording.text(call.note).find("source") != std::string_view::npos;
+    const auto [blamed, other] = blames_the_source ? std::pair(copy->from.object, copy->to.object)
+                                                   : std::pair(copy->to.object, copy->from.object);
+    finding.object = finding.allocation = blamed != ObjectId{} ? blamed : other;
+    finding.hint = "Nothing was written. Sizes, widths and pitches count bytes.";
+    if (finding.allocation != ObjectId{}) {
+      const RecordedObject& buffer = recording.object(finding.allocation);
+      finding.message.insert(0, buffer.called() + ": ");
+      finding.cited.push_back({"Made", buffer.made});
+    }
+  }
+  return finding;
+}
+
+std::vector<Finding> cuda_findings(const Recording& recording) {
+  std::vector<Finding> findings;
+  findings.reserve(recording.trespasses.size());
+  for (const Trespass& trespass : recording.trespasses) findings.push_back(finding_of(recording, trespass));
+  for (const Transfer& copy : recording.transfers) {
+    if (!recording.is_check() || recording.step_at(copy.step)->status != 0) continue;
+    for (const TransferSide& side : {copy.from, copy.to}) {
+      if (std::optional<Finding> warning = mismatch_in(recording, copy, side)) findings.push_back(std::move(*warning));
+    }
+  }
+  return findings;
+}
+
+}  // namespace bufscope

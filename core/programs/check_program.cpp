@@ -1,0 +1,120 @@
+#include "core/programs/check_program.hpp"
+
+#include <regex>
+
+#include "core/compilers/toolkit.hpp"
+#include "core/findings/judge.hpp"
+#include "core/programs/capture_program.hpp"
+#include "core/programs/cuda_layouts.hpp"
+#include "core/programs/logs.hpp"
+#include "core/programs/nvcc_flags.hpp"
+#include "core/programs/program_sources.hpp"
+#include "core/support/process.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+/// The compiler says so as a missing header or function.
+void refuse_missing_library(const std::string& log) {
+  static const std::regex library(
+      R"((undefined reference to `|fatal error: )(cublas|cufft|curand|cusparse|cusolver|cudnn|npp|nccl|nvjpeg|cutensor)[\w.]*)");
+  for (const std::string& line : split(log, "\n")) {
+    std::smatch found;
+    if (line.size() < 1000 && std::regex_search(line, found, library))
+      throw DeviceError(fmt::format("the program uses {} ({}), which the simulator does not have", found.str(2),
+                                    found.str().substr(found.length(1))));
+  }
+}
+
+std::string joined_with_earlier(const char* variable, const std::string& first) {
+  const std::string earlier = environment(variable);
+  return earlier.empty() ? first : first + ':' + earlier;
+}
+
+std::map<std::string, std::string> variables_of_check(const Path& folder) {
+  return {{logged::check_variable, std::filesystem::absolute(folder)},
+          {"LD_LIBRARY_PATH", joined_with_earlier("LD_LIBRARY_PATH", cuda_libraries())},
+          {"LD_PRELOAD", joined_with_earlier("LD_PRELOAD", "libbufscope-nvrtc.so")},
+          // AddressSanitizer otherwise refuses to start behind a preloaded library.
+          {"ASAN_OPTIONS", joined_with_earlier("ASAN_OPTIONS", "verify_asan_link_order=0")}};
+}
+
+}  // namespace
+
+Path cuda_libraries() {
+  Path folder = (this_program().parent_path() / "../lib/bufscope/cuda").lexically_normal();
+  if (!std::filesystem::exists(folder / "libcuda.so.1"))
+    throw DeviceError(fmt::format("our CUDA libraries in {} are missing. Install bufscope again", folder.string()));
+  if (folder.string().find_first_of(":;") != std::string::npos)
+    throw DeviceError(fmt::format("LD_LIBRARY_PATH cannot name {}, which has a colon or a semicolon. Move bufscope",
+                                  folder.string()));
+  return folder;
+}
+
+Path build_program(const std::vector<std::string>& sources, const std::vector<std::string>& options, const Path& folder,
+                   std::string& log) {
+  const cuda::Toolkit toolkit = cuda::find_nvcc();
+  // nvcc passes paths through a shell and splits them at commas, so it gets plain names for ours.
+  std::filesystem::create_directory_symlink(cuda_libraries(), folder / "ours");
+  std::vector<std::string> arguments = split(code_flags, " ");
+  arguments.insert(arguments.end(), {"-cudart=none", "-Wno-deprecated-gpu-targets"});
+  for (const std::string& source : sources) {
+    static_cast<void>(File::open(source));
+    arguments.push_back(std::filesystem::absolute(source).lexically_normal());
+  }
+  for (const std::string& option : options) {
+    const bool names_a_folder = option.size() > 2 && (option.starts_with("-I") || option.starts_with("-L"));
+    arguments.push_back(names_a_folder ? option.substr(0, 2) + std::filesystem::absolute(option.substr(2)).string()
+                                       : option);
+  }
+  arguments.insert(arguments.end(), {"-Xlinker=--as-needed", "-Lours", fmt::format("-l:libcudart.so.{}", toolkit.major),
+                                     "-l:libcuda.so.1", "-Xlinker=-rpath-link=ours"});
+  if (!toolkit.nvrtc.empty()) {
+    const std::string libraries = toolkit.nvrtc.parent_path();
+    // NVRTC looks for its builtins only on the path that its caller hands down.
+    arguments.insert(arguments.end(), {"-L" + libraries, "-l:" + toolkit.nvrtc.filename().string(),
+                                       "-Xlinker=--disable-new-dtags", "-Xlinker=-rpath=$ORIGIN/ours:" + libraries});
+  }
+  const std::string name = "program";
+  arguments.insert(arguments.end(), {"-o", name});
+  const ProgramResult result = run_program(toolkit.nvcc, arguments, folder);
+  log = result.output;
+  if (result.succeeded) return folder / name;
+  refuse_missing_library(log);
+  const bool needs_linking = log.find("Unresolved extern") != std::string::npos;
+  refuse("the program does not build:\n{}{}", trimmed(log),
+         needs_linking ? "\nIts kernels call into other files. Add --nvcc-option -rdc=true" : "");
+}
+
+CheckResult check_program(const CheckRequest& request, const Path& folder) {
+  constexpr double longest_ms = 1e12;
+  logged::Shared shared{.budget_bytes = request.budget_bytes,
+                        .timeout_ms = static_cast<Int64>(std::clamp(request.timeout_s * 1000, 1.0, longest_ms))};
+  File::create(folder / logged::shared_file).write_at(0, bytes_of(shared));
+  const Ending ending = run_attached(request.command, variables_of_check(folder), request.output_to_errors);
+  File::open(folder / logged::shared_file).read_at(0, std::as_writable_bytes(std::span(&shared, 1)));
+
+  Recording recording;
+  recording.device = {.id = "sim", .backend = "sim", .name = "Simulator", .kind = "other", .warp_size = warp_lanes};
+  ProgramRun& program = recording.program.emplace(ProgramRun{request.shown_command, ending.status, ending.signal});
+  ContentsWriter contents(recording);
+  LoggedExtras extras;
+  if (read_logs(folder, recording, contents, &extras) == 0 && ending.status == 0)
+    throw DeviceError(fmt::format("{} made no CUDA call that reached the simulator, so nothing was checked. {}",
+                                  request.shown_command.front(), how_to_build()));
+  const bool is_whole = note_missing_calls(program, shared);
+  const bool timed_out = std::ranges::count(recording.incidents, FaultKind::timeout, &Incident::kind) > 0;
+  const bool kernel_crashed = std::ranges::count(recording.incidents, FaultKind::crash, &Incident::kind) > 0;
+  // After a kernel's crash CUDA frees nothing more.
+  program.finished = is_whole && ending.signal == 0 && extras.lacked.empty() && !timed_out && !kernel_crashed;
+  if (!extras.lacked.empty()) program.notes.push_back(fmt::format("The check ended early: {}.", extras.lacked));
+  if (!is_whole && extras.lacked.empty())
+    extras.lacked = "its later calls could not be written down, and so were not checked";
+  add_sources(recording, contents, std::move(extras.sources));
+  find_cuda_layouts(recording);
+  recording.allowances = request.allowances;
+  return {judge(std::move(recording)), extras.lacked};
+}
+
+}  // namespace bufscope

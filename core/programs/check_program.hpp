@@ -1,0 +1,33 @@
+// Building a CUDA program, and running it on the simulator.
+#pragma once
+
+#include "core/recording/recording.hpp"
+
+namespace bufscope {
+
+/// The folder of our CUDA libraries. Throws DeviceError if they are missing.
+[[nodiscard]] Path cuda_libraries();
+
+/// Builds it in `folder`, and returns the program. `log` gets the compiler's warnings. Throws InputError with its
+/// errors, or DeviceError if there is no nvcc or the program needs a library that the simulator lacks.
+[[nodiscard]] Path build_program(const std::vector<std::string>& sources, const std::vector<std::string>& options,
+                                 const Path& folder, std::string& log);
+
+struct CheckRequest {
+  std::vector<std::string> command;
+  std::vector<std::string> shown_command;  ///< What the report calls it.
+  double timeout_s = 0;                    ///< For one launch.
+  Int64 budget_bytes = 0;                  ///< For snapshots; 0 for none.
+  std::vector<Allowance> allowances;
+  bool output_to_errors = false;
+};
+
+struct CheckResult {
+  SharedRecording recording;
+  std::string lacked;  ///< Why the program could not be checked to its end, if it could not.
+};
+
+/// Its logs go to `folder`. See run_attached for what it needs.
+[[nodiscard]] CheckResult check_program(const CheckRequest& request, const Path& folder);
+
+}  // namespace bufscope

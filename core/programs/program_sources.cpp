@@ -1,0 +1,126 @@
+#include "core/programs/program_sources.hpp"
+
+#include <regex>
+
+#include "core/compilers/kernel_names.hpp"
+#include "core/findings/call_text.hpp"
+#include "core/simulator/ptx/files.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+constexpr Int64 max_source_file_bytes = Int64{16} << 20;
+/// Regular expressions recurse once for each character.
+constexpr std::size_t max_matched = 400;
+
+using SourceTexts = std::map<std::string, std::string, std::less<>>;
+
+/// From the start of that line on.
+std::string_view from_line(std::string_view text, int line) {
+  for (; line > 1 && text.find('\n') != std::string_view::npos; --line) text.remove_prefix(text.find('\n') + 1);
+  return text;
+}
+
+void label_objects(Recording& recording, const SourceTexts& texts) {
+  std::map<FrameId, std::string> labels;
+  for (RecordedObject& object : recording.objects) {
+    if (object.kind == ObjectKind::variable) continue;
+    const RecordedStep& maker = *recording.step_at(object.made);
+    const auto [entry, is_new] = labels.try_emplace(maker.stack);
+    const StackFrame* frame = is_new ? site_frame(recording, object.made) : nullptr;
+    if (const auto text = frame == nullptr ? texts.end() : texts.find(recording.text(frame->file)); text != texts.end())
+      entry->second = variable_in_call(from_line(text->second, frame->line), recording.text(maker.function));
+    object.label = entry->second;
+  }
+}
+
+/// The declarations of its parameters; none unless exactly one definition has that many.
+std::vector<std::string> parameters_of(std::string_view kernel, Int64 count, const SourceTexts& texts) {
+  kernel = kernel.substr(0, kernel.find('<'));
+  kernel.remove_prefix(kernel.rfind(':') + 1);
+  std::set<std::vector<std::string>> found;
+  for (const auto& file : texts) {
+    for (const KernelDefinition& definition : definitions_of(file.second, kernel)) {
+      if (std::ssize(definition.parameters) == count) found.insert(definition.parameters);
+    }
+  }
+  return found.size() == 1 ? *found.begin() : std::vector<std::string>();
+}
+
+void name_arguments(Recording& recording, const SourceTexts& texts) {
+  static const std::regex declaration(R"(([\s\S]*[\s*&])(\w+)\s*(=[\s\S]*)?)");
+  const auto add_text = [&](std::string_view words) {
+    recording.texts.emplace_back(trimmed(words));
+    return TextId{static_cast<Int32>(recording.texts.size())};
+  };
+  std::map<std::pair<TextId, Int32>, std::vector<LaunchArgument>> declared;
+  for (const Launch& launch : recording.launches) {
+    const auto [entry, is_new] = declared.try_emplace({launch.name, launch.arguments});
+    for (const std::string& parameter :
+         is_new ? parameters_of(recording.kernel_of(launch), launch.arguments, texts) : std::vector<std::string>()) {
+      std::smatch parts;
+      const bool is_plain = parameter.size() < max_matched && std::regex_match(parameter, parts, declaration);
+      entry->second.push_back(is_plain ? LaunchArgument{.name = add_text(parts.str(2)), .type = add_text(parts.str(1))}
+                                       : LaunchArgument());
+    }
+    for (std::size_t i = 0; i < entry->second.size(); ++i) {
+      LaunchArgument& argument = recording.arguments[launch.first_argument + i];
+      argument.name = entry->second[i].name;
+      if (argument.type == TextId{}) argument.type = entry->second[i].type;
+    }
+  }
+}
+
+}  // namespace
+
+std::string variable_in_call(std::string_view line, std::string_view function) {
+  static const std::regex variable(R"(([A-Za-z_](\w|\.|->|\[[^\]]*\])*)[\s)]*$)");
+  const std::size_t name = line.substr(0, line.find('\n')).find(function);
+  const std::size_t open = name == std::string_view::npos ? name : line.find('(', name);
+  if (open == std::string_view::npos) return {};
+  // The first argument ends at a comma, or where its call does.
+  const std::string_view rest = line.substr(open + 1, max_matched);
+  std::size_t end = 0;
+  for (int depth = 0; end < rest.size() && (depth > 0 || (rest[end] != ',' && rest[end] != ')')); ++end)
+    depth += rest[end] == '(' ? 1 : rest[end] == ')' ? -1 : 0;
+  const std::string argument(rest.substr(0, end));
+  std::smatch found;
+  return std::regex_search(argument, found, variable) ? found.str(1) : "";
+}
+
+bool is_a_program(std::string_view source) {
+  static const std::regex definition(R"((^|\n)[ \t]*((int|auto)\s+)?main\s*\()");
+  for (std::size_t at = source.find("main"); at != std::string_view::npos; at = source.find("main", at + 1)) {
+    const std::size_t start = source.rfind('\n', at) + 1;
+    if (at - start > max_matched) continue;
+    const std::string line(without_byte_order_mark(source.substr(start, at - start + 20)));
+    if (std::regex_search(line, definition)) return true;
+  }
+  return false;
+}
+
+void add_sources(Recording& recording, ContentsWriter& contents, std::set<std::string> paths) {
+  for (const StackFrame& frame : recording.frames) {
+    if (frame.line > 0 && recording.text(frame.file).starts_with('/')) paths.emplace(recording.text(frame.file));
+  }
+  SourceTexts texts;
+  std::set<Path> embedded;
+  for (const std::string& path : paths) {
+    std::error_code unreadable;
+    if (sim::is_library_file(path) || !std::filesystem::is_regular_file(path, unreadable)) continue;
+    try {
+      const std::string& text = texts[path] = read_text(path, max_source_file_bytes);
+      const Path plain = Path(path).lexically_normal();
+      if (embedded.insert(plain).second)
+        recording.add(EmbeddedFile{EmbeddedFile::Role::source, plain.filename(),
+                                   contents.add(std::as_bytes(std::span(text))), plain});
+    } catch (const InputError& error) {
+      recording.program->notes.push_back(fmt::format("A source file is left out: {}.", error.what()));
+    }
+  }
+  label_objects(recording, texts);
+  name_arguments(recording, texts);
+}
+
+}  // namespace bufscope

@@ -1,0 +1,67 @@
+// A whole CUDA program in the window.
+#include <QPlainTextEdit>
+
+#include "tests/cuda/toolkit.hpp"
+#include "tests/ui/window_fixture.hpp"
+#include "ui/source/source_panel.hpp"
+
+namespace bufscope::test {
+namespace {
+
+class ProgramWindow : public Window {
+ protected:
+  void SetUp() override {
+    if (toolkit_programs.empty()) {
+      ASSERT_EQ(environment("BUFSCOPE_REQUIRE_CUDA"), "") << "the build found no CUDA Toolkit";
+      GTEST_SKIP() << "the build found no CUDA Toolkit";
+    }
+    Window::SetUp();
+  }
+
+  std::string output() { return find<QPlainTextEdit>("Program output").toPlainText().toStdString(); }
+};
+
+TEST_F(ProgramWindow, RunsOnlyWhenAskedAndAgainWhenSaved) {
+  const Path source =
+      scratch.write("main.cu", contents_of(source_folder / "resources/examples/program-pitch-mixed-up.cu"));
+  ASSERT_TRUE(window->files().open(ui::qstr(source.string())));
+  settle();
+  EXPECT_EQ(output(), "");
+  EXPECT_EQ(session().last_step(), 0);
+
+  press(Qt::Key_F5);
+  settle();
+  EXPECT_THAT(output(), says("The last pixel is 0"));
+  ASSERT_THAT(errors_of(*session().recording()), testing::ElementsAre("padding-write buffer1", "unwritten buffer1"));
+  click_card("Findings", 0);
+  EXPECT_GT(pixels_of(view(), colours().finding), 0);
+  window->show_panel("trace");
+  settle();
+  EXPECT_THAT(text_of("request"), says("store", "32 lanes"));
+
+  ASSERT_TRUE(window->files().open_launch_in_lab());
+  settle();
+  EXPECT_THAT(errors_of(*session().recording()), testing::ElementsAre("padding-write d_image"));
+  click("Back to the program");
+
+  ASSERT_TRUE(
+      window->findChild<ui::SourcePanel*>()->replace("main.cu", "d_image, row_bytes, width", "d_image, pitch, width"));
+  click("Save", "source");
+  EXPECT_THAT(output(), says("The last pixel is 207"));
+  EXPECT_THAT(errors_of(*session().recording()), testing::IsEmpty());
+}
+
+TEST_F(ProgramWindow, ACompileErrorIsShownAndAMissingCompilerOffered) {
+  ASSERT_TRUE(window->files().open(ui::qstr(scratch.write("main.cu", "int main() {\n oops; }").string())));
+  click("Check", "output");
+  EXPECT_THAT(session().problem().value().message.toStdString(), says("main.cu(2)", "oops"));
+  EXPECT_FALSE(shows("Fetch NVIDIA's compiler…"));
+
+  for (const char* variable : {"BUFSCOPE_TOOLKIT", "XDG_DATA_HOME"}) ::setenv(variable, scratch.path().c_str(), 1);
+  click("Check", "output");
+  ::unsetenv("BUFSCOPE_TOOLKIT");
+  EXPECT_TRUE(shows("Fetch NVIDIA's compiler…"));
+}
+
+}  // namespace
+}  // namespace bufscope::test

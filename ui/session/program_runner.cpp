@@ -1,0 +1,100 @@
+#include "ui/session/program_runner.hpp"
+
+#include <csignal>
+
+#include "core/findings/judge.hpp"
+#include "ui/common/widgets.hpp"
+
+namespace bufscope::ui {
+namespace {
+
+constexpr int max_tail_bytes = 1 << 16;
+constexpr const char* recording_name = "check.bufscope";
+
+}  // namespace
+
+ProgramRunner::ProgramRunner(Path cli, QObject* parent) : QObject(parent), cli_(std::move(cli)) {}
+
+ProgramRunner::~ProgramRunner() { abandon(); }
+
+void ProgramRunner::check(const Path& source, const QString& arguments) {
+  abandon();
+  results_ = std::make_shared<TemporaryFolder>();
+  start(QStringList{"check", "--output=" + qstr((results_->path() / recording_name).string()),
+                    "./" + qstr(source.filename().string()), "--"} +
+            QProcess::splitCommand(arguments),
+        source.parent_path());
+}
+
+void ProgramRunner::fetch_compiler() {
+  abandon();
+  start({"setup", "--yes"}, "/");
+}
+
+void ProgramRunner::start(const QStringList& arguments, const Path& folder) {
+  tail_.clear();
+  lacks_compiler_ = false;
+  process_ = new QProcess(this);
+  process_->setProcessChannelMode(QProcess::MergedChannels);
+  process_->setStandardInputFile(QProcess::nullDevice());
+  process_->setWorkingDirectory(qstr(folder.string()));
+  connect(process_, &QProcess::readyRead, this, &ProgramRunner::read_output);
+  connect(process_, &QProcess::finished, this, &ProgramRunner::finish);
+  connect(process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
+    if (error != QProcess::FailedToStart) return;
+    tail_ = process_->errorString().toUtf8();
+    finish(-1);
+  });
+  emit started();
+  emit busy_changed();
+  process_->start(qstr(cli_.string()), arguments);
+}
+
+void ProgramRunner::read_output() {
+  const QByteArray bytes = process_->readAll().right(max_tail_bytes);
+  tail_ = (tail_ + bytes).right(max_tail_bytes);
+  emit printed(decoder_(bytes));
+}
+
+void ProgramRunner::finish(int status) {
+  read_output();
+  std::exchange(process_, nullptr)->deleteLater();
+  const QByteArray lead = "bufscope-cli: ";
+  const qsizetype at = tail_.lastIndexOf(lead);
+  const QString reason = QString::fromUtf8(at < 0 ? tail_.right(200) : tail_.mid(at + lead.size())).trimmed();
+  if (results_ && std::filesystem::exists(results_->path() / recording_name)) {
+    opening_.start(
+        [results = results_](const std::stop_token&) { return open_recording(results->path() / recording_name); },
+        [this, status, reason](const SharedRecording& recording) {
+          emit checked(recording);
+          if (status > 1) emit failed({.message = reason, .from_device = true});
+          emit busy_changed();
+        });
+    return;
+  }
+  lacks_compiler_ = !results_ ? status != 0 : reason.startsWith("there is no nvcc");
+  if (!results_ && status == 0) {
+    emit compiler_fetched();
+  } else {
+    emit failed({.message = reason});
+  }
+  emit busy_changed();
+}
+
+// At SIGALRM bufscope-cli kills the program, and still writes the recording.
+void ProgramRunner::stop() {
+  if (process_ != nullptr && process_->processId() > 0) ::kill(static_cast<pid_t>(process_->processId()), SIGALRM);
+}
+
+void ProgramRunner::abandon() {
+  opening_.cancel();
+  results_.reset();
+  if (process_ == nullptr) return;
+  process_->disconnect(this);
+  process_->kill();
+  process_->waitForFinished();
+  delete std::exchange(process_, nullptr);
+  emit busy_changed();
+}
+
+}  // namespace bufscope::ui

@@ -1,0 +1,57 @@
+// Checks a CUDA program in a child process, and keeps what it prints.
+#pragma once
+
+#include <QProcess>
+#include <QStringDecoder>
+
+#include "core/recording/recording.hpp"
+#include "core/support/temporary.hpp"
+#include "ui/common/latest_job.hpp"
+#include "ui/session/run_queue.hpp"
+
+namespace bufscope::ui {
+
+class ProgramRunner : public QObject {
+  Q_OBJECT
+
+ public:
+  ProgramRunner(Path cli, QObject* parent);
+  ProgramRunner(const ProgramRunner&) = delete;
+  ProgramRunner& operator=(const ProgramRunner&) = delete;
+  ~ProgramRunner() override;
+
+  /// In place of one that is running. The program runs in its source's folder.
+  void check(const Path& source, const QString& arguments);
+  /// The user has agreed to NVIDIA's licence.
+  void fetch_compiler();
+  /// Ends the program. What it did until then is still shown.
+  void stop();
+  /// Ends it, and shows nothing.
+  void abandon();
+
+  [[nodiscard]] bool busy() const { return process_ != nullptr || opening_.busy(); }
+  [[nodiscard]] bool lacks_compiler() const { return lacks_compiler_; }
+
+ signals:
+  void started();
+  void printed(const QString& text);
+  void checked(const bufscope::SharedRecording& recording);
+  void failed(const bufscope::ui::Problem& problem);
+  void compiler_fetched();
+  void busy_changed();
+
+ private:
+  void start(const QStringList& arguments, const Path& folder);
+  void read_output();
+  void finish(int status);
+
+  Path cli_;
+  QProcess* process_ = nullptr;
+  std::shared_ptr<TemporaryFolder> results_;  ///< Null while the compiler is fetched.
+  QByteArray tail_;                           ///< Of the output, where the reason for a failure stands.
+  QStringDecoder decoder_{QStringDecoder::Utf8};
+  bool lacks_compiler_ = false;
+  LatestJob opening_{this};
+};
+
+}  // namespace bufscope::ui

@@ -57,8 +57,10 @@ Path build_program(const std::vector<std::string>& sources, const std::vector<st
   const cuda::Toolkit toolkit = cuda::find_nvcc();
   // nvcc passes paths through a shell and splits them at commas, so it gets plain names for ours.
   std::filesystem::create_directory_symlink(cuda_libraries(), folder / "ours");
+  // The linker asks for the runtime by a name that NVIDIA's wheels lack.
+  std::filesystem::create_symlink(fmt::format("ours/libcudart.so.{}", toolkit.major), folder / "libcudart.so");
   std::vector<std::string> arguments = split(code_flags, " ");
-  arguments.insert(arguments.end(), {"-cudart=none", "-Wno-deprecated-gpu-targets"});
+  arguments.insert(arguments.end(), {runtime_flag, "-L.", "-Wno-deprecated-gpu-targets"});
   for (const std::string& source : sources) {
     static_cast<void>(File::open(source));
     arguments.push_back(std::filesystem::absolute(source).lexically_normal());
@@ -68,8 +70,7 @@ Path build_program(const std::vector<std::string>& sources, const std::vector<st
     arguments.push_back(names_a_folder ? option.substr(0, 2) + std::filesystem::absolute(option.substr(2)).string()
                                        : option);
   }
-  arguments.insert(arguments.end(), {"-Xlinker=--as-needed", "-Lours", fmt::format("-l:libcudart.so.{}", toolkit.major),
-                                     "-l:libcuda.so.1", "-Xlinker=-rpath-link=ours"});
+  arguments.insert(arguments.end(), {"-Xlinker=--as-needed", "-Lours", "-l:libcuda.so.1", "-Xlinker=-rpath-link=ours"});
   if (!toolkit.nvrtc.empty()) {
     const std::string libraries = toolkit.nvrtc.parent_path();
     // NVRTC looks for its builtins only on the path that its caller hands down.
@@ -82,9 +83,7 @@ Path build_program(const std::vector<std::string>& sources, const std::vector<st
   log = result.output;
   if (result.succeeded) return folder / name;
   refuse_missing_library(log);
-  const bool needs_linking = log.find("Unresolved extern") != std::string::npos;
-  refuse("the program does not build:\n{}{}", trimmed(log),
-         needs_linking ? "\nIts kernels call into other files. Add --nvcc-option -rdc=true" : "");
+  refuse("the program does not build:\n{}", trimmed(log));
 }
 
 CheckResult check_program(const CheckRequest& request, const Path& folder) {

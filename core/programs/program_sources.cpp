@@ -22,16 +22,48 @@ std::string_view from_line(std::string_view text, int line) {
   return text;
 }
 
+/// The last name in the first argument, as `d_image` in `((void**)&d_image, size)`; empty for none.
+std::string variable_in(std::string_view arguments) {
+  static const std::regex variable(R"(([A-Za-z_](\w|\.|->|\[[^\]]*\])*)[\s)]*$)");
+  // The first argument ends at a comma, or where its call does.
+  const std::string_view rest = arguments.substr(1, max_matched);
+  std::size_t end = 0;
+  for (int depth = 0; end < rest.size() && (depth > 0 || (rest[end] != ',' && rest[end] != ')')); ++end) {
+    if (rest[end] == '(') ++depth;
+    if (rest[end] == ')') --depth;
+  }
+  const std::string argument(rest.substr(0, end));
+  std::smatch found;
+  return std::regex_search(argument, found, variable) ? found.str(1) : "";
+}
+
+/// One for each call of `function` that starts in the first line of `text`.
+std::vector<std::string> variables_in_calls(std::string_view text, std::string_view function) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  std::vector<std::string> variables;
+  for (std::size_t at = line.find(function); at != std::string_view::npos; at = line.find(function, at + 1)) {
+    const std::size_t open = text.find_first_not_of(" \t", at + function.size());
+    if (open != std::string_view::npos && text[open] == '(') variables.push_back(variable_in(text.substr(open)));
+  }
+  return variables;
+}
+
 void label_objects(Recording& recording, const SourceTexts& texts) {
-  std::map<FrameId, std::string> labels;
+  std::map<std::tuple<TextId, int, TextId>, std::vector<RecordedObject*>> made_in_line;
   for (RecordedObject& object : recording.objects) {
-    if (object.kind == ObjectKind::variable) continue;
-    const RecordedStep& maker = *recording.step_at(object.made);
-    const auto [entry, is_new] = labels.try_emplace(maker.stack);
-    const StackFrame* frame = is_new ? site_frame(recording, object.made) : nullptr;
-    if (const auto text = frame == nullptr ? texts.end() : texts.find(recording.text(frame->file)); text != texts.end())
-      entry->second = variable_in_call(from_line(text->second, frame->line), recording.text(maker.function));
-    object.label = entry->second;
+    const StackFrame* frame = object.kind == ObjectKind::variable ? nullptr : site_frame(recording, object.made);
+    if (frame != nullptr)
+      made_in_line[{frame->file, frame->line, recording.step_at(object.made)->function}].push_back(&object);
+  }
+  for (const auto& [place, objects] : made_in_line) {
+    const auto [file, line, function] = place;
+    const auto text = texts.find(recording.text(file));
+    if (text == texts.end()) continue;
+    const std::vector<std::string> variables =
+        variables_in_calls(from_line(text->second, line), recording.text(function));
+    // Calls that share a line take turns. If some were skipped, nothing tells which.
+    if (variables.empty() || objects.size() % variables.size() != 0) continue;
+    for (std::size_t i = 0; i < objects.size(); ++i) objects[i]->label = variables[i % variables.size()];
   }
 }
 
@@ -73,21 +105,6 @@ void name_arguments(Recording& recording, const SourceTexts& texts) {
 }
 
 }  // namespace
-
-std::string variable_in_call(std::string_view line, std::string_view function) {
-  static const std::regex variable(R"(([A-Za-z_](\w|\.|->|\[[^\]]*\])*)[\s)]*$)");
-  const std::size_t name = line.substr(0, line.find('\n')).find(function);
-  const std::size_t open = name == std::string_view::npos ? name : line.find('(', name);
-  if (open == std::string_view::npos) return {};
-  // The first argument ends at a comma, or where its call does.
-  const std::string_view rest = line.substr(open + 1, max_matched);
-  std::size_t end = 0;
-  for (int depth = 0; end < rest.size() && (depth > 0 || (rest[end] != ',' && rest[end] != ')')); ++end)
-    depth += rest[end] == '(' ? 1 : rest[end] == ')' ? -1 : 0;
-  const std::string argument(rest.substr(0, end));
-  std::smatch found;
-  return std::regex_search(argument, found, variable) ? found.str(1) : "";
-}
 
 bool is_a_program(std::string_view source) {
   static const std::regex definition(R"((^|\n)[ \t]*((int|auto)\s+)?main\s*\()");

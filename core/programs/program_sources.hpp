@@ -11,9 +11,6 @@ namespace bufscope {
 /// their variables' names, and arguments their parameters'.
 void add_sources(Recording& recording, ContentsWriter& contents, std::set<std::string> paths);
 
-/// The last name in the call's first argument, as `d_image` in `cudaMalloc((void**)&d_image, size)`; empty for none.
-[[nodiscard]] std::string variable_in_call(std::string_view line, std::string_view function);
-
 /// Whether the text defines `main`.
 [[nodiscard]] bool is_a_program(std::string_view source);
 

@@ -70,7 +70,7 @@ TEST_F(Check, FilesAreLinkedWithRdcAndKeepTheirOwnLines) {
     extern __device__ int base; __device__ void put(int*, int);
     __global__ void k(int* p) { printf("main %d|", base); put(p, 0); put(p, 1); }
     int main() { int *p, x; cudaMalloc(&p, 4); k<<<1, 1>>>(p); cudaMemcpy(&x, p, 4, cudaMemcpyDefault); MUST(x == 42); cudaFree(p); })");
-  EXPECT_THAT(run({main, other}).err, says("--nvcc-option -rdc=true"));
+  EXPECT_THAT(run({main, other}).err, says("-rdc=true"));
   const Checked linked = run({main, other, "--nvcc-option", "-rdc=true"});
   ASSERT_EQ(linked.verdict(), "out-of-bounds-write buffer1 @4") << linked.err;
   EXPECT_THAT(linked.err, says("main 40|other|other|"));
@@ -154,7 +154,7 @@ TEST_F(Check, EveryBadEndingLeavesARecordingThatOpens) {
       k<<<1, 1>>>(p, how);
       if (how == 'a') MUST(cudaDeviceSynchronize() == cudaErrorAssert && cudaMalloc(&p, 4) == cudaErrorAssert && cudaGetLastError() == cudaErrorAssert);
       if (how == 'c') *(volatile int*)0 = 1;
-      if (how == 'i') raise(SIGINT);
+      if (how == 'i') { signal(SIGINT, SIG_DFL); raise(SIGINT); }
       cudaFree(p); exit(how == 'e' ? 5 : 0); })";
   for (const auto& [how, verdict, words] : {std::array<std::string, 3>{"assert", "crash @6", "how != 'a'"},
                                             {"loop", "timeout @6", "within 0.5 s"},

@@ -143,7 +143,9 @@ Handler supplied_function(const std::string& name, const Call& call) {
   if (name == "vprintf" && call.arguments.size() == 2) return run_printf<true>;
   if (name == "printf" && !call.arguments.empty()) return run_printf<false>;
   if (name == "__assertfail" && !call.arguments.empty()) return run_failed_assertion;
-  refuse("the simulator does not have the function {}", name);
+  const bool is_mangled = name.starts_with("_Z");
+  refuse("the simulator does not have the function {}{}", name,
+         is_mangled ? ". If another source file defines it, build with nvcc's -rdc=true" : "");
 }
 
 }  // namespace bufscope::sim

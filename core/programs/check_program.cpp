@@ -27,6 +27,12 @@ void refuse_missing_library(const std::string& log) {
   }
 }
 
+/// Gives `libx.so.13.0.88` the names `libx.so.13.0`, `libx.so.13` and `libx.so` in `folder`.
+void link_under_all_names(const Path& library, const Path& folder) {
+  for (Path name = library.filename(); name.has_extension(); name.replace_extension())
+    std::filesystem::create_symlink(library, folder / name);
+}
+
 std::string joined_with_earlier(const char* variable, const std::string& first) {
   const std::string earlier = environment(variable);
   return earlier.empty() ? first : first + ':' + earlier;
@@ -72,10 +78,9 @@ Path build_program(const std::vector<std::string>& sources, const std::vector<st
   }
   arguments.insert(arguments.end(), {"-Xlinker=--as-needed", "-Lours", "-l:libcuda.so.1", "-Xlinker=-rpath-link=ours"});
   if (!toolkit.nvrtc.empty()) {
-    const std::string libraries = toolkit.nvrtc.parent_path();
     // NVRTC looks for its builtins only on the path that its caller hands down.
-    arguments.insert(arguments.end(), {"-L" + libraries, "-l:" + toolkit.nvrtc.filename().string(),
-                                       "-Xlinker=--disable-new-dtags", "-Xlinker=-rpath=$ORIGIN/ours:" + libraries});
+    for (const Path& library : {toolkit.nvrtc, toolkit.nvrtc_builtins}) link_under_all_names(library, folder);
+    arguments.insert(arguments.end(), {"-lnvrtc", "-Xlinker=--disable-new-dtags", "-Xlinker=-rpath=$ORIGIN"});
   }
   const std::string name = "program";
   arguments.insert(arguments.end(), {"-o", name});

@@ -15,10 +15,10 @@ inline std::string command_line_of(const Path& process) {
 }
 
 /// Memory that no file backs, in this process and its children.
-inline Int64 private_bytes(const Path& process = "/proc/self") {
+inline Int64 private_bytes(const Path& process = "/proc/self", bool with_its_own = true) {
   Int64 total = 0;
   std::ifstream status(process / "status");
-  for (std::string word; status >> word;) {
+  for (std::string word; with_its_own && status >> word;) {
     if (Int64 kibibytes = 0; (word == "RssAnon:" || word == "RssShmem:" || word == "VmSwap:") && status >> kibibytes)
       total += kibibytes * 1024;
   }
@@ -28,7 +28,7 @@ inline Int64 private_bytes(const Path& process = "/proc/self") {
     std::ifstream children(task->path() / "children");
     for (std::string child; children >> child;) {
       // Until a child has started its own program, the memory that it shows is its parent's.
-      if (command_line_of("/proc/" + child) != command_line_of(process)) total += private_bytes("/proc/" + child);
+      total += private_bytes("/proc/" + child, command_line_of("/proc/" + child) != command_line_of(process));
     }
   }
   return total;

@@ -122,7 +122,10 @@ TEST(Recording, Format2OpensWhole) {
   EXPECT_THAT(values_of(*lab, "launches"), testing::ElementsAre(1));
   EXPECT_THAT(history_of(sim::Replay(lab, 4), lab->find_buffer("launches")->id, {}).touches, testing::SizeIs(2));
   EXPECT_THAT(report_text(*open_recording(format_2 / "captured.bufscope")), says("12 events made in launch"));
-  EXPECT_GE(open_recording(format_2 / "sweep.bufscope")->sweep.value().points.size(), 2U);
+  const SharedRecording checked = open_recording(format_2 / "checked.bufscope");
+  EXPECT_THAT(report_text(*checked), says("main.cu:10: error: d_image", "row[x] = x + 2 * y;", "pitch of 512"));
+  EXPECT_THAT(history_of(sim::Replay(checked, 2), checked->find_buffer("buffer1")->id, {}).touches, testing::SizeIs(1));
+EXPECT_GE(open_recording(format_2 / "sweep.bufscope")->sweep.value().points.size(), 2U);
   EXPECT_THAT(values_of(*open_recording(format_2 / "dump.bufscope"), "data"), testing::Not(testing::IsEmpty()));
 }
 

@@ -132,7 +132,7 @@ TEST_F(FileFuzz, DamagedRecordingsAreRefusedOrReported) {
 }
 
 TEST_F(FileFuzz, DamagedTablesAreRefusedOrReported) {
-  const std::vector<std::string> names{"simulated", "sweep", "captured", "dump"};
+  const std::vector<std::string> names{"simulated", "sweep", "captured", "checked", "dump"};
   fuzz(600, [&] {
     const Path path = scratch.write(
         "a.bufscope", contents_of(data_folder / "format-2" / (names[random() % names.size()] + ".bufscope")));

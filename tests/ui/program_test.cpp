@@ -35,6 +35,7 @@ TEST_F(ProgramWindow, RunsOnlyWhenAskedAndAgainWhenSaved) {
   ASSERT_THAT(errors_of(*session().recording()), testing::ElementsAre("padding-write buffer1", "unwritten buffer1"));
   click_card("Findings", 0);
   EXPECT_GT(pixels_of(view(), colours().finding), 0);
+  EXPECT_EQ(find<QComboBox>("Buffer").currentText().toStdString(), "d_image (buffer1)");
   window->show_panel("trace");
   settle();
   EXPECT_THAT(text_of("request"), says("store", "32 lanes"));

@@ -93,8 +93,8 @@ void MemoryPanel::connect_controls() {
   Selection* selection = &session_.selection();
   connect(&model_, &MemoryModel::changed, this, &MemoryPanel::refresh);
   connect(&session_, &Session::state_changed, this, &MemoryPanel::refresh);
-  connect(buffer_, &QComboBox::textActivated, this,
-          [selection](const QString& name) { selection->look_at(selection->step(), name.toStdString()); });
+  connect(buffer_, &QComboBox::activated, this,
+          [this, selection] { selection->look_at(selection->step(), buffer_->currentData().toString().toStdString()); });
   connect(channel_, &QComboBox::activated, this, [this](int index) {
     model_.set_channel(channel_->itemText(0) == channel_name(colour_channels) ? index - 1 : index);
   });
@@ -188,11 +188,13 @@ void MemoryPanel::refresh() {
 }
 
 void MemoryPanel::refresh_choices() {
-  QStringList names;
-  for (const std::string& name : session_.buffer_names()) names << qstr(name);
-  const QString current = qstr(session_.selection().buffer());
-  if (model_.shape() && !names.contains(current)) names << current;
-  set_choices(*buffer_, names, current);
+  std::vector<std::string> names = session_.buffer_names();
+  const std::string& current = session_.selection().buffer();
+  if (model_.shape() && std::ranges::count(names, current) == 0) names.push_back(current);
+  QStringList titles;
+  for (const std::string& name : names) titles << qstr(session_.buffer_title(name));
+  set_choices(*buffer_, titles, qstr(session_.buffer_title(current)));
+  for (int i = 0; i < buffer_->count(); ++i) buffer_->setItemData(i, qstr(names[i]));
 
   const ElementType type = model_.shape() ? model_.shape()->layout.type : ElementType{};
   QStringList channels;

@@ -140,6 +140,11 @@ StepNumber Session::first_step_to_show() const {
   return launches.empty() ? std::min(1, last_step()) : launches.front().step;
 }
 
+std::string Session::buffer_title(const std::string& name) const {
+  const RecordedObject* buffer = recording() ? recording()->find_buffer(name) : nullptr;
+  return buffer == nullptr || buffer->called() == name ? name : fmt::format("{} ({})", buffer->called(), name);
+}
+
 std::vector<std::string> Session::buffer_names() const {
   std::vector<std::string> names;
   for (const auto& [name, buffer] : plan_.buffers) {

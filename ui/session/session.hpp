@@ -28,6 +28,8 @@ class Session : public QObject {
   [[nodiscard]] StepNumber last_step() const { return can_edit() ? step_count() : recording()->step_count(); }
   /// The allocations to choose among at the selected step.
   [[nodiscard]] std::vector<std::string> buffer_names() const;
+  /// With the program's own name for it, as in "d_image (buffer1)".
+  [[nodiscard]] std::string buffer_title(const std::string& name) const;
   /// A file's buffer to compare the one on show with, read like that.
   [[nodiscard]] SceneReference file_reference(const CompareStep& comparison) const;
   /// Whether a layout of the recording differs from what a file has or a run would give.

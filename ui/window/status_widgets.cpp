@@ -107,7 +107,7 @@ void StatusBar::refresh() {
   std::string text;
   if (const std::optional<Shape>& shape = model_.shape()) {
     const std::string& name = session_.selection().buffer();
-    text = fmt::format("{} · {} · {} · padding: {}", name, describe(shape->layout),
+    text = fmt::format("{} · {} · {} · padding: {}", session_.buffer_title(name), describe(shape->layout),
                        format_size(shape->layout.size_bytes()), describe_padding(shape->layout));
     const RecordedObject* object = session_.recording_is_current() ? recording->find_buffer(name) : nullptr;
     if (object != nullptr && !object->counts.empty())

@@ -29,6 +29,21 @@ std::vector<std::string> command_for(const Path& built, const Path& source, cons
   return command;
 }
 
+/// Returns false, after saying why, if it could only be saved in the temporary folder. Throws if not even there.
+bool save_or_rescue(const Recording& recording, const Path& path) {
+  try {
+    recording.save(path);
+    return true;
+  } catch (const InputError& error) {
+    std::cerr << "bufscope-cli: " << error.what() << '\n';
+  }
+  TemporaryFolder rescue;
+  recording.save(rescue.path() / path.filename());
+  std::cerr << fmt::format("bufscope-cli: the recording is in {} instead\n",
+                           (rescue.keep_as("bufscope-check") / path.filename()).string());
+  return false;
+}
+
 void say(const Options& options, const std::string& sentence, const Json& json) {
   std::cout << (options.json ? json_text(json, 2) : sentence) << '\n';
 }
@@ -67,7 +82,7 @@ ExitStatus check_command(const Options& options) {
   std::cout << (options.json ? report_json(recording) : report_text(recording)) << std::flush;
   if (!result.lacked.empty()) std::cerr << "bufscope-cli: " << result.lacked << '\n';
   try {
-    if (!options.output.empty()) recording.save(options.output);
+    if (!options.output.empty() && !save_or_rescue(recording, options.output)) return bad_input;
   } catch (const InputError& error) {
     std::cerr << "bufscope-cli: " << error.what() << '\n';
     return bad_input;

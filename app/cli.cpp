@@ -1,5 +1,6 @@
 // bufscope-cli: the options of its commands, and the worker process behind both programs.
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <iostream>
 
 #include "app/commands.hpp"
@@ -245,6 +246,8 @@ int dispatch(int argc, char** argv, Options& options) {
 
 int main(int argc, char** argv) {
   clean_up_temporary_files();
+  // A write past `ulimit -f` then fails as on a full disk. Unlike SIG_IGN, a handler does not pass to our children.
+  std::signal(SIGXFSZ, [](int) {});
   Options options;
   int status = nothing_wrong;
   try {

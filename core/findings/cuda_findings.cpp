@@ -26,6 +26,9 @@ Finding finding_of(const Recording& recording, const Trespass& trespass) {
                                   buffer.called(), trespass.offset);
     finding.hint =
         "Only kernels and CUDA's calls can follow this pointer. Copy the data to the host, or use cudaMallocManaged.";
+    constexpr Int64 heap_header_bytes = 16;
+    if (trespass.offset < 0 && trespass.offset >= -heap_header_bytes)
+      finding.hint = "free and delete read just before their pointer. Device memory takes cudaFree.";
     finding.cited = {{"Touched", trespass.step}, {"Made", buffer.made}};
     return finding;
   }
@@ -48,8 +51,14 @@ Finding finding_of(const Recording& recording, const Trespass& trespass) {
 std::optional<Finding> mismatch_in(const Recording& recording, const Transfer& copy, const TransferSide& side) {
   if (side.object == ObjectId{}) return std::nullopt;
   const RecordedObject& buffer = recording.object(side.object);
-  if (!buffer.layout || is_guess(buffer.basis) || side.row_pitch == 0) return std::nullopt;
-  const bool in_rows = copy.region[1] > 1 && side.row_pitch != buffer.layout->pitch_bytes;
+  if (!buffer.layout || is_guess(buffer.basis)) return std::nullopt;
+  const Layout& layout = *buffer.layout;
+  const bool is_flat = side.row_pitch == 0;
+  // A flat copy of just as many bytes as the rows hold takes them to lie back to back.
+  const bool takes_rows =
+      is_flat ? layout.height() > 1 && copy.region[0] == layout.row_bytes() * layout.height() : copy.region[1] > 1;
+  const Int64 row_pitch = is_flat ? layout.row_bytes() : side.row_pitch;
+  const bool in_rows = takes_rows && row_pitch != layout.pitch_bytes;
   const bool in_slices =
       copy.region[2] > 1 && buffer.slice_pitch_bytes > 0 && side.slice_pitch != buffer.slice_pitch_bytes;
   if (!in_rows && !in_slices) return std::nullopt;
@@ -60,12 +69,21 @@ std::optional<Finding> mismatch_in(const Recording& recording, const Transfer& c
       .object = buffer.id,
       .message = fmt::format("{}: {} takes its {} {} B apart, but they lie {} B apart", buffer.called(),
                              work_of(recording, copy.step), in_rows ? "rows" : "slices",
-                             in_rows ? side.row_pitch : side.slice_pitch,
+                             in_rows ? row_pitch : side.slice_pitch,
                              in_rows ? buffer.layout->pitch_bytes : buffer.slice_pitch_bytes),
-      .hint = in_rows ? "Pass the pitch that the allocation returned."
+      .hint = in_rows ? "Pass the pitch that the allocation returned, to the call's 2D or 3D form."
                       : fmt::format("The pitched pointer's ysize is the allocation's height, {}, not that of the box.",
                                     buffer.slice_pitch_bytes / buffer.layout->pitch_bytes),
       .cited = {{"Copied", copy.step}, {"Made", buffer.made}}};
+}
+
+std::string cause_of_refusal(const Transfer& copy, const RecordedObject& buffer, std::string_view reason) {
+  if (reason.find("direction") != std::string_view::npos || !buffer.layout) return {};
+  const Layout& layout = *buffer.layout;
+  const Int64 element = copy.region[0] / layout.height();
+  if (layout.height() > 1 && copy.region[0] % layout.height() == 0 && copy.region[1] * element == layout.row_bytes())
+    return " Its width and height seem swapped.";
+  return " Sizes, widths and pitches count bytes.";
 }
 
 }  // namespace
@@ -89,10 +107,11 @@ Finding refusal_at(const Recording& recording, StepNumber step) {
     const auto [blamed, other] = blames_the_source ? std::pair(copy->from.object, copy->to.object)
                                                    : std::pair(copy->to.object, copy->from.object);
     finding.object = finding.allocation = blamed != ObjectId{} ? blamed : other;
-    finding.hint = "Nothing was written. Sizes, widths and pitches count bytes.";
+    finding.hint = "Nothing was written.";
     if (finding.allocation != ObjectId{}) {
       const RecordedObject& buffer = recording.object(finding.allocation);
       finding.message.insert(0, buffer.called() + ": ");
+      finding.hint += cause_of_refusal(*copy, buffer, recording.text(call.note));
       finding.cited.push_back({"Made", buffer.made});
     }
   }

@@ -18,6 +18,14 @@ const char* undefined_hint(const Incident& incident) {
   return "Shared memory starts undefined in each block, and a private array in each thread.";
 }
 
+const char* stray_hint(const Incident& incident) {
+  if (incident.text.find("null pointer") != std::string::npos)
+    return "The pointer was never set. A function that allocates must hand it back, or take it by reference.";
+  if (incident.text.find("dynamic shared memory") != std::string::npos)
+    return "The launch gives the size of dynamic shared memory, as the third value in <<< >>>. It counts bytes.";
+  return "";
+}
+
 std::string_view words_for(ValueUse use) {
   switch (use) {
     case ValueUse::branch: return "decides a branch";
@@ -44,8 +52,8 @@ std::string_view words_for(RaceKind kind) {
 FaultWording wording_of(const Incident& incident, const DeviceInfo& device) {
   switch (incident.kind) {
     case FaultKind::used_read:
-    case FaultKind::read: return {FindingKind::out_of_bounds_read, "read out of bounds"};
-    case FaultKind::write: return {FindingKind::out_of_bounds_write, "written out of bounds"};
+    case FaultKind::read: return {FindingKind::out_of_bounds_read, "read out of bounds", stray_hint(incident)};
+    case FaultKind::write: return {FindingKind::out_of_bounds_write, "written out of bounds", stray_hint(incident)};
     case FaultKind::undefined_read:
       return {FindingKind::uninitialized_read, "read before being written", undefined_hint(incident)};
     case FaultKind::host_pointer:

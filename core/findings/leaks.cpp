@@ -232,12 +232,14 @@ class LeakFinder {
     const auto growing = std::ranges::find_if(series, [&](const Series& one) { return excuse_for(one) == nullptr; });
     if (growing != series.end()) finding.cited.front().step = recording_.object(series_.at(*growing).front()).made;
     finding.minor = !piles_up && growing == series.end();
-    finding.message = fmt::format("{}{} made in {} {}",
-                                  objects.size() == 1 ? first.called() : counted(finding.count, name_of(first.kind)),
-                                  finding.bytes > 0 ? fmt::format(" ({})", format_size(finding.bytes)) : "", site,
-                                  finding.minor ? (objects.size() == 1 ? "was held until exit" : "were held until exit")
-                                  : growing != series.end() ? "were never released, and their number kept growing"
-                                                            : "kept gaining references that were never released");
+    finding.message = fmt::format(
+        "{}{} made in {} {}",
+        objects.size() == 1 ? first.called()
+                            : counted(finding.count, first.type == "cudaStream_t" ? "stream" : name_of(first.kind)),
+        finding.bytes > 0 ? fmt::format(" ({})", format_size(finding.bytes)) : "", site,
+        finding.minor             ? (objects.size() == 1 ? "was held until exit" : "were held until exit")
+        : growing != series.end() ? "were never released, and their number kept growing"
+                                  : "kept gaining references that were never released");
     if (finding.minor && finding.count > a_few)
       finding.hint += series.size() == 1
                           ? excuse_for(*series.begin())

@@ -55,9 +55,31 @@ std::string wrong_pitch(const Recording& recording, const Launch& launch, const 
   const Layout& layout = *buffer.layout;
   if (use == nullptr || is_guess(buffer.basis) || use->row_step_bytes == 0 || use->row_step_bytes == layout.pitch_bytes)
     return {};
+  const Int64 slice = buffer.slice_pitch_bytes;
+  if (use->row_step_bytes == slice) return {};
+  if (slice > 0 && use->row_step_bytes % layout.pitch_bytes == 0)
+    return fmt::format("The kernel takes slices {} apart, but a slice of `{}` has {} ({}).",
+                       counted(use->row_step_bytes / layout.pitch_bytes, "row"), buffer.called(),
+                       slice / layout.pitch_bytes, describe(host_line_of(recording, buffer.made)));
   return fmt::format("{}, but `{}` was allocated with a pitch of {} ({}).",
                      argument_behind(recording, launch, layout, use->row_step_bytes), buffer.called(),
                      layout.pitch_bytes, describe(host_line_of(recording, buffer.made)));
+}
+
+/// If the last row is touched up to a multiple of its width.
+std::string width_in_elements(const Recording& recording, const Effects& effects, const RecordedObject& buffer) {
+  const Layout& layout = *buffer.layout;
+  ByteMask touched = recording.mask(effects.written, buffer.footprint);
+  touched |= recording.mask(effects.read, buffer.footprint);
+  const Int64 last_row = buffer.footprint.front_bytes + (layout.height() - 1) * layout.pitch_bytes;
+  const Int64 end = touched.find(false, last_row, touched.size());
+  const Int64 factor = (end - last_row) / layout.row_bytes();
+  const bool is_its_type = factor == layout.type.size_bytes() || (layout.type.size_bytes() == 1 && factor >= 4);
+  if (factor < 2 || !is_its_type || end != last_row + factor * layout.row_bytes()) return {};
+  return fmt::format(
+      "`{}` was allocated with a width of {} B ({}), but the kernel takes that many elements of {} B. The width lacks "
+      "its sizeof.",
+      buffer.called(), layout.row_bytes(), describe(host_line_of(recording, buffer.made)), factor);
 }
 
 std::string too_small(const Recording& recording, const Effects& effects, const RecordedObject& buffer) {
@@ -74,27 +96,62 @@ std::string too_small(const Recording& recording, const Effects& effects, const 
   if (element > 1 && touched == size * element)
     return fmt::format("{}, but the kernel takes that many elements of {} B. The size lacks its sizeof.", allocated,
                        element);
-  return fmt::format("{}, which is {} of {}.", allocated, counted(size / element, "element"),
-                     name_of(buffer.layout->type));
+  const Int64 threads = volume(recording.launch_at(effects.step)->global);
+  std::string guard;
+  if (touched == threads * element) guard = fmt::format(" All {} threads take one, so a guard is missing.", threads);
+  if (touched == size + element) guard = " The kernel takes one more, as with i <= n in place of i < n.";
+  return fmt::format("{}, which is {} of {}.{}", allocated, counted(size / element, "element"),
+                     name_of(buffer.layout->type), guard);
 }
 
 std::string short_grid(const Recording& recording, const Launch& launch, const RecordedObject& buffer) {
   const Layout& layout = *buffer.layout;
+  const std::string kernel =
+      fmt::format("{} ({})", recording.kernel_of(launch), describe(host_line_of(recording, launch.step)));
   if (launch.global[1] == 1) {
     const Int64 elements = layout.extent.size();
     if (launch.global[0] >= elements) return {};
-    return fmt::format("The grid of {} covers {} of {} elements.", recording.kernel_of(launch), launch.global[0],
-                       elements);
+    return fmt::format("The grid of {} covers {} of {} elements.", kernel, launch.global[0], elements);
   }
   if (launch.global[0] >= layout.width() && launch.global[1] * launch.global[2] >= layout.height()) return {};
-  return fmt::format("In {}, the grid covers {} × {} of {} × {}. Round it up.", recording.kernel_of(launch),
+  if (launch.global[0] >= layout.height() && launch.global[1] >= layout.width())
+    return fmt::format("In {}, the grid has {} × {} threads for {} × {} elements. Its x and y seem swapped.", kernel,
+                       launch.global[0], launch.global[1], layout.width(), layout.height());
+  return fmt::format("In {}, the grid covers {} × {} of {} × {}. Round it up.", kernel,
                      std::min(launch.global[0], layout.width()),
                      std::min(launch.global[1] * launch.global[2], layout.height()), layout.width(), layout.height());
 }
 
+/// If the last copy or set to the buffer has left some of it out. It looks only so far back.
+std::string short_transfer(const Recording& recording, StepNumber step, const RecordedObject& buffer) {
+  constexpr StepNumber most = 1000;
+  const Transfer* last = nullptr;
+  for (StepNumber at = step - 1; last == nullptr && at > std::max(buffer.made, step - most); --at) {
+    const Transfer* transfer = recording.transfer_at(at);
+    if (transfer != nullptr && transfer->to.object == buffer.id && recording.step_at(at)->status == 0) last = transfer;
+  }
+  if (last == nullptr) return {};
+  const Layout& layout = *buffer.layout;
+  const Int64 wanted = layout.row_bytes() * layout.height();
+  const Int64 written = volume(last->region);
+  const std::string call = fmt::format("{} ({})", recording.text(recording.step_at(last->step)->function),
+                                       describe(host_line_of(recording, last->step)));
+  if (written == wanted && last->to.row_pitch == 0 && !is_guess(buffer.basis) && layout.row_padding_bytes() > 0)
+    return fmt::format("{} puts the rows back to back, but they lie {} B apart. Use its 2D form, with the pitch.", call,
+                       layout.pitch_bytes);
+  if (written >= wanted) return {};
+  std::string_view cause;
+  if (written * layout.type.size_bytes() == wanted) cause = " Its size counts bytes, and lacks its sizeof.";
+  if (written == 0) cause = " The value comes before the size.";
+  return fmt::format("{} wrote only {} of its {} B.{}", call, written, wanted, cause);
+}
+
 std::string cause_of_unwritten(const Recording& recording, const Effects& effects, const RecordedObject& buffer) {
   const Launch* launch = last_launch_on(recording, buffer.id, effects.step);
-  if (launch == nullptr) return "No kernel was given it, and no copy or set has filled it.";
+  if (launch == nullptr) {
+    const std::string hint = short_transfer(recording, effects.step, buffer);
+    return hint.empty() ? "No kernel was given it, and no copy or set has filled it." : hint;
+  }
   if (recording.step_at(launch->step)->status != 0)
     return fmt::format("The launch of {} was refused.", recording.kernel_of(*launch));
   for (const auto cause : {wrong_pitch, short_grid}) {
@@ -120,14 +177,18 @@ std::string hint_in_program(const Recording& recording, const Effects& effects, 
   if (kind == FindingKind::unwritten)
     return is_minor ? "They are row padding, or lie at the same place in every element, as a struct's padding does."
                     : cause_of_unwritten(recording, effects, buffer);
-  if (kind == FindingKind::uninitialized_read)
-    return "cudaMalloc does not clear memory, and no copy, set or kernel has written these bytes.";
+  if (kind == FindingKind::uninitialized_read) {
+    const std::string hint = short_transfer(recording, effects.step, buffer);
+    return hint.empty() ? "cudaMalloc does not clear memory, and no copy, set or kernel has written these bytes."
+                        : hint;
+  }
   const bool is_outside = kind == FindingKind::out_of_bounds_read || kind == FindingKind::out_of_bounds_write;
   const Launch* launch = recording.launch_at(effects.step);
   if (launch == nullptr || (!is_outside && kind != FindingKind::padding_read && kind != FindingKind::padding_write))
     return {};
   if (std::string hint = wrong_pitch(recording, *launch, buffer); !hint.empty()) return hint;
-  return is_outside && is_guess(buffer.basis) ? too_small(recording, effects, buffer) : "";
+  if (!is_guess(buffer.basis)) return width_in_elements(recording, effects, buffer);
+  return is_outside ? too_small(recording, effects, buffer) : "";
 }
 
 bool lie_alike_in_each_element(const Recording& recording, const Effects& copy, const ByteMask& bytes) {

@@ -37,15 +37,43 @@ std::string variable_in(std::string_view arguments) {
   return std::regex_search(argument, found, variable) ? found.str(1) : "";
 }
 
-/// One for each call of `function` that starts in the first line of `text`.
+/// One for each call of `function` that starts in the first line of `text`. The headers' C++ wrappers call other
+/// functions than the source names, and Thrust's vectors name none.
 std::vector<std::string> variables_in_calls(std::string_view text, std::string_view function) {
-  const std::string_view line = text.substr(0, text.find('\n'));
+  static const std::regex allocating(R"(\bcuda\w*(Malloc|Alloc)\w*\s*(?=\())");
+  static const std::regex vector(R"(_vector\s*<.*?>\s*(\w+)\s*[({=])");
+  const std::string line(text.substr(0, std::min(text.find('\n'), max_matched)));
   std::vector<std::string> variables;
-  for (std::size_t at = line.find(function); at != std::string_view::npos; at = line.find(function, at + 1)) {
+  for (std::size_t at = line.find(function); at != std::string::npos; at = line.find(function, at + 1)) {
     const std::size_t open = text.find_first_not_of(" \t", at + function.size());
     if (open != std::string_view::npos && text[open] == '(') variables.push_back(variable_in(text.substr(open)));
   }
+  if (!variables.empty() || function.find("lloc") == std::string_view::npos) return variables;
+  for (std::sregex_iterator call(line.begin(), line.end(), allocating), end; call != end; ++call) {
+    const bool is_for_the_host = call->str().find("Host") != std::string::npos;
+    if (is_for_the_host == (function.find("Host") != std::string_view::npos))
+      variables.push_back(variable_in(text.substr(call->position() + call->length())));
+  }
+  for (std::sregex_iterator made(line.begin(), line.end(), vector), end; made != end; ++made)
+    variables.push_back(made->str(1));
   return variables;
+}
+
+/// "d_a." for a frame in a constructor or a method whose caller reads `Array<float> d_a(n)` or `d_a.resize(n)`.
+std::string owner_of(const Recording& recording, const StackFrame& frame, const SourceTexts& texts) {
+  static const std::regex member(R"(::(\w+)$)");
+  const std::string function(recording.text(frame.function).substr(0, max_matched));
+  std::smatch found;
+  if (frame.caller == FrameId{} || !std::regex_search(function, found, member)) return {};
+  const StackFrame& caller = recording.frame(frame.caller);
+  const auto text = texts.find(recording.text(caller.file));
+  if (text == texts.end()) return {};
+  const std::string_view rest = from_line(text->second, caller.line);
+  const std::string line(rest.substr(0, std::min(rest.find('\n'), max_matched)));
+  const std::regex use(
+      fmt::format(R"(\b{0}\b\s*(?:<.*?>)?\s*(\w+)\s*[({{;](?!.*\)\s*,)|(\w+)(?:\.|->){0}\s*\()", found.str(1)));
+  const std::sregex_iterator first(line.begin(), line.end(), use);
+  return std::distance(first, {}) == 1 ? first->str(1) + first->str(2) + '.' : "";
 }
 
 void label_objects(Recording& recording, const SourceTexts& texts) {
@@ -63,7 +91,13 @@ void label_objects(Recording& recording, const SourceTexts& texts) {
         variables_in_calls(from_line(text->second, line), recording.text(function));
     // Calls that share a line take turns. If some were skipped, nothing tells which.
     if (variables.empty() || objects.size() % variables.size() != 0) continue;
-    for (std::size_t i = 0; i < objects.size(); ++i) objects[i]->label = variables[i % variables.size()];
+    std::map<FrameId, std::string> owners;
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+      const StackFrame& frame = *site_frame(recording, objects[i]->made);
+      if (!owners.contains(frame.caller)) owners[frame.caller] = owner_of(recording, frame, texts);
+      const std::string& variable = variables[i % variables.size()];
+      if (!variable.empty()) objects[i]->label = owners[frame.caller] + variable;
+    }
   }
 }
 

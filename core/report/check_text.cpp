@@ -23,17 +23,31 @@ class Quoter {
     const std::vector<std::string>& lines = lines_of(place.file);
     const std::string quote =
         place.line > std::ssize(lines) ? "" : fmt::format("{:>5} | {}\n", place.line, lines[place.line - 1]);
-    return fmt::format("{}: {}\n{}", describe(place), words, quote);
+    return fmt::format("{}:{}: {}\n{}", path_of(place.file), place.line, words, quote);
   }
 
  private:
-  /// None if no file or several have that name.
+  /// Null if no file or several have that name.
+  [[nodiscard]] const EmbeddedFile* file_named(const std::string& name) const {
+    const auto& files = recording_.embedded_files;
+    if (std::ranges::count(files, name, &EmbeddedFile::name) != 1) return nullptr;
+    return &*std::ranges::find(files, name, &EmbeddedFile::name);
+  }
+
+  /// As an editor can follow it from the current folder.
+  [[nodiscard]] std::string path_of(const std::string& name) const {
+    const EmbeddedFile* file = file_named(name);
+    if (file == nullptr || !Path(file->place).is_absolute()) return name;
+    std::error_code gone;
+    const Path here = std::filesystem::current_path(gone);
+    return lies_within(file->place, here) ? Path(file->place).lexically_relative(here) : Path(file->place);
+  }
+
   const std::vector<std::string>& lines_of(const std::string& name) {
     constexpr std::size_t max_quoted = 200;
     const auto [entry, is_new] = files_.try_emplace(name);
-    const auto& files = recording_.embedded_files;
-    if (!is_new || std::ranges::count(files, name, &EmbeddedFile::name) != 1) return entry->second;
-    std::istringstream text(recording_.text(std::ranges::find(files, name, &EmbeddedFile::name)->contents));
+    if (!is_new || file_named(name) == nullptr) return entry->second;
+    std::istringstream text(recording_.text(file_named(name)->contents));
     for (std::string line; std::getline(text, line);) {
       std::ranges::replace_if(
           line, [](unsigned char c) { return c < ' '; }, ' ');

@@ -17,7 +17,7 @@ take() {
 }
 
 take window
-take program "$resources/examples/program-pitch-mixed-up.cu" --run --show finding:1
+take program "$resources/examples/program-pitch-mixed-up.cu" --run 
 take kernel "$resources/examples/5-mistake-in-a-kernel.json" --run
 take simulator "$resources/examples/5-mistake-in-a-kernel.json" --run --device sim --show cell:dst/300/2 --show panel:trace
 take pitches "$resources/examples/6-choose-a-pitch.json" --panel pitches --run

@@ -1,4 +1,4 @@
-// What the simulator and Oclgrind both run, in blocks of 32 × 8 over tight f32 rows.
+// What the simulator and Oclgrind both run, over tight rows. The first ones take blocks of 32 × 8.
 
 kernel void scale(global const float* src, global float* dst, int width, int height) {
   const int x = get_global_id(0), y = get_global_id(1);
@@ -31,4 +31,36 @@ kernel void one_block(global float* src, global float* dst, int width, int heigh
   for (int turn = 0; turn < 4; ++turn) {
     for (int i = get_local_id(1) * 32 + get_local_id(0); i < width * height; i += 256) dst[i] = ++src[i];
   }
+}
+
+// These three take squares, in blocks of 16 × 16.
+#define TILE 16
+
+kernel void matmul(global const float* a, global const float* b, global float* c, int n) {
+  local float left[TILE][TILE], right[TILE][TILE];
+  int tx = get_local_id(0), ty = get_local_id(1), x = get_global_id(0), y = get_global_id(1);
+  float sum = 0;
+  for (int start = 0; start < n; start += TILE) {
+    left[ty][tx] = a[y * n + start + tx];
+    right[ty][tx] = b[(start + ty) * n + x];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; k < TILE; k++) sum += left[ty][k] * right[k][tx];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  c[y * n + x] = sum;
+}
+
+kernel void histogram(global const uint* values, global uint* bins, int n) {
+  atomic_inc(&bins[(values[get_global_id(1) * n + get_global_id(0)] * 2654435761u) >> 24]);
+}
+
+kernel void mandelbrot(global int* counts, int n) {
+  int x = get_global_id(0), y = get_global_id(1), count = 0;
+  float re = 0, im = 0, c_re = 3.0f * x / n - 2, c_im = 3.0f * y / n - 1.5f;
+  for (; count < 64 && re * re + im * im < 4; count++) {
+    float next = re * re - im * im + c_re;
+    im = 2 * re * im + c_im;
+    re = next;
+  }
+  counts[y * n + x] = count;
 }

@@ -1,6 +1,8 @@
 // The simulator's speed and memory targets. docs/performance.md explains the figures.
 #include <benchmark/benchmark.h>
 
+#include <cmath>
+
 #include "core/arrays/median.hpp"
 #include "core/lab/experiment/experiment_file.hpp"
 #include "core/lab/worker/client.hpp"
@@ -12,9 +14,52 @@
 namespace bufscope {
 namespace {
 
-constexpr int width = 3840;
-constexpr int height = 2160;
 constexpr int own_runs = 7;
+
+/// A launch of a kernel in kernels.cl.
+struct Work {
+  std::string kernel;
+  int width = 3840;
+  int height = 2160;
+  int block_x = 32;
+  int block_y = 8;
+  std::vector<std::string> buffers{R"("src", "type": "f32", "fill": "ramp")", R"("dst", "type": "f32")"};
+  std::string arguments = R"("args": ["src", "dst", "src.width", "src.height"], "must_write": ["dst"])";
+  int sizes = 2;        ///< How many of width and height it takes.
+  int dimensions = 2;   ///< Its work grows with this power of a side.
+  int peer_shrink = 1;  ///< Oclgrind gets sides that are shorter by this factor, and its time is scaled by the work.
+
+  [[nodiscard]] Work with_sides_times(double factor) const {
+    Work changed = *this;
+    changed.width = static_cast<int>(width * factor) / block_x * block_x;
+    changed.height = static_cast<int>(height * factor) / block_y * block_y;
+    return changed;
+  }
+  [[nodiscard]] double amount() const { return std::pow(static_cast<double>(width) * height, dimensions / 2.0); }
+};
+
+Work square(const std::string& kernel, int side, std::vector<std::string> buffers, const std::string& arguments) {
+  return {kernel, side, side, 16, 16, std::move(buffers), arguments, 1, kernel == "matmul" ? 3 : 2, 2};
+}
+
+Work matmul() {
+  return square(
+      "matmul", 512,
+      {R"("a", "type": "f32", "fill": "ramp")", R"("b", "type": "f32", "fill": "ramp")", R"("c", "type": "f32")"},
+      R"("args": ["a", "b", "c", "a.width"], "must_write": ["c"])");
+}
+
+Work histogram() {
+  return square(
+      "histogram", 4096,
+      {R"("values", "type": "u32", "fill": "ramp")", R"("bins", "type": "u32", "fill": 0, "width": 256, "height": 1)"},
+      R"("args": ["values", "bins", "values.width"])");
+}
+
+Work mandelbrot() {
+  return square("mandelbrot", 2048, {R"("counts", "type": "i32")"},
+                R"("args": ["counts", "counts.width"], "must_write": ["counts"])");
+}
 
 double seconds_for(const Path& program, const std::vector<std::string>& arguments, const Path& folder) {
   const Stopwatch watch;
@@ -24,35 +69,57 @@ double seconds_for(const Path& program, const std::vector<std::string>& argument
 }
 
 /// The median of whole runs of the command line.
-double simulated_seconds(const std::string& kernel, int rows, int runs = own_runs) {
+double simulated_seconds(const Work& work, int runs = own_runs) {
+  std::string steps;
+  for (const std::string& buffer : work.buffers) {
+    const bool has_its_size = buffer.find("width") != std::string::npos;
+    steps += fmt::format(R"({{"allocate": {}, "pitch": "tight"{}}},)", buffer,
+                         has_its_size ? "" : fmt::format(R"(, "width": {}, "height": {})", work.width, work.height));
+  }
   const TemporaryFolder folder;
-  save_text(folder.path() / "e.json", fmt::format(R"({{"steps": [
-    {{"allocate": "src", "width": {}, "height": {}, "type": "f32", "pitch": "tight", "fill": "ramp"}}, {{"allocate": "dst", "like": "src", "pitch": "tight"}},
-    {{"launch": "{}", "source": "{}", "args": ["src", "dst", "src.width", "src.height"], "must_write": ["dst"]}}]}})",
-                                                  width, rows, kernel, BUFSCOPE_BENCH_KERNELS));
+  save_text(folder.path() / "e.json",
+            fmt::format(R"({{"steps": [{} {{"launch": "{}", "source": "{}", "block": [{}, {}], {}}}]}})", steps,
+                        work.kernel, BUFSCOPE_BENCH_KERNELS, work.block_x, work.block_y, work.arguments));
   std::vector<double> times(runs);
   for (double& time : times) time = seconds_for(BUFSCOPE_CLI, {"run", "e.json", "--device", "sim"}, folder.path());
   return median_interval(times).median;
 }
 
-void simulator_speed(benchmark::State& state, const std::string& kernel) {
+std::vector<std::string> plain_arguments(const Work& work, int runs) {
+  std::vector<std::string> all{BUFSCOPE_BENCH_KERNELS, work.kernel};
+  for (const int number :
+       {work.width, work.height, work.block_x, work.block_y, static_cast<int>(work.buffers.size()), work.sizes, runs})
+    all.push_back(std::to_string(number));
+  return all;
+}
+
+double oclgrind_seconds(const Work& work) {
+  const Work smaller = work.with_sides_times(1.0 / work.peer_shrink);
+  std::vector<std::string> arguments = plain_arguments(smaller, 1);
+  arguments.insert(arguments.begin(), BUFSCOPE_PLAIN_LAUNCH);
+  return seconds_for(find_program("oclgrind"), arguments, "/") * work.amount() / smaller.amount();
+}
+
+void simulator_speed(benchmark::State& state, const Work& work) {
   for ([[maybe_unused]] auto turn : state) {
-    const double own = simulated_seconds(kernel, height);
-    const double peer = seconds_for(
-        find_program("oclgrind"),
-        {BUFSCOPE_PLAIN_LAUNCH, BUFSCOPE_BENCH_KERNELS, kernel, std::to_string(width), std::to_string(height)}, "/");
+    const double own = simulated_seconds(work);
+    const double peer = oclgrind_seconds(work);
+    const double native = std::stod(run_program(BUFSCOPE_PLAIN_LAUNCH, plain_arguments(work, 5), "/").output) / 1000;
+    const Work larger = work.with_sides_times(std::pow(10.0, 1.0 / work.dimensions));
     state.counters = {{"sim_s", own},
                       {"oclgrind_s", peer},
                       {"oclgrind/sim", peer / own},
-                      {"4x_rows/sim", simulated_seconds(kernel, 4 * height, 3) / own}};
+                      {"sim/native", own / native},
+                      {"10x_work/sim", simulated_seconds(larger, 3) / own}};
   }
 }
 
 void simulator_memory(benchmark::State& state, const std::string& kernel) {
+  const Work work = Work{kernel}.with_sides_times(2);
   const auto before = static_cast<double>(private_bytes());
   const PeakMemory peak;
-  for ([[maybe_unused]] auto turn : state) simulated_seconds(kernel, 4 * height, 1);
-  constexpr double buffers = 2.0 * 4 * width * 4 * height;
+  for ([[maybe_unused]] auto turn : state) simulated_seconds(work, 1);
+  const double buffers = 2.0 * 4 * work.amount();
   state.counters = {{"buffers_MB", buffers / 1e6},
                     {"peak_MB", (peak.bytes() - before) / 1e6},
                     {"peak/allowed", (peak.bytes() - before) / (6 * buffers + 300e6)}};
@@ -92,9 +159,12 @@ void simulator_small_launch(benchmark::State& state) {
 
 void once(benchmark::internal::Benchmark* one) { one->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond); }
 
-BENCHMARK_CAPTURE(simulator_speed, scale, "scale")->Apply(once);
-BENCHMARK_CAPTURE(simulator_speed, transpose, "transpose")->Apply(once);
-BENCHMARK_CAPTURE(simulator_speed, blur, "blur")->Apply(once);
+BENCHMARK_CAPTURE(simulator_speed, matmul, matmul())->Apply(once);
+BENCHMARK_CAPTURE(simulator_speed, histogram, histogram())->Apply(once);
+BENCHMARK_CAPTURE(simulator_speed, mandelbrot, mandelbrot())->Apply(once);
+BENCHMARK_CAPTURE(simulator_speed, scale, Work{"scale"})->Apply(once);
+BENCHMARK_CAPTURE(simulator_speed, transpose, Work{"transpose"})->Apply(once);
+BENCHMARK_CAPTURE(simulator_speed, blur, Work{"blur"})->Apply(once);
 BENCHMARK(simulator_small_launch)->Apply(once);
 BENCHMARK_CAPTURE(simulator_memory, blur, "blur")->Apply(once);
 BENCHMARK_CAPTURE(simulator_memory, one_block, "one_block")->Apply(once);

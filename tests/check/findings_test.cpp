@@ -47,6 +47,51 @@ TEST_F(Check, AFaultInALoopIsOneFindingEvenWithANewBufferEachTime) {
   EXPECT_EQ(check(program, {"--allow", "out-of-bounds-write:other"}).status, 1);
 }
 
+TEST_F(Check, HintsNameTheCallOrTheSizeThatWasWrong) {
+  const Checked result = check(R"(
+    __global__ void twice(int* p) { p[threadIdx.x] *= 2; }
+    __global__ void rows(int* p, size_t pitch) { p[blockIdx.x * pitch / 4 + threadIdx.x] = 1; }
+    __global__ void stage() { extern __shared__ int s[]; ((volatile int*)s)[threadIdx.x] = 1; }
+    int main() { int host[999] = {}, *a, *b, *c, *d, *e; size_t pitch; cudaMalloc(&a, 128); cudaMalloc(&b, 128);
+      cudaMemcpy(a, host, 32, cudaMemcpyDefault); twice<<<1, 32>>>(a);
+      cudaMemset(b, 128, 0); twice<<<1, 32>>>(b);
+      cudaMallocPitch(&c, &pitch, 200, 3); rows<<<3, 200>>>(c, pitch);
+      cudaMallocPitch(&d, &pitch, 40, 3); cudaMemcpy(d, host, 120, cudaMemcpyDefault); twice<<<1, 10>>>(d + 128);
+      cudaMemcpy2D(d, pitch, host, 40, 3 * 4, 10, cudaMemcpyDefault);
+      cudaMalloc(&e, 40); rows<<<1, 11>>>(e, 0);
+      stage<<<1, 32, 32>>>();
+      rows<<<1, 1>>>(nullptr, 0);
+      free(e); })");
+  std::map<int, std::string> by_line;
+  for (std::size_t i = 0; i < result.report["findings"].size(); ++i)
+    by_line[result.finding(i).value("host_line", 0)] += result.words(i);
+  EXPECT_THAT(by_line[6], says("cudaMemcpy (main.cu:6) wrote only 32 of its 128 B", "sizeof"));
+  EXPECT_THAT(by_line[7], says("wrote only 0 of", "The value comes before the size"));
+  EXPECT_THAT(by_line[8], says("`c` was allocated with a width of 200 B", "sizeof"));
+  EXPECT_THAT(by_line[9], says("back to back, but they lie 512 B apart", "takes its rows 40 B apart"));
+  EXPECT_THAT(by_line[10], says("width and height seem swapped"));
+  EXPECT_THAT(by_line[11], says("i <= n"));
+  EXPECT_THAT(by_line[12], says("It counts bytes"));
+  EXPECT_THAT(by_line[13], says("never set"));
+  EXPECT_THAT(by_line[14], says("takes cudaFree"));
+}
+
+TEST_F(Check, BuffersAreNamedAfterTheirOwnersAndAManagedVariableIsWatched) {
+  const Checked result = check(R"(
+    template <class T> struct Array { T* data; Array(int n) { cudaMalloc(&data, n * sizeof(T)); } ~Array() { cudaFree(data); } };
+    __managed__ int total; __global__ void count() { atomicAdd(&total, 1); }
+    int main() { Array<float> left(4);
+      Array<float> right(4);
+      float *pinned, *one, *two; cudaMallocHost(&pinned, 4); cudaMalloc(&one, 4); cudaMalloc(&two, 4);
+      count<<<1, 8>>>();
+      MUST(total == 8);
+      cudaFreeHost(pinned); cudaFree(one); cudaFree(two); })");
+  std::vector<std::string> labels;
+  for (const Report& buffer : result.report["buffers"]) labels.push_back(buffer.value("label", ""));
+  EXPECT_THAT(labels, testing::ElementsAre("left.data", "right.data", "pinned", "one", "two"));
+  EXPECT_EQ(result.verdict(), "stream-race total @8");
+}
+
 TEST_F(Check, RefusedCallsNameTheRuleThatTheyBroke) {
   const Checked result = check(R"(
     __global__ void k() {}

@@ -170,6 +170,17 @@ TEST_F(Check, EveryBadEndingLeavesARecordingThatOpens) {
   }
 }
 
+TEST_F(Check, ALogThatCannotGrowEndsTheCheckAndNotTheProgram) {
+  const Path source = write(R"(
+    #include <sys/resource.h>
+    int main() { const rlimit small{100000, 100000}; setrlimit(RLIMIT_FSIZE, &small);
+      for (int i = 0; i < 9000; ++i) { void* p; cudaMalloc(&p, 4); cudaFree(p); } })");
+  const Checked result = run({source, "-o", scratch / "r.bufscope"});
+  EXPECT_EQ(result.status, 3);
+  EXPECT_EQ(result.report["program"]["status"], 0);
+  EXPECT_THAT(run_command({BUFSCOPE_CLI, "report", scratch / "r.bufscope"}).out, says("too large"));
+}
+
 TEST(Setup, AsksFirstAndSaysWhatToDoWithoutANetwork) {
   const Scratch scratch;
 

@@ -110,7 +110,8 @@ TEST(Recording, FindingsOfFormat1StayAsTheyWereSaved) {
   EXPECT_EQ(marked_bytes(*old, unwritten).count(), unwritten.bytes);
   const RecordedObject& dst = *old->find_buffer("dst");
   const SharedRecording corrected = with_layout(*old, dst.id, {0, Extent<2>(1, 1), {Scalar::u8}, 1});
-  EXPECT_EQ(findings_text(*corrected), findings_text(*old));
+  const std::string before = findings_text(*old);
+  EXPECT_THAT(findings_text(*corrected), says(before.substr(0, before.find("Not checked")), "the corrected layout"));
 }
 
 TEST(Recording, Format2OpensWhole) {

@@ -53,7 +53,7 @@ void OutputPanel::show_document() {
   const Document& document = session_.document();
   set_empty_text(session_.is_program()
                      ? ""
-                     : "Open or drop a .cu file that has a main(), to run the whole program and see its output here.");
+                     : "A program's output shows here while its .cu file is open. Recordings do not keep it.");
   if (!session_.is_program()) return;
   // After a visit to the lab, the output is still that of the recording.
   if (std::exchange(shown_program_, document.program) != document.program || document.recording->steps.empty())

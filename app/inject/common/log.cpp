@@ -15,6 +15,7 @@
 #include "core/support/bytes.hpp"
 
 #define XXH_INLINE_ALL
+#include <sys/resource.h>
 #include <xxhash.h>
 
 namespace bufscope::layer {
@@ -123,6 +124,10 @@ void Log::make_room(Int64 size_bytes) {
   const Int64 page = ::sysconf(_SC_PAGESIZE);
   window_start_ = end_ / page * page;
   const Int64 length = round_up(page + size_bytes + std::clamp<Int64>(end_, 1 << 16, 1 << 23), page);
+  // Passing the limit on a file's size would end it with SIGXFSZ.
+  if (rlimit limit{};
+      ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && static_cast<rlim_t>(window_start_ + length) > limit.rlim_cur)
+    return stop(EFBIG);
   const int descriptor = ::open(path_.c_str(), O_RDWR | O_CLOEXEC);
   if (descriptor < 0) return stop(errno);
   if (const int error = ::posix_fallocate(descriptor, window_start_, length); error != 0) {

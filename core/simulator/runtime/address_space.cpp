@@ -20,6 +20,13 @@ void Allocation::write(Int64 offset, ByteView from) {
   defined.add(footprint.front_bytes + offset, footprint.front_bytes + offset + std::ssize(from));
 }
 
+void Allocation::move_to(std::byte* host) {
+  std::ranges::copy(bytes_, host);
+  bytes_ = ByteSpan(host, bytes_.size());
+  pages_.reset();
+  small_.reset();
+}
+
 std::shared_ptr<Allocation> AddressSpace::allocate(const Footprint& footprint, std::byte* host) {
   if (allocation_count() >= region_count - first_region)
     throw DeviceError(fmt::format("the simulator has no address left after {} allocations", allocation_count()));

@@ -25,6 +25,8 @@ class Allocation {
   [[nodiscard]] std::byte* at(Int64 offset) const { return bytes().data() + footprint.front_bytes + offset; }
   /// Copies from the host, which defines those bytes.
   void write(Int64 offset, ByteView from);
+  /// Its bytes lie at `host` from now on, which it does not own.
+  void move_to(std::byte* host);
 
   const Address address;
   const Footprint footprint;

@@ -44,7 +44,7 @@ class Side {
     if (memory() == nullptr && (end_.said == Said::device || end_.address >= sim::first_device_address))
       refuse_call(invalid,
                   "the {} should be device memory, but no allocation holds {:#x}. Check the direction and the order of "
-                  "the pointers",
+                  "the pointers. A __device__ or __constant__ variable takes the calls for symbols",
                   role_, end_.address);
     if (end_.said == Said::host && !is_on_the_host())
       refuse_call(
@@ -180,8 +180,8 @@ void fill(Call& call, const CopyEnd& to_end, ByteView pattern, const Box& box, Q
   Gpu& gpu = call.gpu;
   const Side to(call, to_end, box, "destination");
   Stream& stream = gpu.streams.stream(call, queueing.stream);
-  if (is_empty(box)) return;
   log_transfer(call, {}, to.row(), box, Transfer::Kind::fill);
+  if (is_empty(box)) return;
   to.check();
 
   gpu.hazards.lift_guards();

@@ -68,7 +68,7 @@ void Hazards::note(Call& call, Memory& memory, const Stream& stream, Footsteps s
   }
   if (pending.size() == max_pending) pending.erase(pending.begin());
   pending.push_back({stream.key, stream.clock.at(stream.key), call.step(), std::move(steps)});
-  const bool has_its_own_pages = memory.kind == MemoryKind::pinned || memory.kind == MemoryKind::managed;
+  const bool has_its_own_pages = memory.host_reaches() && memory.kind != MemoryKind::registered;
   if (has_its_own_pages && guarded_.size() < max_guarded) guarded_.insert(&memory);
 }
 

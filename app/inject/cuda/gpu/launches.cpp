@@ -143,7 +143,8 @@ void launch(Call& call, const void* handle, const LaunchRequest& request) {
   check_limits(call, function, job);
   Stream& stream = gpu.streams.stream(call, request.stream);
 
-  gpu.hazards.lift_guards();
+  function.module.manage_variables(call);
+gpu.hazards.lift_guards();
   gpu.streams.submit(stream);
   const sim::Outcome outcome = run_or_time_out(call, function, job);
   std::fwrite(outcome.printed.data(), 1, outcome.printed.size(), stdout);

@@ -146,6 +146,8 @@ Memory& Memories::adopt_variable(Call& call, const std::shared_ptr<sim::Allocati
 
 Address Memories::manage_variable(Call& call, const std::shared_ptr<sim::Allocation>& variable) {
   Memory& memory = adopt_variable(call, variable);
+  if (memory.host_reaches()) return memory.address;
+  variable->move_to(map_with_gaps(round_up(memory.size_bytes, page_bytes)));
   memory.address = address_of(variable->at(0));
   space.add_alias(memory.address, variable->address, 0, memory.size_bytes);
   return memory.address;

@@ -69,6 +69,11 @@ sim::LoadedModule& Module::loaded(Call& call) {
   return loaded_.emplace(call.gpu.memories.space, sim::Ptx{"kernels.ptx", text});
 }
 
+void Module::manage_variables(Call& call) {
+  for (const auto& [host, symbol] : managed_variables)
+    *host = pointer_to(call.gpu.memories.manage_variable(call, variable(call, symbol)));
+}
+
 Function& Module::function(const std::string& entry) {
   return functions_.try_emplace(entry, Function{*this, entry}).first->second;
 }

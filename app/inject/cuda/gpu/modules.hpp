@@ -33,6 +33,8 @@ class Module {
 
   [[nodiscard]] sim::LoadedModule& loaded(Call& call);
   [[nodiscard]] Function& function(const std::string& entry);
+  /// Lets the host reach those in `managed_variables`.
+  void manage_variables(Call& call);
   /// Throws Refusal if it has none of that name.
   [[nodiscard]] const std::shared_ptr<sim::Allocation>& variable(Call& call, const std::string& symbol);
   void unload() { loaded_.reset(); }

@@ -63,10 +63,7 @@ void __cudaRegisterManagedVar(Module* module, void** host, const char* /*device*
   module->managed_variables.emplace_back(host, symbol);
 }
 char __cudaInitModule(Module* module) {
-  const CudaStatus status = runtime_query("use of a __managed__ variable", [&](Call& call) {
-    for (const auto& [host, symbol] : module->managed_variables)
-      *host = pointer_to(call.gpu.memories.manage_variable(call, module->variable(call, symbol)));
-  });
+  const CudaStatus status = runtime_query("use of a __managed__ variable", [&](Call& call) { module->manage_variables(call); });
   return status == CudaStatus::success ? 1 : 0;
 }
 

@@ -60,13 +60,14 @@ ExitStatus run_command(const Options& options) {
   const double timeout_s = timeout_of(options);
   const LoadedExperiment loaded = load_experiment(options.file);
   check_recording_output(options, loaded);
-  const RunRequest request{loaded.experiment,
-                           loaded.inputs,
-                           options.device,
-                           timeout_s,
-                           previous_run(loaded.experiment, options),
-                           options.once ? RunOptions{.samples = 0, .poisoned = false} : RunOptions{}};
+  RunRequest request{loaded.experiment,
+                     loaded.inputs,
+                     options.device,
+                     timeout_s,
+                     previous_run(loaded.experiment, options),
+                     options.once ? RunOptions{.samples = 0, .poisoned = false} : RunOptions{}};
   if (!options.vary.empty()) return run_each_value(request, options);
+  request.options.keeps_snapshots = !options.output.empty();
   StepNumber announced = 0;
   const auto announce = [&](const Progress& progress) {
     if (std::exchange(announced, progress.step) == progress.step) return;

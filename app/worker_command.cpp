@@ -52,7 +52,8 @@ class Server {
                           request.at("tree").get<Path>()};
       if (request.at("is") == "prepare timing") return prepare_timing(request, inputs);
       if (request.at("is") == "propose") return propose(std::get<LaunchStep>(experiment.steps.at(0)), inputs);
-      run(experiment, inputs, {request.at("samples"), request.at("same_sources"), request.at("poisoned")});
+      run(experiment, inputs,
+          {request.at("samples"), request.at("same_sources"), request.at("poisoned"), request.at("keeps_snapshots")});
     } catch (const InputError& error) {
       send_message(channel_, "bad input", {{"message", error.what()}, {"step", error.step}, {"field", error.field}});
     } catch (const KernelFault& error) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "core/compilers/cache.hpp"
 #include "core/simulator/ptx/parser.hpp"
 #include "core/support/embedded.hpp"
 #include "core/support/process.hpp"
@@ -24,13 +25,21 @@ Path libclc() {
   return chosen.empty() ? Path("/usr/lib/clc/nvptx64--nvidiacl.bc") : std::filesystem::absolute(chosen);
 }
 
-struct ClangOutput {
-  std::string text;
-  std::string log;
-};
+/// Changes when the file is replaced.
+std::string stamp_of(const Path& file) {
+  return fmt::format("{} {} {}", std::filesystem::canonical(file).string(), std::filesystem::file_size(file),
+                     std::filesystem::last_write_time(file).time_since_epoch().count());
+}
 
-ClangOutput run_clang(const std::string& text, const std::vector<std::string>& options,
-                      const std::vector<std::string>& goal) {
+/// Whether other files or the clock may have a say. Lines that are joined may spell anything.
+bool may_depend_on_more(std::string text) {
+  std::erase_if(text, [](char c) { return c == '\\' || c == '\n' || c == '\r' || c == ' ' || c == '\t'; });
+  const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
+  return has("include") || has("import") || has("__DATE") || has("__TIME") || has("?\?/");
+}
+
+CompilerOutput run_clang(const std::string& text, const std::vector<std::string>& options,
+                         const std::vector<std::string>& goal) {
   if (!has_clang())
     throw DeviceError(
         "OpenCL C on the simulator needs clang-15 and libclc-15. Install them, or set BUFSCOPE_CLANG and "
@@ -44,20 +53,27 @@ ClangOutput run_clang(const std::string& text, const std::vector<std::string>& o
       " ");
   arguments.insert(arguments.end(), goal.begin(), goal.end());
   arguments.insert(arguments.end(), options.begin(), options.end());
+  const std::string whole = fmt::format("#line 1 \"{}\"\n{}{}", prelude_name, embedded_text(prelude_name), text);
+  const std::string request =
+      fmt::format("{}\n{}\n{}\n{}", stamp_of(clang()), stamp_of(libclc()), join(arguments, "\n"), whole);
+  const bool is_cached = !may_depend_on_more(text + join(options));
+  if (std::optional<CompilerOutput> known = is_cached ? find_compiled(request) : std::nullopt) return *known;
+
   const TemporaryFolder folder;
-  const File file =
-      nameless_source(fmt::format("#line 1 \"{}\"\n{}{}", prelude_name, embedded_text(prelude_name), text));
+  const File file = nameless_source(whole);
   arguments.push_back(file.alias());
   const ProgramResult result = run_program(clang(), arguments, folder.path());
   if (const auto crash = result.output.find("PLEASE submit"); !result.succeeded)
     refuse("{}{}", PlainOptions::readable(result.output.substr(0, crash)),
            crash == std::string::npos ? "" : " clang crashed while making PTX of it.");
-  return {read_text(folder.path() / "output", max_output_bytes), PlainOptions::readable(result.output)};
+  CompilerOutput output{read_text(folder.path() / "output", max_output_bytes), PlainOptions::readable(result.output)};
+  if (is_cached) keep_compiled(request, output);
+  return output;
 }
 
-ClangOutput compile_to_ptx(const std::string& text, const std::vector<std::string>& options) {
+CompilerOutput compile_to_ptx(const std::string& text, const std::vector<std::string>& options) {
   // With line tables, or a later DWARF, clang 15 crashes on some calls.
-  ClangOutput output = run_clang(
+  CompilerOutput output = run_clang(
       text, options,
       {"-O2", "-w", "-gline-directives-only", "-gdwarf-3", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc()});
   // This is how PTX says that it comes from OpenCL, whose barriers and fences have other rules.
@@ -138,11 +154,11 @@ std::string opencl_to_ptx(const std::string& text) { return compile_to_ptx(text,
 OwnPtx build_opencl_file(const OwnSource& source) {
   const PlainOptions options(source);
   const std::string text = source.prepared_text();
-  std::future<ClangOutput> describing = std::async(std::launch::async, [&] {
+  std::future<CompilerOutput> describing = std::async(std::launch::async, [&] {
     return run_clang(text, options.words(), {"-O0", "-cl-kernel-arg-info", "-emit-llvm"});
   });
   std::string ptx = compile_to_ptx(text, options.words()).text;
-  const ClangOutput ir = describing.get();
+  const CompilerOutput ir = describing.get();
   Signature signature = signature_in_ir(ir.text, parse_ptx(ptx, source.path.filename()), source.kernel);
   return {{source.kernel, std::move(signature), "clang", ir.log}, std::move(ptx)};
 }

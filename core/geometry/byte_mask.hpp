@@ -27,6 +27,13 @@ struct StridedRuns {
 
   [[nodiscard]] static StridedRuns between(Int64 begin, Int64 end) { return {begin, end - begin, 1, 1}; }
 
+  /// Whether one of the runs holds all positions from `begin` up to `end`.
+  [[nodiscard]] bool has_in_one_run(Int64 begin, Int64 end) const {
+    if (count == 0 || begin < first) return false;
+    const Int64 run = count == 1 ? 0 : (begin - first) / stride_bytes;
+    return run < count && end <= first + run * stride_bytes + run_bytes;
+  }
+
   /// Which of the 64 positions from `position` on they hold.
   [[nodiscard]] std::uint64_t bits_at(Int64 position) const {
     if (count == 0) return 0;
@@ -41,6 +48,12 @@ struct StridedRuns {
     return bits;
   }
 };
+
+[[nodiscard]] inline std::uint64_t bits_in_any(const std::vector<StridedRuns>& all, Int64 position) {
+  std::uint64_t bits = 0;
+  for (const StridedRuns& runs : all) bits |= runs.bits_at(position);
+  return bits;
+}
 
 /// The positions of a layout's elements. Rows without padding are one run.
 [[nodiscard]] StridedRuns runs_of(const Footprint& footprint, const Layout& layout);

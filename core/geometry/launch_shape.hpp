@@ -18,6 +18,7 @@ struct LaunchShape {
   Dim3 offset{};                      ///< OpenCL's first work-item.
   int dimensions = 3;                 ///< What OpenCL's get_work_dim() gives.
   bool driver_chooses_block = false;  ///< OpenCL only. Then `block` is all ones.
+  bool operator==(const LaunchShape&) const = default;
 };
 
 [[nodiscard]] constexpr Int64 volume(const Dim3& size) { return size[0] * size[1] * size[2]; }

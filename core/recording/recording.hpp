@@ -132,7 +132,8 @@ class Recording : public RecordingSink {
   std::vector<NotChecked> not_checked;
   std::optional<Sweep> sweep;
 
-  bool findings_are_saved = false;  ///< Otherwise they are judged from the rows above, and never stored.
+  bool is_only_for_findings = false;  ///< It was made without snapshots, and is never saved.
+  bool findings_are_saved = false;    ///< Otherwise they are judged from the rows above, and never stored.
   std::vector<Finding> findings;
   std::vector<Finding> allowed_findings;  ///< Their steps say that they are intended, so they are only counted.
   Int64 unlisted_findings = 0;            ///< Those of calls beyond the limit.

@@ -47,6 +47,7 @@ class RowChecks {
            (runs.count == 1 || runs.run_bytes <= runs.stride_bytes) && has_contents(allocation);
   }
   [[nodiscard]] bool has_contents(const RecordedObject& allocation) const {
+    if (all_.is_only_for_findings) return true;
     if (allocation.snapshots.empty()) return all_.is_check() && allocation.footprint.size_bytes <= max_checked_bytes;
     const auto id = static_cast<Int64>(allocation.snapshots.front().contents);
     return between(1, std::ssize(all_.contents), id) &&

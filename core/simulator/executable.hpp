@@ -18,6 +18,12 @@ struct Op;
 using Lanes = std::uint32_t;
 inline constexpr Lanes all_lanes = ~Lanes{0};
 
+inline constexpr auto lane_bits = [] {
+  std::array<Lanes, warp_lanes> bits{};
+  for (int lane = 0; lane < warp_lanes; ++lane) bits[lane] = 1U << lane;
+  return bits;
+}();
+
 template <class Visit>
 inline void for_each_lane(Lanes lanes, Visit visit) {
   if (lanes == all_lanes) {
@@ -56,6 +62,7 @@ enum class Flow : std::uint8_t {
 /// One step of an instruction.
 struct Op {
   Handler run = nullptr;
+  Handler run_fast = nullptr;  ///< The same on the fast path.
   Slot result = 0;
   std::array<Slot, 4> sources{};
   int extra = 0;
@@ -101,6 +108,7 @@ struct Site {
   bool releases = false;
   bool bypasses_cache = false;  ///< It goes past its multiprocessor's own cache, as a volatile access does.
   bool block_scope = false;     ///< It is strong only towards threads of its own block.
+  bool drops_result = false;    ///< It is an atomic whose old value nothing takes.
   AtomicKind atomic = AtomicKind::other;
   int line = 0;  ///< In Executable::lines.
 

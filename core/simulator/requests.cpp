@@ -6,58 +6,32 @@
 
 namespace bufscope::sim {
 
-SpanAccess& SpanAccesses::access_at(Address span) {
-  for (int i = span <= highest_ ? count_ - 1 : -1; i >= 0; --i) {
-    if (accesses_[i].span == span) return accesses_[i];
+// A cache line's two spans start their searches at the same entry, so the second passes the first.
+inline void SpanAccesses::add(Address span, std::uint64_t bytes, int lane) {
+  auto entry = static_cast<std::uint8_t>(span / cache_line_bytes * 0x9E37'79B9'7F4A'7C15 >> 56);
+  bool is_line_known = false;
+  for (; places_[entry] != 0; ++entry) {
+    SpanAccess& access = accesses_[places_[entry] - 1];
+    if (access.span == span) {
+      access.bytes |= bytes;
+      access.lanes |= 1U << lane;
+      return;
+    }
+    if (access.span == (span ^ span_bytes)) is_line_known = true;
   }
-  highest_ = std::max(highest_, span);
-  return accesses_[count_++] = {span, 0, 0};
+  accesses_[count_++] = {span, bytes, 1U << lane};
+  places_[entry] = static_cast<std::uint8_t>(count_);
+  if (!is_line_known) ++lines_;
 }
 
 SpanAccesses::SpanAccesses(const Addresses& addresses, Lanes lanes, int size) {
-  const Address first = addresses[0];
-  Address irregular = ~lanes | first % size | (first >> 63);
-  for (unsigned lane = 0, offset = 0; lane < warp_lanes; ++lane, offset += size)
-    irregular |= addresses[lane] ^ (first + offset);
-  if (irregular == 0) {
-    // The usual request: all lanes side by side.
-    const int shift = std::countr_zero(static_cast<unsigned>(size));
-    for (Int64 begin = static_cast<Int64>(first % span_bytes); begin + warp_lanes * size > 0; begin -= span_bytes) {
-      accesses_[count_++] = {first - begin, bits_between(begin, begin + warp_lanes * size),
-                             static_cast<Lanes>(bits_between(-begin >> shift, (span_bytes - begin) >> shift))};
-    }
-    return;
-  }
   const std::uint64_t bytes = bits_between(0, size);
-  SpanAccess* access = nullptr;
   for_each_lane(lanes, [&](int lane) {
     const Address within = addresses[lane] % span_bytes;
     const Address span = addresses[lane] - within;
-    if (access == nullptr || access->span != span) access = &access_at(span);
-    access->bytes |= bytes << within;
-    access->lanes |= 1U << lane;
-    if (within + size <= span_bytes) return;
-    access = &access_at(span + span_bytes);
-    access->bytes |= bytes >> (span_bytes - within);
-    access->lanes |= 1U << lane;
+    add(span, bytes << within, lane);
+    if (within + size > span_bytes) add(span + span_bytes, bytes >> (span_bytes - within), lane);
   });
-}
-
-Counts SpanAccesses::sectors() const {
-  Counts counts{.requests = 1};
-  Address highest = 0;
-  for (const SpanAccess& access : *this) {
-    counts.cost += (access.bytes >> sector_bytes != 0 ? 1 : 0) + (access.bytes << sector_bytes != 0 ? 1 : 0);
-    counts.bytes += access.bytes == ~std::uint64_t{0} ? span_bytes : std::popcount(access.bytes);
-    const Address other_half = access.span ^ span_bytes;
-    const bool line_seen = other_half <= highest && std::any_of(begin(), &access, [&](const SpanAccess& earlier) {
-                             return earlier.span == other_half;
-                           });
-    counts.cache_lines += line_seen ? 0 : 1;
-    highest = std::max(highest, access.span);
-  }
-  counts.ideal = ceil_div(counts.bytes, sector_bytes);
-  return counts;
 }
 
 Counts wavefronts(const Addresses& addresses, Lanes lanes, int size) {

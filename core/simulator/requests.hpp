@@ -28,14 +28,23 @@ class SpanAccesses {
   [[nodiscard]] const SpanAccess* begin() const { return accesses_.data(); }
   [[nodiscard]] const SpanAccess* end() const { return accesses_.data() + count_; }
   /// In global memory a request costs the distinct 32 B sectors that it touches.
-  [[nodiscard]] Counts sectors() const;
+  [[nodiscard]] Counts sectors() const {
+    Counts counts{.requests = 1, .cache_lines = lines_};
+    for (const SpanAccess& access : *this) {
+      counts.cost += (access.bytes >> sector_bytes != 0 ? 1 : 0) + (access.bytes << sector_bytes != 0 ? 1 : 0);
+      counts.bytes += std::popcount(access.bytes);
+    }
+    counts.ideal = ceil_div(counts.bytes, sector_bytes);
+    return counts;
+  }
 
  private:
-  SpanAccess& access_at(Address span);
+  void add(Address span, std::uint64_t bytes, int lane);
 
   std::array<SpanAccess, std::size_t{2} * warp_lanes> accesses_;
   int count_ = 0;
-  Address highest_ = 0;
+  int lines_ = 0;
+  std::array<std::uint8_t, 256> places_{};  ///< Open hashing by span: its place in `accesses_`, plus one.
 };
 
 /// In shared memory, different words of one bank take turns. Accesses of 8 and 16 B are served half and a quarter of

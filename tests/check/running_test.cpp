@@ -60,6 +60,34 @@ TEST_F(Check, ThrustAndSeveralHostThreadsWork) {
     int main() { std::thread a(work, 5000), b(work, 777); a.join(); b.join(); })");
 }
 
+TEST_F(Check, ALaunchThatIsRepeatedGivesWhatRunningItWould) {
+  const Checked result = check(R"(
+    __constant__ int gain = 1;
+    __global__ void scale(const int* in, int* out) { *out = *in * gain; printf("[%d]", *out); }
+    __global__ void step(int* p) { ++*p; }
+    __global__ void count(int* p) { atomicAdd(p, 1); }
+    int main() { int *in, *out, *managed, x = 5; cudaMalloc(&in, 4); cudaMalloc(&out, 4); cudaMallocManaged(&managed, 4);
+      auto four_times = [&](const int* from) { for (int i = 0; i < 4; ++i) scale<<<1, 1>>>(from, out); cudaMemcpy(&x, out, 4, cudaMemcpyDefault); return x; };
+      cudaMemcpy(in, &x, 4, cudaMemcpyDefault); MUST(four_times(in) == 5);
+      cudaMemset(out, 0, 4); MUST(four_times(in) == 5);
+      cudaMemcpyToSymbol(gain, &x, 4); MUST(four_times(in) == 25);
+      for (int i = 0; i < 4; ++i) step<<<1, 1>>>(in);
+      for (int i = 0; i < 4; ++i) count<<<1, 1>>>(in);
+      MUST(four_times(in) == 65);
+      for (int value : {1, 2}) { *managed = value; MUST(four_times(managed) == 5 * value); }
+      four_times(in); cudaFree(in); four_times(in);
+      cudaFree(out); cudaFree(managed); })",
+                               {"-o", scratch / "r.bufscope"});
+  EXPECT_EQ(result.report["program"]["status"], 0) << result.err;
+  EXPECT_THAT(result.err, says("[25][25][25][25][65]"));
+  EXPECT_EQ(result.verdict(), "use-after-release buffer1 @7");
+  for (const Report& launch : result.report["launches"]) EXPECT_TRUE(launch.contains("global")) << launch;
+  EXPECT_EQ(run_command({BUFSCOPE_CLI, "lab", scratch / "r.bufscope", "--launch",
+                         result.report["launches"][3]["step"].dump(), "-o", scratch / "e.json"})
+                .status,
+            0);
+}
+
 TEST_F(Check, FilesAreLinkedWithRdcAndKeepTheirOwnLines) {
   const Path other = write(R"(
     __device__ int base = 40;

@@ -63,11 +63,11 @@ TEST(Runtime, ALaunchThatStartsOverIsUndoneFirst) {
   // The blocks change 40 MiB, which is more than the log keeps in memory, before the last one needs an order.
   const std::string text = ptx_with(R"(mov.u32 %r1, %ctaid.x; mad.wide.u32 %d1, %r1, 131072, %a;
     ld.u32 %r2, [%d1]; add.u32 %r2, %r2, 1; st.u32 [%d1], %r2;
-    setp.eq.u32 %p1, %r1, 319; @%p1 atom.add.u32 %r3, [%a + 4], 1; ret;)");
+    setp.eq.u32 %p1, %r1, 319; @%p1 atom.add.u32 %r3, [%a + 4], 1; mov.u32 %r4, %r3; ret;)");
   std::vector<std::uint32_t> words(std::size_t{10} << 20);
   std::iota(words.begin(), words.end(), 0);
   const Simulated run = run_ptx(text, {{320, 1, 1}}, {}, words);
-  EXPECT_FALSE(run.outcome.independent);
+  EXPECT_TRUE(run.outcome.ran_in_order);
   for (std::size_t block = 0; block < 320; ++block) ++words[block * 32768];
   ++words[1];
   EXPECT_TRUE(run.words == words);

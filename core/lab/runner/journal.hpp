@@ -9,9 +9,10 @@
 namespace bufscope {
 
 struct RunOptions {
-  int samples = 30;           ///< The most times that a launch is timed.
-  bool same_sources = false;  ///< No kernel file has changed since the last run, so its programs still serve.
-  bool poisoned = true;       ///< Without this and `samples`, a real device runs each launch once.
+  int samples = 30;             ///< The most times that a launch is timed.
+  bool same_sources = false;    ///< No kernel file has changed since the last run, so its programs still serve.
+  bool poisoned = true;         ///< Without this and `samples`, a real device runs each launch once.
+  bool keeps_snapshots = true;  ///< Without them a recording has its findings, but must not be saved.
 };
 
 struct Progress {
@@ -24,8 +25,8 @@ using ProgressListener = std::function<void(const Progress&)>;
 
 class Journal {
  public:
-  Journal(RecordingSink& sink, ProgressListener listener)
-      : sink_(sink), listener_(std::move(listener)), contents_(sink) {}
+  Journal(RecordingSink& sink, ProgressListener listener, bool with_snapshots = true)
+      : keeps_snapshots(with_snapshots), sink_(sink), listener_(std::move(listener)), contents_(sink) {}
 
   /// `object` is the one that the step names, if there is one by now.
   void begin_step(std::string_view verb, Action action, ObjectId object = {});
@@ -47,6 +48,8 @@ class Journal {
   [[nodiscard]] Object add_object(ObjectRow row, bool driver_counts);
   /// Writes the count changes that have happened since the last row.
   void flush();
+
+  const bool keeps_snapshots;
 
  private:
   /// Handles notify from destructors, so a change is only queued; writing it may throw.

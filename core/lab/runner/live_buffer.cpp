@@ -30,12 +30,13 @@ void LiveBuffer::update_defined_bytes() const {
 
 void LiveBuffer::record_snapshot(const ByteMask& written, const CopyStore& store, Journal& journal,
                                  bool before_launch) const {
+  ByteMask& uninitialised = allocation->uninitialised;
+  uninitialised -= written;
+  if (!journal.keeps_snapshots) return;
   Snapshot snapshot{.allocation = allocation->id, .before_launch = before_launch};
   snapshot.contents = journal.contents().update(allocation->recorded_bytes, allocation->footprint.total_bytes(),
                                                 stretches_in(written, chunk_bytes),
                                                 [&](Int64 position, ByteSpan into) { read(store, position, into); });
-  ByteMask& uninitialised = allocation->uninitialised;
-  uninitialised -= written;
   if (uninitialised.empty()) {
     uninitialised = ByteMask(uninitialised.size());
   } else {

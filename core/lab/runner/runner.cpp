@@ -132,7 +132,7 @@ void run_experiment(const Experiment& experiment, const Inputs& inputs, ProgramC
                               [&](Int64 row_bytes, Int64 rows) { return device.native_pitch(row_bytes, rows); });
   plan.check();
 
-  Journal journal(sink, listener);
+  Journal journal(sink, listener, options.keeps_snapshots);
   journal.add(RunInfo{device.info()});
   embed_experiment(experiment, inputs, journal);
   Runner runner(experiment, plan, inputs, programs, journal, options);

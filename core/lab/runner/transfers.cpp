@@ -11,7 +11,7 @@
 namespace bufscope {
 namespace {
 
-constexpr Int64 band_bytes = Int64{4} << 20;
+constexpr Int64 band_bytes = Int64{1} << 20;
 
 /// Fills `into` with whole elements from number `first` on, counted row by row.
 using ElementSource = std::function<void(Int64 first, ByteSpan into)>;
@@ -37,8 +37,9 @@ template <class Write>
 ElementSource scalar_by_scalar(ElementType type, Write write) {
   return [=](Int64 first, ByteSpan into) {
     const Int64 scalar_bytes = type.scalar_bytes();
+    const int channels = type.channels;
     for (std::byte* to = into.data(); to != into.data() + into.size(); ++first) {
-      for (int channel = 0; channel < type.channels; ++channel, to += scalar_bytes) write(first, channel, to);
+      for (int channel = 0; channel < channels; ++channel, to += scalar_bytes) write(first, channel, to);
     }
   };
 }
@@ -52,13 +53,36 @@ ElementSource constant(const Bytes& scalar) {
   };
 }
 
-ElementSource ramp(ElementType type) {
-  if (is_integer(type.scalar)) {
+/// `bits_at(element, channel)` gives each scalar, in its lowest bytes.
+template <class BitsAt>
+ElementSource integers(ElementType type, BitsAt bits_at) {
+  const auto stored_as = [&]<class T>(T) {
     return scalar_by_scalar(
-        type, [size = type.scalar_bytes()](Int64 element, int, std::byte* to) { std::memcpy(to, &element, size); });
+        type, [=](Int64 element, int channel, std::byte* to) { store(to, static_cast<T>(bits_at(element, channel))); });
+  };
+  switch (type.scalar_bytes()) {
+    case 1: return stored_as(std::uint8_t{});
+    case 2: return stored_as(std::uint16_t{});
+    case 4: return stored_as(std::uint32_t{});
+    default: return stored_as(std::uint64_t{});
   }
-  return scalar_by_scalar(
-      type, [=](Int64 element, int, std::byte* to) { write_rounded(type.scalar, static_cast<double>(element), to); });
+}
+
+/// `value_at(element, channel)` gives each scalar, as a double.
+template <class ValueAt>
+ElementSource reals(ElementType type, ValueAt value_at) {
+  if (type.scalar == Scalar::f32)
+    return scalar_by_scalar(type, [=](Int64 element, int channel, std::byte* to) {
+      store(to, static_cast<float>(value_at(element, channel)));
+    });
+  return scalar_by_scalar(type, [=](Int64 element, int channel, std::byte* to) {
+    write_rounded(type.scalar, value_at(element, channel), to);
+  });
+}
+
+ElementSource ramp(ElementType type) {
+  if (is_integer(type.scalar)) return integers(type, [](Int64 element, int) { return element; });
+  return reals(type, [](Int64 element, int) { return static_cast<double>(element); });
 }
 
 /// Integers over their whole range, and floating-point values in [0, 1). The pitch has no say in them.
@@ -67,19 +91,14 @@ ElementSource random(ElementType type, std::uint64_t seed) {
     return scramble(scramble(seed) +
                     static_cast<std::uint64_t>(element * type.channels + channel + 1) * 0x9E3779B97F4A7C15U);
   };
-  if (is_integer(type.scalar)) {
-    return scalar_by_scalar(type, [=, size = type.scalar_bytes()](Int64 element, int channel, std::byte* to) {
-      const std::uint64_t bits = bits_at(element, channel);
-      std::memcpy(to, &bits, size);
-    });
-  }
+  if (is_integer(type.scalar)) return integers(type, bits_at);
   // With no more digits than the type has, nothing rounds up to 1.
   const int digits = type.scalar == Scalar::bf16  ? 8
                      : type.scalar == Scalar::f16 ? 11
                      : type.scalar == Scalar::f32 ? 24
                                                   : 53;
-  return scalar_by_scalar(type, [=, unit = std::ldexp(1.0, -digits)](Int64 element, int channel, std::byte* to) {
-    write_rounded(type.scalar, static_cast<double>(bits_at(element, channel) >> (64 - digits)) * unit, to);
+  return reals(type, [=, unit = std::ldexp(1.0, -digits)](Int64 element, int channel) {
+    return static_cast<double>(static_cast<Int64>(bits_at(element, channel) >> (64 - digits))) * unit;
   });
 }
 

@@ -52,6 +52,7 @@ Json message_of(const RunRequest& request) {
           {"samples", request.options.samples},
           {"same_sources", request.options.same_sources},
           {"poisoned", request.options.poisoned},
+          {"keeps_snapshots", request.options.keeps_snapshots},
           {"device", request.device},
           {"backend", source == nullptr ? "" : backend_for(*source)}};
 }
@@ -145,6 +146,7 @@ SharedRecording WorkerClient::run(const RunRequest& request, const std::stop_tok
   plan.check();
   std::optional<TemporaryFolder> references;
   Recording recording;
+  recording.is_only_for_findings = !request.options.keeps_snapshots;
   Conversation conversation(*this, "run", message_of(with_previous_run(request, plan, references)), stop);
   Progress progress;
   StepNumber kernel_step = 0;

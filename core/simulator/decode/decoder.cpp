@@ -149,6 +149,7 @@ Register Decoder::temporary(bool wide) {
 
 void Decoder::emit(Op op) {
   op.guarded = guarded_;
+  if (op.run_fast == nullptr) op.run_fast = op.run;
   block().ops.push_back(op);
   const auto is_result = [&](const Register& temporary) { return temporary.slot == op.result; };
   const bool to_temporary =
@@ -160,6 +161,7 @@ Register Decoder::apply(const Lanewise& function, std::span<const Register> sour
   if (function.run == nullptr || std::ssize(sources) != function.source_count) throw Unsupported();
   const Register result = temporary(function.result.bits == 64);
   Op op{.run = function.run,
+        .run_fast = function.run_fast,
         .result = result.slot,
         .flow = function.flow,
         .result_bits = static_cast<std::uint8_t>(function.result.bits)};

@@ -22,6 +22,7 @@ struct Lanewise {
   std::array<Type, 4> sources{};
   int source_count = 0;
   Flow flow = Flow::whole;
+  Handler run_fast = nullptr;
 
   [[nodiscard]] Lanewise with(Flow other) const {
     Lanewise changed = *this;
@@ -64,6 +65,8 @@ class Decoder {
   void assign(const Operand& destination, Type type, Register value);
   void assign(int index, Type type, Register value) { assign(operand(index), type, value); }
   void copy(Register to, Register from);
+  /// Whether the function names this destination nowhere else.
+  [[nodiscard]] bool is_never_read(const Operand& destination);
 
   struct Place {
     Register base;
@@ -125,6 +128,7 @@ class Decoder {
   std::map<const Variable*, FramePart> frame_parts_;
   std::map<const Variable*, Int64> kernel_parameters_;
   std::map<int, int> labelled_blocks_;
+  std::map<std::string, int> mentions_;  ///< Of each name, once they are needed.
   std::array<std::vector<Register>, 2> temporaries_;
   int block_ = 0;
 

@@ -125,6 +125,22 @@ void Decoder::copy(Register to, Register from) {
   last_temporary_.reset();
 }
 
+bool Decoder::is_never_read(const Operand& destination) {
+  std::vector<const Operand*> open;
+  if (mentions_.empty()) {
+    for (const Instruction& instruction : function_.instructions) {
+      for (const Operand& one : instruction.operands) open.push_back(&one);
+    }
+  }
+  while (!open.empty()) {
+    const Operand& next = *open.back();
+    open.pop_back();
+    ++mentions_[next.name];
+    for (const Operand& part : next.parts) open.push_back(&part);
+  }
+  return destination.name == "_" || mentions_[destination.name] == 1;
+}
+
 void Decoder::assign(const Operand& destination, Type type, Register value) {
   if (destination.name == "_") return;
   const Variable* variable = find_variable(destination.name);

@@ -71,7 +71,8 @@ void block_barrier(Decoder& decoder) {
   decoder.copy(fixed::staged_index, decoder.read(reduces, b32));
   decoder.copy(fixed::staged_limit,
                decoder.operand_count() > 1 + 2 * reduces ? decoder.read(1 + reduces, b32) : decoder.constant(0));
-  if (action == 1) return decoder.emit({[](const Op&, Warp& warp, Lanes lanes) { warp.block().arrive(warp, lanes); }});
+  if (action == 1)
+    return decoder.emit({.run = [](const Op&, Warp& warp, Lanes lanes) { warp.block().arrive(warp, lanes); }});
   if (action == 0) return decoder.end_block(End::barrier, {.extra = kind});
   kind |= barrier::counts_true << decoder.take_one({"popc", "and", "or"});
   decoder.copy(fixed::staged_flag, decoder.read(decoder.operand_count() - 1, pred));

@@ -57,7 +57,11 @@ Lanewise function_for(Decoder& decoder, Type type, bool narrowed) {
   if (name == "max") return extreme_for<true>(decoder, type);
   if (name == "abs") return unary(type, [](auto a) { return std::abs(a); });
   if (name == "neg") return unary(type, std::negate());
-  if (name == "copysign") return binary(type, [](auto sign, auto a) { return std::copysign(a, sign); });
+  if (name == "copysign")
+    return Bits::of<Same, Same, Same>(type, []<class T>(T sign, T a) {
+      const T top = T{1} << (bits_in<T> - 1);
+      return (sign & top) | (a & ~top);
+    });
   if (name == "rcp") return unary(type, [](auto a) { return 1 / a; });
   if (name == "sqrt") return unary(type, [](auto a) { return std::sqrt(a); });
   if (name == "rsqrt") return unary(type, [](double a) { return 1 / std::sqrt(a); });

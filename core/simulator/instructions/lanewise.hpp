@@ -2,11 +2,13 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <functional>
 #include <type_traits>
 #include <utility>
 
 #include "core/simulator/decode/decoder.hpp"
+#include "core/simulator/machine/fast_paths.hpp"
 #include "core/simulator/machine/warp.hpp"
 
 namespace bufscope::sim {
@@ -54,20 +56,51 @@ inline constexpr Type type_of = std::is_same_v<T, bool> ? pred
                                                                                      : Type::Kind::unsigned_integer,
                                                                bits_in<T>};
 
+/// Which of two NaNs a sum passes on depends on how it was compiled. So any NaN becomes the one that a GPU makes.
+template <class T>
+[[nodiscard]] Cell<T> with_plain_nan(T value) {
+  constexpr auto nan = static_cast<Cell<T>>(sizeof(T) == 4 ? 0x7FFF'FFFF : 0xFFF8'0000'0000'0000);
+  return std::isnan(value) ? nan : to_cell(value);
+}
+
+/// The result of one lane.
 template <class Function, class Result, class... Sources, std::size_t... i>
-[[gnu::flatten]] inline void run_lanes(const Op& op, Warp& warp, Lanes lanes,
-                                       std::index_sequence<i...> /*each source*/) {
-  const std::tuple sources{warp.cells<Cell<Sources>>(op.sources[i])...};
-  auto* results = warp.cells<Cell<Result>>(op.result);
-  const auto at = [&](int lane) {
-    return to_cell(static_cast<Result>(Function()(from_cell<Sources>(std::get<i>(sources)[lane])...)));
+[[nodiscard]] auto lane_function(const Op& op, const Warp& warp, std::index_sequence<i...> /*each source*/) {
+  return [sources = std::tuple{warp.cells<Cell<Sources>>(op.sources[i])...}](int lane) {
+    const auto result = static_cast<Result>(Function()(from_cell<Sources>(std::get<i>(sources)[lane])...));
+    if constexpr (std::is_floating_point_v<Result> && sizeof...(Sources) > 1) {
+      return with_plain_nan(result);
+    } else {
+      return to_cell(result);
+    }
   };
-  if (lanes != all_lanes) return for_each_lane(lanes, [&](int lane) { results[lane] = at(lane); });
-    // The result may be a source too, but lanes never meet. Knowing that, the compiler vectorises the loop.
-#ifndef __clang__
-#pragma GCC ivdep
-#endif
-  for (int lane = 0; lane < warp_lanes; ++lane) results[lane] = at(lane);
+}
+
+template <class Function, class Result, class... Sources>
+[[gnu::flatten, gnu::noinline]] void run_lanes(const Op& op, Warp& warp, Lanes lanes) {
+  const auto at = lane_function<Function, Result, Sources...>(op, warp, std::index_sequence_for<Sources...>());
+  auto* results = warp.cells<Cell<Result>>(op.result);
+  for (; lanes != 0; lanes &= lanes - 1) results[std::countr_zero(lanes)] = at(std::countr_zero(lanes));
+}
+
+/// Computes all lanes at once, and keeps the results of those that are given.
+template <class Function, class Result, class... Sources>
+BUFSCOPE_FAST void run_all_lanes(const Op& op, Warp& warp, Lanes lanes) {
+  constexpr int few_lanes = 3;
+  const auto at = lane_function<Function, Result, Sources...>(op, warp, std::index_sequence_for<Sources...>());
+  auto* results = warp.cells<Cell<Result>>(op.result);
+  if (lanes == all_lanes) {
+    BUFSCOPE_LANES_APART
+    for (int lane = 0; lane < warp_lanes; ++lane) results[lane] = at(lane);
+  } else if (std::popcount(lanes) > few_lanes) {
+    BUFSCOPE_LANES_APART
+    for (int lane = 0; lane < warp_lanes; ++lane) {
+      const Cell<Result> kept = (lanes & lane_bits[lane]) == 0 ? ~Cell<Result>{0} : 0;
+      results[lane] = (results[lane] & kept) | (at(lane) & ~kept);
+    }
+  } else {
+    run_lanes<Function, Result, Sources...>(op, warp, lanes);
+  }
 }
 
 template <class Function, class... Choices>
@@ -85,13 +118,12 @@ template <class Function, class Result, class... Sources>
 /// `function` has no state, and must be defined for every value.
 template <class Result, class... Sources, class Function>
 [[nodiscard]] Lanewise lanewise(Function /*function*/) {
-  return {[](const Op& op, Warp& warp, Lanes lanes) {
-            run_lanes<Function, Result, Sources...>(op, warp, lanes, std::index_sequence_for<Sources...>());
-          },
+  return {run_lanes<Function, Result, Sources...>,
           type_of<Result>,
           {type_of<Sources>...},
           sizeof...(Sources),
-          flow_of<Function, Result, Sources...>()};
+          flow_of<Function, Result, Sources...>(),
+          run_all_lanes<Function, Result, Sources...>};
 }
 
 /// Stands for the instruction's own type in the families below.

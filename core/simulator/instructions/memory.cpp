@@ -29,10 +29,79 @@ void run_store(const Op& op, Warp& warp, Lanes lanes) {
   });
 }
 
+/// One group of lanes of a load of single elements.
+template <class T>
+void load_group(Cell<T>* cells, const std::byte* first, const std::int32_t* offsets, RequestShape::Group group) {
+  constexpr int count = RequestShape::group_lanes;
+  const std::byte* start = first + offsets[0];
+  if (group == RequestShape::Group::side_by_side) {
+    BUFSCOPE_LANES_APART
+    for (int i = 0; i < count; ++i) cells[i] = to_cell(load<T>(start + i * sizeof(T)));
+  } else if (group == RequestShape::Group::same_address) {
+    std::fill_n(cells, count, to_cell(load<T>(start)));
+  } else {
+    for (int i = 0; i < count; ++i) cells[i] = to_cell(load<T>(first + offsets[i]));
+  }
+}
+
+template <class T>
+BUFSCOPE_FAST void run_repeated_load(const Op& op, Warp& warp, Lanes lanes) {
+  const auto [first, shape] = warp.block().memory().repeat(op, warp, lanes);
+  if (first == nullptr) return op.run(op, warp, lanes);
+  const Site& site = warp.block().grid().kernel.sites[op.extra];
+  if (site.count == 1 && lanes == all_lanes) {
+    for (int lane = 0; lane < warp_lanes; lane += RequestShape::group_lanes)
+      load_group<T>(warp.cells<Cell<T>>(op.result) + lane, first, &shape->offsets[lane],
+                    shape->groups[lane / RequestShape::group_lanes]);
+    return;
+  }
+  const std::int32_t* offsets = shape->offsets.data();
+  for (int i = 0; i < site.count; ++i) {
+    auto* cells = warp.cells<Cell<T>>(i == 0 ? op.result : site.elements[i]);
+    const std::byte* element = first + i * sizeof(T);
+    for_each_lane(lanes, [&](int lane) { cells[lane] = to_cell(load<T>(element + offsets[lane])); });
+  }
+}
+
+template <class T>
+BUFSCOPE_FAST void run_repeated_store(const Op& op, Warp& warp, Lanes lanes) {
+  const auto [first, shape] = warp.block().memory().repeat(op, warp, lanes);
+  if (first == nullptr) return op.run(op, warp, lanes);
+  const Site& site = warp.block().grid().kernel.sites[op.extra];
+  const std::int32_t* offsets = shape->offsets.data();
+  for (int i = 0; i < site.count; ++i) {
+    const auto* cells = warp.cells<Cell<T>>(site.elements[i]);
+    std::byte* element = first + i * sizeof(T);
+    if (shape->is_one_run && site.count == 1) {
+      BUFSCOPE_LANES_APART
+      for (int lane = 0; lane < warp_lanes; ++lane) store(element + lane * sizeof(T), from_cell<T>(cells[lane]));
+    } else {
+      for_each_lane(lanes, [&](int lane) { store(element + offsets[lane], from_cell<T>(cells[lane])); });
+    }
+  }
+}
+
+template <class T, class Function>
+void apply_deferred(const DeferredAtomic& atomic) {
+  for_each_lane(atomic.lanes, [&](int lane) {
+    const T operand = from_cell<T>(static_cast<Cell<T>>(atomic.operands[lane]));
+    store(atomic.targets[lane], static_cast<T>(Function()(load<T>(atomic.targets[lane]), operand, operand)));
+  });
+}
+
 /// Lanes take their turns from the lowest.
 template <class T, class Function>
 void run_atomic(const Op& op, Warp& warp, Lanes lanes) {
-  warp.block().memory().access(op, warp, lanes, [&](const Site&, const Targets& targets) {
+  MemoryUnit& memory = warp.block().memory();
+  memory.access(op, warp, lanes, [&](const Site&, const Targets& targets) {
+    if (memory.defers_request()) {
+      DeferredAtomic& atomic = memory.deferred().add();
+      atomic.apply = apply_deferred<T, Function>;
+      atomic.lanes = lanes;
+      atomic.targets = targets;
+      std::copy_n(warp.cells<Cell<T>>(op.sources[0]), warp_lanes, atomic.operands.begin());
+      return;
+    }
     for_each_lane(lanes, [&](int lane) {
       const T old = load<T>(targets[lane]);
       const auto source = [&](int i) { return from_cell<T>(warp.cells<Cell<T>>(op.sources[i])[lane]); };
@@ -98,7 +167,10 @@ void describe_load(Decoder& decoder) {
     site.elements[i] = values.back().slot;
   }
   if (!is_preset) {
+    const Handler repeated =
+        AllIntegers::with(as_integer(type), []<class T>(T) { return Handler{run_repeated_load<T>}; });
     decoder.emit({.run = AllIntegers::with(as_integer(type), []<class T>(T) { return Handler{run_load<T>}; }),
+                  .run_fast = site.is_coherent() ? nullptr : repeated,
                   .result = values[0].slot,
                   .extra = add_site(decoder, site, place),
                   .flow = Flow::access});
@@ -112,9 +184,11 @@ void describe_store(Decoder& decoder) {
   const std::span<const Operand> sources = decoder.elements(1);
   if (std::ssize(sources) != site.count) throw Unsupported();
   for (int i = 0; i < site.count; ++i) site.elements[i] = decoder.read(sources[i], type).slot;
-  const Handler run = Family<u8, u16, u32, u64>::with({Type::Kind::untyped, type.bits},
-                                                      []<class T>(T) { return Handler{run_store<T>}; });
-  decoder.emit({.run = run, .extra = add_site(decoder, site, decoder.place(0)), .flow = Flow::access});
+  const auto [run, repeated] = Family<u8, u16, u32, u64>::with({Type::Kind::untyped, type.bits}, []<class T>(T) {
+    return std::pair<Handler, Handler>(run_store<T>, run_repeated_store<T>);
+  });
+  decoder.emit(
+      {.run = run, .run_fast = repeated, .extra = add_site(decoder, site, decoder.place(0)), .flow = Flow::access});
 }
 
 template <class Types, class Function>
@@ -180,6 +254,7 @@ void describe_atomic(Decoder& decoder) {
   if (site.count != 1) throw Unsupported();
   const Handler run = atomic_for(decoder, type, site);
   const bool swaps = site.atomic == AtomicKind::compare_and_swap;
+  site.drops_result = !swaps && (address == 0 || decoder.is_never_read(decoder.operand(0)));
   const Register first = decoder.read(address + 1, type);
   const Register second = swaps ? decoder.read(address + 2, type) : first;
   const Register old = decoder.temporary(type.bits == 64);

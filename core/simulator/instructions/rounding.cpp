@@ -62,6 +62,7 @@ Register apply_rounded(Decoder& decoder, Rounding rounding, const Lanewise& func
   if (rounding == Rounding::nearest) return result;
   Op& op = decoder.last_op();
   op.inner = std::exchange(op.run, run_rounded);
+  op.run_fast = run_rounded;
   op.extra = rounding == Rounding::toward_zero ? FE_TOWARDZERO : rounding == Rounding::down ? FE_DOWNWARD : FE_UPWARD;
   return result;
 }

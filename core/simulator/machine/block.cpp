@@ -60,7 +60,7 @@ void Block::run_warps() {
     if (active_.empty()) return;
     // A block that has read too early what another writes might never end.
     if (grid_.independent && round >= 64 && std::has_single_bit(round)) races_.check_independence();
-    bool moved = pass_full_barrier();
+    bool moved = pass_plain_barrier() || pass_full_barrier();
     bool spun = false;
     for (Warp* warp : active_) {
       if (!warp->can_run()) continue;
@@ -70,6 +70,7 @@ void Block::run_warps() {
         spun = true;
       }
     }
+    if (spun && memory_.listens_to_others()) grid_.require_order();
     retire_ended();
     if (moved) continue;
     for (Warp* warp : active_) moved = warp->open_joins() || moved;
@@ -106,6 +107,23 @@ void Block::order_lanes(const Warp& warp, Lanes lanes) {
   order->arrive(Ordering::warp_barrier, warp.index(), lanes == warp.live() ? all_lanes : lanes);
   order->pass(Ordering::warp_barrier, warp.index(), lanes);
   order->reset(Ordering::warp_barrier);
+}
+
+// The fast path for the usual one: all threads wait at one instruction, which neither counts them nor reduces.
+bool Block::pass_plain_barrier() {
+  const Warp& first = *active_.front();
+  const BasicBlock* at = first.sole_barrier();
+  if (!grid_.is_fast || at == nullptr || at->action.extra > barrier::aligned || ordering() != nullptr) return false;
+  const unsigned number = barrier_of(first, first.live());
+  int threads = 0;
+  for (const Warp* warp : active_) {
+    if (warp->sole_barrier() != at || barrier_of(*warp, warp->live()) != number) return false;
+    threads += warp->live() == all_lanes ? warp_lanes : std::popcount(warp->live());
+  }
+  if (threads != thread_count_ || arrived_[number] > 0) return false;
+  races_.order_block();
+  for (Warp* warp : active_) warp->pass_sole_barrier();
+  return true;
 }
 
 bool Block::pass_full_barrier() {

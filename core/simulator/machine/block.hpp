@@ -49,6 +49,7 @@ class Block {
   void run_warps();
   void retire_ended();
   [[nodiscard]] Waiters waiters() const;
+  bool pass_plain_barrier();
   bool pass_full_barrier();
   /// `orders_all` if it stands between all that the block's threads did before and all that they do after.
   void pass(unsigned number, bool orders_all);

@@ -1,5 +1,7 @@
 #include "core/simulator/machine/grid.hpp"
 
+#include "core/simulator/machine/fast_paths.hpp"
+
 namespace bufscope::sim {
 namespace {
 
@@ -41,12 +43,11 @@ AllocationState::AllocationState(Allocation& of, Expectation how)
       expected(std::move(how)),
       first(of.address - of.footprint.front_bytes),
       spans(ceil_div(of.footprint.total_bytes(), span_bytes)),
+      marks(of.footprint.total_bytes()),
+      used(of.footprint.total_bytes()),
       result(nothing_done_to(of)),
       read_words(result.read.use_words(0, 0)),
-      chunk_is_dirty(make_zeroed<bool>(ceil_div(of.footprint.total_bytes(), chunk_bytes))) {
-  marks = {result.written, result.written, result.written};
-  used = result.written;
-}
+      chunk_is_dirty(make_zeroed<bool>(ceil_div(of.footprint.total_bytes(), chunk_bytes))) {}
 
 Grid::Grid(const Job& launch, const AddressSpace& memory, const Settings& how, const Assumptions& assumptions,
            int worker_count, Int64 group_size)
@@ -55,6 +56,7 @@ Grid::Grid(const Job& launch, const AddressSpace& memory, const Settings& how, c
       settings(how),
       shared(launch.shared_layout()),
       independent(assumptions.independent),
+      is_fast(how.fast_paths && has_fast_paths()),
       workers(worker_count),
       blocks_per_group(group_size),
       memory_(memory),
@@ -70,8 +72,11 @@ AllocationState* Grid::touch(Address address) {
   if (AllocationState* known = touched(address)) return known;
   AllocationState& state = states.emplace_back(
       *allocation, settings.expect ? settings.expect(*allocation) : Expectation{runs_of(allocation->footprint)});
-  if (assumptions_.tracks_all || assumptions_.tracked.contains(allocation->address))
+  if (assumptions_.tracks_all || assumptions_.tracked.contains(allocation->address)) {
+    state.marks.open();
     state.use = AllocationState::Use::tracked;
+  }
+  if (settings.checked) state.result.reaches.resize(ceil_div(volume(job.shape.grid), blocks_per_group));
   touched_spans_ += state.spans;
   return by_region_[region_of(address)] = &state;
 }
@@ -79,6 +84,14 @@ AllocationState* Grid::touch(Address address) {
 AllocationState* Grid::touched(Address address) const {
   const auto found = by_region_.find(region_of(address));
   return found == by_region_.end() ? nullptr : found->second;
+}
+
+AllocationState::Use Grid::decide_use(AllocationState& state, bool writes) {
+  using Use = AllocationState::Use;
+  const std::scoped_lock lock(mutex);
+  if (state.use != Use::untouched) return state.use;
+  if (writes) state.marks.open();
+  return state.use = writes ? Use::tracked : Use::read_only;
 }
 
 void Grid::make_dirty(AllocationState& state, Int64 chunk) {
@@ -163,6 +176,7 @@ void Grid::give_up(std::exception_ptr why) {
   const std::scoped_lock lock(mutex);
   if (!failure) failure = std::move(why);
   given_up_ = true;
+  turns.cancel();
 }
 
 void Grid::check(Int64 steps) {
@@ -201,11 +215,14 @@ Outcome Grid::outcome() && {
   }
   for (const auto& block : printed_) result.printed += block.second;
   for (AllocationState& state : states) {
-    if (state.result.reaches.empty()) continue;
+    if (!state.is_reached) continue;
     Touched& done = result.touched.emplace_back(std::move(state.result));
     done.written = std::move(state.marks.written);
     done.only_atomic = state.marks.atomic - done.written;
     done.written |= state.marks.atomic;
+    const auto is_atomic = [&](const auto& entry) { return kernel.sites[entry.first].kind == AccessKind::atomic; };
+    done.has_atomics = std::ranges::any_of(done.by_site, is_atomic);
+    if (!done.only_atomic.empty()) result.independent = false;
     if (settings.keeps_inputs) done.newly_defined = done.written - state.allocation.defined;
     done.row_step_bytes = state.row_steps.most_common();
     if (faults_.contains({state.allocation.address, FaultKind::read, Zone::padding}))
@@ -214,7 +231,8 @@ Outcome Grid::outcome() && {
   }
   std::ranges::sort(result.touched, {}, [](const Touched& done) { return done.allocation->address; });
   result.blocks_per_group = blocks_per_group;
-  result.independent = independent;
+  result.ran_in_order = !independent;
+  if (!independent) result.independent = false;
   if (settings.keeps_inputs) result.inputs = std::make_shared<UndoLog>(std::move(undo_log));
   return std::move(result);
 }

@@ -6,6 +6,8 @@
 #include <mutex>
 #include <set>
 
+#include "core/simulator/machine/deferred_atomics.hpp"
+#include "core/simulator/machine/marks.hpp"
 #include "core/simulator/machine/row_steps.hpp"
 #include "core/simulator/machine/undo_log.hpp"
 #include "core/simulator/runtime/simulation.hpp"
@@ -29,13 +31,6 @@ struct Assumptions {
   bool tracks_all = false;
 };
 
-/// What the blocks that have ended did to an allocation's bytes.
-struct Marks {
-  ByteMask read;
-  ByteMask written;
-  ByteMask atomic;
-};
-
 /// An allocation that one attempt has touched.
 struct AllocationState {
   /// The first access decides. Reads of an allocation that nothing writes cannot race, and need no bookkeeping.
@@ -43,12 +38,26 @@ struct AllocationState {
 
   AllocationState(Allocation& of, Expectation how);
 
+  /// Of the span at that position, as the launch found it.
+  [[nodiscard]] std::uint64_t undefined_before(Int64 position) const {
+    return ~allocation.defined.word(position / span_bytes) | bits_in_any(expected.outputs, position);
+  }
+
+  /// Most reads find their bits set already, and then leave the word shared among the cores' caches.
+  void mark_read(Int64 position, std::uint64_t bytes) const {
+    const std::atomic_ref word(read_words[position / span_bytes]);
+    if ((word.load(std::memory_order_relaxed) & bytes) == bytes) return;
+    if (bytes == ~std::uint64_t{0}) return word.store(bytes, std::memory_order_relaxed);
+    word.fetch_or(bytes, std::memory_order_relaxed);
+  }
+
   Allocation& allocation;
   const Expectation expected;
   const Address first;  ///< Of the footprint.
   const Int64 spans;
   std::atomic<Use> use = Use::untouched;
-  Marks marks;
+  bool is_reached = false;
+  Marks marks;    ///< Open once it is tracked.
   ByteMask used;  ///< Row padding whose values mattered.
   RowSteps row_steps;
   Touched result;
@@ -70,8 +79,12 @@ class Grid {
   /// The same for one that has been touched. The caller holds the mutex.
   [[nodiscard]] AllocationState* touched(Address address) const;
   [[nodiscard]] const AddressSpace& memory() const { return memory_; }
-  /// Before the first write to a chunk.
-  void make_dirty(AllocationState& state, Int64 chunk);
+  /// For the first access to an allocation. Returns how it is used, which another worker may have decided.
+  AllocationState::Use decide_use(AllocationState& state, bool writes);
+  void before_writing(AllocationState& state, Int64 position) {
+    const Int64 chunk = position / chunk_bytes;
+    if (!std::atomic_ref(state.chunk_is_dirty[chunk]).load(std::memory_order_acquire)) make_dirty(state, chunk);
+  }
 
   /// `bytes` of the span that holds the witness's address, which is the lowest of them.
   void report(FaultKind kind, AllocationState* state, Zone zone, std::uint64_t bytes, const Witness& witness);
@@ -101,10 +114,12 @@ class Grid {
   const Settings& settings;
   const std::vector<SharedVariable> shared;
   const bool independent;
+  const bool is_fast;
   const int workers;
   const Int64 blocks_per_group;
   std::deque<AllocationState> states;
   UndoLog undo_log;
+  Turns turns;
   SpanMasks contested;
   std::set<Int64> contesting_blocks;
   RaceDetector* detector = nullptr;  ///< While those blocks run again.
@@ -119,6 +134,7 @@ class Grid {
     SpanMasks far_spans;
   };
 
+  void make_dirty(AllocationState& state, Int64 chunk);
   [[nodiscard]] OpenFault& fault_for(FaultKind kind, const AllocationState* state, Zone zone, const Witness& witness);
   [[nodiscard]] std::string describe(Address address) const;
 

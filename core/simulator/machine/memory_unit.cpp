@@ -9,18 +9,6 @@ namespace {
 
 FaultKind stray_access(const Site& site) { return site.kind == AccessKind::load ? FaultKind::read : FaultKind::write; }
 
-std::uint64_t bits_in_any(const std::vector<StridedRuns>& all, Int64 position) {
-  std::uint64_t bits = 0;
-  for (const StridedRuns& runs : all) bits |= runs.bits_at(position);
-  return bits;
-}
-
-/// Most reads find their bits set already, and then leave the word shared among the cores' caches.
-void mark_from_any_thread(std::uint64_t& word, std::uint64_t bits) {
-  const std::atomic_ref shared(word);
-  if ((shared.load(std::memory_order_relaxed) & bits) != bits) shared.fetch_or(bits, std::memory_order_relaxed);
-}
-
 /// An atomic whose scope is the block protects global memory from no other block.
 RaceFilter::Touch touch_of(const Site& site, Space space) {
   if (site.kind == AccessKind::load) return RaceFilter::read;
@@ -51,7 +39,13 @@ std::byte* on_stack(Stack& stack, Address position, Int64 size) {
 }  // namespace
 
 MemoryUnit::MemoryUnit(Grid& grid, RaceFilter& races)
-    : grid_(grid), races_(races), parameters_(grid.job.parameters), counts_(grid.kernel.sites.size()) {
+    : grid_(grid),
+      races_(races),
+      parameters_(grid.job.parameters),
+      deferred_(grid.turns, grid.workers),
+      may_repeat_(grid.settings.checked),
+      habits_(grid.kernel.sites.size()),
+      counts_(grid.kernel.sites.size()) {
   for (const SharedVariable& variable : grid.shared)
     shared_.resize(std::max(std::ssize(shared_), variable.offset + variable.size));
 }
@@ -59,14 +53,16 @@ MemoryUnit::MemoryUnit(Grid& grid, RaceFilter& races)
 void MemoryUnit::start_block() {
   std::ranges::fill(shared_, std::byte{0});
   shared_shadows_.forget_from(0);
+  listens_to_others_ = false;
 }
 
 void MemoryUnit::resolve(const Site& site, Warp& warp, Lanes lanes) {
   const Address* bases = warp.cells<Address>(site.address);
   for (int lane = 0; lane < warp_lanes; ++lane) addresses_[lane] = bases[lane] + site.offset;
-  if (grid_.memory().has_aliases())
+  if (grid_.memory().has_aliases() && site.space != Space::shared && site.space != Space::local)
     for_each_lane(lanes, [&](int lane) { addresses_[lane] = grid_.memory().translate(addresses_[lane]); });
-  request_counted_ = false;
+  request_lanes_ = lanes;
+  request_counted_ = defers_request_ = false;
   doubts_.lanes = 0;
   while (lanes != 0) {
     const Address first = addresses_[std::countr_zero(lanes)];
@@ -90,6 +86,8 @@ void MemoryUnit::resolve(const Site& site, Warp& warp, Lanes lanes) {
   }
 }
 
+BUFSCOPE_FAST void MemoryUnit::resolve_fast(const Site& site, Warp& warp, Lanes lanes) { resolve(site, warp, lanes); }
+
 MemoryUnit::Usage* MemoryUnit::usage_at(Address address) {
   const Int64 region = region_of(address);
   if (region == 0) return nullptr;
@@ -109,7 +107,7 @@ const AllocationState* MemoryUnit::allocation_at(Address address) {
 void MemoryUnit::look_back(const Site& site, Warp& warp, Lanes lanes) {
   if (const auto& observe = grid_.settings.observer.request)
     observe({site, warp.block().index(), warp.index(), lanes, addresses_, targets_});
-  if (site.kind == AccessKind::store || !site.is_coherent()) return;
+  if (site.kind == AccessKind::store || !site.is_coherent() || site.drops_result) return;
   const int lane = std::countr_zero(lanes);
   std::uint64_t value = 0;
   std::memcpy(&value, targets_[lane], std::min<std::size_t>(site.size, sizeof value));
@@ -173,26 +171,29 @@ void MemoryUnit::to_allocation(const Part& part, Usage& usage) {
     targets_[lane] = position < fitting ? bytes.data() + position : nowhere(lane);
   });
   if (!grid_.settings.checked) return;
-  // What these see depends on when other blocks run.
-  if (part.site.strong || part.site.is_volatile) grid_.require_order();
+  if (part.site.is_coherent()) keep_order_for(part);
   const bool tracked = is_tracked(state, part.site.kind != AccessKind::load);
   const SpanAccesses accesses(addresses_, part.lanes, size);
   count(part, &usage, accesses);
   if (part.warp.block().is_at_the_corner()) [[unlikely]]
     note_row_steps(part, state);
-  Reach& reach = usage.reach;
   for (const SpanAccess& access : accesses) {
-    const auto offset = static_cast<Int64>(access.span - state.allocation.address);
-    if (reach.begin == reach.end) {
-      reach = {offset, offset};
-      reached_.push_back(&usage);
-    }
-    reach = {std::min(reach.begin, offset), std::max(reach.end, offset + span_bytes)};
+    extend_reach(usage, access.span, access.span + span_bytes);
     check_span(part, state, access, tracked);
   }
 }
 
-void MemoryUnit::note_row_steps(const Part& part, AllocationState& state) {
+// A volatile access is like a plain one until it meets another block's. What an atomic returns nearly always depends
+// on the blocks before.
+void MemoryUnit::keep_order_for(const Part& part) {
+  const Site& site = part.site;
+  if (site.kind == AccessKind::load) listens_to_others_ = true;
+  if (site.kind != AccessKind::atomic) return;
+  if (!site.drops_result || site.block_scope || part.lanes != request_lanes_) grid_.require_order();
+  defers_request_ = grid_.independent;
+}
+
+[[gnu::noinline]] void MemoryUnit::note_row_steps(const Part& part, AllocationState& state) {
   const Block& block = part.warp.block();
   for_each_lane(part.lanes, [&](int lane) {
     const auto along = [&](int axis) {
@@ -203,15 +204,6 @@ void MemoryUnit::note_row_steps(const Part& part, AllocationState& state) {
     const std::scoped_lock lock(grid_.mutex);
     state.row_steps.note(part.site, along(0), along(1), addresses_[lane]);
   });
-}
-
-bool MemoryUnit::is_tracked(AllocationState& state, bool writes) {
-  using Use = AllocationState::Use;
-  Use use = state.use.load(std::memory_order_relaxed);
-  const Use wanted = writes ? Use::tracked : Use::read_only;
-  if (use == Use::untouched && state.use.compare_exchange_strong(use, wanted)) use = wanted;
-  if (writes && use == Use::read_only) throw StartOver{false, state.allocation.address};
-  return use == Use::tracked;
 }
 
 void MemoryUnit::count(const Part& part, Usage* usage, const SpanAccesses& accesses) {
@@ -244,26 +236,26 @@ void MemoryUnit::check_span(const Part& part, AllocationState& state, const Span
     report(stray, part, &state, Zone::padding, access, inside & ~elements);
   }
   if (loads) {
-    mark_from_any_thread(state.read_words[index], in_footprint);
+    state.mark_read(position, in_footprint);
   } else {
-    const Int64 chunk = position / chunk_bytes;
-    if (!std::atomic_ref(state.chunk_is_dirty[chunk]).load(std::memory_order_acquire)) grid_.make_dirty(state, chunk);
+    grid_.before_writing(state, position);
     if (!expected.views.empty())
       report(stray, part, &state, Zone::beside_views, access, elements & ~bits_in_any(expected.views, position));
   }
 
   const bool reads = part.site.kind != AccessKind::store;
   std::uint64_t undefined = 0;
-  if (reads) undefined = inside & (~state.allocation.defined.word(index) | bits_in_any(expected.outputs, position));
+  if (reads) undefined = inside & state.undefined_before(position);
   if (tracked) {
-    RaceFilter::Span& span = races_.span_at(access.span);
+    if (undefined != 0) undefined &= ~races_.written_so_far(state, position);
+    // Only the first of all blocks' atomics finds these undefined.
+    if (undefined != 0 && defers_request_) grid_.require_order();
+    RaceFilter::Span& span = races_.span_at(state, position);
     const RaceFilter::Touch how = touch_of(part.site, Space::global);
-    undefined &= ~(span.written | span.atomic);
-    std::uint64_t contested = races_.touch(span, access, addresses_, part.site.size, part.warp.index(), how);
-    if (!grid_.independent) {
-      undefined &= ~(state.marks.written.word(index) | state.marks.atomic.word(index));
-      contested |= RaceFilter::against_other_blocks(state, index, how);
-    }
+    const bool is_noted = how == RaceFilter::atomic && races_.touch_by_anyone(span, access.bytes);
+    std::uint64_t contested =
+        is_noted ? 0 : races_.touch(span, access, addresses_, part.site.size, part.warp.index(), how);
+    if (!grid_.independent) contested |= state.marks.against(index, loads, how == RaceFilter::atomic);
     if ((contested & inside) != 0) grid_.contest(part.warp.block().index(), access.span, contested & inside);
   }
   const std::uint64_t padding = loads ? inside & ~elements : 0;
@@ -273,7 +265,7 @@ void MemoryUnit::check_span(const Part& part, AllocationState& state, const Span
 void MemoryUnit::check_shared(const Part& part) {
   const Site& site = part.site;
   for (const SpanAccess& access : SpanAccesses(addresses_, part.lanes, site.size)) {
-    RaceFilter::Span& span = races_.span_at(access.span);
+    RaceFilter::Span& span = races_.shared_span_at(access.span);
     const std::uint64_t undefined = site.kind == AccessKind::store ? 0 : access.bytes & ~(span.written | span.atomic);
     if (undefined != 0) note_doubts(part, nullptr, access, undefined, 0);
     const std::uint64_t contested =
@@ -293,8 +285,8 @@ void MemoryUnit::check_private(const Part& part) {
   });
 }
 
-void MemoryUnit::note_doubts(const Part& part, AllocationState* state, const SpanAccess& access,
-                             std::uint64_t undefined, std::uint64_t padding) {
+[[gnu::noinline]] void MemoryUnit::note_doubts(const Part& part, AllocationState* state, const SpanAccess& access,
+                                               std::uint64_t undefined, std::uint64_t padding) {
   for_each_lane(access.lanes, [&](int lane) {
     const auto start = static_cast<Int64>(addresses_[lane] - access.span);
     const auto of_lane = [&](std::uint64_t bytes) {
@@ -307,7 +299,8 @@ void MemoryUnit::note_doubts(const Part& part, AllocationState* state, const Spa
   });
 }
 
-Witness MemoryUnit::witness_of(const Part& part, const SpanAccess& access, std::uint64_t bytes) const {
+[[gnu::noinline]] Witness MemoryUnit::witness_of(const Part& part, const SpanAccess& access,
+                                                 std::uint64_t bytes) const {
   const Address lowest = access.span + std::countr_zero(bytes);
   Lanes covering = 0;
   for_each_lane(access.lanes, [&](int lane) {
@@ -325,22 +318,15 @@ void MemoryUnit::report(FaultKind kind, const Part& part, AllocationState* state
     grid_.report(kind, state, zone, bytes, witness_of(part, access, bytes));
 }
 
-void MemoryUnit::report_whole(FaultKind kind, const Part& part, AllocationState* state) {
+[[gnu::noinline]] void MemoryUnit::report_whole(FaultKind kind, const Part& part, AllocationState* state) {
   for (const SpanAccess& access : SpanAccesses(addresses_, part.lanes, part.site.size))
     report(kind, part, state, Zone::outside, access, access.bytes);
 }
 
 void MemoryUnit::end_group(Int64 group) {
-  const std::scoped_lock lock(grid_.mutex);
   for (Usage* usage : reached_) {
-    const Reach reach = std::exchange(usage->reach, {});
-    AllocationState& state = *usage->state;
-    state.result.reaches.resize(ceil_div(volume(grid_.job.shape.grid), grid_.blocks_per_group));
-    state.result.reaches[group] = reach;
-    const auto word_at = [&](Int64 offset) {
-      return std::clamp<Int64>((state.allocation.footprint.front_bytes + offset) / span_bytes, 0, state.spans);
-    };
-    state.result.read.use_words(word_at(reach.begin), word_at(reach.end));
+    usage->whole.include(usage->reach);
+    usage->state->result.reaches[group] = std::exchange(usage->reach, {});
   }
   reached_.clear();
 }
@@ -353,7 +339,17 @@ void MemoryUnit::hand_in() {
     total.shared += counts_[i].shared;
   }
   for (const auto& [region, usage] : usages_) {
-    for (const auto& [site, counts] : usage.by_site) usage.state->result.by_site[site] += counts;
+    if (usage.whole.begin == usage.whole.end) continue;
+    AllocationState& state = *usage.state;
+    state.is_reached = true;
+    for (const auto& [site, counts] : usage.by_site) state.result.by_site[site] += counts;
+    const auto word_at = [&](Int64 offset) {
+      return std::clamp<Int64>((state.allocation.footprint.front_bytes + offset) / span_bytes, 0, state.spans);
+    };
+    const Int64 first = word_at(usage.whole.begin);
+    const Int64 end = word_at(usage.whole.end);
+    state.result.read.use_words(first, end);
+    if (state.use == AllocationState::Use::tracked) state.marks.note_use(first, end);
   }
 }
 

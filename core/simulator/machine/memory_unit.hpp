@@ -18,13 +18,30 @@ class MemoryUnit {
   template <class Move>
   void access(const Op& op, Warp& warp, Lanes lanes, Move move) {
     const Site& site = grid_.kernel.sites[op.extra];
-    resolve(site, warp, lanes);
+    if (grid_.is_fast) {
+      resolve_fast(site, warp, lanes);
+    } else {
+      resolve(site, warp, lanes);
+    }
     if (doubts_.lanes != 0 || warp.shadows().is_on() || !shared_shadows_.empty())
       Transfer{op, site, warp, addresses_, targets_, doubts_, shared_, shared_shadows_}.follow(lanes);
     if (grid_.detector != nullptr) grid_.detector->access(site, warp, lanes, addresses_, targets_);
     move(site, targets_);
     if (grid_.settings.observer.request || site.is_coherent()) look_back(site, warp, lanes);
   }
+  /// In the `move` of an atomic: whether it must go to deferred() and not to memory.
+  [[nodiscard]] bool defers_request() const { return defers_request_; }
+  [[nodiscard]] DeferredAtomics& deferred() { return deferred_; }
+
+  struct Repeated {
+    std::byte* first = nullptr;  ///< The first lane's bytes.
+    const RequestShape* shape = nullptr;
+  };
+  /// The fast path for a load or store, which checks and counts it. With a null `first`, it needs access().
+  [[nodiscard]] Repeated repeat(const Op& op, Warp& warp, Lanes lanes);
+
+  /// Whether this block has read global memory in a way that other blocks may answer.
+  [[nodiscard]] bool listens_to_others() const { return listens_to_others_; }
   /// Unchecked and uncounted, for printf. Null where there is no memory.
   [[nodiscard]] const std::byte* peek(Warp& warp, int lane, Address address, Int64 size);
 
@@ -47,10 +64,36 @@ class MemoryUnit {
   struct Usage {
     AllocationState* state = nullptr;
     Reach reach;  ///< Of the group at hand.
+    Reach whole;  ///< Of all that have ended.
     std::map<int, SiteTraffic> by_site;
   };
 
+  /// What an instruction did last time on the fast path.
+  struct Habit {
+    RequestShape* shape = nullptr;
+    Usage* usage = nullptr;
+    SiteTraffic* traffic = nullptr;  ///< In `usage`; null for constant memory.
+    std::uint32_t lookups = 0;
+    std::uint32_t strangers = 0;  ///< Lookups in a row that found no shape.
+  };
+
+  struct Repeat {
+    const Site& site;
+    int site_number;
+    Warp& warp;
+    Address first;
+    const RequestShape& shape;
+    const PlacedShape& placed;
+  };
+
+  // In repeated_requests.cpp.
+  bool find_shape(const Site& site, Habit& habit, const Address* bases, Lanes lanes, bool is_shared);
+  [[nodiscard]] std::byte* repeat_in_shared(const Repeat& request);
+  [[nodiscard]] std::byte* repeat_in_allocation(const Repeat& request, Habit& habit);
+  [[nodiscard]] bool is_faultless(const Repeat& request, AllocationState& state, bool tracked);
+
   void resolve(const Site& site, Warp& warp, Lanes lanes);
+  void resolve_fast(const Site& site, Warp& warp, Lanes lanes);
   void look_back(const Site& site, Warp& warp, Lanes lanes);
   [[nodiscard]] std::byte* in_window(Warp& warp, int lane, Address address, Int64 size);
   [[nodiscard]] std::byte* nowhere(int lane);
@@ -59,7 +102,21 @@ class MemoryUnit {
   void to_allocation(const Part& part, Usage& usage);
   void note_row_steps(const Part& part, AllocationState& state);
   void count(const Part& part, Usage* usage, const SpanAccesses& accesses);
-  [[nodiscard]] static bool is_tracked(AllocationState& state, bool writes);
+  [[nodiscard]] bool is_tracked(AllocationState& state, bool writes) {
+    using Use = AllocationState::Use;
+    Use use = state.use.load(std::memory_order_acquire);
+    if (use == Use::untouched) use = grid_.decide_use(state, writes);
+    if (writes && use == Use::read_only) throw StartOver{false, state.allocation.address};
+    return use == Use::tracked;
+  }
+  /// By whole spans, to hold the addresses from `begin` up to `end`.
+  void extend_reach(Usage& usage, Address begin, Address end) {
+    const Address start = usage.state->allocation.address;
+    if (usage.reach.begin == usage.reach.end) reached_.push_back(&usage);
+    usage.reach.include({static_cast<Int64>(begin / span_bytes * span_bytes - start),
+                         static_cast<Int64>((end + span_bytes - 1) / span_bytes * span_bytes - start)});
+  }
+  void keep_order_for(const Part& part);
   void check_span(const Part& part, AllocationState& state, const SpanAccess& access, bool tracked);
   void check_shared(const Part& part);
   void check_private(const Part& part);
@@ -79,7 +136,14 @@ class MemoryUnit {
   Targets targets_{};
   Doubts doubts_;
   std::array<std::array<std::byte, max_access_bytes>, warp_lanes> nowhere_{};
+  Lanes request_lanes_ = 0;
   bool request_counted_ = false;
+  bool defers_request_ = false;
+  bool listens_to_others_ = false;
+  DeferredAtomics deferred_;
+  const bool may_repeat_;
+  RequestShapes shapes_;
+  std::vector<Habit> habits_;  ///< By site, and so is the next.
   std::vector<SiteCounts> counts_;
   std::unordered_map<Int64, Usage> usages_;  ///< By region.
   std::array<Usage*, 16> recent_{};          ///< Some of those, by their region's lowest bits.

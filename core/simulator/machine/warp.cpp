@@ -14,12 +14,6 @@ using Kind = Preset::Kind;
 constexpr int steps_a_turn = 4096;
 constexpr int polls_before_giving_way = 32;
 
-constexpr auto lane_bits = [] {
-  std::array<Lanes, warp_lanes> bits{};
-  for (int lane = 0; lane < warp_lanes; ++lane) bits[lane] = 1U << lane;
-  return bits;
-}();
-
 std::uint64_t parameter_value(const Preset& preset, const Bytes& parameters) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, &parameters[preset.value], preset.type.bytes());
@@ -32,7 +26,8 @@ std::uint64_t parameter_value(const Preset& preset, const Bytes& parameters) {
 Warp::Warp(Block& block)
     : block_(block),
       kernel_(block.grid().kernel),
-      file_((kernel_.preset_bytes + kernel_.register_bytes) / sizeof(std::uint64_t)),
+      is_fast_(block.grid().is_fast),
+      file_((kernel_.preset_bytes + kernel_.register_bytes) / sizeof(Line)),
       registers_(reinterpret_cast<std::byte*>(file_.data()) + kernel_.preset_bytes),
       shadows_(kernel_.register_bytes) {
   for (const Preset& preset : kernel_.presets) {
@@ -72,12 +67,18 @@ void Warp::fill(const Preset& preset) {
   }
 }
 
-void Warp::start(int index) {
+BUFSCOPE_FAST void Warp::reset_fast(int index) { reset(index); }
+BUFSCOPE_FAST bool Warp::take_turn_fast() { return take_turn(); }
+
+void Warp::reset(int index) {
   index_ = index;
   live_ = static_cast<Lanes>(bits_between(0, block_.thread_count() - index * warp_lanes));
   for (const Preset* preset : changing_) fill(*preset);
   // What this object ran before depends on the number of cores, so nothing of it may show.
-  for (const Register& stale : kernel_.cleared) std::memset(registers_ + stale.slot, 0, stale.bytes());
+  for (const Register& stale : kernel_.cleared) {
+    std::fill_n(cells<Line>(stale.slot), 2, Line{});
+    if (stale.wide) std::fill_n(cells<Line>(stale.slot) + 2, 2, Line{});
+  }
   const Routine& routine = kernel_.routines[0];
   shadows_.switch_off();
   if (!routine.frame_states.empty() || !kernel_.calls.empty()) {
@@ -90,7 +91,7 @@ void Warp::start(int index) {
   paths_.assign(1, {live_, routine.first_block});
   joins_.clear();
   free_joins_.clear();
-  polls_.clear();
+  if (!polls_.empty()) polls_.clear();
   saved_bytes_ = 0;
   spinning_ = false;
 }
@@ -119,7 +120,7 @@ bool Warp::can_run() const {
       paths_, [](const Path& path) { return path.state == Path::State::ready || path.state == Path::State::resting; });
 }
 
-bool Warp::run() {
+bool Warp::take_turn() {
   for (Path& path : paths_) {
     if (path.state == Path::State::resting) path.state = Path::State::ready;
   }
@@ -155,11 +156,12 @@ void Warp::follow(Path path) {
     BlockCounts& counts = block_.counts(path.block);
     ++counts.visits;
     counts.lanes += path.lanes == all_lanes ? warp_lanes : std::popcount(path.lanes);
+    const Handler Op::*handler = is_fast_ ? &Op::run_fast : &Op::run;
     for (const Op& op : here.ops) {
       const Lanes lanes = op.guarded ? path.lanes & lanes_where(fixed::guard.slot) : path.lanes;
       if (shadows_.is_on()) [[unlikely]]
         propagate(op, *this, path.lanes, lanes);
-      if (lanes != 0) op.run(op, *this, lanes);
+      if (lanes != 0) (op.*handler)(op, *this, lanes);
     }
     switch (here.end) {
       case End::jump: path.block = here.next; break;
@@ -273,7 +275,7 @@ Lanes Warp::members_of(Lanes lanes) const {
   return members & live_;
 }
 
-bool Warp::try_collective(std::size_t path, bool by_force) {
+[[gnu::noinline]] bool Warp::try_collective(std::size_t path, bool by_force) {
   if (paths_[path].state != Path::State::at_collective) return false;
   const Op& action = kernel_.blocks[paths_[path].block].action;
   Lanes present = paths_[path].lanes;

@@ -32,9 +32,12 @@ class Warp {
   Warp& operator=(const Warp&) = delete;
   ~Warp() = default;
 
-  void start(int index);
+  void start(int index) {
+    if (is_fast_) return reset_fast(index);
+    reset(index);
+  }
   /// Until every path waits or has had its share of time. Returns false if a path only polled memory.
-  bool run();
+  bool run() { return is_fast_ ? take_turn_fast() : take_turn(); }
 
   [[nodiscard]] Block& block() const { return block_; }
   [[nodiscard]] int index() const { return index_; }
@@ -55,6 +58,12 @@ class Warp {
   /// A read that another thread may answer. A path that keeps seeing the same there gives way to others.
   void note_poll(const Site& site, std::uint64_t seen);
 
+  /// Where all its live lanes wait, if that is one barrier; or else null.
+  [[nodiscard]] const BasicBlock* sole_barrier() const {
+    const bool waits = paths_.size() == 1 && paths_[0].state == Path::State::at_barrier && paths_[0].lanes == live_;
+    return waits ? &kernel_.blocks[paths_[0].block] : nullptr;
+  }
+  void pass_sole_barrier() { paths_[0] = {live_, kernel_.blocks[paths_[0].block].next, paths_[0].join}; }
   [[nodiscard]] std::vector<Waiting> at_barriers() const;
   void pass_barrier(unsigned barrier);
   /// Lets the lanes that wait at joins go on alone, as a GPU would once nothing else can. Returns whether any did.
@@ -86,6 +95,15 @@ class Warp {
     std::vector<Shadow> saved_shadows;  ///< Theirs, if the shadows were on.
   };
 
+  /// Keeps each register within whole cache lines.
+  struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+  };
+
+  void reset(int index);
+  void reset_fast(int index);
+  bool take_turn();
+  bool take_turn_fast();
   void fill(const Preset& preset);
   void follow(Path path);
   void branch(Path& path, const BasicBlock& from);
@@ -109,7 +127,8 @@ class Warp {
 
   Block& block_;
   const Executable& kernel_;
-  std::vector<std::uint64_t> file_;
+  const bool is_fast_;
+  std::vector<Line> file_;
   std::byte* registers_;
   std::vector<const Preset*> changing_;  ///< The presets that differ from warp to warp.
   ShadowRegisters shadows_;

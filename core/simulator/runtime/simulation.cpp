@@ -12,15 +12,23 @@ constexpr Int64 max_groups = 16384;
 
 constexpr int restarts_before_tracking_all = 3;
 
-/// Takes groups of blocks until there are none, or until the attempt is given up.
-void work(Grid& grid, std::atomic<Int64>& next_group) {
+/// Takes stretches of groups of blocks until there are none, or until the attempt is given up. Long stretches keep
+/// the cores out of each other's cache lines, and many keep them all busy to the end.
+void work(Grid& grid, std::atomic<Int64>& next_stretch) {
   try {
     Block block(grid);
     const Int64 total = volume(grid.job.shape.grid);
-    for (Int64 group = next_group++; group * grid.blocks_per_group < total; group = next_group++) {
-      const Int64 end = std::min((group + 1) * grid.blocks_per_group, total);
-      for (Int64 index = group * grid.blocks_per_group; index < end && !grid.crashed; ++index) block.run(index);
-      block.memory().end_group(group);
+    const Int64 groups = ceil_div(total, grid.blocks_per_group);
+    const Int64 groups_a_stretch = std::clamp<Int64>(groups / (Int64{32} * grid.workers), 1, 64);
+    for (Int64 stretch = next_stretch++; stretch * groups_a_stretch < groups; stretch = next_stretch++) {
+      block.memory().deferred().start(stretch);
+      for (Int64 group = stretch * groups_a_stretch; group < std::min((stretch + 1) * groups_a_stretch, groups);
+           ++group) {
+        const Int64 end = std::min((group + 1) * grid.blocks_per_group, total);
+        for (Int64 index = group * grid.blocks_per_group; index < end && !grid.crashed; ++index) block.run(index);
+        block.memory().end_group(group);
+      }
+      block.memory().deferred().end();
     }
     block.hand_in();
   } catch (...) {
@@ -29,7 +37,10 @@ void work(Grid& grid, std::atomic<Int64>& next_group) {
 }
 
 void run_again(const Grid& checked, const AddressSpace& memory, RaceDetector& detector) {
-  const Settings unchecked{.checked = false, .stop = checked.settings.stop, .deadline = checked.settings.deadline};
+  const Settings unchecked{.checked = false,
+                           .fast_paths = checked.is_fast,
+                           .stop = checked.settings.stop,
+                           .deadline = checked.settings.deadline};
   Grid grid(checked.job, memory, unchecked, {.independent = false}, 1, checked.blocks_per_group);
   grid.detector = &detector;
   Block block(grid);
@@ -54,11 +65,11 @@ void find_races(Grid& grid, const AddressSpace& memory) {
 }
 
 void run_checked(Grid& grid) {
-  std::atomic<Int64> next_group = 0;
+  std::atomic<Int64> next_stretch = 0;
   {
     std::vector<std::jthread> helpers;
-    for (int i = 1; i < grid.workers; ++i) helpers.emplace_back([&] { work(grid, next_group); });
-    work(grid, next_group);
+    for (int i = 1; i < grid.workers; ++i) helpers.emplace_back([&] { work(grid, next_stretch); });
+    work(grid, next_stretch);
   }
   if (grid.failure) std::rethrow_exception(grid.failure);
 }

@@ -61,7 +61,8 @@ struct Settings {
   bool checked = true;
   /// Asked for each allocation that is touched, on one thread at a time. Without it, all of their bytes are elements.
   std::function<Expectation(const Allocation&)> expect;
-  int workers = 0;  ///< 0 for one on each core.
+  int workers = 0;         ///< 0 for one on each core.
+  bool fast_paths = true;  ///< They change nothing but the time.
   std::stop_token stop;
   std::optional<std::chrono::steady_clock::time_point> deadline;  ///< The launch is cancelled then.
   bool keeps_inputs = false;                                      ///< See Outcome::inputs.
@@ -141,6 +142,10 @@ struct BlockCounts {
 struct Reach {
   Int64 begin = 0;
   Int64 end = 0;
+
+  void include(const Reach& more) {
+    *this = begin == end ? more : Reach{std::min(begin, more.begin), std::max(end, more.end)};
+  }
 };
 
 /// What a launch did to one allocation. The masks cover its footprint.
@@ -156,6 +161,7 @@ struct Touched {
   ByteMask only_atomic;        ///< Those of `written` that only atomics wrote.
   ByteMask newly_defined;      ///< With Settings::keeps_inputs.
   Int64 row_step_bytes = 0;    ///< From a thread's access to that of the thread below it; 0 if no such step was seen.
+  bool has_atomics = false;    ///< They read too, but are not in `read`.
   std::vector<Reach> reaches;  ///< By group of blocks.
   std::map<int, SiteTraffic> by_site;
 };
@@ -167,7 +173,8 @@ struct Outcome {
   std::vector<BlockCounts> blocks;
   std::vector<Touched> touched;  ///< In the order of their addresses.
   Int64 blocks_per_group = 1;
-  bool independent = true;
+  bool independent = true;          ///< No block touched what another wrote.
+  bool ran_in_order = false;        ///< And so on one core.
   std::shared_ptr<UndoLog> inputs;  ///< With Settings::keeps_inputs: what the launch overwrote.
 
   [[nodiscard]] const Fault* crash() const;

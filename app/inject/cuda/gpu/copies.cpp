@@ -93,6 +93,7 @@ class Side {
     const Int64 end = position_of(row) + static_cast<Int64>(box_.width_bytes);
     memory()->allocation->defined.add(position_of(row), end);
     memory()->note_change(position_of(row), end);
+    ++memory()->changes;
   }
 
   void keep_snapshot(bool has_faults) const {
@@ -100,7 +101,7 @@ class Side {
     if (memory() == nullptr || !recorder.keeps_snapshots()) return;
     if (++call_.gpu.uses_of_stack[call_.stack()] <= snapshots_a_stack &&
         recorder.has_room_for(memory()->size_bytes, has_faults))
-      memory()->take_snapshot(recorder, call_.step());
+      recorder.add(memory()->take_snapshot(recorder, call_.step()));
   }
 
  private:

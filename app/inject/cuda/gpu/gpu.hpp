@@ -3,6 +3,7 @@
 
 #include "app/inject/cuda/gpu/hazards.hpp"
 #include "app/inject/cuda/gpu/modules.hpp"
+#include "app/inject/cuda/gpu/repeats.hpp"
 
 namespace bufscope::gpu {
 
@@ -20,6 +21,7 @@ struct Gpu {
   Streams streams;
   Hazards hazards;
   Modules modules;
+  Repeats repeats;
   CudaStatus sticky_error = CudaStatus::success;
   std::unordered_map<Int32, Int64> uses_of_stack;  ///< How many launches and copies each has made.
   std::map<int, std::size_t> limits;               ///< Those that the program has set.

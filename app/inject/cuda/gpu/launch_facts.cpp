@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <cstdio>
+
 #include "app/inject/cuda/gpu/gpu.hpp"
 #include "core/simulator/machine/undo_log.hpp"
 #include "core/trace/summary.hpp"
@@ -25,6 +27,15 @@ Stretches stretches_of(const ByteMask& mask, const Memory& memory) {
   return stretches;
 }
 
+/// For the `number`th launch without faults from one place.
+bool keeps_counts(Recorder& recorder, Int64 number) {
+  if (number == traces_a_stack + 1)
+    recorder.remark(fmt::format(
+        "Every launch was checked. Counts are kept for the first {} from each call, and for all with faults.",
+        traces_a_stack));
+  return number <= traces_a_stack;
+}
+
 class LaunchFacts {
  public:
   LaunchFacts(Call& call, const Function& function, const sim::Job& job, const sim::Outcome& outcome)
@@ -33,13 +44,13 @@ class LaunchFacts {
       touched_.emplace_back(&touched, &memory_of(*touched.allocation));
   }
 
-  void note_accesses(const Stream& stream) {
+  void find_footsteps() {
     for (const auto& [touched, memory] : touched_) {
       Footsteps steps{.read = stretches_of(touched->read, *memory),
                       .atomic = stretches_of(touched->only_atomic, *memory)};
       steps.written = steps.atomic.empty() ? stretches_of(touched->written, *memory)
                                            : stretches_of(touched->written - touched->only_atomic, *memory);
-      call_.gpu.hazards.note(call_, *memory, stream, std::move(steps));
+      facts.footsteps.emplace_back(memory, std::move(steps));
     }
   }
 
@@ -55,19 +66,15 @@ class LaunchFacts {
         for (const Int64 chunk : stretches_in(touched->written, chunk_bytes))
           memory->note_change(chunk * chunk_bytes, chunk * chunk_bytes + 1);
       }
-      if (is_kept && !touched->written.empty()) memory->take_snapshot(recorder_, call_.step());
+      if (is_kept && !touched->written.empty()) facts.rows.emplace_back(memory->take_snapshot(recorder_, call_.step()));
       if (is_kept || std::ranges::count(outcome_.faults, touched->allocation->address, &sim::Fault::allocation) > 0)
         write_effects(*touched, *memory);
     }
-    if (has_faults || number <= traces_a_stack) {
-      write_trace(is_kept);
-    } else if (number == traces_a_stack + 1) {
-      recorder_.remark(fmt::format(
-          "Every launch was checked. Counts are kept for the first {} from each call, and for all with faults.",
-          traces_a_stack));
-    }
+    if (has_faults || keeps_counts(recorder_, number)) write_trace(is_kept);
     for (const sim::Fault& fault : outcome_.faults) write_incident(fault);
   }
+
+  WrittenFacts facts;
 
  private:
   Memory& memory_of(const sim::Allocation& allocation) {
@@ -86,7 +93,7 @@ class LaunchFacts {
     outcome_.inputs->undo();
     for (const auto& [touched, memory] : touched_) {
       memory->allocation->defined -= touched->newly_defined;
-      memory->take_snapshot(recorder_, call_.step(), true);
+      facts.rows.emplace_back(memory->take_snapshot(recorder_, call_.step(), true));
       memory->allocation->defined |= touched->newly_defined;
     }
     results.undo();
@@ -95,7 +102,7 @@ class LaunchFacts {
   void write_effects(const sim::Touched& touched, const Memory& memory) {
     Effects effects{.step = call_.step(), .allocation = memory.id, .given = {memory.id}};
     sim::store_masks(touched, {memory.elements()}, recorder_.contents, effects);
-    recorder_.add(effects);
+    facts.rows.emplace_back(std::move(effects));
   }
 
   void write_trace(bool can_run_again) {
@@ -112,7 +119,7 @@ class LaunchFacts {
       if (memory->host_reaches()) traced.host_address = memory->address;
       if (can_run_again) traced.reach = recorder_.contents.add(std::as_bytes(std::span(touched->reaches)));
     }
-    recorder_.add(trace);
+    facts.rows.emplace_back(std::move(trace));
   }
 
   void write_incident(const sim::Fault& fault) {
@@ -132,7 +139,7 @@ class LaunchFacts {
         incident.text = "an address of the host's";
       }
     }
-    recorder_.add(incident);
+    facts.rows.emplace_back(std::move(incident));
   }
 
   static bool is_stray(const sim::Fault& fault) {
@@ -155,13 +162,33 @@ class LaunchFacts {
   std::vector<std::pair<const sim::Touched*, Memory*>> touched_;
 };
 
+void hand_over(Call& call, const WrittenFacts& facts, const Stream& stream, bool with_rows) {
+  std::fwrite(facts.printed.data(), 1, facts.printed.size(), stdout);
+  for (const auto& [memory, steps] : facts.footsteps) call.gpu.hazards.note(call, *memory, stream, steps);
+  if (!with_rows) return;
+  const auto stamp = [&](auto& one) {
+    if constexpr (requires { one.step; }) one.step = call.step();
+  };
+  for (Row row : facts.rows) {
+    std::visit(stamp, row);
+    call.gpu.recorder.add(std::move(row));
+  }
+}
+
 }  // namespace
 
-void write_down(Call& call, const Function& function, const sim::Job& job, const sim::Outcome& outcome,
-                const Stream& stream) {
-  LaunchFacts facts(call, function, job, outcome);
-  facts.note_accesses(stream);
-  facts.write();
+WrittenFacts write_down(Call& call, const Function& function, const sim::Job& job, const sim::Outcome& outcome,
+                        const Stream& stream) {
+  LaunchFacts launch(call, function, job, outcome);
+  launch.facts.printed = outcome.printed;
+  launch.find_footsteps();
+  launch.write();
+  hand_over(call, launch.facts, stream, true);
+  return std::move(launch.facts);
+}
+
+void write_down_again(Call& call, const WrittenFacts& facts, const Stream& stream) {
+  hand_over(call, facts, stream, keeps_counts(call.gpu.recorder, ++call.gpu.uses_of_stack[call.stack()]));
 }
 
 }  // namespace bufscope::gpu

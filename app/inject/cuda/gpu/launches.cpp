@@ -1,7 +1,5 @@
 #include "app/inject/cuda/gpu/launches.hpp"
 
-#include <cstdio>
-
 #include "app/inject/cuda/gpu/gpu.hpp"
 #include "app/inject/cuda/gpu/launch_facts.hpp"
 #include "app/inject/cuda/gpu/properties.hpp"
@@ -144,11 +142,17 @@ void launch(Call& call, const void* handle, const LaunchRequest& request) {
   Stream& stream = gpu.streams.stream(call, request.stream);
 
   function.module.manage_variables(call);
-gpu.hazards.lift_guards();
+  gpu.hazards.lift_guards();
   gpu.streams.submit(stream);
+  Repeats::Earlier* earlier = gpu.repeats.find(job);
+  if (earlier != nullptr && earlier->facts) return write_down_again(call, *earlier->facts, stream);
   const sim::Outcome outcome = run_or_time_out(call, function, job);
-  std::fwrite(outcome.printed.data(), 1, outcome.printed.size(), stdout);
-  write_down(call, function, job, outcome, stream);
+  WrittenFacts facts = write_down(call, function, job, outcome, stream);
+  if (earlier == nullptr) {
+    gpu.repeats.note(job, outcome, facts);
+  } else {
+    earlier->facts = std::move(facts);
+  }
   if (const sim::Fault* crash = outcome.crash())
     gpu.sticky_error = crash->text.starts_with("the assertion") ? CudaStatus::assertion : CudaStatus::launch_failure;
 }

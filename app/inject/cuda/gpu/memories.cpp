@@ -58,7 +58,7 @@ void Memory::note_change(Int64 begin, Int64 end) {
     snapshot.chunks[chunk] = {};
 }
 
-void Memory::take_snapshot(Recorder& recorder, Int32 step, bool before_launch) {
+Snapshot Memory::take_snapshot(Recorder& recorder, Int32 step, bool before_launch) {
   const ByteView bytes = allocation->bytes();
   if (host_reaches()) snapshot = {};
   Snapshot row{.step = step, .allocation = id, .before_launch = before_launch};
@@ -67,7 +67,7 @@ void Memory::take_snapshot(Recorder& recorder, Int32 step, bool before_launch) {
   });
   const ByteMask undefined = ByteMask(std::ssize(bytes), elements()) - allocation->defined;
   if (!undefined.empty()) row.uninitialised = recorder.contents.add(undefined.bits());
-  recorder.add(row);
+  return row;
 }
 
 Memory& Memories::add(Call& call, Memory memory, const std::string& title) {

@@ -32,6 +32,7 @@ struct Memory {
   Address address = 0;                          ///< As the program has it.
   Int64 size_bytes = 0;
   Rows rows;
+  Int64 changes = 0;  ///< Grows whenever a call may have changed its bytes.
   Contents snapshot;  ///< The last one, without the chunks that have changed since.
 
   [[nodiscard]] bool host_reaches() const { return address < sim::first_device_address; }
@@ -40,7 +41,8 @@ struct Memory {
   [[nodiscard]] StridedRuns elements() const;
   /// For the positions from `begin` up to `end`.
   void note_change(Int64 begin, Int64 end);
-  void take_snapshot(Recorder& recorder, Int32 step, bool before_launch = false);
+  /// Stores its contents, and returns the row for them.
+  [[nodiscard]] Snapshot take_snapshot(Recorder& recorder, Int32 step, bool before_launch = false);
 };
 
 /// What an address points into, or strays from.

@@ -31,6 +31,10 @@ list(REMOVE_ITEM core_sources ${backend_sources} ${runtime_sources} ${fact_sourc
 file(GLOB instruction_sources simulator/instructions/*.cpp)
 set_source_files_properties(${instruction_sources} PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-fno-math-errno")
 # Their loops need the vectoriser.
+
+set_property(SOURCE simulator/machine/warp.cpp simulator/machine/memory_unit.cpp simulator/machine/repeated_requests.cpp
+             simulator/instructions/memory.cpp simulator/instructions/collectives.cpp simulator/races/filter.cpp
+             APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 set_source_files_properties(dumps/sample.cpp arrays/statistics.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # The simulator and what it stands on. It goes into shared libraries that stand in for drivers, so it has no database.

@@ -52,11 +52,14 @@ CompilerOutput run_clang(const std::string& text, const std::vector<std::string>
       "-Xclang -cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics -D__OPENCL_VERSION__=120",
       " ");
   arguments.insert(arguments.end(), goal.begin(), goal.end());
-  arguments.insert(arguments.end(), options.begin(), options.end());
+  // A source that includes nothing needs no folders, whose aliases differ from run to run.
+  const bool is_cached = !may_depend_on_more(text);
+  std::ranges::copy_if(options, std::back_inserter(arguments),
+                       [&](const std::string& option) { return !is_cached || !option.starts_with("-I"); });
   const std::string whole = fmt::format("#line 1 \"{}\"\n{}{}", prelude_name, embedded_text(prelude_name), text);
   const std::string request =
       fmt::format("{}\n{}\n{}\n{}", stamp_of(clang()), stamp_of(libclc()), join(arguments, "\n"), whole);
-  const bool is_cached = !may_depend_on_more(text + join(options));
+
   if (std::optional<CompilerOutput> known = is_cached ? find_compiled(request) : std::nullopt) return *known;
 
   const TemporaryFolder folder;

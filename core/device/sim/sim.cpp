@@ -1,5 +1,7 @@
 #include "core/device/sim/sim.hpp"
 
+#include <sys/mman.h>
+
 #include <bufscope/handle.hpp>
 #include <thread>
 
@@ -58,8 +60,14 @@ bool is_library_header(const Path& path, const Path& library_headers) {
 
 /// The simulator counts no references, so we do.
 struct CountedAllocation : HostCounted {
-  explicit CountedAllocation(std::shared_ptr<sim::Allocation> held) : allocation(std::move(held)) {}
+  explicit CountedAllocation(std::shared_ptr<sim::Allocation> held) : allocation(std::move(held)) {
+    // The lab fills all of it next, so another core has the system clear its pages meanwhile.
+    constexpr std::size_t large_bytes = std::size_t{8} << 20;
+    if (const ByteSpan bytes = allocation->bytes(); bytes.size() >= large_bytes && allocation->variable.empty())
+      clearing = std::jthread([bytes] { ::madvise(bytes.data(), bytes.size(), MADV_POPULATE_WRITE); });
+  }
   std::shared_ptr<sim::Allocation> allocation;
+  std::jthread clearing;
 };
 
 class SimMemory : public DeviceMemory {
@@ -72,7 +80,7 @@ class SimMemory : public DeviceMemory {
   [[nodiscard]] std::unique_ptr<DeviceMemory> share(std::string holder) const override {
     return std::make_unique<SimMemory>(allocation_.share(std::move(holder)));
   }
-  void write(Int64 offset, ByteView from) const override { std::ranges::copy(from, at(offset)); }
+  void write(Int64 offset, ByteView from) const override { std::copy_n(from.data(), from.size(), at(offset)); }
   void read(Int64 offset, ByteSpan into) const override { std::copy_n(at(offset), into.size(), into.data()); }
   void write_rows(const PitchedRows& rows, const std::byte* from) const override {
     for (Int64 y = 0; y < rows.rows; ++y)

@@ -34,11 +34,17 @@ template <class T>
 void load_group(Cell<T>* cells, const std::byte* first, const std::int32_t* offsets, RequestShape::Group group) {
   constexpr int count = RequestShape::group_lanes;
   const std::byte* start = first + offsets[0];
+  // GCC leaves a loop this short without vectors.
+  using Cells [[gnu::vector_size(count * sizeof(Cell<T>))]] = Cell<T>;
+  using Values [[gnu::vector_size(count * sizeof(T))]] = T;
   if (group == RequestShape::Group::side_by_side) {
-    BUFSCOPE_LANES_APART
-    for (int i = 0; i < count; ++i) cells[i] = to_cell(load<T>(start + i * sizeof(T)));
+    Values values;
+    std::memcpy(&values, start, sizeof values);
+    const auto all = __builtin_convertvector(values, Cells);
+    std::memcpy(cells, &all, sizeof all);
   } else if (group == RequestShape::Group::same_address) {
-    std::fill_n(cells, count, to_cell(load<T>(start)));
+    const Cells all = Cells{} + to_cell(load<T>(start));
+    std::memcpy(cells, &all, sizeof all);
   } else {
     for (int i = 0; i < count; ++i) cells[i] = to_cell(load<T>(first + offsets[i]));
   }

@@ -177,10 +177,16 @@ void MemoryUnit::to_allocation(const Part& part, Usage& usage) {
   count(part, &usage, accesses);
   if (part.warp.block().is_at_the_corner()) [[unlikely]]
     note_row_steps(part, state);
+  Address lowest = ~Address{0};
+  Address highest = 0;
   for (const SpanAccess& access : accesses) {
-    extend_reach(usage, access.span, access.span + span_bytes);
-    check_span(part, state, access, tracked);
+    lowest = std::min(lowest, access.span);
+    highest = std::max(highest, access.span);
   }
+  extend_reach(usage, lowest, highest + span_bytes);
+  const bool are_elements = state.expected.elements.has_in_one_run(static_cast<Int64>(lowest - first),
+                                                                   static_cast<Int64>(highest + span_bytes - first));
+  for (const SpanAccess& access : accesses) check_span(part, state, access, tracked, are_elements);
 }
 
 // A volatile access is like a plain one until it meets another block's. What an atomic returns nearly always depends
@@ -217,7 +223,8 @@ void MemoryUnit::count(const Part& part, Usage* usage, const SpanAccesses& acces
   counts_[site].global += counts;
 }
 
-void MemoryUnit::check_span(const Part& part, AllocationState& state, const SpanAccess& access, bool tracked) {
+void MemoryUnit::check_span(const Part& part, AllocationState& state, const SpanAccess& access, bool tracked,
+                            bool are_elements) {
   const Footprint& footprint = state.allocation.footprint;
   const Expectation& expected = state.expected;
   const bool loads = part.site.kind == AccessKind::load;
@@ -226,7 +233,7 @@ void MemoryUnit::check_span(const Part& part, AllocationState& state, const Span
   const Int64 index = position / span_bytes;
   if (index < 0 || index >= state.spans) return report(stray, part, &state, Zone::outside, access, access.bytes);
 
-  const std::uint64_t elements = access.bytes & expected.elements.bits_at(position);
+  const std::uint64_t elements = are_elements ? access.bytes : access.bytes & expected.elements.bits_at(position);
   std::uint64_t inside = elements;
   std::uint64_t in_footprint = elements;
   if (elements != access.bytes) {

@@ -117,7 +117,8 @@ class MemoryUnit {
                          static_cast<Int64>((end + span_bytes - 1) / span_bytes * span_bytes - start)});
   }
   void keep_order_for(const Part& part);
-  void check_span(const Part& part, AllocationState& state, const SpanAccess& access, bool tracked);
+  /// `are_elements` if that is known of all the request's bytes.
+  void check_span(const Part& part, AllocationState& state, const SpanAccess& access, bool tracked, bool are_elements);
   void check_shared(const Part& part);
   void check_private(const Part& part);
   void note_doubts(const Part& part, AllocationState* state, const SpanAccess& access, std::uint64_t undefined,

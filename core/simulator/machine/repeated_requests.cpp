@@ -39,13 +39,15 @@ inline std::byte* MemoryUnit::repeat_in_shared(const Repeat& request) {
   if (is_wasteful_first(request.placed.counts, traffic, block)) return nullptr;
 
   const bool loads = request.site.kind == AccessKind::load;
-  for (const SpanShare& share : request.placed.spans) {
-    const RaceFilter::Span& span = races_.shared_span_at(request.first + share.offset);
+  RaceFilter::Span* const first_span = &races_.shared_span_at(request.first);
+  const std::span shares(request.placed.spans);
+  for (const SpanShare& share : shares) {
+    const RaceFilter::Span& span = first_span[share.number];
     if (loads && (share.bytes & ~(span.written | span.atomic)) != 0) return nullptr;
   }
   traffic.counts += request.placed.counts;
-  for (const SpanShare& share : request.placed.spans) {
-    RaceFilter::Span& span = races_.shared_span_at(request.first + share.offset);
+  for (const SpanShare& share : shares) {
+    RaceFilter::Span& span = first_span[share.number];
     const std::uint64_t contested =
         races_.touch(span, share, request.warp.index(), loads ? RaceFilter::read : RaceFilter::write);
     if (contested != 0) grid_.contest(block, span.address, contested);
@@ -63,7 +65,7 @@ inline bool MemoryUnit::is_faultless(const Repeat& request, AllocationState& sta
   const bool loads = request.site.kind == AccessKind::load;
   if (are_elements && !loads && expected.views.empty()) return true;
   for (const SpanShare& share : request.placed.spans) {
-    const Int64 position = first + share.offset;
+    const Int64 position = first / span_bytes * span_bytes + share.number * span_bytes;
     if (!are_elements && (share.bytes & ~expected.elements.bits_at(position)) != 0) return false;
     if (loads) {
       std::uint64_t undefined = share.bytes & state.undefined_before(position);
@@ -99,7 +101,7 @@ inline std::byte* MemoryUnit::repeat_in_allocation(const Repeat& request, Habit&
   extend_reach(*habit.usage, request.first + request.shape.begin, request.first + request.shape.end);
   const RaceFilter::Touch how = loads ? RaceFilter::read : RaceFilter::write;
   for (const SpanShare& share : request.placed.spans) {
-    const Int64 position = first + share.offset;
+    const Int64 position = first / span_bytes * span_bytes + share.number * span_bytes;
     if (loads) {
       state.mark_read(position, share.bytes);
     } else {

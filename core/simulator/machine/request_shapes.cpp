@@ -83,8 +83,8 @@ const PlacedShape* RequestShapes::add_place(RequestShape& shape, Address first) 
   placed->counts = shape.is_shared ? wavefronts(addresses, shape.lanes, shape.size) : accesses.sectors();
   placed->spans.reserve(accesses.end() - accesses.begin());
   for (const SpanAccess& access : accesses)
-    placed->spans.emplace_back(share_of(access, addresses, shape.size)).offset =
-        static_cast<Int64>(access.span - start);
+    placed->spans.emplace_back(share_of(access, addresses, shape.size)).number =
+        static_cast<Int64>(access.span / span_bytes - start / span_bytes);
   used_bytes_ += std::ssize(placed->spans) * Int64{sizeof(SpanShare)};
   return (shape.placed[first] = std::move(placed)).get();
 }

@@ -12,10 +12,10 @@ struct SpanShare {
   /// Marks a byte in `lane_at` that higher lanes touch too.
   static constexpr std::uint16_t more_lanes = 1U << 10;
 
-  alignas(32) std::array<std::uint16_t, span_bytes> lane_at{};  ///< The lowest that touches each byte.
-  Int64 offset = 0;                                             ///< Of the span, from the first lane's address.
+  Int64 number = 0;  ///< Of the span, counted from that of the first lane.
   std::uint64_t bytes = 0;
-  std::uint64_t bytes_of_many = 0;  ///< Those that several lanes touch.
+  std::uint64_t bytes_of_many = 0;                              ///< Those that several lanes touch.
+  alignas(32) std::array<std::uint16_t, span_bytes> lane_at{};  ///< The lowest that touches each byte.
 };
 
 /// A shape at one place within a cache line.

@@ -35,7 +35,7 @@ class RaceFilter {
   void order_block() { ++barriers_; }
   void order_warp(int warp) { last_warp_barrier_[warp] = ++warp_barriers_; }
 
-  /// For the first address of a span that lies in a shared variable.
+  /// For an address in a shared variable, whose spans lie side by side.
   [[nodiscard]] Span& shared_span_at(Address address) {
     return shared_spans_[shared_shifts_[shared_slot_of(address)] + address / span_bytes];
   }
@@ -85,7 +85,7 @@ class RaceFilter {
 
   [[nodiscard]] std::size_t entry_for(Address address) const {
     const std::size_t mask = table_.size() - 1;
-    std::size_t entry = (address * 0x9E37'79B9'7F4A'7C15 >> 32) & mask;
+    std::size_t entry = address / span_bytes * 0x9E37'79B9'7F4A'7C15 >> std::countl_zero(mask);
     while (table_[entry] != nullptr && table_[entry]->address != address) entry = (entry + 1) & mask;
     return entry;
   }

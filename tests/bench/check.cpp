@@ -45,6 +45,29 @@ void check_scale(benchmark::State& state, Int64 buffers, Int64 floats, Int64 lau
                     {"peak/allowed", (peak.bytes() - before) / (1.5 * touched + 300e6)}};
 }
 
+/// A loop of timing runs, as in NVIDIA's samples, against a single launch. Nothing but the first two needs to run.
+void check_repeats(benchmark::State& state) {
+  const TemporaryFolder folder;
+  save_text(folder.path() / "main.cu", R"(
+    #include <cstdlib>
+    __global__ void add(const float* in, float* out) { int i = blockIdx.x * blockDim.x + threadIdx.x; out[i] = in[i] + 1; }
+    int main(int, char** argv) {
+      float *in, *out; cudaMalloc(&in, 1 << 26); cudaMalloc(&out, 1 << 26); cudaMemset(in, 0, 1 << 26);
+      for (int i = 0; i < atoi(argv[1]); ++i) add<<<1 << 16, 256>>>(in, out);
+      cudaFree(in); cudaFree(out);
+    })");
+  std::string warnings;
+  const Path program = build_program({folder.path() / "main.cu"}, {}, folder.path(), warnings);
+  const auto seconds_for = [&](const char* launches) {
+    const Stopwatch watch;
+    const ProgramResult result = run_program(BUFSCOPE_CLI, {"check", "--", program, launches}, folder.path());
+    if (!result.succeeded) throw std::runtime_error(result.output);
+    return watch.elapsed_ms() / 1000;
+  };
+  for ([[maybe_unused]] auto turn : state) state.counters = {{"300/1", seconds_for("300") / seconds_for("1")}};
+}
+
+BENCHMARK(check_repeats)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 BENCHMARK_CAPTURE(check_scale, launches, 2, 32, 100'000)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 BENCHMARK_CAPTURE(check_scale, allocations, 100'000, 32, 100'000)
     ->Iterations(1)

@@ -25,9 +25,8 @@ struct Work {
   int block_y = 8;
   std::vector<std::string> buffers{R"("src", "type": "f32", "fill": "ramp")", R"("dst", "type": "f32")"};
   std::string arguments = R"("args": ["src", "dst", "src.width", "src.height"], "must_write": ["dst"])";
-  int sizes = 2;        ///< How many of width and height it takes.
-  int dimensions = 2;   ///< Its work grows with this power of a side.
-  int peer_shrink = 1;  ///< Oclgrind gets sides that are shorter by this factor, and its time is scaled by the work.
+  int sizes = 2;       ///< How many of width and height it takes.
+  int dimensions = 2;  ///< Its work grows with this power of a side.
 
   [[nodiscard]] Work with_sides_times(double factor) const {
     Work changed = *this;
@@ -39,7 +38,7 @@ struct Work {
 };
 
 Work square(const std::string& kernel, int side, std::vector<std::string> buffers, const std::string& arguments) {
-  return {kernel, side, side, 16, 16, std::move(buffers), arguments, 1, kernel == "matmul" ? 3 : 2, 2};
+  return {kernel, side, side, 16, 16, std::move(buffers), arguments, 1, kernel == "matmul" ? 3 : 2};
 }
 
 Work matmul() {
@@ -93,8 +92,9 @@ std::vector<std::string> plain_arguments(const Work& work, int runs) {
   return all;
 }
 
+/// It runs half the width and height, and its time is scaled by the work.
 double oclgrind_seconds(const Work& work) {
-  const Work smaller = work.with_sides_times(1.0 / work.peer_shrink);
+  const Work smaller = work.with_sides_times(0.5);
   std::vector<std::string> arguments = plain_arguments(smaller, 1);
   arguments.insert(arguments.begin(), BUFSCOPE_PLAIN_LAUNCH);
   return seconds_for(find_program("oclgrind"), arguments, "/") * work.amount() / smaller.amount();

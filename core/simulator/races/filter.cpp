@@ -163,6 +163,15 @@ BUFSCOPE_FAST std::uint64_t RaceFilter::update_states(Span& span, const SpanShar
     for (int byte = 0; byte < span_bytes; ++byte) span.states[byte] = share.lane_at[byte] | first_state;
     return contested;
   }
+  // Threads that come back to their own bytes, as in `a[i] += x`.
+  if (share.bytes == ~std::uint64_t{0} && known == share.bytes && share.bytes_of_many == 0) {
+    std::uint16_t differing = 0;
+    for (int byte = 0; byte < span_bytes; ++byte) differing |= span.states[byte] ^ (share.lane_at[byte] | first_state);
+    if ((differing & ~touch_bits) == 0) {
+      for (std::uint16_t& state : span.states) state |= first_state;
+      return 0;
+    }
+  }
   for (int start = 0; start < span_bytes; start += states_at_once) {
     const std::uint64_t bytes = share.bytes >> start & 0xFFFF;
     if (bytes == 0) continue;

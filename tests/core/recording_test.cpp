@@ -126,7 +126,7 @@ TEST(Recording, Format2OpensWhole) {
   const SharedRecording checked = open_recording(format_2 / "checked.bufscope");
   EXPECT_THAT(report_text(*checked), says("main.cu:10: error: d_image", "row[x] = x + 2 * y;", "pitch of 512"));
   EXPECT_THAT(history_of(sim::Replay(checked, 2), checked->find_buffer("buffer1")->id, {}).touches, testing::SizeIs(1));
-EXPECT_GE(open_recording(format_2 / "sweep.bufscope")->sweep.value().points.size(), 2U);
+  EXPECT_GE(open_recording(format_2 / "sweep.bufscope")->sweep.value().points.size(), 2U);
   EXPECT_THAT(values_of(*open_recording(format_2 / "dump.bufscope"), "data"), testing::Not(testing::IsEmpty()));
 }
 

@@ -93,8 +93,9 @@ void MemoryPanel::connect_controls() {
   Selection* selection = &session_.selection();
   connect(&model_, &MemoryModel::changed, this, &MemoryPanel::refresh);
   connect(&session_, &Session::state_changed, this, &MemoryPanel::refresh);
-  connect(buffer_, &QComboBox::activated, this,
-          [this, selection] { selection->look_at(selection->step(), buffer_->currentData().toString().toStdString()); });
+  connect(buffer_, &QComboBox::activated, this, [this, selection] {
+    selection->look_at(selection->step(), buffer_->currentData().toString().toStdString());
+  });
   connect(channel_, &QComboBox::activated, this, [this](int index) {
     model_.set_channel(channel_->itemText(0) == channel_name(colour_channels) ? index - 1 : index);
   });

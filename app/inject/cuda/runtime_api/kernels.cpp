@@ -63,7 +63,8 @@ void __cudaRegisterManagedVar(Module* module, void** host, const char* /*device*
   module->managed_variables.emplace_back(host, symbol);
 }
 char __cudaInitModule(Module* module) {
-  const CudaStatus status = runtime_query("use of a __managed__ variable", [&](Call& call) { module->manage_variables(call); });
+  const CudaStatus status =
+      runtime_query("use of a __managed__ variable", [&](Call& call) { module->manage_variables(call); });
   return status == CudaStatus::success ? 1 : 0;
 }
 

@@ -108,7 +108,7 @@ class TracedRebuilder {
     const RowByte place = layout.locate(pointer.offset);
     if (place.byte % layout.type.size_bytes() != 0)
       refuse("a pointer lies inside an element of {}, where no view can start", buffer.called());
-    const std::string name = fmt::format("{}_from_{}", names_.at(buffer.id), pointer.offset);
+    std::string name = fmt::format("{}_from_{}", names_.at(buffer.id), pointer.offset);
     const Step view = ViewStep{name, names_.at(buffer.id), place.byte / layout.type.size_bytes(), place.row};
     if (std::ranges::count(made_.experiment.steps, view) == 0) made_.experiment.steps.push_back(view);
     step_.allow = {FindingKind::outside_view_write};

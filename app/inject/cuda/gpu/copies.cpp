@@ -6,7 +6,7 @@ namespace bufscope::gpu {
 namespace {
 
 /// A loop's later copies and sets have no snapshot of their own.
-constexpr Int64 snapshots_a_stack = 16;
+constexpr Int64 snapshots_of_a_loop = 16;
 
 bool is_empty(const Box& box) { return box.width_bytes == 0 || box.rows == 0 || box.slices == 0; }
 
@@ -99,7 +99,7 @@ class Side {
   void keep_snapshot(bool has_faults) const {
     Recorder& recorder = call_.gpu.recorder;
     if (memory() == nullptr || !recorder.keeps_snapshots()) return;
-    if (++call_.gpu.uses_of_stack[call_.stack()] <= snapshots_a_stack &&
+    if (++call_.gpu.uses_of_stack[call_.stack()] <= snapshots_of_a_loop &&
         recorder.has_room_for(memory()->size_bytes, has_faults))
       recorder.add(memory()->take_snapshot(recorder, call_.step()));
   }

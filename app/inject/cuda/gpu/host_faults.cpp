@@ -15,7 +15,7 @@ struct sigaction earlier_on_bus;
 #ifdef __x86_64__
 
 /// In the order of their numbers in an instruction.
-constexpr std::array registers{REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
+constexpr std::array host_registers{REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
                                REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
 
 Address instruction_of(const mcontext_t& state) { return state.gregs[REG_RIP]; }
@@ -30,7 +30,7 @@ AccessKind access_of(const mcontext_t& state) {
 /// Base + index × scale + displacement, for an instruction that has such an operand.
 Address operand_of(const mcontext_t& state) {
   const auto* code = reinterpret_cast<const std::uint8_t*>(pointer_to(instruction_of(state)));
-  const auto value = [&](unsigned number) -> Address { return state.gregs[registers[number]]; };
+  const auto value = [&](unsigned number) -> Address { return state.gregs[host_registers[number]]; };
   while (*code == 0x66 || *code == 0xF0 || *code == 0xF2 || *code == 0xF3) ++code;
   unsigned high_bits = 0;  // Of the index and the base, as in a REX prefix.
   if ((*code & 0xF0) == 0x40) high_bits = *code++;

@@ -31,9 +31,9 @@ struct LaunchAttribute {
 void check_launch_attributes(std::span<const LaunchAttribute> attributes);
 
 /// A kernel's crash is not this call's error, but that of all after it.
-void launch(Call& call, const void* function, const LaunchRequest& request);
+void launch(Call& call, const void* handle, const LaunchRequest& request);
 
 /// Runs a function of the program's once the stream's work is done, which it is.
-void run_callback(Call& call, Handle stream, const std::function<void()>& callback);
+void run_callback(Call& call, Handle handle, const std::function<void()>& callback);
 
 }  // namespace bufscope::gpu

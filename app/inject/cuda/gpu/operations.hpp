@@ -9,10 +9,10 @@ namespace bufscope::gpu {
 enum class Waiting { call, query };
 
 void wait_for_device(Call& call);
-void wait_for_stream(Call& call, Handle stream, Waiting how);
-void wait_for_event(Call& call, Handle event, Waiting how);
+void wait_for_stream(Call& call, Handle handle, Waiting how);
+void wait_for_event(Call& call, Handle handle, Waiting how);
 
-[[nodiscard]] Address allocate_in_stream(Call& call, std::size_t size_bytes, Handle stream);
+[[nodiscard]] Address allocate_in_stream(Call& call, std::size_t size_bytes, Handle handle);
 void release_in_stream(Call& call, Address address, Handle stream);
 /// The same address, if it is one of pinned or registered memory.
 [[nodiscard]] Address device_address_of_host(Call& call, Address address);
@@ -21,7 +21,7 @@ void check_managed(Call& call, Address address, std::size_t size_bytes);
 
 /// By its number in cudaLimit and CUlimit.
 [[nodiscard]] std::size_t& limit(Call& call, int number);
-[[nodiscard]] int occupancy(Call& call, const void* function, int threads, std::size_t dynamic_shared_bytes);
+[[nodiscard]] int occupancy(Call& call, const void* handle, int threads, std::size_t dynamic_shared_bytes);
 
 /// The one pool that stream-ordered allocations come from. It keeps nothing back.
 inline constexpr Handle default_pool = 0x9001;

@@ -22,7 +22,7 @@ inline constexpr Int64 pitch_alignment_bytes = 512;
 /// By its number in cudaDeviceAttr and CUdevice_attribute. Features that we lack are 0. Throws Refusal.
 [[nodiscard]] int attribute(int number);
 /// Fills a cudaDeviceProp, as that major version of CUDA lays it out.
-void fill_properties(std::byte* properties, int cuda_major);
+void fill_properties(std::byte* into, int cuda_major);
 /// Throws Refusal unless it is 0.
 void check_device(int device);
 

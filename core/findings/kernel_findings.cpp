@@ -40,6 +40,7 @@ std::string_view words_for(RaceKind kind) {
   switch (kind) {
     case RaceKind::lost_update: return " One's update is lost.";
     case RaceKind::narrow_scope: return " One is atomic only within its block.";
+    case RaceKind::copy_in_flight: return " The store is an asynchronous copy, which has not been waited for.";
     case RaceKind::equal_values: return " The threads store equal values.";
     case RaceKind::first_read: return " An atomic checks the value afterwards.";
     case RaceKind::volatile_data:
@@ -107,6 +108,8 @@ std::string race_hint(const Incident* incident) {
       return "Reading and writing back are two steps, volatile or not. Use an atomic. A lock needs __threadfence() "
              "before it is released.";
     case RaceKind::narrow_scope: return "Use the atomic without _block, whose scope is the device.";
+    case RaceKind::copy_in_flight:
+      return "Commit the copy and wait for its group. Other threads need a barrier after that wait.";
     case RaceKind::equal_values: return "With these inputs the order cannot change the result.";
     case RaceKind::first_read:
       return "A stale value only costs another try. A volatile or atomic read makes the code free of races.";

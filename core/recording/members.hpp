@@ -143,7 +143,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(RaceKind, {{RaceKind::conflict, "conflict"},
                                         {RaceKind::volatile_data, "volatile data"},
                                         {RaceKind::equal_values, "equal values"},
                                         {RaceKind::first_read, "first read"},
-                                        {RaceKind::volatile_exchange, "volatile exchange"}})
+                                        {RaceKind::volatile_exchange, "volatile exchange"},
+                                        {RaceKind::copy_in_flight, "copy in flight"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(ValueUse, {{ValueUse::branch, "branch"},
                                         {ValueUse::address, "address"},
                                         {ValueUse::global_memory, "global memory"},

@@ -46,7 +46,8 @@ enum class RaceKind {
   volatile_data,  ///< A volatile value that is no flag passes between warps.
   equal_values,
   first_read,  ///< A plain read whose value an atomic checks afterwards.
-  volatile_exchange
+  volatile_exchange,
+  copy_in_flight  ///< One is an asynchronous copy that has not been waited for.
 };
 
 [[nodiscard]] constexpr bool is_harmless(RaceKind kind) {

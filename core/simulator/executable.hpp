@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/simulator/addresses.hpp"
+#include "core/simulator/fragments.hpp"
 #include "core/simulator/ptx/syntax.hpp"
 #include "core/support/bytes.hpp"
 
@@ -87,7 +88,13 @@ inline constexpr Register staged_value{896, true};
 /// An op is tried out in these, to see what its undefined bits change.
 inline constexpr std::array<Slot, 4> trial_sources{1152, 1408, 1664, 1920};
 inline constexpr Slot trial_result = 2176;
-inline constexpr Slot end = 2432;
+/// A matrix operation takes three fragments from the first of these, and leaves one in the last.
+inline constexpr int fragment_registers = 8;
+inline constexpr int fragment_count = 4;
+[[nodiscard]] constexpr Register fragment(int which, int index) {
+  return {2432 + (which * fragment_registers + index) * 4 * warp_lanes};
+}
+inline constexpr Slot end = fragment(fragment_count, 0).slot;
 }  // namespace fixed
 
 /// As far as the checks tell atomics apart. `extreme` is a minimum or a maximum.
@@ -109,6 +116,7 @@ struct Site {
   bool bypasses_cache = false;  ///< It goes past its multiprocessor's own cache, as a volatile access does.
   bool block_scope = false;     ///< It is strong only towards threads of its own block.
   bool drops_result = false;    ///< It is an atomic whose old value nothing takes.
+  bool is_async = false;        ///< It is a copy's store, which may happen at any time until it is waited for.
   AtomicKind atomic = AtomicKind::other;
   int line = 0;  ///< In Executable::lines.
 
@@ -209,6 +217,7 @@ struct Executable {
   std::vector<int> routine_at;    ///< By a function's address, from function_window on; 0 for none.
   std::vector<Site> sites;
   std::vector<Call> calls;
+  std::vector<MatrixOperation> matrix_operations;
   std::vector<Preset> presets;
   std::vector<Register> cleared;  ///< Those that might be read before they are written.
   Slot preset_bytes = 0;

@@ -223,13 +223,15 @@ TEST(Instructions, LanesRejoinAtThePostDominatorWhereverItStands) {
 }
 
 TEST(Instructions, WhatIsNotSupportedIsRefusedWithItsLine) {
-  for (const std::string code : {"tex.2d.v4.f32.f32 {%f0, %f1, %f2, %f3}, [%a, {%f4, %f5}]",
-                                 "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%g0, %g1}, {%g2}, {%g3}, {%g4, %g5}",
-                                 "cp.async.bulk.commit_group", "add.mystery.u32 %r0, 1, 1", "add.u32 %r0, 1, 1, 1",
-                                 "mov.u32 %r0, %clusterid.x", "add.u64 %d0, %r0, 1"}) {
+  for (const std::string code :
+       {"tex.2d.v4.f32.f32 {%f0, %f1, %f2, %f3}, [%a, {%f4, %f5}]",
+        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%g0}, {%g2}, {%g3}, {%g4, %g5}", "cp.async.bulk.commit_group",
+        "add.mystery.u32 %r0, 1, 1", "add.u32 %r0, 1, 1, 1", "mov.u32 %r0, %clusterid.x", "add.u64 %d0, %r0, 1"}) {
     EXPECT_THAT(error_of([&] { run_ptx(ptx_with("ret;\n" + code + ";")); }),
                 says("test.ptx:7", code.substr(0, code.find(' '))));
   }
+  EXPECT_THAT(error_of([] { run_ptx(ptx_with("first.one;\nfirst.one;\nsecond.one;")); }),
+              says("test.ptx:6: the simulator cannot run the instruction first.one\ntest.ptx:8", "second.one"));
 }
 
 }  // namespace

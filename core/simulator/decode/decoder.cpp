@@ -61,6 +61,7 @@ Routine Decoder::decode() && {
     if (index < std::ssize(function_.instructions)) decode_instruction(function_.instructions[index]);
   }
   block().end = is_kernel_ ? End::exit : End::leave;
+  if (linker_.has_unsupported()) return std::move(routine_);
 
   std::vector<BasicBlock>& blocks = linker_.executable().blocks;
   // Otherwise lanes that fall through would not be seen to be at the label that follows.
@@ -102,8 +103,9 @@ void Decoder::decode_instruction(const Instruction& instruction) {
     if (!modifiers_.empty() || std::ranges::count(operands_taken_, false) > 0) throw Unsupported();
     if (after_guard_ >= 0) continue_in(after_guard_);
   } catch (const Unsupported&) {
-    refuse("{}: the simulator cannot run the instruction {}", place(), instruction.text.substr(0, 100));
+    linker_.note_unsupported(instruction.text.substr(0, 100), place());
   } catch (const InputError& error) {
+    if (linker_.has_unsupported()) return;  // It may follow from one of those, and they are reported.
     refuse("{}: {}: {}", place(), instruction.text.substr(0, 100), error.what());
   }
 }

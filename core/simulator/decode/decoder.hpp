@@ -46,6 +46,8 @@ class Decoder {
   [[nodiscard]] bool in_kernel() const { return is_kernel_; }
 
   [[nodiscard]] const std::string& opcode() const { return opcode_; }
+  /// Those that are left, in their order.
+  [[nodiscard]] const std::vector<std::string>& modifiers() const { return modifiers_; }
   bool take(std::string_view modifier);
   /// The place of the one that the instruction has, or -1.
   int take_any(std::initializer_list<std::string_view> modifiers);
@@ -59,6 +61,7 @@ class Decoder {
   [[nodiscard]] const Operand& operand(int index);
   /// The elements of a vector, or else the operand alone.
   [[nodiscard]] std::span<const Operand> elements(int index);
+  [[nodiscard]] bool is_predicate(const Operand& source) const;
   [[nodiscard]] Register read(const Operand& source, Type type);
   [[nodiscard]] Register read(int index, Type type) { return read(operand(index), type); }
   /// A temporary that the last op made is no longer valid afterwards.

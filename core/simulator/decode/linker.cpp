@@ -1,5 +1,6 @@
 #include "core/simulator/decode/linker.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "core/simulator/decode/decoder.hpp"
@@ -120,6 +121,13 @@ void Linker::link_all_that_pointers_can_reach() {
   }
 }
 
+void Linker::note_unsupported(const std::string& instruction, const std::string& place) {
+  constexpr std::size_t most = 40;
+  const auto is_it = [&](const auto& earlier) { return earlier.first == instruction; };
+  if (unsupported_.size() < most && std::ranges::none_of(unsupported_, is_it))
+    unsupported_.emplace_back(instruction, place);
+}
+
 Executable Linker::link(const Function& kernel) && {
   functions_.push_back(&kernel);
   bool has_all_targets = false;
@@ -131,6 +139,11 @@ Executable Linker::link(const Function& kernel) && {
     link_all_that_pointers_can_reach();
     has_all_targets = true;
   }
+  std::vector<std::string> complaints;
+  complaints.reserve(unsupported_.size());
+  for (const auto& [instruction, place] : unsupported_)
+    complaints.push_back(fmt::format("{}: the simulator cannot run the instruction {}", place, instruction));
+  if (has_unsupported()) refuse("{}", join(complaints, "\n"));
   if (kernel.max_threads > 0) executable_.max_block_threads = std::min(kernel.max_threads, max_threads);
   return std::move(executable_);
 }

@@ -28,6 +28,10 @@ class Linker {
   /// The instruction's entry in Executable::lines.
   [[nodiscard]] int line_of(const Instruction& instruction);
 
+  /// Decoding goes on after one, so that link() can refuse them all at once.
+  void note_unsupported(const std::string& instruction, const std::string& place);
+  [[nodiscard]] bool has_unsupported() const { return !unsupported_.empty(); }
+
   /// Decodes the kernel and all that it reaches.
   [[nodiscard]] Executable link(const Function& kernel) &&;
 
@@ -41,6 +45,7 @@ class Linker {
   std::string name_;
   Executable executable_;
   std::vector<const Function*> functions_;
+  std::vector<std::pair<std::string, std::string>> unsupported_;  ///< Each with its first place.
   std::map<const Variable*, Address> shared_addresses_;
   std::map<std::tuple<Preset::Kind, std::uint64_t, Type::Kind, int>, Register> presets_;
   std::map<std::pair<std::string, int>, int> lines_;

@@ -98,6 +98,11 @@ Decoder::Place Decoder::place(int index) {
   return place_of(address.parts[0]);
 }
 
+bool Decoder::is_predicate(const Operand& source) const {
+  const Variable* variable = source.kind == Operand::Kind::name ? find_variable(source.name) : nullptr;
+  return variable != nullptr && variable->type == pred;
+}
+
 Register Decoder::read(const Operand& source, Type type) {
   if (source.kind == Operand::Kind::address || source.kind == Operand::Kind::list) throw Unsupported();
   if (source.kind != Operand::Kind::name) return constant(literal_bits(source, type), type);

@@ -4,6 +4,17 @@
 
 namespace bufscope::sim {
 
+namespace {
+
+std::vector<Slot> results_of_an_exchange() {
+  std::vector<Slot> slots{fixed::staged_result.slot, fixed::staged_flag.slot};
+  for (int i = 0; i < fixed::fragment_registers; ++i)
+    slots.push_back(fixed::fragment(fixed::fragment_count - 1, i).slot);
+  return slots;
+}
+
+}  // namespace
+
 Purposes::Purposes(const Executable& kernel)
     : kernel_(kernel), loads_(kernel.sites.size()), purposes_(kernel.sites.size()) {
   // Only its own block leads to the one after a collective or a barrier, and that one has a higher number.
@@ -19,8 +30,7 @@ Purposes::Purposes(const Executable& kernel)
     if (block.end == BasicBlock::End::call) use(latest, kernel.calls[block.action.extra].target);
     if (block.end == BasicBlock::End::collective || block.end == BasicBlock::End::barrier) {
       add_exchange(latest);
-      for (const Register staged : {fixed::staged_result, fixed::staged_flag})
-        handed_on[block.next][staged.slot] = latest.at(staged.slot);
+      for (const Slot staged : results_of_an_exchange()) handed_on[block.next][staged] = latest.at(staged);
     }
     for (const auto& [slot, value] : latest) {
       const int later = at_start(slot);
@@ -95,7 +105,11 @@ void Purposes::add_exchange(Latest& latest) {
        {fixed::staged_value, fixed::staged_flag, fixed::staged_index, fixed::staged_limit, fixed::members}) {
     if (latest.contains(staged.slot)) values_[read(latest, staged.slot)].feeds.push_back(result);
   }
-  latest[fixed::staged_result.slot] = latest[fixed::staged_flag.slot] = result;
+  for (const auto& [slot, value] : latest) {
+    if (slot >= fixed::fragment(0, 0).slot && slot < fixed::fragment(fixed::fragment_count - 1, 0).slot)
+      values_[value].feeds.push_back(result);
+  }
+  for (const Slot staged : results_of_an_exchange()) latest[staged] = result;
 }
 
 // A loop that waits comes round before its lanes rejoin. An `if` inside another loop does not.

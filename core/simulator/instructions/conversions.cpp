@@ -111,7 +111,16 @@ void convert_floats(Decoder& decoder, Type to, Type from) {
   decoder.assign(0, to, to.pair ? paired(decoder, converted(2), first) : first);
 }
 
+/// Rounds to 10 bits of fraction, with ties away from zero.
+void convert_to_tf32(Decoder& decoder) {
+  decoder.take_one({"rna"});
+  if (decoder.take_type() != f32) throw Unsupported();
+  decoder.compute(lanewise<u32, u32>(
+      [](u32 a) { return (a & 0x7FFF'FFFF) > 0x7F80'0000 ? 0x7FFF'E000 : (a + 0x1000) & 0xFFFF'E000; }));
+}
+
 void convert(Decoder& decoder) {
+  if (decoder.take("tf32")) return convert_to_tf32(decoder);
   const Type to = decoder.take_type();
   const Type from = decoder.take_type();
   if (from.pair || from == pred || to == pred || (to.pair && from != f32)) throw Unsupported();

@@ -5,8 +5,9 @@ namespace bufscope::sim {
 Describer describer_of(std::string_view opcode) {
   static const InstructionSet all = [] {
     InstructionSet merged;
-    for (const auto set : {arithmetic_instructions, bit_instructions, comparison_instructions, conversion_instructions,
-                           memory_instructions, control_instructions, warp_instructions})
+    for (const auto set :
+         {arithmetic_instructions, bit_instructions, comparison_instructions, conversion_instructions,
+          memory_instructions, control_instructions, warp_instructions, matrix_instructions, async_copy_instructions})
       merged.merge(set());
     return merged;
   }();

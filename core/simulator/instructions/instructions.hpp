@@ -16,6 +16,13 @@ using InstructionSet = std::map<std::string_view, Describer>;
 [[nodiscard]] InstructionSet memory_instructions();
 [[nodiscard]] InstructionSet control_instructions();
 [[nodiscard]] InstructionSet warp_instructions();
+[[nodiscard]] InstructionSet matrix_instructions();
+[[nodiscard]] InstructionSet async_copy_instructions();
+
+/// Generic if it names none.
+Space take_space(Decoder& decoder);
+/// A load to the site's elements or a store from them, for other instructions to build on. They are words, or one byte.
+void emit_access(Decoder& decoder, const Site& site, const Decoder::Place& place);
 
 /// The rest of an arithmetic instruction whose type is a floating-point one.
 void describe_float_arithmetic(Decoder& decoder, Type type);

@@ -117,14 +117,6 @@ void run_atomic(const Op& op, Warp& warp, Lanes lanes) {
   });
 }
 
-Space take_space(Decoder& decoder) {
-  constexpr std::array spaces{Space::generic, Space::global,    Space::constant,  Space::local,    Space::shared,
-                              Space::shared,  Space::parameter, Space::parameter, Space::parameter};
-  return spaces[decoder.take_any(
-                    {"global", "const", "local", "shared", "shared::cta", "param", "param::entry", "param::func"}) +
-                1];
-}
-
 /// Takes the modifiers that all accesses share.
 Site take_site(Decoder& decoder, AccessKind kind, Type type) {
   if (type == pred) throw Unsupported();
@@ -308,6 +300,27 @@ void prefetch(Decoder& decoder) {
 }
 
 }  // namespace
+
+Space take_space(Decoder& decoder) {
+  constexpr std::array spaces{Space::generic, Space::global,    Space::constant,  Space::local,    Space::shared,
+                              Space::shared,  Space::parameter, Space::parameter, Space::parameter};
+  return spaces[decoder.take_any(
+                    {"global", "const", "local", "shared", "shared::cta", "param", "param::entry", "param::func"}) +
+                1];
+}
+
+void emit_access(Decoder& decoder, const Site& site, const Decoder::Place& place) {
+  Op op{.extra = add_site(decoder, site, place), .flow = Flow::access};
+  if (site.kind == AccessKind::store) {
+    op.run = run_store<u32>;
+    op.run_fast = site.is_async ? op.run : run_repeated_store<u32>;
+  } else {
+    op.run = site.size == 1 ? run_load<u8> : run_load<u32>;
+    op.run_fast = site.size == 1 ? op.run : run_repeated_load<u32>;
+    op.result = site.elements[0];
+  }
+  decoder.emit(op);
+}
 
 InstructionSet memory_instructions() {
   return {{"ld", describe_load},    {"ldu", describe_load},    {"st", describe_store},   {"atom", describe_atomic},

@@ -54,6 +54,7 @@ void MemoryUnit::start_block() {
   std::ranges::fill(shared_, std::byte{0});
   shared_shadows_.forget_from(0);
   listens_to_others_ = false;
+  copies_.clear();
 }
 
 void MemoryUnit::resolve(const Site& site, Warp& warp, Lanes lanes) {
@@ -275,10 +276,40 @@ void MemoryUnit::check_shared(const Part& part) {
     RaceFilter::Span& span = races_.shared_span_at(access.span);
     const std::uint64_t undefined = site.kind == AccessKind::store ? 0 : access.bytes & ~(span.written | span.atomic);
     if (undefined != 0) note_doubts(part, nullptr, access, undefined, 0);
+    if ((access.bytes & span.in_flight) != 0 && !site.is_async)
+      report_too_early(part, access, access.bytes & span.in_flight);
     const std::uint64_t contested =
         races_.touch(span, access, addresses_, site.size, part.warp.index(), touch_of(site, Space::shared));
     if (contested != 0) grid_.contest(part.warp.block().index(), access.span, contested);
   }
+}
+
+void MemoryUnit::start_copy(const Site& site, Warp& warp, Lanes lanes) {
+  Lanes inside = 0;
+  for_each_lane(lanes, [&](int lane) {
+    if (targets_[lane] != nowhere_[lane].data()) inside |= 1U << lane;
+  });
+  copies_.start(warp.index(), site, inside, addresses_);
+  for (const SpanAccess& access : SpanAccesses(addresses_, inside, site.size))
+    races_.shared_span_at(access.span).in_flight |= access.bytes;
+}
+
+void MemoryUnit::wait_for_copies(Warp& warp, Lanes lanes, int open_groups) {
+  for (const AsyncCopies::Copy& copy : copies_.wait(warp.index(), lanes, open_groups)) {
+    const Site& site = *copy.site;
+    addresses_ = copy.addresses;
+    for (const SpanAccess& access : SpanAccesses(addresses_, copy.lanes, site.size))
+      races_.shared_span_at(access.span).in_flight &= ~access.bytes;
+    if (grid_.settings.checked) check_shared({site, warp, copy.lanes});
+    if (grid_.detector != nullptr) grid_.detector->access(site, warp, copy.lanes, addresses_, targets_);
+  }
+}
+
+[[gnu::noinline]] void MemoryUnit::report_too_early(const Part& part, const SpanAccess& access, std::uint64_t bytes) {
+  Witness witness = witness_of(part, access, bytes);
+  if (const auto [thread, site] = copies_.writer_of(witness.address); site != nullptr)
+    witness.rival = Rival{witness.block, thread, site->line, AccessKind::store, RaceKind::copy_in_flight};
+  grid_.report(FaultKind::race, nullptr, Zone::elements, bytes, witness);
 }
 
 void MemoryUnit::check_private(const Part& part) {

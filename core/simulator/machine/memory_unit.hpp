@@ -1,6 +1,7 @@
 // Carries out a warp's loads, stores and atomics.
 #pragma once
 
+#include "core/simulator/machine/async_copies.hpp"
 #include "core/simulator/machine/warp.hpp"
 #include "core/simulator/races/detector.hpp"
 #include "core/simulator/races/filter.hpp"
@@ -27,11 +28,16 @@ class MemoryUnit {
       Transfer{op, site, warp, addresses_, targets_, doubts_, shared_, shared_shadows_}.follow(lanes);
     if (grid_.detector != nullptr) grid_.detector->access(site, warp, lanes, addresses_, targets_);
     move(site, targets_);
+    if (site.is_async) start_copy(site, warp, lanes);
     if (grid_.settings.observer.request || site.is_coherent()) look_back(site, warp, lanes);
   }
   /// In the `move` of an atomic: whether it must go to deferred() and not to memory.
   [[nodiscard]] bool defers_request() const { return defers_request_; }
   [[nodiscard]] DeferredAtomics& deferred() { return deferred_; }
+
+  void commit_copies(const Warp& warp, Lanes lanes) { copies_.commit(warp.index(), lanes); }
+  /// A copy that ends counts as a store again, since other threads need a barrier after that too.
+  void wait_for_copies(Warp& warp, Lanes lanes, int open_groups);
 
   struct Repeated {
     std::byte* first = nullptr;  ///< The first lane's bytes.
@@ -120,6 +126,8 @@ class MemoryUnit {
   /// `are_elements` if that is known of all the request's bytes.
   void check_span(const Part& part, AllocationState& state, const SpanAccess& access, bool tracked, bool are_elements);
   void check_shared(const Part& part);
+  void start_copy(const Site& site, Warp& warp, Lanes lanes);
+  void report_too_early(const Part& part, const SpanAccess& access, std::uint64_t bytes);
   void check_private(const Part& part);
   void note_doubts(const Part& part, AllocationState* state, const SpanAccess& access, std::uint64_t undefined,
                    std::uint64_t padding);
@@ -142,6 +150,7 @@ class MemoryUnit {
   bool defers_request_ = false;
   bool listens_to_others_ = false;
   DeferredAtomics deferred_;
+  AsyncCopies copies_;
   const bool may_repeat_;
   RequestShapes shapes_;
   std::vector<Habit> habits_;  ///< By site, and so is the next.

@@ -43,7 +43,8 @@ inline std::byte* MemoryUnit::repeat_in_shared(const Repeat& request) {
   const std::span shares(request.placed.spans);
   for (const SpanShare& share : shares) {
     const RaceFilter::Span& span = first_span[share.number];
-    if (loads && (share.bytes & ~(span.written | span.atomic)) != 0) return nullptr;
+    const std::uint64_t undefined = loads ? ~(span.written | span.atomic) : 0;
+    if ((share.bytes & (undefined | span.in_flight)) != 0) return nullptr;
   }
   traffic.counts += request.placed.counts;
   for (const SpanShare& share : shares) {

@@ -44,6 +44,7 @@ void set_states(RaceFilter::Span& span, const SpanAccess& access, const Addresse
 
 void clear(RaceFilter::Span& span) {
   span.read = span.written = span.atomic = span.since_barrier = span.read_by_many = span.unowned = 0;
+  span.in_flight = 0;
   span.barriers = span.warp_barriers = 0;
 }
 
@@ -166,7 +167,8 @@ BUFSCOPE_FAST std::uint64_t RaceFilter::update_states(Span& span, const SpanShar
   // Threads that come back to their own bytes, as in `a[i] += x`.
   if (share.bytes == ~std::uint64_t{0} && known == share.bytes && share.bytes_of_many == 0) {
     std::uint16_t differing = 0;
-    for (int byte = 0; byte < span_bytes; ++byte) differing |= span.states[byte] ^ (share.lane_at[byte] | first_state);
+    for (int byte = 0; byte < span_bytes; ++byte)
+      differing |= static_cast<std::uint16_t>(span.states[byte] ^ (share.lane_at[byte] | first_state));
     if ((differing & ~touch_bits) == 0) {
       for (std::uint16_t& state : span.states) state |= first_state;
       return 0;

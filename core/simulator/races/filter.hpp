@@ -24,6 +24,7 @@ class RaceFilter {
     std::uint64_t since_barrier;  ///< The bytes that have a state.
     std::uint64_t read_by_many;   ///< Those of them that several warps have read, and done nothing else to.
     std::uint64_t unowned;        ///< Those that atomics have touched since the barrier, without a state.
+    std::uint64_t in_flight;      ///< Those of asynchronous copies that have not been waited for.
     std::uint32_t barriers;       ///< This and the next are the block's counts when it was last touched.
     std::uint32_t warp_barriers;
     std::array<std::uint16_t, span_bytes> states;

@@ -93,6 +93,7 @@ TEST(Worker, EndsWithinAKernelWhenItsParentIsGone) {
                 {"samples", 30},
                 {"same_sources", false},
                 {"poisoned", true},
+                {"keeps_snapshots", true},
                 {"device", "opencl:0"}});
   while (!Json::parse(child.channel().receive(std::chrono::minutes(1)).value()).value("in_kernel", false)) {
   }

@@ -95,7 +95,7 @@ class FileFuzz : public testing::Test {
 
 void expect_a_report(const Path& path) {
   const SharedRecording recording = open_recording(path);
-  EXPECT_THAT(report_text(*recording), says("Findings"));
+  EXPECT_THAT(report_text(*recording), says(recording->is_check() ? "Checked" : "Findings"));
   EXPECT_THAT(report_json(*recording), says("findings"));
   EXPECT_THAT(report_page(recording, "", recording->sweep ? &*recording->sweep : nullptr), says("</html>"));
 }

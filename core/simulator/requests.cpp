@@ -24,7 +24,44 @@ inline void SpanAccesses::add(Address span, std::uint64_t bytes, int lane) {
   if (!is_line_known) ++lines_;
 }
 
+// No branch here depends on where a lane lies, so scattered lanes cost no more than others.
+void SpanAccesses::add_nearby(const Addresses& addresses, Lanes lanes, int size, Address base) {
+  std::array<std::uint64_t, 64> bytes_in;
+  std::array<Lanes, 64> lanes_in{};
+  std::uint64_t present = 0;
+  for_each_lane(lanes, [&](int lane) { bytes_in[(addresses[lane] - base) / span_bytes] = 0; });
+  const std::uint64_t bytes = bits_between(0, size);
+  for_each_lane(lanes, [&](int lane) {
+    const Address offset = addresses[lane] - base;
+    bytes_in[offset / span_bytes] |= bytes << offset % span_bytes;
+    lanes_in[offset / span_bytes] |= 1U << lane;
+    present |= std::uint64_t{1} << offset / span_bytes;
+  });
+  lines_ = std::popcount((present | present >> 1) & 0x5555'5555'5555'5555);
+  int count = 0;
+  for (; present != 0; present &= present - 1) {
+    const int index = std::countr_zero(present);
+    accesses_[count++] = {base + index * span_bytes, bytes_in[index], lanes_in[index]};
+  }
+  count_ = count;
+}
+
 SpanAccesses::SpanAccesses(const Addresses& addresses, Lanes lanes, int size) {
+  constexpr Address nearby_bytes = 64 * span_bytes;
+  Address lowest = ~Address{0};
+  Address highest = 0;
+  Address all_bits = 0;
+  for_each_lane(lanes, [&](int lane) {
+    lowest = std::min(lowest, addresses[lane]);
+    highest = std::max(highest, addresses[lane]);
+    all_bits |= addresses[lane];
+  });
+  const Address base = lowest - lowest % cache_line_bytes;
+  if (lanes != 0 && (all_bits & (size - 1)) == 0 && highest - base < nearby_bytes) {
+    add_nearby(addresses, lanes, size, base);
+    return;
+  }
+  places_ = {};
   const std::uint64_t bytes = bits_between(0, size);
   for_each_lane(lanes, [&](int lane) {
     const Address within = addresses[lane] % span_bytes;

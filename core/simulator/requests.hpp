@@ -40,11 +40,13 @@ class SpanAccesses {
 
  private:
   void add(Address span, std::uint64_t bytes, int lane);
+  /// For lanes that lie within 64 spans from `base`, a cache line's start, and cross into no second span.
+  void add_nearby(const Addresses& addresses, Lanes lanes, int size, Address base);
 
   std::array<SpanAccess, std::size_t{2} * warp_lanes> accesses_;
   int count_ = 0;
   int lines_ = 0;
-  std::array<std::uint8_t, 256> places_{};  ///< Open hashing by span: its place in `accesses_`, plus one.
+  std::array<std::uint8_t, 256> places_;  ///< Open hashing by span: its place in `accesses_`, plus one.
 };
 
 /// In shared memory, different words of one bank take turns. Accesses of 8 and 16 B are served half and a quarter of

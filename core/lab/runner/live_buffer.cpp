@@ -4,9 +4,22 @@
 
 namespace bufscope {
 
+namespace {
+
+StridedRuns filled_runs(const LiveAllocation& allocation) {
+  return allocation.keeps_padding ? runs_of(allocation.footprint) : runs_of(allocation.footprint, allocation.layout);
+}
+
+}  // namespace
+
 ByteMask LiveAllocation::surroundings() const {
-  return ByteMask(footprint.total_bytes(), keeps_padding ? runs_of(footprint) : runs_of(footprint, layout))
-      .complement();
+  const StridedRuns runs = filled_runs(*this);
+  const Int64 first_end = runs.first + runs.run_bytes;
+  ByteMask mask(footprint.total_bytes(),
+                {first_end, runs.stride_bytes - runs.run_bytes, runs.stride_bytes, runs.count - 1});
+  mask.add(0, runs.first);
+  mask.add(first_end + (runs.count - 1) * runs.stride_bytes, mask.size());
+  return mask;
 }
 
 ByteMask LiveAllocation::poisoned_bytes() const {
@@ -25,7 +38,9 @@ void LiveBuffer::keep_copy(CopyStore& store) const {
 }
 
 void LiveBuffer::update_defined_bytes() const {
-  if (sim::Allocation* simulated = memory->simulated()) simulated->defined = allocation->poisoned_bytes().complement();
+  if (sim::Allocation* simulated = memory->simulated())
+    simulated->defined =
+        ByteMask(allocation->footprint.total_bytes(), filled_runs(*allocation)) - allocation->uninitialised;
 }
 
 void LiveBuffer::record_snapshot(const ByteMask& written, const CopyStore& store, Journal& journal,

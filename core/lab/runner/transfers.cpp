@@ -53,13 +53,23 @@ ElementSource constant(const Bytes& scalar) {
   };
 }
 
+/// For scalars that a cast makes of `value_at(element, channel)`. One channel is common, and has a tighter loop.
+template <class T, class ValueAt>
+ElementSource converted_to(ElementType type, ValueAt value_at) {
+  if (type.channels > 1)
+    return scalar_by_scalar(type, [=](Int64 element, int channel, std::byte* to) {
+      store(to, static_cast<T>(value_at(element, channel)));
+    });
+  return [=](Int64 first, ByteSpan into) {
+    const Int64 count = std::ssize(into) / Int64{sizeof(T)};
+    for (Int64 i = 0; i < count; ++i) store(into.data() + i * sizeof(T), static_cast<T>(value_at(first + i, 0)));
+  };
+}
+
 /// `bits_at(element, channel)` gives each scalar, in its lowest bytes.
 template <class BitsAt>
 ElementSource integers(ElementType type, BitsAt bits_at) {
-  const auto stored_as = [&]<class T>(T) {
-    return scalar_by_scalar(
-        type, [=](Int64 element, int channel, std::byte* to) { store(to, static_cast<T>(bits_at(element, channel))); });
-  };
+  const auto stored_as = [&]<class T>(T) { return converted_to<T>(type, bits_at); };
   switch (type.scalar_bytes()) {
     case 1: return stored_as(std::uint8_t{});
     case 2: return stored_as(std::uint16_t{});
@@ -71,10 +81,7 @@ ElementSource integers(ElementType type, BitsAt bits_at) {
 /// `value_at(element, channel)` gives each scalar, as a double.
 template <class ValueAt>
 ElementSource reals(ElementType type, ValueAt value_at) {
-  if (type.scalar == Scalar::f32)
-    return scalar_by_scalar(type, [=](Int64 element, int channel, std::byte* to) {
-      store(to, static_cast<float>(value_at(element, channel)));
-    });
+  if (type.scalar == Scalar::f32) return converted_to<float>(type, value_at);
   return scalar_by_scalar(type, [=](Int64 element, int channel, std::byte* to) {
     write_rounded(type.scalar, value_at(element, channel), to);
   });

@@ -187,7 +187,18 @@ void MemoryUnit::to_allocation(const Part& part, Usage& usage) {
   extend_reach(usage, lowest, highest + span_bytes);
   const bool are_elements = state.expected.elements.has_in_one_run(static_cast<Int64>(lowest - first),
                                                                    static_cast<Int64>(highest + span_bytes - first));
-  for (const SpanAccess& access : accesses) check_span(part, state, access, tracked, are_elements);
+  const bool may_be_brief = grid_.is_fast && defers_request_ && are_elements && state.expected.views.empty();
+  for (const SpanAccess& access : accesses) {
+    if (may_be_brief && note_faultless_atomic(state, access)) continue;
+    check_span(part, state, access, tracked, are_elements);
+  }
+}
+
+bool MemoryUnit::note_faultless_atomic(AllocationState& state, const SpanAccess& access) {
+  const auto position = static_cast<Int64>(access.span - state.first);
+  grid_.before_writing(state, position);
+  return (access.bytes & state.undefined_before(position)) == 0 &&
+         races_.touch_by_anyone(races_.span_at(state, position), access.bytes);
 }
 
 // A volatile access is like a plain one until it meets another block's. What an atomic returns nearly always depends

@@ -125,6 +125,8 @@ class MemoryUnit {
   void keep_order_for(const Part& part);
   /// `are_elements` if that is known of all the request's bytes.
   void check_span(const Part& part, AllocationState& state, const SpanAccess& access, bool tracked, bool are_elements);
+  /// The fast path for a deferred one on elements. Returns false if it needs check_span().
+  [[nodiscard]] bool note_faultless_atomic(AllocationState& state, const SpanAccess& access);
   void check_shared(const Part& part);
   void start_copy(const Site& site, Warp& warp, Lanes lanes);
   void report_too_early(const Part& part, const SpanAccess& access, std::uint64_t bytes);

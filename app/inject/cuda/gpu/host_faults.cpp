@@ -16,7 +16,7 @@ struct sigaction earlier_on_bus;
 
 /// In the order of their numbers in an instruction.
 constexpr std::array host_registers{REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
-                               REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+                                    REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
 
 Address instruction_of(const mcontext_t& state) { return state.gregs[REG_RIP]; }
 

@@ -67,13 +67,10 @@ ExitStatus export_command(const Options& options) {
                              allocation.name);
   }
   const Layout& layout = *buffer.layout;
-  const Json written{{"buffer", options.buffer},
-                     {"file", options.output},
-                     {"width", layout.width()},
-                     {"height", layout.height()},
-                     {"type", name_of(layout.type)}};
+  const Json written{{"buffer", options.buffer},        {"file", options.output},  {"width", layout.width()},
+                     {"height", layout.slice_height()}, {"depth", layout.depth()}, {"type", name_of(layout.type)}};
   std::cout << (options.json ? json_text(written, 2)
-                             : fmt::format("Wrote {} ({} {}) to {}", options.buffer, describe(layout.extent),
+                             : fmt::format("Wrote {} ({} {}) to {}", options.buffer, describe_size(layout),
                                            name_of(layout.type), options.output))
             << '\n';
   return nothing_wrong;

@@ -28,10 +28,9 @@ file(GLOB fact_sources CONFIGURE_DEPENDS recording/contents_writer.cpp recording
 list(REMOVE_ITEM core_sources ${backend_sources} ${runtime_sources} ${fact_sources})
 
 # The simulator rounds where the PTX says so, and nowhere else.
-file(GLOB instruction_sources simulator/instructions/*.cpp)
+file(GLOB instruction_sources simulator/instructions/*.cpp simulator/textures/*.cpp)
 set_source_files_properties(${instruction_sources} PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-fno-math-errno")
 # Their loops need the vectoriser.
-
 set_property(SOURCE simulator/machine/warp.cpp simulator/machine/memory_unit.cpp simulator/machine/repeated_requests.cpp
              simulator/instructions/memory.cpp simulator/instructions/collectives.cpp simulator/races/filter.cpp
              APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

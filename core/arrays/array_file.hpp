@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/geometry/element_type.hpp"
+#include "core/geometry/layout.hpp"
 #include "core/support/file.hpp"
 
 namespace bufscope {
@@ -12,7 +13,16 @@ namespace bufscope {
 struct ArrayShape {
   Extent<2> extent;
   ElementType type;
+  Int64 depth = 1;  ///< Of a volume, whose `extent` has the rows of all slices.
+
+  [[nodiscard]] static ArrayShape of(const Layout& layout) {
+    return {layout.element_extent(), layout.type, layout.depth()};
+  }
+  [[nodiscard]] Int64 slice_height() const { return extent[0] / depth; }
 };
+
+/// "100 × 75 × 8 f32"
+[[nodiscard]] std::string describe(const ArrayShape& shape);
 
 class ArrayFile {
  public:

@@ -23,8 +23,8 @@ Number error_between(Number value, Number reference) {
 void check_comparable(std::string_view name, const ArrayShape& shape, std::string_view reference_name,
                       const ArrayShape& reference) {
   if (shape.extent == reference.extent && shape.type.channels == reference.type.channels) return;
-  refuse("{} is {} {}, but {} is {} {}. They need one size and one number of channels", name, describe(shape.extent),
-         name_of(shape.type), reference_name, describe(reference.extent), name_of(reference.type));
+  refuse("{} is {}, but {} is {}. They need one size and one number of channels", name, describe(shape), reference_name,
+         describe(reference));
 }
 
 Differences compare_arrays(ArrayFile& actual, ArrayFile& reference, Tolerance tolerance,
@@ -33,6 +33,7 @@ Differences compare_arrays(ArrayFile& actual, ArrayFile& reference, Tolerance to
   const ElementType wanted_type = reference.shape().type;
   const Int64 width = actual.shape().extent[1];
   Differences found{actual.shape().extent.size()};
+  if (actual.shape().depth > 1) found.slice_height = actual.shape().slice_height();
   Bytes values;
   Bytes wanted;
   for (Int64 first = 0, count = 0; first < found.compared; first += count) {
@@ -68,9 +69,10 @@ std::string describe(const Differences& differences) {
   if (!differences.first)
     return fmt::format("all {} agree; largest error {:.4g}", counted(differences.compared, "element"),
                        differences.largest_error);
-  return fmt::format("{} of {} differ; largest error {:.4g}; first at x {}, y {}: {}", differences.count,
-                     counted(differences.compared, "element"), differences.largest_error, (*differences.first)[1],
-                     (*differences.first)[0], differences.first_values);
+  return fmt::format("{} of {} differ; largest error {:.4g}; first at {}: {}", differences.count,
+                     counted(differences.compared, "element"), differences.largest_error,
+                     describe_place(*differences.first, {.slice_rows = differences.slice_height}),
+                     differences.first_values);
 }
 
 }  // namespace bufscope

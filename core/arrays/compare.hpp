@@ -23,6 +23,7 @@ struct Differences {
   double largest_error = 0;  ///< Also of values that pass. Infinite where only one side is NaN.
   std::optional<Index<2>> first;
   std::string first_values;  ///< "3, not 4"
+  Int64 slice_height = 0;    ///< If a volume was compared.
 };
 
 /// Throws InputError unless they have one extent and one number of channels. Their scalars may differ.

@@ -63,7 +63,7 @@ void ElementReader::read(Int64 first, ByteSpan into) {
   while (!into.empty()) {
     const Index<2> at(first / layout_.width(), first % layout_.width());
     const Int64 count = std::min(std::ssize(into) / element_bytes, layout_.width() - at[1]);
-    allocation_(layout_.offset_of(at), into.first(count * element_bytes));
+    allocation_(layout_.offset_of(layout_.cell_of(at)), into.first(count * element_bytes));
     first += count;
     into = into.subspan(count * element_bytes);
   }

@@ -15,7 +15,7 @@ class ElementReader : public ArrayFile {
  public:
   /// `allocation` takes offsets from the allocation's start.
   ElementReader(const Layout& layout, ByteSource allocation)
-      : ArrayFile({layout.extent, layout.type}), layout_(layout), allocation_(std::move(allocation)) {}
+      : ArrayFile(ArrayShape::of(layout)), layout_(layout), allocation_(std::move(allocation)) {}
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   void read(Int64 first, ByteSpan into) override;

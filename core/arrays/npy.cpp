@@ -39,7 +39,8 @@ Scalar scalar_of(const std::string& descr) {
 }
 
 /// Frames, height, width and channels.
-std::array<Int64, 4> sides_of(const std::string& tuple, bool stack) {
+std::array<Int64, 4> sides_of(const std::string& tuple, NpySides meant) {
+  const bool stack = meant != NpySides::flat;
   std::vector<Int64> sides;
   for (const std::string& side : split(tuple, ",L")) {
     const Number count = parse_number(side).value_or(0);
@@ -51,14 +52,16 @@ std::array<Int64, 4> sides_of(const std::string& tuple, bool stack) {
            stack ? "the limit is 4: (frames, height, width, channels)"
                  : "a buffer takes 1 to 3: (height, width, channels)");
   }
-  if (sides.size() < 3 || (sides.size() == 3 && stack && sides[2] > max_stacked_channels)) sides.push_back(1);
+  if (sides.size() < 3 ||
+      (sides.size() == 3 && stack && (meant == NpySides::volume || sides[2] > max_stacked_channels)))
+    sides.push_back(1);
   sides.insert(sides.begin(), 4 - sides.size(), 1);
   if (sides[3] > max_channels)
     refuse("its shape ({}) is read as (height, width, channels), and the limit is {} channels", tuple, max_channels);
   return {sides[0], sides[1], sides[2], sides[3]};
 }
 
-NpyHeader read_header(const File& file, bool stack) {
+NpyHeader read_header(const File& file, NpySides sides) {
   std::array<std::byte, 12> start{};
   file.read_at(0, start);
   const int version = std::to_integer<int>(start[6]);
@@ -69,12 +72,14 @@ NpyHeader read_header(const File& file, bool stack) {
   file.read_at(begin, std::as_writable_bytes(std::span(dictionary)));
   const std::string descr = entry(dictionary, "descr", R"((\[|['"][^'"]*))");
   const Scalar scalar = scalar_of(descr);
-  const auto [frames, height, width, channels] = sides_of(entry(dictionary, "shape", R"(\(([^)]*)\))"), stack);
+  const std::string tuple = entry(dictionary, "shape", R"(\(([^)]*)\))");
+  const auto [frames, height, width, channels] = sides_of(tuple, sides);
   const NpyHeader header{{Extent<2>(height, width), {scalar, static_cast<int>(channels)}},
                          frames,
                          descr.find('>') != std::string::npos,
                          entry(dictionary, "fortran_order", "(True|False)") == "True",
-                         begin + length};
+                         begin + length,
+                         static_cast<int>(split(tuple, ",L").size())};
   const Number needed = static_cast<Number>(header.shape.extent.size()) * header.shape.type.size_bytes() * frames;
   if (const Int64 present = file.size() - header.data_offset; static_cast<Number>(present) < needed)
     refuse("it is truncated: its shape needs {} B of data, and it has {} B", format_number(needed), present);
@@ -146,11 +151,40 @@ class Npy : public ArrayFile {
   Bytes elements_;
 };
 
+/// All frames, each below the one before.
+class NpyVolume : public ArrayFile {
+ public:
+  NpyVolume(Path path, const NpyHeader& header)
+      : ArrayFile({Extent<2>(header.frames * header.shape.extent[0], header.shape.extent[1]), header.shape.type,
+                   header.frames}),
+        path_(std::move(path)),
+        header_(header) {}
+
+  void read(Int64 first, ByteSpan into) override {
+    const Int64 each = header_.shape.extent.size();
+    const Int64 element_bytes = shape().type.size_bytes();
+    while (!into.empty()) {
+      if (std::exchange(open_frame_, first / each) != first / each) frame_.emplace(path_, header_, open_frame_);
+      const Int64 count = std::min(std::ssize(into) / element_bytes, each - first % each);
+      frame_->read(first % each, into.first(count * element_bytes));
+      first += count;
+      into = into.subspan(count * element_bytes);
+    }
+  }
+
+ private:
+  Path path_;
+  NpyHeader header_;
+  Int64 open_frame_ = -1;
+  std::optional<Npy> frame_;
+};
+
 std::string header_for(const ArrayShape& shape, Scalar saved) {
+  const std::string depth = shape.depth > 1 ? fmt::format("{}, ", shape.depth) : "";
   const std::string channels = shape.type.channels > 1 ? fmt::format(", {}", shape.type.channels) : "";
-  std::string dictionary =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}, {}{}), }}",
-                  size_bytes(saved) == 1 ? '|' : '<', type_code(saved), shape.extent[0], shape.extent[1], channels);
+  std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}, {}{}), }}",
+                                       size_bytes(saved) == 1 ? '|' : '<', type_code(saved), depth,
+                                       shape.slice_height(), shape.extent[1], channels);
   // The format asks for the data to start on a multiple of 64 bytes, after a line break.
   dictionary.resize(round_up(std::ssize(dictionary) + 11, 64) - 11, ' ');
   return fmt::format("{}\1{}{}{}{}\n", magic, '\0', static_cast<char>(dictionary.size() + 1), '\0', dictionary);
@@ -160,9 +194,9 @@ std::string header_for(const ArrayShape& shape, Scalar saved) {
 
 bool is_npy(const Path& path) { return File::open(path).starts_with(magic); }
 
-NpyHeader read_npy_header(const Path& path, bool stack) {
+NpyHeader read_npy_header(const Path& path, NpySides sides) {
   try {
-    return read_header(File::open(path), stack);
+    return read_header(File::open(path), sides);
   } catch (const InputError& error) {
     refuse("cannot read {}: {}", path.string(), error.what());
   }
@@ -170,6 +204,15 @@ NpyHeader read_npy_header(const Path& path, bool stack) {
 
 std::unique_ptr<ArrayFile> open_npy(const Path& path, const NpyHeader& header, Int64 frame) {
   return std::make_unique<Npy>(path, header, frame);
+}
+
+std::unique_ptr<ArrayFile> open_npy_for_buffer(const Path& path, bool is_volume, std::optional<int> channels) {
+  const NpyHeader volume = read_npy_header(path, NpySides::volume);
+  const Int64 last = volume.shape.extent[1];
+  const bool has_no_channels =
+      last > max_channels || (is_volume && channels.value_or(1) == 1) || (channels == 1 && last > max_stacked_channels);
+  if (volume.sides == 4 || (volume.sides == 3 && has_no_channels)) return std::make_unique<NpyVolume>(path, volume);
+  return open_npy(path, read_npy_header(path));
 }
 
 void save_npy(const Path& path, const ArrayShape& shape, const std::function<void(Int64, ByteSpan)>& read) {

@@ -49,7 +49,8 @@ CompilerOutput run_clang(const std::string& text, const std::vector<std::string>
       "-Wno-override-module "
       "-fno-crash-diagnostics -fno-caret-diagnostics -Xclang -finclude-default-header -Xclang "
       "-fdeclare-opencl-builtins "
-      "-Xclang -cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics -D__OPENCL_VERSION__=120",
+      "-Xclang -cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+cl_khr_3d_image_writes "
+      "-D__OPENCL_VERSION__=120 -D__IMAGE_SUPPORT__=1",
       " ");
   arguments.insert(arguments.end(), goal.begin(), goal.end());
   // A source that includes nothing needs no folders, whose aliases differ from run to run.
@@ -130,8 +131,12 @@ Signature signature_in_ir(const std::string& ir, const Module& ptx, const std::s
     using Kind = Parameter::Kind;
     Parameter parameter{name[i], type[i], Kind::aggregate, std::nullopt,
                         entry.scopes[0].variables.at(entry.parameters[i]).size_bytes()};
-    if (access[i] != "none" || base_type[i] == "sampler_t") {
+    if (base_type[i] == "sampler_t") {
+      parameter.kind = Kind::sampler;
+    } else if (access[i] != "none") {
       parameter.kind = Kind::image;
+      parameter.type = base_type[i];
+      parameter.is_writable = access[i] != "read_only";
     } else if (space[i] != "0") {
       point_into(space[i] == "3"   ? "local"
                  : space[i] == "2" ? "constant"

@@ -192,9 +192,7 @@ OwnImage finish(Build& build, Compiled ptx, const OwnSource& source, Target targ
   return built;
 }
 
-}  // namespace
-
-OwnImage build_cuda_file(const OwnSource& source, Target target, const Nvrtc& nvrtc) {
+OwnImage build_with_either(const OwnSource& source, Target target, const Nvrtc& nvrtc) {
   Build with_nvrtc(source, nvrtc, false);
   std::optional<Compiled> ptx;
   std::string refusal;
@@ -236,6 +234,20 @@ OwnImage build_cuda_file(const OwnSource& source, Target target, const Nvrtc& nv
   built.compiler = "nvcc";
   built.log = trimmed(fmt::format("nvcc compiled it, because NVRTC said: {}\n{}", first_error, built.log));
   return built;
+}
+
+}  // namespace
+
+OwnImage build_cuda_file(const OwnSource& source, Target target, const Nvrtc& nvrtc) {
+  try {
+    return build_with_either(source, target, nvrtc);
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).find("separate compilation") == std::string_view::npos) throw;
+  }
+  // Its kernels launch others.
+  OwnSource relocatable = source;
+  relocatable.options.emplace_back("-rdc=true");
+  return build_with_either(relocatable, target, nvrtc);
 }
 
 bool is_ptx_file(const Path& path) { return lower_case(path.extension().string()) == ".ptx"; }

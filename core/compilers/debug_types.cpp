@@ -156,6 +156,7 @@ void describe_parameter(Dwarf_Die die, Parameter& parameter) {
   parameter.scalar = type.scalar;
   if (parameter.type.ends_with("cudaTextureObject_t") || parameter.type.ends_with("cudaSurfaceObject_t")) {
     parameter.kind = Parameter::Kind::image;
+    parameter.is_writable = parameter.type.ends_with("cudaSurfaceObject_t");
   } else if (type.is_pointer) {
     parameter.kind = Parameter::Kind::pointer;
     parameter.pointee_padding = padding_behind(die);

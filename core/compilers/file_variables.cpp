@@ -1,6 +1,7 @@
 #include "core/compilers/file_variables.hpp"
 
 #include "core/simulator/ptx/syntax.hpp"
+#include "core/simulator/runtime/heap.hpp"
 
 namespace bufscope::cuda {
 namespace {
@@ -45,6 +46,14 @@ ValueType type_in_ptx(const sim::Variable& variable) {
 }  // namespace
 
 void find_variables(const sim::Module& module, const std::string& cuda_text, CompiledKernel& kernel) {
+  // Only the simulator has a variable of this name.
+  if (module.functions.contains("malloc") || module.functions.contains("__cudaCDP2Malloc")) {
+    kernel.has_variables = true;
+    kernel.variables.push_back({sim::heap_symbol,
+                                sim::heap_symbol,
+                                {.size_bytes = sim::Heap::arena_bytes(sim::usual_heap_limit_bytes)},
+                                true});
+  }
   for (const auto& [symbol, variable] : module.variables) {
     const bool is_constant = variable.space == sim::Space::constant;
     if ((!is_constant && variable.space != sim::Space::global) || variable.size_bytes() == 0 ||

@@ -42,8 +42,9 @@ struct Parameter {
     local_pointer,
     number,
     aggregate,  ///< A struct or a vector, passed by value.
-    image,      ///< Or a sampler, a texture or a surface.
-    unknown,    ///< PTX gives only a size.
+    image,      ///< Or a texture or a surface.
+    sampler,
+    unknown,  ///< PTX gives only a size.
   };
 
   std::string name;
@@ -53,6 +54,7 @@ struct Parameter {
   Int64 size_bytes = 0;
   std::optional<ValueType> fields;    ///< Of an aggregate, where the compiler tells them.
   std::vector<bool> pointee_padding;  ///< Which bytes of what it points to are padding. Empty if that is not known.
+  bool is_writable = false;           ///< Of an image.
 };
 
 struct Signature {

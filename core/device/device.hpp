@@ -10,6 +10,7 @@
 #include "core/compilers/signature.hpp"
 #include "core/compilers/source.hpp"
 #include "core/geometry/layout.hpp"
+#include "core/geometry/texture.hpp"
 #include "core/recording/device_info.hpp"
 #include "core/simulator/counts.hpp"
 #include "core/support/file.hpp"
@@ -29,6 +30,7 @@ class Allocation;
 struct Outcome;
 struct Job;
 struct Settings;
+struct NestedWork;
 }  // namespace sim
 
 /// One reference to a guarded allocation. Offsets count from the allocation's start, and may reach into the guards.
@@ -65,7 +67,19 @@ struct LocalMemory {
   Int64 size_bytes = 0;
 };
 
-using KernelArgument = std::variant<Pointer, Bytes, LocalMemory>;
+/// A texture, a surface or an image. Its address counts from the allocation's start. Where a driver keeps texels in
+/// memory of its own, they are copied there before the launch, and back if it may write them.
+struct TextureArgument {
+  const DeviceMemory* memory = nullptr;
+  Texture texture;
+
+  /// Back to back.
+  [[nodiscard]] Bytes read_texels() const;
+  void write_texels(ByteView texels) const;
+};
+
+/// A Sampling is for OpenCL's samplers.
+using KernelArgument = std::variant<Pointer, Bytes, LocalMemory, TextureArgument, Sampling>;
 
 /// What the simulator can do beyond a plain launch.
 class SimulatedKernel {
@@ -74,6 +88,8 @@ class SimulatedKernel {
   [[nodiscard]] virtual sim::Job job_for(const LaunchShape& shape,
                                          const std::vector<KernelArgument>& arguments) const = 0;
   [[nodiscard]] virtual sim::Outcome run(const sim::Job& job, const sim::Settings& settings) const = 0;
+  /// For a launch that one of its threads has asked for. Throws InputError if that names no kernel.
+  [[nodiscard]] virtual sim::Job child_job(const sim::Job& parent, const sim::NestedWork& work) const = 0;
   /// Of its module's variables, by symbol.
   [[nodiscard]] virtual std::map<std::string, std::uint64_t> variable_addresses() const = 0;
 };

@@ -132,7 +132,7 @@ void read_array(Dump& dump, const DumpRequest& asked) {
   dump.request = {.frame = asked.frame};
   const Int64 size = File::open(dump.path).size();
   if (is_npy(dump.path)) {
-    const NpyHeader header = read_npy_header(dump.path, true);
+    const NpyHeader header = read_npy_header(dump.path, NpySides::stack);
     dump.buffers_of_frame = [path = dump.path, header](Int64 frame) {
       return std::vector{computed_buffer("data", header.shape, [=] { return open_npy(path, header, frame); })};
     };
@@ -163,6 +163,11 @@ void read_array(Dump& dump, const DumpRequest& asked) {
 
 /// A name that promises an array is believed, so that a damaged one is reported and not shown as raw bytes.
 bool describes_itself(const Path& path) { return is_array_file(path) || is_npy(path) || is_picture(path); }
+
+std::unique_ptr<ArrayFile> open_described(const Path& path, const DumpRequest& stated) {
+  if (!is_npy(path)) return open_array(path);
+  return open_npy_for_buffer(path, stated.is_volume, stated.type ? std::optional(stated.type->channels) : std::nullopt);
+}
 
 Dump raw_input(const Path& path, const DumpRequest& raw) {
   DumpRequest first = File::open(path).starts_with(dump_mark) ? DumpRequest{} : raw;
@@ -239,12 +244,12 @@ Dump open_dump(const Path& path, const DumpRequest& request) {
 }
 
 DumpRequest request_for(const ArrayShape& shape) {
-  return {.type = shape.type, .width = shape.extent[1], .height = shape.extent[0]};
+  return {.type = shape.type, .width = shape.extent[1], .height = shape.extent[0], .is_volume = shape.depth > 1};
 }
 
 std::unique_ptr<ArrayFile> open_exactly(const Path& path, const DumpRequest& stated,
                                         std::optional<PitchPolicy> likely_pitch) {
-  if (describes_itself(path) && !stated.offset_bytes) return open_array(path);
+  if (describes_itself(path) && !stated.offset_bytes) return open_described(path, stated);
   DumpRequest exact;
   try {
     exact = exact_geometry(path, stated, likely_pitch);
@@ -275,11 +280,11 @@ DumpRequest settle_input(const Path& path, const DumpRequest& raw) {
 
 std::unique_ptr<ArrayFile> open_input(const Path& path, const DumpRequest& raw, std::optional<std::size_t> plane) {
   if (raw.width && raw.height && !raw.offset_bytes && is_npy(path)) {
-    const NpyHeader stack = read_npy_header(path, true);
+    const NpyHeader stack = read_npy_header(path, NpySides::stack);
     if (raw.frame < stack.frames && stack.frames > 1 && stack.shape.extent == Extent<2>(*raw.height, *raw.width))
       return open_npy(path, stack, raw.frame);
   }
-  if (describes_itself(path) && !raw.offset_bytes) return open_array(path);
+  if (describes_itself(path) && !raw.offset_bytes) return open_described(path, raw);
   const Dump dump = raw_input(path, raw);
   return dump.buffers[std::min(plane.value_or(dump.buffers.size()), dump.buffers.size() - 1)].elements();
 }

@@ -24,6 +24,7 @@ struct DumpRequest {
   Int64 frame = 0;
   std::string matrix{colour_matrices.front()};
   bool ignores_name = false;  ///< The sizes in the file's name are no hint.
+  bool is_volume = false;     ///< `height` has the rows of all slices. Only a .npy file tells them apart.
 
   bool operator==(const DumpRequest&) const = default;
 

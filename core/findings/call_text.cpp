@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/compilers/signature.hpp"
+#include "core/findings/struct_fields.hpp"
 #include "core/findings/transfer_rules.hpp"
 #include "core/geometry/scalar_value.hpp"
 #include "core/simulator/ptx/declarations.hpp"
@@ -31,34 +32,53 @@ std::string device_time(Int64 nanoseconds) {
   return nanoseconds < 0 ? "not known" : format_duration(static_cast<double>(nanoseconds) / 1e6);
 }
 
+void add_texture_facts(const Recording& recording, const Trace& trace, Facts& facts) {
+  for (const Texture& texture : trace.textures) {
+    const TracedBuffer* buffer = trace.buffer_under(texture);
+    if (buffer == nullptr || buffer->allocation == ObjectId{}) continue;
+    facts.emplace_back(fmt::format("{} {}", texture.is_writable ? "surface" : "texture", texture.handle),
+                       fmt::format("{} as {}", describe_object(recording, buffer->allocation), describe(texture)));
+  }
+}
+
 void add_launch_facts(const Recording& recording, const Launch& launch, Facts& facts) {
   facts.emplace_back("sizes", describe_sizes(launch));
   if (!recording.is_check()) facts.emplace_back("device time", device_time(launch.device_ns));
   std::size_t index = 0;
   for (const LaunchArgument& argument : recording.arguments_of(launch)) {
     const ObjectId object = object_of(argument);
-    facts.emplace_back(argument_declaration(recording, argument, index++),
-                       object == ObjectId{} ? argument_value(recording, argument) : describe_object(recording, object));
+    const std::vector<StructField> fields = fields_of(recording, argument);
+    for (const StructField& field : fields)
+      facts.emplace_back(fmt::format("{}.{}", argument_name(recording, argument, index), field.name), field.value);
+    if (fields.empty())
+      facts.emplace_back(argument_declaration(recording, argument, index), object == ObjectId{}
+                                                                               ? argument_value(recording, argument)
+                                                                               : describe_object(recording, object));
+    ++index;
   }
+  if (const Trace* trace = recording.trace_at(launch.step)) add_texture_facts(recording, *trace, facts);
 }
 
 void add_transfer_facts(const Recording& recording, const Transfer& transfer, Facts& facts) {
   const Dim3& region = transfer.region;
-  const bool flat = transfer.kind != Transfer::Kind::rectangle && region[1] == 1 && region[2] == 1;
+  const bool flat = !transfer.has_rows() && region[1] == 1 && region[2] == 1;
   for (const auto& [label, side] : {std::pair("from", transfer.from), {"to", transfer.to}}) {
     if (side.object == ObjectId{} && transfer.kind != Transfer::Kind::rectangle) continue;
     const std::string name = side.object == ObjectId{} ? "the host" : describe_object(recording, side.object);
-    facts.emplace_back(label,
-                       flat ? fmt::format("{} at byte {}", name, side.origin[0])
-                            : fmt::format("{} at x {} B, y {}{}, pitch {} B", name, side.origin[0], side.origin[1],
-                                          side.origin[2] == 0 ? "" : fmt::format(", z {}", side.origin[2]),
-                                          side.row_pitch == 0 ? region[0] : side.row_pitch));
+    facts.emplace_back(
+        label,
+        flat ? fmt::format("{} at byte {}", name, side.origin[0])
+             : fmt::format(
+                   "{} at x {} B, y {}{}, pitch {} B{}", name, side.origin[0], side.origin[1],
+                   side.origin[2] == 0 ? "" : fmt::format(", z {}", side.origin[2]),
+                   side.row_pitch == 0 ? region[0] : side.row_pitch,
+                   side.slice_pitch == 0 || region[2] == 1 ? "" : fmt::format(", slice pitch {} B", side.slice_pitch)));
   }
   if (transfer.kind != Transfer::Kind::unmap)
     facts.emplace_back("size", flat ? fmt::format("{} B", region[0])
                                     : fmt::format("{} B × {}{}", region[0], counted(region[1], "row"),
                                                   region[2] == 1 ? "" : " × " + counted(region[2], "slice")));
-  if (transfer.kind != Transfer::Kind::sub_buffer && !recording.is_check())
+  if (transfer.moves_bytes() && !recording.is_check())
     facts.emplace_back("device time", device_time(transfer.device_ns));
 }
 
@@ -178,6 +198,10 @@ std::string argument_value(const Recording& recording, const LaunchArgument& arg
   const Bytes bytes = bytes_of_argument(recording, argument);
   if (const std::optional<Scalar> scalar = scalar_of(recording, argument))
     return format_scalar(*scalar, bytes.data(), Radix::decimal);
+  std::vector<std::string> fields;
+  for (const StructField& field : fields_of(recording, argument))
+    fields.push_back(fmt::format("{} = {}", field.name, field.value));
+  if (!fields.empty()) return '{' + join(fields) + '}';
   std::string text = "bytes: ";
   for (const std::byte byte : bytes) text += fmt::format("{:02x}", std::to_integer<int>(byte));
   return text;

@@ -59,8 +59,7 @@ std::optional<Finding> mismatch_in(const Recording& recording, const Transfer& c
       is_flat ? layout.height() > 1 && copy.region[0] == layout.row_bytes() * layout.height() : copy.region[1] > 1;
   const Int64 row_pitch = is_flat ? layout.row_bytes() : side.row_pitch;
   const bool in_rows = takes_rows && row_pitch != layout.pitch_bytes;
-  const bool in_slices =
-      copy.region[2] > 1 && buffer.slice_pitch_bytes > 0 && side.slice_pitch != buffer.slice_pitch_bytes;
+  const bool in_slices = copy.region[2] > 1 && layout.is_volume() && side.slice_pitch != layout.slice_pitch_bytes();
   if (!in_rows && !in_slices) return std::nullopt;
   return Finding{
       .step = copy.step,
@@ -70,11 +69,13 @@ std::optional<Finding> mismatch_in(const Recording& recording, const Transfer& c
       .message = fmt::format("{}: {} takes its {} {} B apart, but they lie {} B apart", buffer.called(),
                              work_of(recording, copy.step), in_rows ? "rows" : "slices",
                              in_rows ? row_pitch : side.slice_pitch,
-                             in_rows ? buffer.layout->pitch_bytes : buffer.slice_pitch_bytes),
-      .hint = in_rows ? "Pass the pitch that the allocation returned, to the call's 2D or 3D form."
-                      : fmt::format("The pitched pointer's ysize is the allocation's height, {}, not that of the box.",
-                                    buffer.slice_pitch_bytes / buffer.layout->pitch_bytes),
-      .cited = {{"Copied", copy.step}, {"Made", buffer.made}}};
+                             in_rows ? layout.pitch_bytes : layout.slice_pitch_bytes()),
+      .hint = !copy.moves_bytes() ? "Give the texture the pitch that the allocation returned."
+              : in_rows
+                  ? "Pass the pitch that the allocation returned, to the call's 2D or 3D form."
+                  : fmt::format("The pitched pointer's ysize is the allocation's height, {}, not that of the box.",
+                                layout.slice_rows),
+      .cited = {{copy.moves_bytes() ? "Copied" : "Created", copy.step}, {"Made", buffer.made}}};
 }
 
 std::string cause_of_refusal(const Transfer& copy, const RecordedObject& buffer, std::string_view reason) {

@@ -118,6 +118,20 @@ std::string only_fitting(const std::vector<Mistake>& mistakes, const ByteMask& t
   return fitting.size() == 1 ? *fitting.begin() : "";
 }
 
+std::string cause_in_a_volume(const Recording& recording, const Effects& effects, const Layout& target,
+                              const StoredBytes& touched) {
+  const Footprint& footprint = recording.object(effects.allocation).footprint;
+  const Layout packed{target.offset_bytes, target.element_extent(), target.type, target.pitch_bytes};
+  std::vector<Mistake> mistakes;
+  add_pitch_mistakes(packed, "taken", mistakes);
+  if (target.spare_rows > 0)
+    mistakes.push_back(
+        {packed.extent, target.pitch_bytes,
+         fmt::format("Pitch × height used as the slice pitch: slices are taken {} B apart, but they lie {} B apart.",
+                     target.pitch_bytes * target.slice_height(), target.slice_pitch_bytes())});
+  return only_fitting(mistakes, recording.mask(touched, footprint), runs_of(footprint, target), footprint, target);
+}
+
 /// With a predicate, any shape is possible.
 bool is_a_plain_launch(const Recording& recording, StepNumber step) {
   const Tiling* tiling = recording.tiling_at(step);
@@ -126,11 +140,34 @@ bool is_a_plain_launch(const Recording& recording, StepNumber step) {
 
 }  // namespace
 
+std::string cause_in_a_texture(const Recording& recording, const Effects& effects) {
+  const Trace* trace = recording.trace_at(effects.step);
+  const RecordedObject& allocation = recording.object(effects.allocation);
+  const Layout& layout = *allocation.layout;
+  for (const Texture& texture : trace == nullptr ? std::span<const Texture>() : trace->textures) {
+    const TracedBuffer* buffer = trace->buffer_under(texture);
+    if (buffer == nullptr || buffer->allocation != allocation.id) continue;
+    const auto start = static_cast<Int64>(texture.address - buffer->address);
+    const bool has_rows = texture.shape != TextureShape::buffer && !is_guess(allocation.basis);
+    if (has_rows && texture.pitch_bytes != layout.pitch_bytes && texture.size[1] > 1)
+      return fmt::format("The texture takes rows {} B apart, but they lie {} B apart.", texture.pitch_bytes,
+                         layout.pitch_bytes);
+    if (const Int64 room = layout.row_bytes() - layout.locate(start).byte; has_rows && texture.row_bytes() > room)
+      return fmt::format("The texture is {} wide, but a row has only {}. Its width counts texels, without the padding.",
+                         counted(texture.size[0], "texel"), room / texture.type.size_bytes());
+    if (start + texture.end_bytes() > allocation.footprint.size_bytes)
+      return fmt::format("The texture of {} ends at byte {}, but its allocation has {} B.", describe(texture),
+                         start + texture.end_bytes(), allocation.footprint.size_bytes);
+  }
+  return {};
+}
+
 std::string cause_of_stray_writes(const Recording& recording, const Effects& effects) {
   if (const Transfer* copy = recording.transfer_at(effects.step)) return copy_hint(recording, *copy);
   const bool complete = effects.outputs.size() == 1;
   if (!is_a_plain_launch(recording, effects.step) || (!complete && effects.given.size() != 1)) return {};
   const Layout& target = *recording.object(complete ? effects.outputs.front() : effects.given.front()).layout;
+  if (target.is_volume()) return cause_in_a_volume(recording, effects, target, effects.written);
   const Footprint& footprint = recording.object(effects.allocation).footprint;
   const ByteMask written = recording.mask(effects.written, footprint);
   const Launch& launch = *recording.launch_at(effects.step);
@@ -147,6 +184,7 @@ std::string cause_of_stray_writes(const Recording& recording, const Effects& eff
 std::string cause_of_stray_reads(const Recording& recording, const Effects& effects) {
   if (!is_a_plain_launch(recording, effects.step) || effects.given.size() != 1) return {};
   const Layout& target = *recording.object(effects.given.front()).layout;
+  if (target.is_volume()) return cause_in_a_volume(recording, effects, target, effects.read);
   const Footprint& footprint = recording.object(effects.allocation).footprint;
   std::vector<Mistake> mistakes;
   add_pitch_mistakes(target, "read", mistakes);

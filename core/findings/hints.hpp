@@ -6,6 +6,9 @@
 
 namespace bufscope {
 
+/// If a texture that the step used over the allocation passes its rows or its end. Otherwise empty.
+[[nodiscard]] std::string cause_in_a_texture(const Recording& recording, const Effects& effects);
+
 /// Each returns nothing if no one cause fits.
 [[nodiscard]] std::string cause_of_stray_writes(const Recording& recording, const Effects& effects);
 /// Only mistakes in the pitch are named, since a stencil's reads look like those of a missing guard.

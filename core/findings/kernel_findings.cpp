@@ -23,6 +23,8 @@ const char* stray_hint(const Incident& incident) {
     return "The pointer was never set. A function that allocates must hand it back, or take it by reference.";
   if (incident.text.find("dynamic shared memory") != std::string::npos)
     return "The launch gives the size of dynamic shared memory, as the third value in <<< >>>. It counts bytes.";
+  if (incident.text.find(" texel (") != std::string::npos)
+    return "Guard the coordinates with the image's size. Only a sampler that clamps or repeats allows others.";
   return "";
 }
 
@@ -61,6 +63,9 @@ FaultWording wording_of(const Incident& incident, const DeviceInfo& device) {
       return {FindingKind::host_pointer, "touched in memory that the device cannot reach",
               "A kernel needs a pointer from cudaMalloc, cudaMallocManaged or cudaMallocHost. Pass the device's copy, "
               "also inside structs."};
+    case FaultKind::freed_memory:
+      return {FindingKind::use_after_release, "", "Free it after its last use by any thread."};
+    case FaultKind::bad_free: return {FindingKind::double_release, "", "Let just one thread free each block, once."};
     case FaultKind::misaligned: return {FindingKind::misaligned_access, misaligned_wording, misaligned_hint};
     case FaultKind::harmless_race:
     case FaultKind::race: return {FindingKind::race, race_wording, race_hint(&incident)};
@@ -129,15 +134,19 @@ std::string race_hint(const Incident* incident) {
 
 void name_the_thread(const Recording& recording, const Incident& incident, std::string_view lead, Finding& finding) {
   if (!incident.by) return;
-  const LaunchShape& shape = recording.trace_at(incident.step)->shape;
+  const LaunchShape& shape = incident.child ? incident.child->shape : recording.trace_at(incident.step)->shape;
   finding.at = incident.at;
-  finding.block = unflatten(incident.by->block, shape.grid);
-  finding.thread = unflatten(incident.by->thread, shape.block);
   finding.access = incident.access;
-  finding.other = incident.other;
   finding.use = incident.use;
+  // These name threads of the step's own launch.
+  if (!incident.child) {
+    finding.block = unflatten(incident.by->block, shape.grid);
+    finding.thread = unflatten(incident.by->thread, shape.block);
+    finding.other = incident.other;
+  }
   const auto thread_at = [&](const ThreadId& by, const SourceLine& at) {
-    return fmt::format("{} at {}", describe_thread(by.block, by.thread, shape), describe(at));
+    return fmt::format("{}{} at {}", describe_thread(by.block, by.thread, shape),
+                       incident.child ? " of the child kernel " + incident.child->kernel : "", describe(at));
   };
   if (const std::optional<OtherAccess>& other = incident.other) {
     finding.message +=

@@ -3,6 +3,7 @@
 #include "core/findings/hints.hpp"
 #include "core/findings/kernel_findings.hpp"
 #include "core/findings/program_hints.hpp"
+#include "core/simulator/runtime/heap.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -163,6 +164,11 @@ std::string hint_for(const Evidence& evidence, const MemoryRule& rule, const Inc
   if (rule.kind == FindingKind::padding_read && rule.is_minor)
     return "No result depends on these bytes, as when a vector passes the end of a row. With a tight pitch, the last "
            "row's would lie out of bounds.";
+  if (rule.kind == FindingKind::padding_read || rule.kind == FindingKind::out_of_bounds_read) {
+    if (std::string hint = cause_in_a_texture(evidence.recording, effects); !hint.empty()) return hint;
+  }
+  if (rule.kind == FindingKind::uninitialized_read && evidence.allocation.name == sim::heap_symbol)
+    return "malloc and new do not clear memory, and no kernel has written these bytes since.";
   if (evidence.recording.is_check()) {
     std::string hint = hint_in_program(evidence.recording, effects, rule.kind, rule.is_minor);
     if (!hint.empty()) return hint;
@@ -206,13 +212,13 @@ std::optional<Finding> apply(const MemoryRule& rule, const Evidence& evidence) {
   const bool may_be_more = rule.kind == FindingKind::padding_write && allocation.basis != LayoutBasis::stated &&
                            evidence.recording.trace_at(step) == nullptr;
   finding.message =
-      fmt::format("{}: {}{} B {}{}, {}first at row {}, byte {}", allocation.called(), may_be_more ? "at least " : "",
-                  count, strays != nullptr && strays->far_bytes_cut_short ? "or more " : "",
+      fmt::format("{}: {}{} B {}{}, {}first at {}", allocation.called(), may_be_more ? "at least " : "", count,
+                  strays != nullptr && strays->far_bytes_cut_short ? "or more " : "",
                   rule.kind == FindingKind::unwritten && evidence.recording.is_check()
                       ? "that nothing wrote were copied to the host"
                       : rule.what,
                   strays != nullptr ? "" : fmt::format("in {}, ", counted(rows_touched(bytes, allocation), "row")),
-                  finding.first->row, finding.first->byte);
+                  describe(*finding.first, *allocation.layout));
   if (witness != nullptr) name_the_thread(evidence.recording, *witness, ", by", finding);
   if (rule.kind == FindingKind::padding_write && is_guess(allocation.basis)) {
     finding.minor = true;

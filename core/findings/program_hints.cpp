@@ -1,6 +1,7 @@
 #include "core/findings/program_hints.hpp"
 
 #include "core/findings/call_text.hpp"
+#include "core/findings/struct_fields.hpp"
 #include "core/geometry/scalar_value.hpp"
 #include "core/simulator/ptx/declarations.hpp"
 #include "core/support/text.hpp"
@@ -43,6 +44,9 @@ std::string argument_behind(const Recording& recording, const Launch& launch, co
                            format_number(value), layout.type.size_bytes(), step_bytes);
       continue;
     }
+    for (const StructField& field : fields_of(recording, argument)) {
+      if (field.value == std::to_string(step_bytes)) return fmt::format("`{}.{}` is {}", name, field.name, step_bytes);
+    }
     for (std::size_t at = 0; at + sizeof(Int32) <= bytes.size() && best.empty(); at += sizeof(Int32)) {
       if (load<Int32>(&bytes[at]) == step_bytes) best = fmt::format("Byte {} of `{}` holds {}", at, name, step_bytes);
     }
@@ -55,7 +59,7 @@ std::string wrong_pitch(const Recording& recording, const Launch& launch, const 
   const Layout& layout = *buffer.layout;
   if (use == nullptr || is_guess(buffer.basis) || use->row_step_bytes == 0 || use->row_step_bytes == layout.pitch_bytes)
     return {};
-  const Int64 slice = buffer.slice_pitch_bytes;
+  const Int64 slice = layout.slice_rows * layout.pitch_bytes;
   if (use->row_step_bytes == slice) return {};
   if (slice > 0 && use->row_step_bytes % layout.pitch_bytes == 0)
     return fmt::format("The kernel takes slices {} apart, but a slice of `{}` has {} ({}).",
@@ -104,7 +108,16 @@ std::string too_small(const Recording& recording, const Effects& effects, const 
                      name_of(buffer.layout->type), guard);
 }
 
+bool declares_its_type(const Recording& recording, const Launch& launch, ObjectId allocation) {
+  return std::ranges::any_of(recording.arguments_of(launch), [&](const LaunchArgument& argument) {
+    return (object_of(argument) == allocation || argument.pointee == allocation) &&
+           sim::element_type_behind(as_a_pointer(recording.text(argument.type)));
+  });
+}
+
 std::string short_grid(const Recording& recording, const Launch& launch, const RecordedObject& buffer) {
+  // Bytes that stand for a struct are no elements to count threads against.
+  if (buffer.layout->type.size_bytes() == 1 && !declares_its_type(recording, launch, buffer.id)) return {};
   const Layout& layout = *buffer.layout;
   const std::string kernel =
       fmt::format("{} ({})", recording.kernel_of(launch), describe(host_line_of(recording, launch.step)));
@@ -165,9 +178,7 @@ std::string cause_of_unwritten(const Recording& recording, const Effects& effect
 /// Whether the kernels that took it declared numbers, as opposed to structs or bytes.
 bool has_a_known_type(const Recording& recording, const Effects& copy) {
   const Launch* launch = last_launch_on(recording, copy.allocation, copy.step);
-  return launch != nullptr && std::ranges::any_of(recording.arguments_of(*launch), [&](const LaunchArgument& argument) {
-           return object_of(argument) == copy.allocation && sim::element_type_behind(recording.text(argument.type));
-         });
+  return launch != nullptr && declares_its_type(recording, *launch, copy.allocation);
 }
 
 }  // namespace

@@ -40,11 +40,25 @@ CopySide copy_side(const Recording& recording, const TransferSide& side, const D
                Extent<2>(region[1], region[0]),
                {Scalar::u8},
                pitch};
-  if (side.object == ObjectId{}) return {"the host", bytes, side.origin[0], std::numeric_limits<Int64>::max()};
+  const Int64 slices = std::max<Int64>(region[2], 1);
+  if (side.object == ObjectId{})
+    return {"the host",
+            bytes,
+            side.origin[0],
+            std::numeric_limits<Int64>::max(),
+            false,
+            slices,
+            slice_pitch_of(side, region)};
   const RecordedObject& named = recording.object(side.object);
   const RecordedObject& memory = named.layout ? recording.object(named.allocation) : named;
   if (named.layout) bytes.offset_bytes += named.layout->offset_bytes;
-  return {memory.name, bytes, side.origin[0], memory.footprint.size_bytes, side.row_pitch == 0};
+  return {memory.name,
+          bytes,
+          side.origin[0],
+          memory.footprint.size_bytes,
+          side.row_pitch == 0,
+          slices,
+          slice_pitch_of(side, region)};
 }
 
 void check_slices(const Recording& recording, const TransferSide& given, const CopySide& side, const Dim3& region,
@@ -62,7 +76,7 @@ void check_slices(const Recording& recording, const TransferSide& given, const C
     broken.push_back(
         fmt::format("the {} slice pitch of {} B is no multiple of its row pitch of {} B", role, slice, pitch));
   }
-  if (const Int64 end = side.bytes.end_bytes() + (region[2] - 1) * slice;
+  if (const Int64 end = side.end_bytes();
       end > side.allocation_bytes && side.bytes.end_bytes() <= side.allocation_bytes)
     broken.push_back(fmt::format("the last of {} {} slices ends at byte {}, past the {} B of {}", region[2], role, end,
                                  side.allocation_bytes, side.name));
@@ -91,7 +105,7 @@ std::vector<std::string> sub_buffer_rules(const Recording& recording, const Tran
 std::optional<TransferSides> sides_of(const Recording& recording, const Transfer& transfer) {
   if (!is_plausible(transfer)) return std::nullopt;
   return TransferSides{copy_side(recording, transfer.from, transfer.region),
-                       copy_side(recording, transfer.to, transfer.region)};
+                       copy_side(recording, transfer.to, transfer.region), transfer.kind == Transfer::Kind::texture};
 }
 
 Int64 bytes_moved(const Transfer& transfer) {

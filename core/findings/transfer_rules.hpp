@@ -8,10 +8,11 @@ namespace bufscope {
 
 // The rectangles of copies, fills, maps and sub-buffers, and the rules that they break.
 
-/// The two sides of a transfer's first slice. The host is taken to be large enough.
+/// The two sides of a transfer. The host is taken to be large enough.
 struct TransferSides {
   CopySide from;
   CopySide to;
+  bool is_a_texture = false;  ///< `from` is then what it lies over.
 };
 
 /// Nothing when one of its numbers is beyond any memory.

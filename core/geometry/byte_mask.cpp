@@ -19,6 +19,10 @@ std::uint64_t nonzero_bytes(std::uint64_t x) {
 
 StridedRuns runs_of(const Footprint& footprint, const Layout& layout) {
   const Int64 first = footprint.front_bytes + layout.offset_bytes;
+  if (layout.spare_rows > 0 && layout.row_padding_bytes() == 0)
+    return {first, layout.row_bytes() * layout.slice_height(), layout.slice_pitch_bytes(), layout.depth()};
+  if (layout.spare_rows > 0)
+    return {first, layout.row_bytes(), layout.pitch_bytes, layout.height(), layout.slice_rows, layout.spare_rows};
   if (layout.height() == 1 || layout.row_padding_bytes() == 0)
     return StridedRuns::between(first, first + layout.row_bytes() * layout.height());
   return {first, layout.row_bytes(), layout.pitch_bytes, layout.height()};
@@ -33,7 +37,7 @@ ByteMask elements_of_all(const Footprint& footprint, const std::vector<Layout>& 
 ByteMask::ByteMask(Int64 size, const StridedRuns& runs) : size_(size) {
   Int64 start = runs.first;
   for (Int64 run = 0; run < runs.count && start < size; ++run) {
-    add(start, std::min(start + runs.run_bytes, size));
+    if (runs.has_run(run)) add(start, std::min(start + runs.run_bytes, size));
     start += runs.stride_bytes;
   }
 }

@@ -23,7 +23,14 @@ struct StridedRuns {
   Int64 run_bytes = 0;
   Int64 stride_bytes = 1;
   Int64 count = 0;
+  Int64 group = 0;  ///< Of each so many runs, the last `left_out` are none. That is for a volume's slices.
+  Int64 left_out = 0;
   bool operator==(const StridedRuns&) const = default;
+
+  [[nodiscard]] bool has_run(Int64 run) const { return left_out == 0 || run % group < group - left_out; }
+  [[nodiscard]] Int64 total_bytes() const {
+    return run_bytes * (left_out == 0 ? count : count / group * (group - left_out));
+  }
 
   [[nodiscard]] static StridedRuns between(Int64 begin, Int64 end) { return {begin, end - begin, 1, 1}; }
 
@@ -31,7 +38,7 @@ struct StridedRuns {
   [[nodiscard]] bool has_in_one_run(Int64 begin, Int64 end) const {
     if (count == 0 || begin < first) return false;
     const Int64 run = count == 1 ? 0 : (begin - first) / stride_bytes;
-    return run < count && end <= first + run * stride_bytes + run_bytes;
+    return run < count && end <= first + run * stride_bytes + run_bytes && has_run(run);
   }
 
   /// Which of the 64 positions from `position` on they hold.
@@ -42,7 +49,7 @@ struct StridedRuns {
     std::uint64_t bits = 0;
     Int64 run = std::max<Int64>(position - first, 0) / stride_bytes;
     for (Int64 start = first - position + run * stride_bytes; run < count && start < 64; start += stride_bytes) {
-      bits |= bits_between(start, start + run_bytes);
+      if (has_run(run)) bits |= bits_between(start, start + run_bytes);
       ++run;
     }
     return bits;

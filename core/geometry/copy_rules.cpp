@@ -77,6 +77,7 @@ std::vector<std::pair<Int64, Int64>> stretches_in_row(const Layout& bytes, const
   const Int64 step = end - first > max_stretches ? end - first : 1;
   std::vector<std::pair<Int64, Int64>> stretches;
   for (Int64 y = first; y < end; y += step) {
+    if (step == 1 && !bytes.has_element(Index<2>(y, 0))) continue;
     stretches.emplace_back(
         std::max<Int64>(bytes.offset_of(Index<2>(y, 0)) - start, 0),
         std::min(bytes.offset_of(Index<2>(y + step - 1, bytes.width())) - start, layout.pitch_bytes));

@@ -16,6 +16,13 @@ struct CopySide {
   Int64 origin_x_bytes = 0;
   Int64 allocation_bytes = 0;
   bool pitch_is_zero = false;  ///< As it was given. `bytes` then has packed rows, which is what OpenCL makes of that.
+  Int64 slices = 1;            ///< `bytes` are those of the first.
+  Int64 slice_pitch_bytes = 0;
+
+  [[nodiscard]] Layout slice(Int64 z) const {
+    return {bytes.offset_bytes + z * slice_pitch_bytes, bytes.extent, bytes.type, bytes.pitch_bytes};
+  }
+  [[nodiscard]] Int64 end_bytes() const { return slice(slices - 1).end_bytes(); }
 };
 
 /// Whose rules a copy must keep: those of cudaMemcpy2D, of clEnqueueCopyBufferRect, or of both where it could be

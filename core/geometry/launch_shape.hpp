@@ -18,6 +18,7 @@ struct LaunchShape {
   Dim3 offset{};                      ///< OpenCL's first work-item.
   int dimensions = 3;                 ///< What OpenCL's get_work_dim() gives.
   bool driver_chooses_block = false;  ///< OpenCL only. Then `block` is all ones.
+  bool is_cooperative = false;        ///< CUDA only. All blocks run at once, and may wait for each other.
   bool operator==(const LaunchShape&) const = default;
 };
 

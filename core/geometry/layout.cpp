@@ -16,6 +16,16 @@ Region Region::intersected(const Region& other) const {
                  std::min(right(), other.right()));
 }
 
+Layout Layout::stacked(Int64 depth, Int64 rows_apart) const {
+  if (depth == 1) return *this;
+  return {offset_bytes, Extent<2>(depth * rows_apart, width()), type, pitch_bytes, rows_apart, rows_apart - height()};
+}
+
+Index<2> Layout::element_at(Index<2> cell) const {
+  if (spare_rows == 0 || cell[0] < 0) return cell;
+  return Index<2>(cell[0] / slice_rows * slice_height() + std::min(cell[0] % slice_rows, slice_height()), cell[1]);
+}
+
 RowByte Layout::locate(Int64 offset) const {
   const Int64 row = floor_div(offset - offset_bytes, pitch_bytes);
   return {row, offset - offset_bytes - row * pitch_bytes};
@@ -44,6 +54,8 @@ Layout Layout::view(const Region& region) const {
   };
   check(1, "x", "width");
   check(0, "y", "height");
+  if (spare_rows > 0 && region.top() % slice_rows + region.extent[0] > slice_height())
+    in_field("height", [&] { refuse("it leaves its slice, which has {} rows", slice_height()); });
   return {offset_of(region.origin), region.extent, type, pitch_bytes};
 }
 
@@ -57,6 +69,11 @@ void check_layout(const Layout& layout) {
              layout.width(), layout.type.size_bytes(), layout.row_bytes(), round_up(layout.row_bytes(), 128));
     }
   });
+  const bool has_whole_slices =
+      layout.slice_rows >= 0 && layout.spare_rows >= 0 &&
+      (layout.is_volume() ? layout.spare_rows < layout.slice_rows && layout.height() % layout.slice_rows == 0
+                          : layout.spare_rows == 0);
+  if (!has_whole_slices) refuse("{} rows are no whole slices of {}", layout.height(), layout.slice_rows);
   in_field("size", [&] {
     if (layout.pitch_bytes > max_allocation_bytes / layout.height()) {
       const Number size = static_cast<Number>(layout.pitch_bytes) * static_cast<Number>(layout.height());
@@ -81,14 +98,32 @@ std::optional<Region> parse_region(std::string_view text, const Layout& layout) 
 
 std::string describe(Extent<2> extent) { return fmt::format("{} × {}", extent[1], extent[0]); }
 
+std::string describe_size(const Layout& layout) {
+  if (!layout.is_volume()) return describe(layout.extent);
+  return fmt::format("{} × {} × {}", layout.width(), layout.slice_height(), layout.depth());
+}
+
 std::string describe(const Layout& layout) {
-  return fmt::format("{} {} · pitch {} B", describe(layout.extent), name_of(layout.type), layout.pitch_bytes);
+  return fmt::format("{} {} · pitch {} B{}", describe_size(layout), name_of(layout.type), layout.pitch_bytes,
+                     layout.is_volume() ? fmt::format(" · slice pitch {} B", layout.slice_pitch_bytes()) : "");
+}
+
+std::string describe(RowByte place, const Layout& layout) {
+  if (!layout.is_volume() || place.row < 0) return fmt::format("row {}, byte {}", place.row, place.byte);
+  return fmt::format("slice {}, row {}, byte {}", place.row / layout.slice_rows, place.row % layout.slice_rows,
+                     place.byte);
+}
+
+std::string describe_place(Index<2> cell, const Layout& layout) {
+  if (!layout.is_volume() || cell[0] < 0) return fmt::format("x {}, y {}", cell[1], cell[0]);
+  return fmt::format("x {}, y {}, z {}", cell[1], cell[0] % layout.slice_rows, cell[0] / layout.slice_rows);
 }
 
 std::string describe_padding(const Layout& layout) {
   if (layout.padding_bytes() == 0) return "none";
-  return fmt::format("{} B a row, {} in all ({})", layout.row_padding_bytes(), format_size(layout.padding_bytes()),
-                     format_share(layout.padding_bytes(), layout.size_bytes()));
+  return fmt::format("{} B a row{}, {} in all ({})", layout.row_padding_bytes(),
+                     layout.spare_rows > 0 ? fmt::format(" and {} a slice", counted(layout.spare_rows, "row")) : "",
+                     format_size(layout.padding_bytes()), format_share(layout.padding_bytes(), layout.size_bytes()));
 }
 
 Footprint guarded_footprint(const Layout& layout, Int64 alignment_bytes) {

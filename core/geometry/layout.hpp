@@ -39,21 +39,48 @@ struct RowByte {
   bool operator==(const RowByte&) const = default;
 };
 
-/// One reading of an allocation's bytes as pitched rows of elements.
+/// One reading of an allocation's bytes as pitched rows of elements. A volume's slices lie below each other, so its
+/// `extent` has the rows of all slices, with those that are padding between them.
 struct Layout {
   Int64 offset_bytes = 0;
   Extent<2> extent;
   ElementType type;
   Int64 pitch_bytes = 0;
+  Int64 slice_rows = 0;  ///< From the start of one slice to that of the next; 0 if it is no volume.
+  Int64 spare_rows = 0;  ///< Those at the end of each slice that are padding.
 
   [[nodiscard]] Int64 height() const { return extent[0]; }
   [[nodiscard]] Int64 width() const { return extent[1]; }
   [[nodiscard]] Int64 row_bytes() const { return width() * type.size_bytes(); }
   [[nodiscard]] Int64 row_padding_bytes() const { return pitch_bytes - row_bytes(); }
   [[nodiscard]] Int64 size_bytes() const { return pitch_bytes * height(); }
-  [[nodiscard]] Int64 padding_bytes() const { return row_padding_bytes() * height(); }
+  [[nodiscard]] Int64 padding_bytes() const { return size_bytes() - row_bytes() * element_extent()[0]; }
   /// One past the last byte of the last element.
-  [[nodiscard]] Int64 end_bytes() const { return offset_of(Index<2>(height() - 1, width())); }
+  [[nodiscard]] Int64 end_bytes() const { return offset_of(Index<2>(height() - spare_rows - 1, width())); }
+
+  [[nodiscard]] bool is_volume() const { return slice_rows > 0; }
+  [[nodiscard]] Int64 depth() const { return is_volume() ? height() / slice_rows : 1; }
+  /// The rows of one slice that have elements.
+  [[nodiscard]] Int64 slice_height() const { return is_volume() ? slice_rows - spare_rows : height(); }
+  [[nodiscard]] Int64 slice_pitch_bytes() const { return pitch_bytes * (is_volume() ? slice_rows : height()); }
+  /// The cells of the elements of slice `z`.
+  [[nodiscard]] Region slice(Int64 z) const {
+    return {Index<2>(z * slice_rows, 0), Extent<2>(slice_height(), width())};
+  }
+  /// This layout as the first of `depth` slices that start `rows_apart`. One slice alone is no volume.
+  [[nodiscard]] Layout stacked(Int64 depth, Int64 rows_apart) const;
+
+  [[nodiscard]] bool has_element(Index<2> cell) const {
+    return extent.contains(cell) && (spare_rows == 0 || cell[0] % slice_rows < slice_height());
+  }
+  /// The elements alone, with the slices back to back.
+  [[nodiscard]] Extent<2> element_extent() const { return Extent<2>(depth() * slice_height(), width()); }
+  /// From a place in element_extent().
+  [[nodiscard]] Index<2> cell_of(Index<2> element) const {
+    return spare_rows == 0 ? element : element + Index<2>(element[0] / slice_height() * spare_rows, 0);
+  }
+  /// The reverse. A spare row gives the row that follows it.
+  [[nodiscard]] Index<2> element_at(Index<2> cell) const;
 
   [[nodiscard]] Int64 offset_of(Index<2> index) const {
     return offset_bytes + index[0] * pitch_bytes + index[1] * type.size_bytes();
@@ -79,8 +106,13 @@ void check_layout(const Layout& layout);
 /// "x, y, width, height" within the layout; nothing for an empty text. Throws InputError.
 [[nodiscard]] std::optional<Region> parse_region(std::string_view text, const Layout& layout);
 
-[[nodiscard]] std::string describe(Extent<2> extent);      ///< "1000 × 750", the width first
-[[nodiscard]] std::string describe(const Layout& layout);  ///< "1000 × 750 f32 · pitch 4096 B"
+[[nodiscard]] std::string describe(Extent<2> extent);           ///< "1000 × 750", the width first
+[[nodiscard]] std::string describe(const Layout& layout);       ///< "1000 × 750 f32 · pitch 4096 B"
+[[nodiscard]] std::string describe_size(const Layout& layout);  ///< "1000 × 750", or for a volume "100 × 75 × 8"
+/// "row 12, byte 400", or in a volume "slice 1, row 2, byte 400"
+[[nodiscard]] std::string describe(RowByte place, const Layout& layout);
+/// "x 3, y 12", or in a volume "x 3, y 2, z 1"
+[[nodiscard]] std::string describe_place(Index<2> cell, const Layout& layout);
 /// "96 B a row, 70.3 KiB in all (2.3%)"
 [[nodiscard]] std::string describe_padding(const Layout& layout);
 

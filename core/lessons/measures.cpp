@@ -79,7 +79,7 @@ Number divergent_warps(const Asked& asked) {
   if (tiling != nullptr && tiling->built_in())
     return count_warps(asked.recording.bitmap(*tiling), tiling->covered, tiling->lanes, tiling->per_lane).divergent;
   Int64 visits = 0;
-  for (const Branch& branch : asked.trace().branches) visits += branch.divergent;
+  for (const Branch& branch : asked.trace().branches) visits += branch.guards ? 0 : branch.divergent;
   return visits;
 }
 

@@ -11,6 +11,9 @@ namespace {
 // For efficiency a cell holds its requests in the upper bits, and in the lower the bytes that they used of its sector.
 constexpr unsigned requests_shift = 19;
 constexpr std::uint32_t most_count = 0xFFFF'0000;
+// For guards it has a bit for each way in which some lane pointed at it.
+constexpr std::uint32_t lane_on = 1;
+constexpr std::uint32_t lane_off = 2;
 
 }  // namespace
 
@@ -27,7 +30,7 @@ void AccessMap::for_each_cell(Int64 offset, Int64 size, Visit visit) {
   }
 }
 
-AccessMap::AccessMap(const SharedRecording& recording, StepNumber step, ObjectId allocation, AccessView view,
+AccessMap::AccessMap(const SharedRecording& recording, StepNumber step, ObjectId allocation, AccessView view, int guard,
                      const std::stop_token& stop)
     : view_(view),
       layout_(*recording->object(allocation).layout),
@@ -40,6 +43,10 @@ AccessMap::AccessMap(const SharedRecording& recording, StepNumber step, ObjectId
   const sim::Replay replay(recording, step);
   const TracedBuffer* buffer = replay.buffer_of(allocation);
   if (buffer == nullptr) return;
+  if (view == AccessView::guarded) {
+    note_guards(replay, *buffer, guard, stop);
+    return;
+  }
   const Int64 warps_a_block = ceil_div(volume(replay.trace().shape.block), warp_lanes);
 
   const auto note = [&](const sim::Request& request) {
@@ -81,6 +88,23 @@ AccessMap::AccessMap(const SharedRecording& recording, StepNumber step, ObjectId
   replay.run(replay.blocks_touching(*buffer, {-footprint_.front_bytes, footprint_.total_bytes()}), {note}, stop);
 }
 
+void AccessMap::note_guards(const sim::Replay& replay, const TracedBuffer& buffer, int guard,
+                            const std::stop_token& stop) {
+  const auto note = [&](const sim::GuardedRequest& request) {
+    if (guard != any_guard && request.id != guard) return;
+    sim::for_each_lane(request.lanes, [&](int lane) {
+      const auto offset = static_cast<Int64>(request.addresses[lane] - buffer.address);
+      if (offset < -footprint_.front_bytes ||
+          offset > footprint_.size_bytes + footprint_.rear_bytes - request.guard.size)
+        return;
+      for_each_cell(offset, request.guard.size, [&](std::uint32_t& cell, std::uint32_t) {
+        cell |= (request.on >> lane & 1) != 0 ? lane_on : lane_off;
+      });
+    });
+  };
+  replay.run({{0, volume(replay.trace().shape.grid)}}, {.guard = note}, stop);
+}
+
 std::optional<float> AccessMap::value_at(Index<2> cell) const {
   const Int64 begin = layout_.offset_of(cell);
   const Int64 size = std::min(layout_.type.size_bytes(), layout_.offset_of(Index<2>(cell[0] + 1, 0)) - begin);
@@ -89,11 +113,11 @@ std::optional<float> AccessMap::value_at(Index<2> cell) const {
     const Int64 to = std::clamp<Int64>(footprint_.front_bytes + begin + size, 0, written_.size());
     const bool marked = view_ == AccessView::written_twice
                             ? twice_.find(true, from, to) < to
-                            : layout_.extent.contains(cell) && written_.find(false, from, to) < to;
+                            : layout_.has_element(cell) && written_.find(false, from, to) < to;
     return marked ? std::optional(1.0F) : std::nullopt;
   }
   const std::uint32_t held = cells_[index_of(cell)];
-  if (held == 0) return std::nullopt;
+  if (held == 0 || view_ == AccessView::guarded) return std::nullopt;
   // Steps of the golden ratio keep neighbours apart.
   if (view_ == AccessView::block || view_ == AccessView::warp)
     return static_cast<float>((held * 0x9E37'79B9U) >> 16) / 65536;
@@ -106,15 +130,26 @@ void AccessMap::paint(Index<2> first, std::span<Cell> cells) const {
   for (Cell& cell : cells) {
     const std::optional<float> value = value_at(first);
     cell.flags &= ~(Cell::has_value | Cell::not_a_number | Cell::infinite | Cell::uninitialised);
-    cell.flags |= !value           ? (layout_.extent.contains(first) ? Cell::plain : 0U)
+    cell.flags |= !value           ? (layout_.has_element(first) ? Cell::plain : 0U)
                   : cells_.empty() ? Cell::marked
                                    : Cell::has_value;
     cell.values.fill(value.value_or(0));
+    if (view_ == AccessView::guarded) {
+      const std::uint32_t held = cells_[index_of(first)];
+      cell.flags &= ~(Cell::predicate_on | Cell::predicate_off);
+      if ((held & lane_on) != 0) cell.flags |= Cell::predicate_on;
+      if (held == lane_off) cell.flags |= Cell::marked;
+    }
     ++first[1];
   }
 }
 
 std::string AccessMap::describe(Index<2> cell) const {
+  if (view_ == AccessView::guarded) {
+    constexpr std::array words{"", "guarded lanes took it", "guarded lanes pointed here, and all were off",
+                               "guarded lanes took it, and others were off"};
+    return words[cells_[index_of(cell)]];
+  }
   const float value = value_at(cell).value_or(0);
   if (view_ == AccessView::reads || view_ == AccessView::writes)
     return fmt::format("{} of each byte: {:.4g}", view_ == AccessView::reads ? "reads" : "writes", value);

@@ -9,13 +9,20 @@
 
 namespace bufscope {
 
-enum class AccessView { none, reads, writes, never_written, written_twice, block, warp, efficiency };
+namespace sim {
+class Replay;
+}
+
+enum class AccessView { none, reads, writes, never_written, written_twice, block, warp, efficiency, guarded };
+
+/// In place of a guard's id: all of the launch's.
+inline constexpr int any_guard = -1;
 
 /// What a simulated launch did to each cell of one allocation, from a replay of the blocks that touched it.
 class AccessMap {
  public:
   /// `step` has a trace. Throws Cancelled.
-  AccessMap(const SharedRecording& recording, StepNumber step, ObjectId allocation, AccessView view,
+  AccessMap(const SharedRecording& recording, StepNumber step, ObjectId allocation, AccessView view, int guard,
             const std::stop_token& stop);
 
   /// Replaces the values of a row's cells, from `first` on. Counts are for each byte, efficiency is in percent, and
@@ -25,6 +32,8 @@ class AccessMap {
   [[nodiscard]] std::string describe(Index<2> cell) const;
 
  private:
+  /// From all blocks, since a lane that is off may point anywhere.
+  void note_guards(const sim::Replay& replay, const TracedBuffer& buffer, int guard, const std::stop_token& stop);
   template <class Visit>
   void for_each_cell(Int64 offset, Int64 size, Visit visit);
   [[nodiscard]] std::size_t index_of(Index<2> cell) const {

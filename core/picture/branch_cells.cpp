@@ -20,7 +20,12 @@ BranchCells::BranchCells(const sim::Replay& replay, int branch, const std::stop_
     sim::for_each_lane(lanes, [&](int lane) { reached_.set(corner + within[warp * warp_lanes + lane]); });
     sim::for_each_lane(on, [&](int lane) { on_.set(corner + within[warp * warp_lanes + lane]); });
   };
-  replay.run({{0, volume(shape_.grid)}}, {.branch = note}, stop);
+  const auto note_buffer = [&](const sim::GuardedRequest& request) {
+    if (request.id != branch || guarded_buffer_ != ObjectId{} || request.lanes == 0) return;
+    if (const TracedBuffer* buffer = replay.buffer_at(request.addresses[std::countr_zero(request.lanes)]))
+      guarded_buffer_ = buffer->allocation;
+  };
+  replay.run({{0, volume(shape_.grid)}}, {.branch = note, .guard = note_buffer}, stop);
 }
 
 Index<2> BranchCells::cell_of(const Dim3& block, const Dim3& thread) const {

@@ -8,8 +8,8 @@
 
 namespace bufscope {
 
-/// One branch over a launch's threads, as cells of 1 for on and 0 for off. A thread that never reached it has no value,
-/// and one that came more than once is on if it ever was. The layers of a 3D launch lie below each other.
+/// One branch or guard over a launch's threads, as cells of 1 for on and 0 for off. A thread that never reached it has
+/// no value, and one that came more than once is on if it ever was. The layers of a 3D launch lie below each other.
 class BranchCells : public CellSource {
  public:
   /// Replays the whole launch. Throws Cancelled, or InputError for a grid that is too large to picture.
@@ -20,6 +20,8 @@ class BranchCells : public CellSource {
 
   [[nodiscard]] Int64 count_reached() const { return reached_.count(); }
   [[nodiscard]] Int64 count_on() const { return on_.count(); }
+  /// For a guard: the buffer that its lanes point into, if the launch touched that.
+  [[nodiscard]] ObjectId guarded_buffer() const { return guarded_buffer_; }
   [[nodiscard]] Index<2> cell_of(ThreadId thread) const;
   [[nodiscard]] ThreadId thread_at(Index<2> cell) const;
 
@@ -29,6 +31,7 @@ class BranchCells : public CellSource {
   LaunchShape shape_;
   PredicateBitmap reached_;
   PredicateBitmap on_;
+  ObjectId guarded_buffer_{};
 };
 
 }  // namespace bufscope

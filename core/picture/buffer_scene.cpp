@@ -66,8 +66,8 @@ class BufferScene::Reader {
   void read_cells(Index<2> first, std::span<Cell> into) {
     load(first, std::ssize(into));
     std::ranges::fill(into, Cell{});
-    const bool has_elements = first[0] >= 0 && first[0] < layout_.height() && first[1] < layout_.width();
-    if (has_elements) read_elements(first, into.first(std::min(std::ssize(into), layout_.width() - first[1])));
+    if (layout_.has_element(first))
+      read_elements(first, into.first(std::min(std::ssize(into), layout_.width() - first[1])));
 
     if (scene_.accesses_) scene_.accesses_->paint(first, into);
     // At the footprint's ends the loaded bytes may start or stop within a cell.
@@ -169,7 +169,8 @@ class BufferScene::Reader {
 
 Region cells_worth_showing(const Layout& layout, const Region& bounds, const Pyramid* pyramid) {
   const Int64 guard_rows = 2 + layout.height() / 100;
-  const auto [top, bottom] = pyramid != nullptr ? rows_with(*pyramid, Cell::finding) : std::pair<Int64, Int64>();
+  const auto [top, bottom] =
+      pyramid != nullptr ? rows_with(*pyramid, Cell::finding | Cell::marked) : std::pair<Int64, Int64>();
   return bounds.intersected(Region::between(std::min<Int64>(top, 0) - guard_rows, 0,
                                             std::max(bottom, layout.height()) + guard_rows, bounds.right()));
 }
@@ -188,7 +189,7 @@ BufferScene::BufferScene(SceneKey key, const std::stop_token& stop)
   const Recording& recording = *key_.recording;
   if (key_.reference) comparison_.emplace(recording, key_.step, *key_.reference, stop);
   if (key_.access != AccessView::none && recording.trace_at(key_.step) != nullptr)
-    accesses_.emplace(key_.recording, key_.step, key_.allocation, key_.access, stop);
+    accesses_.emplace(key_.recording, key_.step, key_.allocation, key_.access, key_.guard, stop);
   if (snapshot_->step == key_.step) previous_ = allocation_.snapshot_before(key_.step);
   marked_ = ByteMask(footprint().total_bytes());
   for (const Finding& finding : recording.findings) {
@@ -206,7 +207,7 @@ BufferScene::BufferScene(SceneKey key, const std::stop_token& stop)
 
 std::optional<TransferSides> BufferScene::copy() const {
   const Transfer* transfer = key_.recording->transfer_at(key_.step);
-  if (transfer == nullptr || transfer->kind != Transfer::Kind::rectangle) return std::nullopt;
+  if (transfer == nullptr || (!transfer->has_rows() && transfer->region[2] < 2)) return std::nullopt;
   return sides_of(*key_.recording, *transfer);
 }
 

@@ -31,6 +31,7 @@ struct SceneKey {
   std::optional<SceneReference> reference;
   AccessView access = AccessView::none;  ///< Shown in place of the values, if the step has a trace.
   bool flipped = false;                  ///< The reference's elements are shown in place of the buffer's.
+  int guard = any_guard;                 ///< For AccessView::guarded.
 
   bool operator==(const SceneKey&) const = default;
 };

@@ -10,6 +10,7 @@ constexpr Int64 max_shown_bytes = 64;
 const char* part_of(const Layout& layout, Index<2> cell) {
   if (cell[0] < 0) return "front guard";
   if (cell[0] >= layout.height()) return "rear guard";
+  if (!layout.has_element(Index<2>(cell[0], 0))) return "slice padding";
   return cell[1] >= layout.width() ? "padding" : "element";
 }
 
@@ -28,9 +29,12 @@ void add_address(const BufferScene& scene, Index<2> cell, std::vector<std::strin
   const Layout& layout = scene.layout();
   const Int64 offset = layout.offset_of(cell);
   const std::string base = layout.offset_bytes == 0 ? "base" : fmt::format("base + {}", layout.offset_bytes);
-  lines.push_back(fmt::format("  {} + y × pitch + x × size", base));
-  lines.push_back(
-      fmt::format("= {} + {} × {} + {} × {}", base, cell[0], layout.pitch_bytes, cell[1], layout.type.size_bytes()));
+  const bool has_z = layout.is_volume() && cell[0] >= 0;
+  lines.push_back(fmt::format("  {} + {}y × pitch + x × size", base, has_z ? "z × slice pitch + " : ""));
+  lines.push_back(fmt::format(
+      "= {} + {}{} × {} + {} × {}", base,
+      has_z ? fmt::format("{} × {} + ", cell[0] / layout.slice_rows, layout.slice_pitch_bytes()) : "",
+      has_z ? cell[0] % layout.slice_rows : cell[0], layout.pitch_bytes, cell[1], layout.type.size_bytes()));
   lines.push_back(fmt::format("= base {} {} B (0x{:X})", offset < 0 ? "−" : "+", std::abs(offset), std::abs(offset)));
   lines.push_back(fmt::format("sector {}", floor_div(offset, sector_bytes)));
   if (const Int64 line = scene.key().recording->device.cache_line_bytes; line > 0) {
@@ -41,7 +45,7 @@ void add_address(const BufferScene& scene, Index<2> cell, std::vector<std::strin
 void add_contents(const BufferScene& scene, Index<2> cell, const RowBytes& now, Radix radix,
                   std::vector<std::string>& lines) {
   const Layout& layout = scene.layout();
-  const bool is_element = layout.extent.contains(cell);
+  const bool is_element = layout.has_element(cell);
   const auto shown = [&](const RowBytes& row, bool overwritten) {
     const bool poison = is_element ? any(row.uninitialised) : !overwritten;
     if (poison) return std::string(is_element ? "uninitialised" : "poison");
@@ -81,7 +85,8 @@ RowBytes own_bytes(const BufferScene& scene, Index<2> cell) {
 
 CellText describe_cell(const BufferScene& scene, Index<2> cell, Radix radix) {
   const RowBytes now = own_bytes(scene, cell);
-  CellText text{fmt::format("x {}, y {} · {}", cell[1], cell[0], part_of(scene.layout(), cell)), any(now.finding)};
+  CellText text{fmt::format("{} · {}", describe_place(cell, scene.layout()), part_of(scene.layout(), cell)),
+                any(now.finding)};
   add_address(scene, cell, text.lines);
   add_contents(scene, cell, now, radix, text.lines);
   if (const auto on = scene.predicate_at(cell)) {
@@ -99,8 +104,9 @@ Index<2> parse_place(std::string_view text, const Layout& layout, const Footprin
   for (const std::string& part : parts) {
     if (const auto number = parse_number(part)) numbers.push_back(*number);
   }
-  if (numbers.size() != parts.size() || numbers.empty() || numbers.size() > 2) {
-    refuse("\"{}\" is not a place. Type x, y or a byte offset such as 4096 or 0x1000", text);
+  if (numbers.size() != parts.size() || numbers.empty() || numbers.size() > (layout.is_volume() ? 3 : 2)) {
+    refuse("\"{}\" is not a place. Type x, y{} or a byte offset such as 4096 or 0x1000", text,
+           layout.is_volume() ? ", z" : "");
   }
   if (numbers.size() == 1) {
     const Int64 last = footprint.size_bytes + footprint.rear_bytes - 1;
@@ -108,6 +114,11 @@ Index<2> parse_place(std::string_view text, const Layout& layout, const Footprin
   }
   const Region bounds = cell_bounds(layout, footprint);
   const Int64 x = in_field("x", [&] { return whole_number(numbers[0], 0, bounds.right() - 1); });
+  if (numbers.size() == 3) {
+    const Int64 y = in_field("y", [&] { return whole_number(numbers[1], 0, layout.slice_rows - 1); });
+    return layout.slice(in_field("z", [&] { return whole_number(numbers[2], 0, layout.depth() - 1); })).origin +
+           Index<2>(y, x);
+  }
   return Index<2>(in_field("y", [&] { return whole_number(numbers[1], bounds.top(), bounds.bottom() - 1); }), x);
 }
 

@@ -16,7 +16,8 @@ struct CellText {
 /// Reads the recording. `cell` lies within the scene's bounds.
 [[nodiscard]] CellText describe_cell(const BufferScene& scene, Index<2> cell, Radix radix);
 
-/// Reads "x, y", or one byte offset in decimal or hex. Throws InputError for a place outside the footprint.
+/// Reads "x, y", in a volume also "x, y, z", or one byte offset in decimal or hex. Throws InputError for a place
+/// outside the footprint.
 [[nodiscard]] Index<2> parse_place(std::string_view text, const Layout& layout, const Footprint& footprint);
 
 }  // namespace bufscope

@@ -45,9 +45,10 @@ SceneComparison::SceneComparison(const Recording& recording, StepNumber step, Sc
     differing_ = PredicateBitmap(actual.shape().extent, false);
     const Differences found = compare_arrays(
         actual, *wanted, reference_.tolerance, [&](Index<2> at) { differing_.set(at, true); }, stop);
-    region_ =
-        recording.object(recording.find_buffer(reference_.subject)->allocation).layout->region_of(actual.layout());
-    if (found.first) first_ = *found.first + region_.origin;
+    allocation_ = *recording.object(recording.find_buffer(reference_.subject)->allocation).layout;
+    subject_ = actual.layout();
+    region_ = allocation_.region_of(subject_);
+    if (found.first) first_ = subject_.cell_of(*found.first) + region_.origin;
     summary_ = describe(found);
     if (!pitch_is_given && reference_.raw && reference_.raw->pitch_bytes)
       summary_ += fmt::format("; the file is read at pitch {} B", *reference_.raw->pitch_bytes);
@@ -66,10 +67,11 @@ SceneComparison::Replacer SceneComparison::replacer() const {
   return [this, file = std::shared_ptr<ArrayFile>(region_.empty() ? nullptr : open())](Index<2> first, ElementType type,
                                                                                        ByteSpan elements) {
     const Region part = region_.intersected({first, Extent<2>(1, std::ssize(elements) / type.size_bytes())});
-    if (part.empty()) return;
+    if (part.empty() || !is_compared(part.origin)) return;
     const ElementType stored = file->shape().type;
     Bytes wanted(part.extent[1] * stored.size_bytes());
-    file->read((part.top() - region_.top()) * region_.extent[1] + part.left() - region_.left(), wanted);
+    const Index<2> at = element_at(part.origin);
+    file->read(at[0] * region_.extent[1] + at[1], wanted);
     std::byte* to = &elements[(part.left() - first[1]) * type.size_bytes()];
     if (stored == type) return static_cast<void>(std::ranges::copy(wanted, to));
     for (Int64 i = 0; i < part.extent[1] * type.channels; ++i)
@@ -79,13 +81,16 @@ SceneComparison::Replacer SceneComparison::replacer() const {
 }
 
 std::unique_ptr<ArrayFile> SceneComparison::flipped(std::unique_ptr<ArrayFile> elements) const {
-  return std::make_unique<ReplacedElements>(std::move(elements), replacer());
+  return std::make_unique<ReplacedElements>(
+      std::move(elements), [this, replace = replacer()](Index<2> first, ElementType type, ByteSpan row) {
+        replace(allocation_.cell_of(first), type, row);
+      });
 }
 
 std::optional<std::pair<ElementType, Bytes>> SceneComparison::expected(Index<2> cell) const {
-  if (!region_.contains(cell)) return std::nullopt;
+  if (!is_compared(cell)) return std::nullopt;
   const std::unique_ptr<ArrayFile> file = open();
-  const Index<2> at = cell - region_.origin;
+  const Index<2> at = element_at(cell);
   Bytes element(file->shape().type.size_bytes());
   file->read(at[0] * region_.extent[1] + at[1], element);
   return std::pair(file->shape().type, element);

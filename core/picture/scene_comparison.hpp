@@ -31,9 +31,7 @@ class SceneComparison {
 
   [[nodiscard]] const std::string& summary() const { return summary_; }
   [[nodiscard]] const std::optional<Index<2>>& first_difference() const { return first_; }
-  [[nodiscard]] bool differs(Index<2> cell) const {
-    return region_.contains(cell) && differing_.at(cell - region_.origin);
-  }
+  [[nodiscard]] bool differs(Index<2> cell) const { return is_compared(cell) && differing_.at(element_at(cell)); }
   /// The reference's element for a cell, with its type. Nothing for a cell that was not compared.
   [[nodiscard]] std::optional<std::pair<ElementType, Bytes>> expected(Index<2> cell) const;
 
@@ -46,7 +44,14 @@ class SceneComparison {
  private:
   [[nodiscard]] std::unique_ptr<ArrayFile> open() const;
 
+  [[nodiscard]] bool is_compared(Index<2> cell) const {
+    return !region_.empty() && subject_.has_element(cell - region_.origin);
+  }
+  [[nodiscard]] Index<2> element_at(Index<2> cell) const { return subject_.element_at(cell - region_.origin); }
+
   SceneReference reference_;
+  Layout allocation_;
+  Layout subject_;
   StepNumber step_;
   Region region_;
   PredicateBitmap differing_;

@@ -1,6 +1,7 @@
 #include "core/programs/cuda_layouts.hpp"
 
 #include "core/findings/call_text.hpp"
+#include "core/findings/struct_fields.hpp"
 #include "core/lab/experiment/parameter_roles.hpp"
 #include "core/programs/launch_reading.hpp"
 #include "core/programs/layouts.hpp"
@@ -14,7 +15,8 @@ void give_type(RecordedObject& buffer, ElementType type) {
   if (buffer.basis == LayoutBasis::none) {
     layout = without_rows(type, buffer.footprint.size_bytes);
   } else if (layout.row_bytes() % type.size_bytes() == 0) {
-    layout = {0, Extent<2>(layout.height(), layout.row_bytes() / type.size_bytes()), type, layout.pitch_bytes};
+    layout.extent[1] = layout.row_bytes() / type.size_bytes();
+    layout.type = type;
   }
 }
 
@@ -32,9 +34,10 @@ void read_types(Recording& recording) {
   std::vector<bool> is_typed(recording.objects.size() + 1);
   std::map<TextId, std::optional<ElementType>> types;
   for (const LaunchArgument& argument : recording.arguments) {
-    const ObjectId id = object_of(argument);
+    const ObjectId id = argument.pointee != ObjectId{} ? argument.pointee : object_of(argument);
     if (id == ObjectId{} || is_typed[static_cast<std::size_t>(id)] || !recording.object(id).layout) continue;
-    if (!types.contains(argument.type)) types[argument.type] = sim::element_type_behind(recording.text(argument.type));
+    if (!types.contains(argument.type))
+      types[argument.type] = sim::element_type_behind(as_a_pointer(recording.text(argument.type)));
     const std::optional<ElementType>& type = types[argument.type];
     if (!type) continue;
     give_type(recording.object(id), *type);

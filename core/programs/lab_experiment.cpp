@@ -7,6 +7,7 @@
 #include "core/arrays/export.hpp"
 #include "core/findings/call_text.hpp"
 #include "core/geometry/scalar_value.hpp"
+#include "core/lab/experiment/texture_options.hpp"
 #include "core/programs/headers.hpp"
 #include "core/programs/launch_reading.hpp"
 #include "core/programs/layouts.hpp"
@@ -25,6 +26,19 @@ std::vector<std::string> terms_of(const Dim3& sizes, int dimensions) {
   std::vector<std::string> terms;
   for (int axis = 0; axis < dimensions && sizes != Dim3{}; ++axis) terms.push_back(std::to_string(sizes[axis]));
   return terms;
+}
+
+/// Nothing for one whose format the lab does not have.
+std::optional<Texture> texture_of(const RecordedObject& image) {
+  const std::optional<TextureShape> shape = shape_of_image_type(image.image.type);
+  Texture texture;
+  if (!shape || !image.layout || !set_image_format(texture, {image.image.channel_order, image.image.channel_type}))
+    return std::nullopt;
+  const Layout& layout = *image.layout;
+  texture.shape = *shape;
+  texture.size = {layout.width(), dimensions_of(*shape) > 1 ? layout.slice_height() : 1, layout.depth()};
+  texture.pitch_bytes = layout.pitch_bytes;
+  return texture;
 }
 
 class Rebuilder {
@@ -49,7 +63,7 @@ class Rebuilder {
     const std::vector<BufferParameter> parameters = buffer_parameters(recording_, launch_);
     for (const BufferParameter& parameter : parameters) choose_layout(parameter);
     for (const LaunchArgument& argument : arguments_)
-      step_.args.push_back(object_of(argument) == ObjectId{} ? value_of(argument) : add_buffer(argument));
+      step_.args.push_back(object_of(argument) == ObjectId{} ? value_of(argument) : term_for_object(argument));
     for (const BufferParameter& parameter : parameters) follow_layout(parameter);
     std::vector<Step>& steps = made_.experiment.steps;
     steps.emplace_back(step_);
@@ -93,6 +107,13 @@ class Rebuilder {
     return layouts_.try_emplace(id, *recording_.object(id).layout).first->second;
   }
 
+  std::string term_for_object(const LaunchArgument& argument) {
+    const RecordedObject& object = recording_.object(object_of(argument));
+    if (object.kind == ObjectKind::sampler) return sampler_term(sampling_of(object.image.sampler));
+    const std::string name = add_buffer(argument);
+    return object.kind == ObjectKind::image ? texture_term(name, *object.layout, *texture_of(object), true) : name;
+  }
+
   std::string add_buffer(const LaunchArgument& argument) {
     const auto [entry, is_new] =
         names_.try_emplace(object_of(argument), name_for_lab(argument_name(recording_, argument, step_.args.size())));
@@ -100,13 +121,14 @@ class Rebuilder {
     if (!is_new) return name;
     Layout layout = layout_for(object_of(argument));
     const RecordedObject& object = recording_.object(object_of(argument));
-    const bool is_guess = object.basis != LayoutBasis::user;
+    const bool is_guess = object.basis != LayoutBasis::user && object.basis != LayoutBasis::image;
     if (layout.type.scalar == Scalar::bf16) layout.type.scalar = Scalar::u16;  // NumPy lacks it.
     AllocateStep step{.name = name,
                       .width = layout.width(),
-                      .height = layout.height(),
+                      .height = layout.slice_height(),
                       .type = layout.type,
                       .pitch = {PitchPolicy::Kind::bytes, layout.pitch_bytes}};
+    if (layout.is_volume()) step.depth = layout.depth();
     if (is_guess && layout.height() > 1) step.guessed = {"width", "height"};
     if (is_guess && layout.row_bytes() * layout.height() < object.footprint.size_bytes) {
       // What a guess leaves outside its elements may be data.
@@ -189,8 +211,15 @@ std::string obstacle_to_lab(const Recording& recording, StepNumber step) {
       return fmt::format("the argument {} is {}, which the lab cannot pass", name, argument_value(recording, argument));
     if (object_of(argument) == ObjectId{}) continue;
     const RecordedObject& object = recording.object(object_of(argument));
-    if ((object.kind != ObjectKind::buffer && object.kind != ObjectKind::sub_buffer) || !object.layout)
-      return fmt::format("the argument {} is {}, and the lab passes only buffers", name,
+    const bool is_described = object.image.type != 0 || object.image.sampler != 0;
+    if ((object.kind == ObjectKind::sampler || object.kind == ObjectKind::image) && !is_described)
+      return fmt::format("this recording lacks the description of {}. Capture the program again", object.name);
+    if (object.kind == ObjectKind::sampler) continue;
+    if (object.kind == ObjectKind::image && !texture_of(object))
+      return fmt::format(
+          "the argument {} is an image whose channels are packed, or in an order that the lab does not have", name);
+    if (object.kind == ObjectKind::pipe || !object.layout)
+      return fmt::format("the argument {} is {}, and the lab passes only buffers, images and samplers", name,
                          recording.name(object_of(argument)));
     missing.clear();
     if (argument.before != ContentsId{}) continue;
@@ -207,8 +236,10 @@ std::vector<std::string> limits_in_lab(const Experiment& made) {
   const auto& launch = std::get<LaunchStep>(
       *std::ranges::find_if(made.steps, [](const Step& step) { return std::holds_alternative<LaunchStep>(step); }));
   std::vector<std::string> limits;
-  if (std::ranges::none_of(
-          launch.args, [](const std::string& term) { return term.ends_with(".pitch") || term.ends_with(".stride"); }))
+  if (std::ranges::none_of(launch.args, [](const std::string& term) {
+        return term.ends_with(".pitch") || term.ends_with(".stride") || term.find(".image") != std::string::npos ||
+               term.find(".texture") != std::string::npos;
+      }))
     limits.push_back(fmt::format(
         "no argument of {} was found to be a pitch, so its results are right only at the pitches that it had",
         launch.kernel));

@@ -133,7 +133,8 @@ struct Object {
   TextId api_type{};  ///< This and the rest are for CUDA, whose buffers state their rows like an image.
   Int64 front_bytes = 0;
   Int64 rear_bytes = 0;
-  Int64 slice_pitch_bytes = 0;
+  Int64 slice_rows = 0;  ///< Of a volume, whose `height` has the rows of all slices.
+  ImageCodes image;
 };
 
 struct Made {

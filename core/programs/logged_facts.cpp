@@ -37,7 +37,7 @@ void LoggedFacts::add(ByteView json, const std::vector<StepNumber>& steps, const
                  [&](Trespass& one) { renumber(one.step, one.allocation, one.pending); },
                  [&](Trace& one) {
                    renumber(one.step, one.ptx, one.parameters);
-                   for (TracedBuffer& buffer : one.buffers) renumber(buffer.allocation, buffer.reach);
+                   for (TracedBuffer& buffer : one.buffers) renumber(buffer.allocation, buffer.reach, buffer.heap);
                  },
                  [&](Effects& one) {
                    renumber(one.step, one.allocation, one.written.bits, one.read.bits, one.undefined.bits,

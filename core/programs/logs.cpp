@@ -206,7 +206,7 @@ class LogReader {
   }
 
   void take_object(const logged::Object& row) {
-    if (row.kind < ObjectKind::context || row.kind > ObjectKind::variable) throw std::out_of_range("kind");
+    if (row.kind < ObjectKind::context || row.kind > ObjectKind::graph) throw std::out_of_range("kind");
     RecordedStep& maker = call(row.made);
     const ObjectId id{std::ssize(recording_.objects) + 1};
     recording_.add(ObjectRow{.id = id,
@@ -217,7 +217,7 @@ class LogReader {
                              .origin_bytes = row.origin_bytes,
                              .made = maker.step,
                              .title = text(row.title),
-                             .slice_pitch_bytes = row.slice_pitch_bytes});
+                             .image = row.image});
     merger_.counts.push_back(1);
     objects_.push_back(id);
     if (row.kind != ObjectKind::variable) maker.made = id;
@@ -225,7 +225,7 @@ class LogReader {
     if (row.width > 0) {
       recording_.add(LayoutSet{id,
                                id,
-                               {0, Extent<2>(row.height, row.width), row.type, row.pitch_bytes},
+                               {0, Extent<2>(row.height, row.width), row.type, row.pitch_bytes, row.slice_rows},
                                is_cudas ? LayoutBasis::stated : LayoutBasis::image});
     } else if (is_cudas && row.size_bytes > 0) {
       recording_.add(LayoutSet{id, id, without_rows({Scalar::u8}, row.size_bytes), LayoutBasis::none});
@@ -241,6 +241,7 @@ class LogReader {
     for (LaunchArgument& argument : arguments) {
       argument.name = text(argument.name);
       argument.type = text(argument.type);
+      argument.pointee = object(argument.pointee);
       if (argument.kind == LaunchArgument::Kind::object)
         argument.value = static_cast<Int64>(object(object_of(argument)));
       if (argument.kind == LaunchArgument::Kind::long_bytes)

@@ -4,6 +4,7 @@
 
 #include "core/arrays/export.hpp"
 #include "core/findings/call_text.hpp"
+#include "core/lab/experiment/texture_options.hpp"
 #include "core/programs/lab_experiment.hpp"
 #include "core/programs/layouts.hpp"
 #include "core/simulator/addresses.hpp"
@@ -32,6 +33,18 @@ std::map<std::size_t, PassedPointer> pointers_in(ByteView value, const Trace& tr
   return found;
 }
 
+/// Null unless the argument is the handle of one that the launch used. A small number may look like one, so its
+/// parameter must not be declared as another type.
+const Texture* texture_in(const Recording& recording, const LaunchArgument& argument, const Trace& trace) {
+  const std::string_view type = recording.text(argument.type);
+  const bool may_be_one = argument.kind == LaunchArgument::Kind::bytes &&
+                          argument.size_bytes == sizeof(std::uint64_t) &&
+                          (type.empty() || type.ends_with("unsigned long long") || type.ends_with("Object_t"));
+  const auto found =
+      std::ranges::find_if(trace.textures, [&](const Texture& texture) { return texture.handle == argument.value; });
+  return may_be_one && found != trace.textures.end() && trace.buffer_under(*found) != nullptr ? &*found : nullptr;
+}
+
 std::string bytes_term(ByteView bytes) {
   std::string text = "bytes: ";
   for (const std::byte byte : bytes) text += fmt::format("{:02x}", std::to_integer<int>(byte));
@@ -53,6 +66,7 @@ class TracedRebuilder {
       step_.block.push_back(std::to_string(trace_.shape.block[axis]));
       step_.grid.push_back(std::to_string(trace_.shape.grid[axis]));
     }
+    step_.cooperative = trace_.shape.is_cooperative;
     if (trace_.shape.shared_bytes > 0) step_.shared = std::to_string(trace_.shape.shared_bytes);
     for (const LaunchArgument& argument : recording_.arguments_of(launch_)) step_.args.push_back(term_for(argument));
     for (const auto& [symbol, address] : trace_.variables) {
@@ -76,6 +90,7 @@ class TracedRebuilder {
   std::string term_for(const LaunchArgument& argument) {
     if (object_of(argument) != ObjectId{}) return term_for({object_of(argument), argument.offset_bytes});
     if (argument.kind == LaunchArgument::Kind::null) return "null";
+    if (const Texture* texture = texture_in(recording_, argument, trace_)) return term_for(*texture);
     const Bytes value = bytes_of_argument(recording_, argument);
     const std::optional<Scalar> scalar = scalar_of(recording_, argument);
     if (scalar && is_integer(*scalar)) return size_or_number(argument_value(recording_, argument));
@@ -91,6 +106,25 @@ class TracedRebuilder {
     return "{" + join(parts) + "}";
   }
 
+  std::string term_for(const Texture& texture) {
+    const TracedBuffer& under = *trace_.buffer_under(texture);
+    const auto offset = static_cast<Int64>(texture.address - under.address);
+    const std::string name = term_for(PassedPointer{under.allocation, offset});
+    const Layout whole = layout_for(recording_.object(under.allocation));
+    const Index<2> start = whole.cell_at(offset);
+    return texture_term(
+        name, offset == 0 ? whole : whole.view(Region::between(start[0], start[1], start[0] + 1, whole.width())),
+        texture, false);
+  }
+
+  [[nodiscard]] static Layout layout_for(const RecordedObject& buffer) {
+    Layout layout = *buffer.layout;
+    if (layout.end_bytes() < buffer.footprint.size_bytes && is_guess(buffer.basis))
+      layout = without_rows(layout.type, buffer.footprint.size_bytes);
+    if (layout.type.scalar == Scalar::bf16) layout.type.scalar = Scalar::u16;  // NumPy lacks it.
+    return layout;
+  }
+
   /// A pitch is written in terms of the buffer before it, so that a sweep changes both.
   [[nodiscard]] std::string size_or_number(const std::string& number) const {
     const RecordedObject* buffer = last_buffer_ == ObjectId{} ? nullptr : &recording_.object(last_buffer_);
@@ -104,12 +138,16 @@ class TracedRebuilder {
     const RecordedObject& buffer = recording_.object(last_buffer_ = pointer.buffer);
     if (!names_.contains(buffer.id)) add_buffer(buffer);
     if (pointer.offset == 0) return names_.at(buffer.id);
-    const Layout& layout = *buffer.layout;
+    const Layout layout = layout_for(buffer);
     const RowByte place = layout.locate(pointer.offset);
     if (place.byte % layout.type.size_bytes() != 0)
       refuse("a pointer lies inside an element of {}, where no view can start", buffer.called());
     std::string name = fmt::format("{}_from_{}", names_.at(buffer.id), pointer.offset);
-    const Step view = ViewStep{name, names_.at(buffer.id), place.byte / layout.type.size_bytes(), place.row};
+    const Step view = ViewStep{.name = name,
+                               .of = names_.at(buffer.id),
+                               .x = place.byte / layout.type.size_bytes(),
+                               .y = layout.is_volume() ? place.row % layout.slice_rows : place.row,
+                               .z = layout.is_volume() ? place.row / layout.slice_rows : 0};
     if (std::ranges::count(made_.experiment.steps, view) == 0) made_.experiment.steps.push_back(view);
     step_.allow = {FindingKind::outside_view_write};
     return name;
@@ -119,15 +157,13 @@ class TracedRebuilder {
     const auto is_taken = [&](const auto& other) { return other.second == name_for_lab(buffer.called()); };
     const std::string name = name_for_lab(std::ranges::any_of(names_, is_taken) ? buffer.name : buffer.called());
     names_[buffer.id] = name;
-    Layout layout = *buffer.layout;
-    if (layout.end_bytes() < buffer.footprint.size_bytes && is_guess(buffer.basis))
-      layout = without_rows(layout.type, buffer.footprint.size_bytes);
-    if (layout.type.scalar == Scalar::bf16) layout.type.scalar = Scalar::u16;  // NumPy lacks it.
+    const Layout layout = layout_for(buffer);
     AllocateStep step{.name = name,
                       .width = layout.width(),
-                      .height = layout.height(),
+                      .height = layout.slice_height(),
                       .type = layout.type,
                       .pitch = {PitchPolicy::Kind::bytes, layout.pitch_bytes}};
+    if (layout.is_volume()) step.depth = layout.depth();
     if (const ContentsId id = contents_of(buffer.id); id != ContentsId{}) {
       ContentsReader contents = recording_.reader(id);
       ElementReader elements(
@@ -158,10 +194,16 @@ std::string obstacle_to_tracing(const Recording& recording, StepNumber step) {
   std::set<ObjectId> passed;
   for (const LaunchArgument& argument : recording.arguments_of(*recording.launch_at(step))) {
     passed.insert(object_of(argument));
+    if (const Texture* texture = texture_in(recording, argument, *trace))
+      passed.insert(trace->buffer_under(*texture)->allocation);
     for (const auto& word : pointers_in(bytes_of_argument(recording, argument), *trace))
       passed.insert(word.second.buffer);
   }
   for (const TracedBuffer& buffer : trace->buffers) {
+    if (buffer.heap != ContentsId{}) return "it uses the device's heap, whose blocks the lab cannot set up";
+    if (buffer.texture.total().requests > 0 && !passed.contains(buffer.allocation))
+      return fmt::format("it reaches {} through a texture that is no argument of its own",
+                         recording.object(buffer.allocation).called());
     if (!passed.contains(buffer.allocation) && recording.object(buffer.allocation).kind != ObjectKind::variable)
       return fmt::format("it reaches {} through a pointer that is stored in memory, and the lab's addresses differ",
                          recording.object(buffer.allocation).called());

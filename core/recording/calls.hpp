@@ -20,12 +20,22 @@ enum class ObjectKind : Int32 {
   kernel,
   event,
   view,
-  variable
+  variable,
+  texture,
+  graph
 };
 
 [[nodiscard]] constexpr bool is_memory(ObjectKind kind) {
   return kind >= ObjectKind::buffer && kind <= ObjectKind::pipe;
 }
+
+/// What OpenCL says of an image or a sampler, in its own codes.
+struct ImageCodes {
+  std::uint32_t type = 0;
+  std::uint32_t channel_order = 0;
+  std::uint32_t channel_type = 0;
+  std::uint32_t sampler = 0;  ///< As the bits of a sampler_t.
+};
 
 /// One function of a call stack. A stack is its innermost frame.
 struct StackFrame {
@@ -106,6 +116,7 @@ struct LaunchArgument {
   Int64 offset_bytes = 0;  ///< Of a pointer in its object.
   ContentsId before{};     ///< This and `after` are the object's contents, if they were taken for this launch.
   ContentsId after{};
+  ObjectId pointee{};  ///< For a struct that starts with a pointer. `offset_bytes` is then that pointer's.
   TextId name{};
   TextId type{};
   Kind kind = Kind::unset;
@@ -126,7 +137,8 @@ struct TransferSide {
 };
 
 struct Transfer {
-  enum class Kind : Int32 { copy, rectangle, fill, map, unmap, sub_buffer, map_to_read };
+  /// A sub-buffer and a texture move nothing, but name bytes as a copy's source does.
+  enum class Kind : Int32 { copy, rectangle, fill, map, unmap, sub_buffer, map_to_read, texture };
   TransferSide from;
   TransferSide to;
   Dim3 region{0, 1, 1};
@@ -134,6 +146,9 @@ struct Transfer {
   Kind kind = Kind::copy;
   Int32 step = 0;
   CopyRules rules = CopyRules::opencl;
+
+  [[nodiscard]] bool moves_bytes() const { return kind != Kind::sub_buffer && kind != Kind::texture; }
+  [[nodiscard]] bool has_rows() const { return kind == Kind::rectangle || kind == Kind::texture; }
 };
 
 }  // namespace bufscope

@@ -43,7 +43,7 @@ StoredBytes ContentsWriter::add(const ByteMask& mask, const std::vector<StridedR
   const auto holder = std::ranges::find_if(likely, [&](const StridedRuns& runs) { return mask.lies_within(runs); });
   const StridedRuns runs =
       holder != likely.end() ? *holder : StridedRuns::between(64 * first_word, std::min(64 * end_word, mask.size()));
-  if (count == runs.count * runs.run_bytes) return {runs};
+  if (count == runs.total_bytes()) return {runs};
   return {runs, add(mask.bits().first(ceil_div(std::min(64 * end_word, mask.size()), 8)).subspan(8 * first_word)),
           first_word};
 }

@@ -49,6 +49,12 @@ struct UseOfValue {
   SourceLine at;
 };
 
+/// A launch that a kernel made, in a step of an experiment.
+struct ChildLaunch {
+  std::string kernel;
+  LaunchShape shape;
+};
+
 /// Something that a thread was seen doing, or the end of a kernel.
 struct Incident {
   StepNumber step = 0;
@@ -63,6 +69,7 @@ struct Incident {
   AccessKind access = AccessKind::load;
   std::optional<OtherAccess> other;
   std::optional<UseOfValue> use;
+  std::optional<ChildLaunch> child;  ///< If the threads are not those of the step's own launch.
 };
 
 /// A step touched bytes that it had no right to just then.

@@ -242,7 +242,7 @@ class Migration {
                        row.arguments,
                        row.device_ns});
     for (const SavedArgument& row : take_table<SavedArgument>(event, "arguments"))
-      into_.add(LaunchArgument{row.value, 0, row.before, row.after, row.name, row.type, row.kind, row.size_bytes});
+      into_.add(LaunchArgument{row.value, 0, row.before, row.after, {}, row.name, row.type, row.kind, row.size_bytes});
     for (const SavedTransfer& row : take_table<SavedTransfer>(event, "transfers"))
       into_.add(Transfer{row.from, row.to, row.region, row.device_ns, row.kind, row.step});
     complete_calls(into_);

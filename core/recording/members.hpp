@@ -46,23 +46,29 @@ BUFSCOPE_PART(UnavailableBackend, backend, reason)
 BUFSCOPE_PART(DeviceList, devices, unavailable)
 BUFSCOPE_PART(RowByte, row, byte)
 BUFSCOPE_PART(Footprint, front_bytes, size_bytes, rear_bytes)
-BUFSCOPE_PART(Layout, offset_bytes, extent, type, pitch_bytes)
+BUFSCOPE_PART(Layout, offset_bytes, extent, type, pitch_bytes, slice_rows, spare_rows)
+BUFSCOPE_PART(Sampling, address, is_linear, has_unit_coordinates, is_seamless, border_bits)
+BUFSCOPE_PART(Texture, handle, address, shape, type, size, pitch_bytes, slice_pitch_bytes, order, is_normalized,
+              is_srgb, is_array, is_writable, sampling)
+BUFSCOPE_PART(ImageCodes, type, channel_order, channel_type, sampler)
 BUFSCOPE_PART(ProgramCode, source, options, folder)
 BUFSCOPE_PART(TransferSide, object, origin, row_pitch, slice_pitch)
 BUFSCOPE_PART(Operand, object, output, mapping)
 BUFSCOPE_PART(SourceLine, file, line)
 BUFSCOPE_PART(ThreadId, block, thread)
-BUFSCOPE_PART(LaunchShape, grid, block, shared_bytes, offset, dimensions)
+BUFSCOPE_PART(LaunchShape, grid, block, shared_bytes, offset, dimensions, is_cooperative)
+BUFSCOPE_PART(ChildLaunch, kernel, shape)
 BUFSCOPE_PART(Counts, requests, cost, ideal, bytes, cache_lines)
 BUFSCOPE_PART(Traffic, load, store, atomic)
-BUFSCOPE_PART(LineTraffic, at, instructions, lanes, global, shared)
-BUFSCOPE_PART(Branch, id, at, on, off, visits, divergent, lanes, lanes_on)
+BUFSCOPE_PART(LineTraffic, at, instructions, lanes, global, shared, texture)
+BUFSCOPE_PART(Branch, id, at, on, off, visits, divergent, lanes, lanes_on, guards)
 BUFSCOPE_PART(LanePattern, size_bytes, stride_bytes, offset_bytes, run, lanes)
 BUFSCOPE_PART(WorstRequest, at, pattern)
 BUFSCOPE_PART(OtherAccess, kind, access, at, by)
 BUFSCOPE_PART(UseOfValue, how, at)
-BUFSCOPE_PART(TracedBuffer, allocation, address, host_address, row_step_bytes, global, reach, worst_load, worst_store)
-BUFSCOPE_PART(StridedRuns, first, run_bytes, stride_bytes, count)
+BUFSCOPE_PART(TracedBuffer, allocation, address, host_address, row_step_bytes, global, reach, worst_load, worst_store,
+              texture, heap)
+BUFSCOPE_PART(StridedRuns, first, run_bytes, stride_bytes, count, group, left_out)
 BUFSCOPE_PART(StoredBytes, runs, bits, first_word)
 BUFSCOPE_PART(CitedCall, role, step)
 BUFSCOPE_PART(SweepAxis, name, values)
@@ -80,25 +86,25 @@ BUFSCOPE_TABLE(StackFrame, "frames", offset, function, file, module, line, calle
 BUFSCOPE_TABLE(RecordedStep, "steps", step, action, function, stack, object, made, time_ns, process, thread, status,
                note)
 BUFSCOPE_TABLE(ObjectRow, "objects", id, kind, name, type, footprint, parent, origin_bytes, made, destroyed, title,
-               code, label, slice_pitch_bytes)
+               code, label, image)
 BUFSCOPE_TABLE(LayoutSet, "layouts", object, allocation, layout, basis)
 BUFSCOPE_TABLE(CountChanged, "counts", step, object, taken, holder, count, driver_count)
 BUFSCOPE_TABLE(Snapshot, "snapshots", step, allocation, contents, uninitialised, before_launch)
 BUFSCOPE_TABLE(Misuse, "misuses", step, object)
 BUFSCOPE_TABLE(Launch, "launches", step, name, kernel, global, block, offset, dimensions, first_argument, arguments,
                device_ns)
-BUFSCOPE_TABLE(LaunchArgument, "arguments", value, offset_bytes, before, after, name, type, kind, size_bytes)
+BUFSCOPE_TABLE(LaunchArgument, "arguments", value, offset_bytes, before, after, pointee, name, type, kind, size_bytes)
 BUFSCOPE_TABLE(Transfer, "transfers", step, kind, from, to, region, device_ns, rules)
 BUFSCOPE_TABLE(Tiling, "tilings", step, variant, operands, extent, tile, lanes, covered, per_lane, predicate, bitmap,
                active, moved_bytes)
 BUFSCOPE_TABLE(Timing, "timings", step, samples_ms, bitmap_ms, compile_ms, upload_ms, download_ms)
 BUFSCOPE_TABLE(Compilation, "compilations", step, compiler, log)
-BUFSCOPE_TABLE(Trace, "traces", step, global, shared, worst_shared, buffers, lines, branches, printed, ptx, ptx_name,
-               entry, shape, parameters, local_bytes, variables, blocks_per_group, independent)
+BUFSCOPE_TABLE(Trace, "traces", step, global, shared, texture, worst_shared, buffers, lines, branches, printed,
+               textures, ptx, ptx_name, entry, shape, parameters, local_bytes, variables, blocks_per_group, independent)
 BUFSCOPE_TABLE(Effects, "effects", step, allocation, given, outputs, written, poisoned, read, undefined, dropped, raced,
                raced_harmlessly, misaligned, unwatched_from)
 BUFSCOPE_TABLE(Incident, "incidents", step, kind, allocation, offset, far_bytes, far_bytes_cut_short, text, at, by,
-               access, other, use)
+               access, other, use, child)
 BUFSCOPE_TABLE(Trespass, "trespasses", step, allocation, offset, bytes, writes, pending, pending_writes)
 BUFSCOPE_TABLE(Comparison, "comparisons", step, object, reference, compared, differing, largest_error, detail, bytes,
                some_unwritten)
@@ -134,6 +140,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(FaultKind, {{FaultKind::crash, "crash"},
                                          {FaultKind::misaligned, "misaligned"},
                                          {FaultKind::race, "race"},
                                          {FaultKind::harmless_race, "harmless race"},
+                                         {FaultKind::freed_memory, "freed memory"},
+                                         {FaultKind::bad_free, "bad free"},
                                          {FaultKind::barrier_divergence, "barrier divergence"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(AccessKind,
                              {{AccessKind::load, "load"}, {AccessKind::store, "store"}, {AccessKind::atomic, "atomic"}})

@@ -25,6 +25,8 @@ constexpr auto object_kinds = std::to_array<ObjectKindEntry>({
     {ObjectKind::event, "event", "event", "cl_event"},
     {ObjectKind::view, "view"},
     {ObjectKind::variable, "variable"},
+    {ObjectKind::texture, "texture", "texture"},
+    {ObjectKind::graph, "graph", "graph"},
 });
 
 const ObjectKindEntry& entry_of(ObjectKind kind) {
@@ -153,7 +155,10 @@ std::vector<ObjectId> Recording::objects_in(StepNumber step) const {
   };
   if (const Launch* launch = launch_at(step)) {
     note(launch->kernel);
-    for (const LaunchArgument& argument : arguments_of(*launch)) note(object_of(argument));
+    for (const LaunchArgument& argument : arguments_of(*launch)) {
+      note(object_of(argument));
+      note(argument.pointee);
+    }
     const Trace* trace = program ? trace_at(step) : nullptr;
     for (const TracedBuffer& buffer : trace == nullptr ? std::span<const TracedBuffer>() : trace->buffers)
       note(buffer.allocation);

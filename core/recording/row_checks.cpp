@@ -44,7 +44,8 @@ class RowChecks {
     const Int64 size = allocation.footprint.total_bytes();
     const StridedRuns& runs = bytes.runs;
     return up_to(size, runs.first, runs.run_bytes, runs.count) && between(1, size, runs.stride_bytes) &&
-           (runs.count == 1 || runs.run_bytes <= runs.stride_bytes) && has_contents(allocation);
+           (runs.count == 1 || runs.run_bytes <= runs.stride_bytes) && up_to(size, runs.group) &&
+           up_to(std::max<Int64>(runs.group - 1, 0), runs.left_out) && has_contents(allocation);
   }
   [[nodiscard]] bool has_contents(const RecordedObject& allocation) const {
     if (all_.is_only_for_findings) return true;
@@ -64,7 +65,7 @@ class RowChecks {
   [[nodiscard]] bool is_possible(const RecordedObject& row) const {
     const Footprint& sizes = row.footprint;
     const auto has_a_step = [&](const CountChanged& change) { return is_step(change.step); };
-    return up_to(static_cast<Int64>(row.id) - 1, row.parent) && up_to(ObjectKind::variable, row.kind) &&
+    return up_to(static_cast<Int64>(row.id) - 1, row.parent) && up_to(ObjectKind::graph, row.kind) &&
            up_to(LayoutBasis::guessed, row.basis) &&
            up_to(4 * max_allocation_bytes, sizes.front_bytes, sizes.size_bytes, sizes.rear_bytes, row.origin_bytes) &&
            up_to(all_.step_count(), row.made, row.destroyed) && (row.made > 0 || all_.steps.empty()) &&
@@ -77,14 +78,14 @@ class RowChecks {
   }
   [[nodiscard]] bool is_possible(const LaunchArgument& row) const {
     using Kind = LaunchArgument::Kind;
-    return are_texts(row.name, row.type) && up_to(Kind::not_recorded, row.kind) &&
+    return are_texts(row.name, row.type) && up_to(Kind::not_recorded, row.kind) && are_objects(row.pointee) &&
            (row.kind != Kind::object || (row.value != 0 && are_objects(row.value))) &&
            (row.kind != Kind::long_bytes || are_texts(row.value)) &&
            (row.kind != Kind::bytes || up_to(8, row.size_bytes));
   }
   [[nodiscard]] bool is_possible(const Transfer& row) const {
     return is_step(row.step) && are_objects(row.from.object, row.to.object) &&
-           up_to(Transfer::Kind::map_to_read, row.kind) && up_to(CopyRules::both, row.rules);
+           up_to(Transfer::Kind::texture, row.kind) && up_to(CopyRules::both, row.rules);
   }
   [[nodiscard]] bool is_possible(const Tiling& row) const {
     const auto is_known = [&](const Operand& operand) { return is_buffer(operand.object); };
@@ -100,14 +101,19 @@ class RowChecks {
   [[nodiscard]] static bool is_possible(const LanePattern& pattern) {
     return between(0, warp_lanes, pattern.size_bytes, pattern.run, pattern.lanes);
   }
+  [[nodiscard]] static bool is_possible(const LaunchShape& shape) {
+    return volume_within(shape.grid, max_simulated_blocks) && volume_within(shape.block, 1024);
+  }
+
   [[nodiscard]] bool is_possible(const Trace& row) const {
+    for (const Texture& texture : row.textures) check_texture(texture);
     const auto is_known = [&](const TracedBuffer& buffer) {
       return (buffer.allocation == ObjectId{} || is_allocation(buffer.allocation)) &&
              is_possible(buffer.worst_load.pattern) && is_possible(buffer.worst_store.pattern);
     };
     return all_.launch_at(row.step) != nullptr && between(1, max_allocation_bytes, row.blocks_per_group) &&
-           volume_within(row.shape.grid, max_simulated_blocks) && volume_within(row.shape.block, 1024) &&
-           is_possible(row.worst_shared.pattern) && std::ranges::all_of(row.buffers, is_known);
+           is_possible(row.shape) && is_possible(row.worst_shared.pattern) &&
+           std::ranges::all_of(row.buffers, is_known);
   }
   [[nodiscard]] bool is_possible(const Effects& row) const {
     const auto is_part = [&](ObjectId id) { return is_buffer(id) && all_.object(id).allocation == row.allocation; };
@@ -121,6 +127,7 @@ class RowChecks {
   [[nodiscard]] bool is_possible(const Incident& row) const {
     return is_step(row.step) && (row.allocation == ObjectId{} || is_allocation(row.allocation)) &&
            (!row.by || all_.trace_at(row.step) != nullptr) && (!row.other || row.by) &&
+           (!row.child || is_possible(row.child->shape)) &&
            between(-4 * max_allocation_bytes, 4 * max_allocation_bytes, row.offset, row.far_bytes);
   }
   [[nodiscard]] bool is_possible(const Trespass& row) const {

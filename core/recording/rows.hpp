@@ -68,8 +68,8 @@ struct ObjectRow {
   StepNumber destroyed = 0;  ///< 0 for never.
   TextId title{};            ///< A kernel's name.
   ProgramCode code;
-  std::string label;            ///< The program's name for it, where the source tells one.
-  Int64 slice_pitch_bytes = 0;  ///< If it was allocated as a volume.
+  std::string label;  ///< The program's name for it, where the source tells one.
+  ImageCodes image;
 
   /// What a message calls it.
   [[nodiscard]] const std::string& called() const { return label.empty() ? name : label; }

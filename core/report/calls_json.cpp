@@ -1,6 +1,7 @@
 #include "core/report/calls_json.hpp"
 
 #include "core/findings/call_text.hpp"
+#include "core/findings/struct_fields.hpp"
 #include "core/findings/transfer_rules.hpp"
 
 namespace bufscope {
@@ -52,6 +53,9 @@ void add_launch_call(const Recording& recording, const Launch& launch, OrderedJs
     json["args"].push_back({{"name", argument_name(recording, argument, json["args"].size())},
                             {"type", recording.text(argument.type)},
                             {"value", is_number ? OrderedJson::parse(value) : OrderedJson(value)}});
+    for (const StructField& field : fields_of(recording, argument))
+      json["args"].back()["fields"][std::string(field.name)] =
+          OrderedJson::accept(field.value) ? OrderedJson::parse(field.value) : OrderedJson(field.value);
     if (object_of(argument) != ObjectId{} && recording.program && !recording.is_check())
       json["args"].back()["snapshots"] =
           (argument.before != ContentsId{} ? 1 : 0) + (argument.after != ContentsId{} ? 1 : 0);
@@ -80,7 +84,7 @@ void add_cited_calls(const Recording& recording, const Finding& finding, Ordered
 void add_call_lists(const Recording& recording, OrderedJson& report) {
   for (const char* list : {"transfers", "programs", "failed_calls"}) report[list] = OrderedJson::array();
   for (const Transfer& transfer : recording.transfers) {
-    if (transfer.kind != Transfer::Kind::sub_buffer) report["transfers"].push_back(transfer_json(recording, transfer));
+    if (transfer.moves_bytes()) report["transfers"].push_back(transfer_json(recording, transfer));
   }
   for (const RecordedStep& step : recording.steps) {
     if (step.status != 0) report["failed_calls"].push_back(call_json(recording, step.step));

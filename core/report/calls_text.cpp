@@ -36,7 +36,7 @@ std::string transfer_lines(const Recording& recording) {
   std::map<std::string_view, std::pair<Int64, Int64>> by_function;
   for (const Transfer& transfer : recording.transfers) {
     const RecordedStep& call = *recording.step_at(transfer.step);
-    if (call.status != 0 || transfer.kind == Transfer::Kind::sub_buffer) continue;
+    if (call.status != 0 || !transfer.moves_bytes()) continue;
     auto& [count, bytes] = by_function[recording.text(call.function)];
     ++count;
     bytes += bytes_moved(transfer);

@@ -17,9 +17,10 @@ OrderedJson buffer_json(const Recording& recording, const RecordedObject& buffer
   const Layout& layout = *buffer.layout;
   OrderedJson json{{"name", buffer.name},
                    {"width", layout.width()},
-                   {"height", layout.height()},
+                   {"height", layout.slice_height()},
                    {"type", name_of(layout.type)},
                    {"pitch", layout.pitch_bytes}};
+  if (layout.is_volume()) json.update({{"depth", layout.depth()}, {"slice_pitch", layout.slice_pitch_bytes()}});
   if (!buffer.label.empty()) json["label"] = buffer.label;
   if (buffer.is_allocation()) {
     json["size"] = layout.size_bytes();
@@ -65,14 +66,16 @@ OrderedJson trace_json(const Recording& recording, const Trace& trace) {
   OrderedJson json{{"counts", counts_notice},
                    {"global", traffic_json(trace.global, false)},
                    {"shared", traffic_json(trace.shared, true)},
+                   {"texture", traffic_json(trace.texture, false)},
                    {"printed", trace.printed}};
-  for (const char* list : {"buffers", "lines", "branches"}) json[list] = OrderedJson::array();
+  for (const char* list : {"buffers", "lines", "branches", "guards"}) json[list] = OrderedJson::array();
   for (const TracedBuffer& buffer : trace.buffers) {
     if (buffer.allocation == ObjectId{}) {
       json["bitmap"] = traffic_json(buffer.global, false);
     } else {
       json["buffers"].push_back(
           {{"name", recording.object(buffer.allocation).name}, {"global", traffic_json(buffer.global, false)}});
+      if (buffer.texture.total().requests > 0) json["buffers"].back()["texture"] = traffic_json(buffer.texture, false);
     }
   }
   for (const LineTraffic& line : trace.lines) {
@@ -80,15 +83,14 @@ OrderedJson trace_json(const Recording& recording, const Trace& trace) {
         {"file", line.at.file}, {"line", line.at.line}, {"instructions", line.instructions}, {"lanes", line.lanes}};
     if (line.global.total().requests > 0) entry["global"] = traffic_json(line.global, false);
     if (line.shared.total().requests > 0) entry["shared"] = traffic_json(line.shared, true);
+    if (line.texture.total().requests > 0) entry["texture"] = traffic_json(line.texture, false);
     json["lines"].push_back(entry);
   }
   for (const Branch& branch : trace.branches) {
-    json["branches"].push_back({{"file", branch.at.file},
-                                {"line", branch.at.line},
-                                {"visits", branch.visits},
-                                {"divergent", branch.divergent},
-                                {"lanes", branch.lanes},
-                                {"lanes_on", branch.lanes_on}});
+    OrderedJson entry{{"file", branch.at.file},        {"line", branch.at.line}, {"visits", branch.visits},
+                      {"divergent", branch.divergent}, {"lanes", branch.lanes},  {"lanes_on", branch.lanes_on}};
+    if (branch.guards) entry["access"] = name_of(*branch.guards);
+    json[branch.guards ? "guards" : "branches"].push_back(entry);
   }
   return json;
 }
@@ -127,6 +129,10 @@ OrderedJson finding_json(const Recording& recording, const Finding& finding) {
   if (finding.allocation != ObjectId{}) json["buffer"] = recording.object(finding.allocation).name;
   if (finding.first || finding.bytes > 0) json["bytes"] = finding.bytes;
   if (finding.first) json["first"] = {{"row", finding.first->row}, {"byte", finding.first->byte}};
+  if (finding.first && finding.first->row >= 0 && finding.allocation != ObjectId{}) {
+    if (const Int64 rows = recording.object(finding.allocation).layout->slice_rows; rows > 0)
+      json["first"].update({{"slice", finding.first->row / rows}, {"row_in_slice", finding.first->row % rows}});
+  }
   if (finding.offset) json["offset"] = *finding.offset;
   if (finding.is_consequence) json["consequence"] = true;
   if (recording.is_check()) {

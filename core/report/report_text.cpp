@@ -19,7 +19,7 @@ std::string describe_buffer(const Recording& recording, const RecordedObject& bu
   if (!buffer.is_allocation()) {
     const RecordedObject& parent = recording.object(buffer.allocation);
     const Region region = parent.layout->region_of(layout);
-    place = fmt::format("a view of {} at x {}, y {}", parent.name, region.left(), region.top());
+    place = fmt::format("a view of {} at {}", parent.name, describe_place(region.origin, *parent.layout));
   }
   return fmt::format("  {}: {}\n    {}\n{}", buffer.name, describe(layout), place,
                      counts.empty() ? "" : fmt::format("    references: {}\n", join(counts, " → ")));

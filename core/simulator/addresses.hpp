@@ -41,6 +41,9 @@ inline constexpr Address function_window = 0x7000'0000;
                                       : Space::global;
 }
 
+/// Where the blocks of a cooperative launch count their arrivals at a barrier. A kernel is told the 4 B before it.
+inline constexpr Address grid_barrier_address = function_window + (Address{1} << window_bits) - 4;
+
 /// Where each thread's own stack starts.
 inline constexpr Address stack_address = local_window + (1 << 20);
 
@@ -60,5 +63,7 @@ inline constexpr int max_access_bytes = 32;
 inline constexpr Int64 max_shared_bytes = Int64{160} << 10;
 inline constexpr Int64 max_stack_bytes = Int64{128} << 10;
 inline constexpr Int64 max_threads = 1024;
+/// Of a cooperative launch, which holds all of them at once. The largest GPUs hold fewer.
+inline constexpr Int64 max_cooperating_threads = Int64{1} << 19;
 
 }  // namespace bufscope::sim

@@ -33,7 +33,9 @@ enum class FaultKind {
   harmless_race,
   barrier_divergence,
   crash,
-  timeout
+  timeout,
+  freed_memory,  ///< An access to a block of the device's heap that has been freed.
+  bad_free       ///< Of such a block, or of a pointer that malloc never gave.
 };
 
 enum class ValueUse { branch, address, global_memory, printed };

@@ -5,6 +5,7 @@
 #include <bit>
 #include <memory>
 
+#include "core/geometry/texture.hpp"
 #include "core/simulator/addresses.hpp"
 #include "core/simulator/fragments.hpp"
 #include "core/simulator/ptx/syntax.hpp"
@@ -52,6 +53,7 @@ using Handler = void (*)(const Op&, Warp&, Lanes);
 enum class Flow : std::uint8_t {
   none,     ///< It has no result.
   access,   ///< Op::extra is its Site.
+  texels,   ///< Op::extra is its TexelAccess.
   whole,    ///< All of them.
   upward,   ///< Those from the lowest undefined one up, as in a sum.
   product,  ///< The same, but none if a factor is a defined zero.
@@ -117,12 +119,40 @@ struct Site {
   bool block_scope = false;     ///< It is strong only towards threads of its own block.
   bool drops_result = false;    ///< It is an atomic whose old value nothing takes.
   bool is_async = false;        ///< It is a copy's store, which may happen at any time until it is waited for.
+  bool is_texel = false;        ///< It goes through a texture, a surface or an image.
+  int matrix = -1;              ///< The MatrixOperation whose fragment it moves, if any.
   AtomicKind atomic = AtomicKind::other;
   int line = 0;  ///< In Executable::lines.
 
   [[nodiscard]] int element_bytes() const { return size / count; }
   /// Whether threads may signal to each other with it.
   [[nodiscard]] bool is_coherent() const { return strong || is_volatile || bypasses_cache; }
+};
+
+/// A load or store that only the lanes with a predicate carry out.
+struct Guard {
+  AccessKind kind = AccessKind::load;
+  int size = 4;
+  Slot address = 0;
+  Address offset = 0;
+  int line = 0;
+};
+
+/// An instruction on a texture, a surface or an image.
+struct TexelAccess {
+  /// What it takes. Those that it does not have are a constant 0.
+  enum Input { handle, sampler, x, y, z, layer, input_count };
+
+  std::array<Slot, input_count> inputs{};
+  std::vector<Slot> stored;
+  std::vector<Slot> results;
+  TextureShape shape = TextureShape::flat;
+  bool has_whole_coordinates = false;
+  bool takes_floats = false;
+  int choice = 0;  ///< A gather's channel, the property that is asked for, or the bytes of a surface's access.
+  AddressMode border = AddressMode::none;  ///< Of a surface, where `none` traps.
+  int first_site = 0;                      ///< For texels of 1 B. Those for 2, 4, 8 and 16 B follow.
+  int line = 0;
 };
 
 /// A part of a routine's frame in local memory.
@@ -148,7 +178,8 @@ struct BasicBlock {
   int taken = -1;   ///< Where a branch goes when `condition` holds.
   int rejoin = -1;  ///< The immediate post-dominator; -1 for the routine's end.
   Slot condition = 0;
-  Op action;  ///< A collective's handler. `extra` is a call's number or a barrier's kind.
+  bool stands_for_a_guard = false;  ///< The branch is that of an access, which Executable::guards has too.
+  Op action;                        ///< A collective's handler. `extra` is a call's number or a barrier's kind.
   int line = 0;
   std::vector<int> instruction_lines;
 
@@ -189,7 +220,8 @@ struct Preset {
     warp,
     warp_count,
     dynamic_shared_bytes,
-    environment
+    environment,
+    grid_barrier
   };
   Register place;
   Kind kind = Kind::constant;
@@ -218,12 +250,19 @@ struct Executable {
   std::vector<Site> sites;
   std::vector<Call> calls;
   std::vector<MatrixOperation> matrix_operations;
+  std::vector<TexelAccess> texel_accesses;
+  std::vector<Guard> guards;  ///< They are counted as branches are, under the numbers after those of `blocks`.
   std::vector<Preset> presets;
   std::vector<Register> cleared;  ///< Those that might be read before they are written.
   Slot preset_bytes = 0;
   Slot register_bytes = fixed::end;
   std::vector<SharedVariable> shared;  ///< The first is the dynamic one, which a launch places and sizes.
   Int64 shared_bytes = 0;
+  int scratch_slot = 0;  ///< Of the shared memory that the driver reserves for cooperative groups; 0 if it is not used.
+  bool grows_its_stack = false;
+  bool has_grid_barriers = false;
+  bool uses_the_heap = false;
+  Address heap = 0;  ///< Where `malloc` takes from.
 
   std::vector<SourceLine> lines;
   Int64 parameter_bytes = 0;

@@ -55,6 +55,9 @@ struct MatrixOperation {
   Product product = Product::plain;
   bool saturates = false;
   bool by_columns = false;  ///< In memory, a column's elements lie side by side.
+  char role =
+      ' ';  ///< Of the fragment that is moved: 'A', 'B', 'C' or 'D', or a space if the instruction does not tell.
+  bool is_opaque = false;  ///< It is one of `wmma`, so a GPU may give the lanes other elements.
 
   [[nodiscard]] int line_bytes() const { return (by_columns ? d.rows : d.columns) * d.bits() / 8; }
   /// Lanes take turns at pieces of this size, each with one access.

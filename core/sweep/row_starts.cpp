@@ -48,7 +48,7 @@ CacheSets::CacheSets(const DeviceInfo& device) : ways(device.l1_ways), line_byte
 
 std::vector<Int64> CacheSets::lines_of_column(const Layout& layout, Int64 x) const {
   std::vector<Int64> lines(count);
-  Layout column = layout.view({Index<2>(0, x), Extent<2>(layout.height(), 1)});
+  Layout column = layout.view({Index<2>(0, x), Extent<2>(layout.slice_height(), 1)});
   // Rows closer than a line share lines, and the column touches every line from its first to its last.
   if (column.pitch_bytes < line_bytes) {
     column.extent[0] =

@@ -75,10 +75,10 @@ void SettingTimer::fill(const AllocateStep& step, const Layout& layout) {
   Slot& slot = slots_.at(step.name);
   slot.allocation.layout = layout;
   if (step.fill.kind == Fill::Kind::none) return;
-  if (slot.fill_extent == layout.extent) return restore_elements(*slot.memory, layout, slot.fill);
+  if (slot.fill_extent == layout.element_extent()) return restore_elements(*slot.memory, layout, slot.fill);
   static_cast<void>(upload_fill(*slot.memory, layout, step, inputs_));
   slot.fill = File::scratch();
-  slot.fill_extent = layout.extent;
+  slot.fill_extent = layout.element_extent();
   save_elements(*slot.memory, layout, slot.fill);
 }
 
@@ -177,9 +177,9 @@ double SettingTimer::visit(std::size_t setting) {
       const PlannedCopy& planned = plan.copies.at(number);
       const DeviceMemory* from = buffer_for(plan, copy->from).memory;
       const DeviceMemory* to = buffer_for(plan, copy->name).memory;
-      if (!broken_copy_rules(planned.from, planned.to, from == to, planned.rules).empty()) continue;
+      if (!planned.is_allowed()) continue;
       actions.emplace_back([&planned, from, to] {
-        copy_rows(*from, planned.from.bytes, *to, planned.to.bytes);
+        copy_slices(*from, planned.from, *to, planned.to);
         return 0.0;
       });
       actions.back()();

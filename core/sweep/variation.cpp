@@ -46,7 +46,7 @@ Variation::Variation(std::string_view text, Experiment experiment, const Plan& p
     const auto* allocate = std::get_if<AllocateStep>(&step);
     if (allocate == nullptr || (dot != std::string::npos && allocate->name != name_.substr(0, dot))) continue;
     const PlannedBuffer& buffer = plan.buffers.at(allocate->name);
-    const Extent<2> extent = buffer.layout.extent;
+    const Extent<2> extent = buffer.layout.slice(0).extent;
     if (!first) {
       first = extent;
       original_ = key == "pitch" ? buffer.layout.pitch_bytes : extent[axis];

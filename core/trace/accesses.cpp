@@ -61,10 +61,17 @@ WarpTrace trace_warp(const sim::Replay& replay, Int64 block, int warp, const std
       });
       if (lanes == 0 || ++trace.total > max_traced_requests) continue;
       trace.requests.push_back({request.site.kind, space == sim::Space::shared, request.site.size,
-                                replay.kernel().lines[request.site.line], lanes, request.addresses});
+                                replay.kernel().lines[request.site.line], lanes, request.addresses,
+                                request.site.is_texel});
+      if (request.site.matrix >= 0)
+        trace.requests.back().matrix = replay.kernel().matrix_operations[request.site.matrix];
     }
   };
-  replay.run({{block, block + 1}}, {note}, stop);
+  const auto note_product = [&](const sim::MatrixOperation& product, Int64 in_block, int in_warp, int line) {
+    if (in_block == block && in_warp == warp && ++trace.total <= max_traced_requests)
+      trace.requests.push_back({.at = replay.kernel().lines[line], .matrix = product});
+  };
+  replay.run({{block, block + 1}}, {.request = note, .product = note_product}, stop);
   return trace;
 }
 

@@ -21,7 +21,7 @@ struct CellHistory {
 [[nodiscard]] CellHistory history_of(const sim::Replay& replay, ObjectId allocation, Index<2> cell,
                                      const std::stop_token& stop = {});
 
-/// One request to global or shared memory.
+/// One request to global or shared memory, or one product of the tensor cores, which has no lanes.
 struct WarpRequest {
   AccessKind kind = AccessKind::load;
   bool shared = false;
@@ -29,6 +29,10 @@ struct WarpRequest {
   SourceLine at;
   sim::Lanes lanes = 0;
   sim::Addresses addresses{};
+  bool is_texel = false;
+  std::optional<sim::MatrixOperation> matrix;  ///< Whose fragment it moves, or the product.
+
+  [[nodiscard]] bool is_product() const { return lanes == 0; }
 
   [[nodiscard]] Counts counts() const {
     return shared ? sim::wavefronts(addresses, lanes, size) : sim::SpanAccesses(addresses, lanes, size).sectors();

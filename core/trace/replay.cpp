@@ -33,6 +33,9 @@ Replay::Replay(SharedRecording recording, StepNumber step)
   LoadedModule module(memory, {trace_.ptx_name, read_all<std::string>(*recording_, trace_.ptx)}, trace_.variables);
   job_ = {module.kernel(trace_.entry), trace_.shape, read_all<Bytes>(*recording_, trace_.parameters),
           trace_.local_bytes};
+  Textures textures;
+  for (const Texture& texture : trace_.textures) textures[texture.handle] = texture;
+  job_.textures = std::make_shared<const Textures>(std::move(textures));
   has_variables_ = !module.variables().empty();
 }
 
@@ -77,7 +80,8 @@ std::vector<BlockRange> Replay::blocks_touching(const TracedBuffer& buffer, Reac
 void Replay::run(std::vector<BlockRange> blocks, const Observer& observer, const std::stop_token& stop,
                  Int64 max_steps) const {
   if (blocks.empty()) return;
-  if (!trace_.independent) blocks = {{0, blocks.back().second}};
+  if (!trace_.independent)
+    blocks = {{0, trace_.shape.is_cooperative ? volume(trace_.shape.grid) : blocks.back().second}};
   AddressSpace memory;
   std::optional<LoadedModule> module;
   if (has_variables_) module.emplace(memory, *job_.kernel->source, trace_.variables);
@@ -87,7 +91,9 @@ void Replay::run(std::vector<BlockRange> blocks, const Observer& observer, const
     const Footprint footprint = traced.allocation == ObjectId{} ? Footprint{0, reader.size_bytes(), 0}
                                                                 : recording_->object(traced.allocation).footprint;
     if (memory.near(traced.address) == nullptr) buffers.push_back(memory.allocate_at(traced.address, footprint));
-    const Allocation& allocation = *memory.near(traced.address);
+    Allocation& allocation = *memory.near(traced.address);
+    if (traced.heap != ContentsId{})
+      allocation.heap.emplace(footprint.size_bytes, read_all<Bytes>(*recording_, traced.heap));
     if (allocation.footprint != footprint) recording_->file->damaged("a trace has two buffers at one address");
     if (traced.host_address != 0) memory.add_alias(traced.host_address, traced.address, 0, footprint.size_bytes);
     const ByteSpan bytes = allocation.bytes();

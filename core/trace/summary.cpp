@@ -30,6 +30,12 @@ Branch branch_at(const Executable& kernel, int id, const BlockCounts& counts) {
           taken ? counts.lanes_taken : counts.lanes - counts.lanes_taken};
 }
 
+Branch guard_at(const Executable& kernel, int id, const BlockCounts& counts) {
+  const Guard& guard = kernel.guards[id - kernel.blocks.size()];
+  const SourceLine& at = kernel.lines[guard.line];
+  return {id, at, at, at, counts.visits, counts.divergent, counts.lanes, counts.lanes_taken, guard.kind};
+}
+
 /// Keeps the instruction that wastes the most.
 class WorstOf {
  public:
@@ -50,9 +56,13 @@ class WorstOf {
 
 }  // namespace
 
-Trace summarise(const Executable& kernel, const Outcome& outcome) {
-  Trace trace{
-      .printed = outcome.printed, .blocks_per_group = outcome.blocks_per_group, .independent = outcome.independent};
+Trace summarise(const Job& job, const Outcome& outcome) {
+  const Executable& kernel = *job.kernel;
+  Trace trace{.printed = outcome.printed,
+              .shape = job.shape,
+              .blocks_per_group = outcome.blocks_per_group,
+              .independent = outcome.independent};
+  for (const std::uint32_t handle : outcome.textures) trace.textures.push_back(job.textures->at(handle));
   for (const SourceLine& line : kernel.lines) trace.lines.push_back({line});
   for (int id = 0; id < std::ssize(kernel.blocks); ++id) {
     const BlockCounts& counts = outcome.blocks[id];
@@ -60,16 +70,19 @@ Trace summarise(const Executable& kernel, const Outcome& outcome) {
       trace.lines[line].instructions += counts.visits;
       trace.lines[line].lanes += counts.lanes;
     }
-    if (counts.visits > 0 && kernel.blocks[id].end == BasicBlock::End::branch)
+    if (counts.visits > 0 && kernel.blocks[id].end == BasicBlock::End::branch && !kernel.blocks[id].stands_for_a_guard)
       trace.branches.push_back(branch_at(kernel, id, counts));
+  }
+  for (auto id = static_cast<int>(kernel.blocks.size()); id < std::ssize(outcome.blocks); ++id) {
+    if (outcome.blocks[id].visits > 0) trace.branches.push_back(guard_at(kernel, id, outcome.blocks[id]));
   }
   WorstOf shared_requests(kernel, trace.worst_shared);
   for (std::size_t i = 0; i < kernel.sites.size(); ++i) {
     const Site& site = kernel.sites[i];
-    for (Traffic* global : {&trace.global, &trace.lines[site.line].global})
-      (*global)[site.kind] += outcome.sites[i].global;
-    for (Traffic* shared : {&trace.shared, &trace.lines[site.line].shared})
-      (*shared)[site.kind] += outcome.sites[i].shared.counts;
+    LineTraffic& line = trace.lines[site.line];
+    (site.is_texel ? trace.texture : trace.global)[site.kind] += outcome.sites[i].global;
+    (site.is_texel ? line.texture : line.global)[site.kind] += outcome.sites[i].global;
+    for (Traffic* shared : {&trace.shared, &line.shared}) (*shared)[site.kind] += outcome.sites[i].shared.counts;
     shared_requests.consider(site, outcome.sites[i].shared);
   }
   std::erase_if(trace.lines, [](const LineTraffic& line) { return line.instructions == 0; });
@@ -85,7 +98,8 @@ TracedBuffer summarise(const Executable& kernel, const Touched& touched) {
   WorstOf stores(kernel, buffer.worst_store);
   for (const auto& [number, traffic] : touched.by_site) {
     const Site& site = kernel.sites[number];
-    buffer.global[site.kind] += traffic.counts;
+    (site.is_texel ? buffer.texture : buffer.global)[site.kind] += traffic.counts;
+    if (site.is_texel) continue;
     if (site.kind == AccessKind::load) loads.consider(site, traffic);
     if (site.kind == AccessKind::store) stores.consider(site, traffic);
   }
@@ -115,6 +129,11 @@ void store_masks(const Touched& touched, const std::vector<StridedRuns>& likely,
   effects.raced = contents.add(touched.raced, likely);
   effects.raced_harmlessly = contents.add(touched.raced_harmlessly, likely);
   effects.misaligned = contents.add(touched.misaligned, likely);
+}
+
+void store_reach(const Touched& touched, ContentsWriter& contents, TracedBuffer& buffer) {
+  buffer.reach = contents.add(std::as_bytes(std::span(touched.reaches)));
+  if (!touched.heap_before.empty()) buffer.heap = contents.add(touched.heap_before);
 }
 
 void store_job(const Job& job, ContentsWriter& contents, Trace& trace) {

@@ -43,19 +43,25 @@ std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace)
   };
   add("all global", trace.global, false);
   add("all shared", trace.shared, true);
-  for (const TracedBuffer& buffer : trace.buffers)
-    add(buffer.allocation == ObjectId{} ? "apart from those, bitmap" : recording.object(buffer.allocation).name,
-        buffer.global, false);
+  add("all texture", trace.texture, false);
+  for (const TracedBuffer& buffer : trace.buffers) {
+    const std::string name =
+        buffer.allocation == ObjectId{} ? "apart from those, bitmap" : recording.object(buffer.allocation).name;
+    add(name, buffer.global, false);
+    add(name + " texture", buffer.texture, false);
+  }
   for (const LineTraffic& line : trace.lines) {
     add(describe(line.at) + " global", line.global, false);
     add(describe(line.at) + " shared", line.shared, true);
+    add(describe(line.at) + " texture", line.texture, false);
   }
   return rows;
 }
 
 std::string describe(const LineTraffic& line) {
   std::string text = fmt::format("{:.3g} lanes", mean(line.lanes, line.instructions));
-  for (const auto& [traffic, unit] : {std::pair(&line.global, " sect."), std::pair(&line.shared, "-way")}) {
+  for (const auto& [traffic, unit] :
+       {std::pair(&line.global, " sect."), std::pair(&line.shared, "-way"), std::pair(&line.texture, " tex. sect.")}) {
     std::vector<std::string> means;
     for (const AccessKind kind : all_access_kinds) {
       if (const Counts& counts = (*traffic)[kind]; counts.requests > 0)

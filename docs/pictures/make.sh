@@ -17,9 +17,10 @@ take() {
 }
 
 take window
-take program "$resources/examples/program-pitch-mixed-up.cu" --run 
+take program "$resources/examples/program-pitch-mixed-up.cu" --run
 take kernel "$resources/examples/5-mistake-in-a-kernel.json" --run
 take simulator "$resources/examples/5-mistake-in-a-kernel.json" --run --device sim --show cell:dst/300/2 --show panel:trace
+take volume "$resources/examples/7-mistake-in-a-volume.json" --run --device sim --show cell:volume/20/70
 take pitches "$resources/examples/6-choose-a-pitch.json" --panel pitches --run
 take lesson "$resources"/lessons/1-*.md
 

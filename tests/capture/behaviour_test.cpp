@@ -91,7 +91,15 @@ TEST_F(Capturing, LayoutsSayWhereTheyCameFrom) {
   EXPECT_EQ(layout("images"), (Report{33, 20, "u8x4", 132, "image description"}));
   const std::vector<double> pixels = values_of(*open_recording(file), "image1");
   EXPECT_THAT(std::vector(pixels.end() - 4, pixels.end()), ElementsAre(32, 19, 7, 9));
-  EXPECT_THAT(run_command({BUFSCOPE_CLI, "lab", file, "-o", experiment}).err, says("image1", "only buffers"));
+  expect_replay("paint");
+}
+
+TEST_F(Capturing, ALaunchWithAVolumeAndASamplerOpensInTheLab) {
+  const Report volume = capture(subject("sampled"), {"--snapshots=all"})["buffers"][0];
+  EXPECT_EQ((Report{volume["width"], volume["height"], volume["depth"]}), (Report{4, 3, 2}));
+  expect_replay("resample");
+  EXPECT_THAT(contents_of(experiment),
+              says("shape = 3d", "order = bgra", "sampler(address = mirror, coordinates = normalized)"));
 }
 
 TEST_F(Capturing, ACorrectedLayoutIsSavedAndMustFit) {

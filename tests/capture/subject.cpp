@@ -31,6 +31,9 @@ kernel void scale(global const uchar* src, int src_step, global uchar* dst, int 
 }
 kernel void bump(global float* data, local float* room, float2 pair) { data[get_global_id(0)] += pair.y; }
 kernel void wild(global float* data, ulong far) { data[far] = 1; }
+kernel void resample(read_only image3d_t volume, sampler_t sampler, global int* out) {
+  out[get_global_id(0)] = read_imagef(volume, sampler, (float4)(get_global_id(0) / 4.0f - 0.6f, 0.5f, 0.7f, 0)).x * 255 + 0.5f;
+}
 kernel void paint(write_only image2d_t image) {
   write_imageui(image, (int2)(get_global_id(0), get_global_id(1)), (uint4)(get_global_id(0), get_global_id(1), 7, 9));
 })";
@@ -242,6 +245,23 @@ void images() {
   clReleaseMemObject(image);
 }
 
+void sampled() {
+  std::array<unsigned char, 96> texels{};
+  std::iota(texels.begin(), texels.end(), 0);
+  const cl_image_format format{CL_BGRA, CL_UNORM_INT8};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE3D, 4, 3, 2};
+  cl_mem image = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &shape, texels.data(), nullptr);
+  cl_mem out = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 40, texels.data(), nullptr);
+  cl_sampler sampler = clCreateSampler(context, CL_TRUE, CL_ADDRESS_MIRRORED_REPEAT, CL_FILTER_NEAREST, nullptr);
+  cl_kernel kernel = kernel_with("resample", image, sampler, out);
+  must(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, Three{10}.data(), nullptr, 0, nullptr, nullptr));
+  must(clFinish(queue));
+  clReleaseKernel(kernel);
+  clReleaseSampler(sampler);
+  clReleaseMemObject(out);
+  clReleaseMemObject(image);
+}
+
 void threads() {
   std::vector<std::jthread> all(4);
   for (std::jthread& thread : all) {
@@ -390,6 +410,7 @@ int main(int argc, char** argv) {
          launches();
        }},
       {"images", images},
+      {"sampled", sampled},
       {"threads", threads},
       {"out-of-order", out_of_order},
       {"user-event", user_event},

@@ -10,10 +10,12 @@ TEST_F(Check, ThePropertiesLieWhereTheHeadersHaveThem) {
     int main() {
       cudaDeviceProp p; MUST(cudaGetDeviceProperties(&p, 0) == cudaSuccess);
       auto is = [](cudaDeviceAttr which, size_t value) { int v = 0; cudaDeviceGetAttribute(&v, which, 0); return v != 0 && v == value; };
-      MUST(p.major == 8 && p.minor == 0 && p.totalGlobalMem > 1 << 20 && p.cooperativeLaunch == 0 && p.integrated == 0);
+      MUST(p.major == 8 && p.minor == 0 && p.totalGlobalMem > 1 << 20 && p.cooperativeLaunch == 1 && p.integrated == 0);
       MUST(is(cudaDevAttrMultiProcessorCount, p.multiProcessorCount) && is(cudaDevAttrMaxGridDimY, p.maxGridSize[1]));
       MUST(is(cudaDevAttrMaxSharedMemoryPerBlockOptin, p.sharedMemPerBlockOptin) && is(cudaDevAttrL2CacheSize, p.l2CacheSize));
       MUST(is(cudaDevAttrTexturePitchAlignment, p.texturePitchAlignment) && is(cudaDevAttrManagedMemory, p.managedMemory));
+      MUST(is(cudaDevAttrMaxTexture3DDepth, p.maxTexture3D[2]) && is(cudaDevAttrMaxTexture2DLinearPitch, p.maxTexture2DLinear[2]));
+      MUST(is(cudaDevAttrMaxSurfaceCubemapLayeredLayers, p.maxSurfaceCubemapLayered[1]) && is(cudaDevAttrMaxTexture1DLayeredLayers, p.maxTexture1DLayered[1]));
       MUST(is(cudaDevAttrMaxThreadsPerMultiProcessor, p.maxThreadsPerMultiProcessor) && is(cudaDevAttrWarpSize, p.warpSize));
       MUST(is(cudaDevAttrMaxBlocksPerMultiprocessor, p.maxBlocksPerMultiProcessor) && is(cudaDevAttrMemoryPoolsSupported, p.memoryPoolsSupported));
       cudaFuncAttributes f; cudaFuncGetAttributes(&f, k);
@@ -160,10 +162,10 @@ TEST_F(Check, AnExistingBuildRunsWithThePrintedFlagsAndOthersAreToldWhatToAdd) {
 }
 
 TEST_F(Check, WhatIsLackingEndsTheCheckWithItsName) {
-  const Checked graph =
-      check("\nint main() { cudaGraph_t g; puts(\"before\"); cudaGraphCreate(&g, 0); puts(\"after\"); }");
-  EXPECT_EQ(graph.status, 3);
-  EXPECT_THAT(graph.err, testing::AllOf(says("before", "does not have cudaGraphCreate"), testing::Not(says("after"))));
+  const Checked call = check("\nint main() { puts(\"before\"); cudaIpcCloseMemHandle(nullptr); puts(\"after\"); }");
+  EXPECT_EQ(call.status, 3);
+  EXPECT_THAT(call.err,
+              testing::AllOf(says("before", "does not have cudaIpcCloseMemHandle"), testing::Not(says("after"))));
   const Checked library = check("\nextern \"C\" int cublasCreate_v2(void*); int main() { return cublasCreate_v2(0); }");
   EXPECT_EQ(library.status, 3);
   EXPECT_THAT(library.err, says("cublasCreate_v2"));

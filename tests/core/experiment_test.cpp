@@ -126,7 +126,7 @@ TEST(Arithmetic, ComputesWithLayouts) {
   EXPECT_EQ(value("(a.width + 3) / 4", true), 3);
   EXPECT_EQ(value("1 / a.stride", false), 0.0625);
   EXPECT_EQ(value("-a.pitch+a.offset*-1", true), -104);
-  for (const char* bad : {"a.depth", "1 +", "1 / 0", "0,5", ""}) EXPECT_THROW(value(bad, true), InputError) << bad;
+  for (const char* bad : {"a.length", "1 +", "1 / 0", "0,5", ""}) EXPECT_THROW(value(bad, true), InputError) << bad;
 }
 
 TEST(ExperimentFile, PathsHoldAfterSavingElsewhere) {

@@ -148,8 +148,8 @@ TEST_F(OwnKernel, WrongArgumentsAreRefusedWithTheSignature) {
           R"(["v", 1])",
           R"({"allocate": "wide", "width": 99, "height": 3, "type": "f32", "pitch": 512}, {"view": "v", "of": "wide", "x": 40, "y": 2},)"),
       says("1184", "x 32, y 2 and x 64, y 2", "v.base", "v.offset"));
-  EXPECT_THAT(refusal("kernel void k(read_only image2d_t picture) {}", R"("args": ["out"])"),
-              says("picture", "images"));
+  EXPECT_THAT(refusal("kernel void k(read_only image2d_t picture, global int* b) {}", R"("args": [1, "out"])"),
+              says("picture", "takes a buffer"));
   EXPECT_THAT(
       refusal("kernel __attribute__((reqd_work_group_size(4, 2, 1))) void k(global int* out) {}", R"("args": ["out"])"),
       says("block", "4 × 2 × 1"));

@@ -146,15 +146,16 @@ TEST_F(CudaOnSim, PrintsInOrderAndStopsAtAFailedAssertion) {
   EXPECT_THAT(recording->findings[0].message, says("blockIdx.x < 2", "block 2", "k.cu:3"));
 }
 
-TEST_F(CudaOnSim, EndlessRecursionIsACrashAndTexturesAreRefused) {
+TEST_F(CudaOnSim, EndlessRecursionAndAWildTextureAreCrashes) {
   EXPECT_THAT(run_kernel("k.cu",
                          "__device__ __noinline__ int f(int* a) { return atomicAdd(a, 0) == 0 ? f(a) / f(a + 1) : 1; } "
                          "__global__ void k(int* a) { a[1] = f(a); }")
                   ->findings.at(0)
                   .message,
               says("stack overflowed"));
-  EXPECT_THAT(error_of([] { run_kernel("k.cu", "__global__ void k(int* a) {\n a[0] = tex1Dfetch<int>(a[1], 0); }"); }),
-              says("k.cu:2", "tex.1d"));
+  EXPECT_THAT(
+      run_kernel("k.cu", "__global__ void k(int* a) {\n a[0] = tex1Dfetch<int>(77, 0); }")->findings.at(0).message,
+      says("k.cu:2", "0x4d as a texture"));
 }
 
 TEST_F(CudaOnSim, AHeadersInlinedCodeCountsForTheUsersLine) {

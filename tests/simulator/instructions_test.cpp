@@ -224,7 +224,7 @@ TEST(Instructions, LanesRejoinAtThePostDominatorWhereverItStands) {
 
 TEST(Instructions, WhatIsNotSupportedIsRefusedWithItsLine) {
   for (const std::string code :
-       {"tex.2d.v4.f32.f32 {%f0, %f1, %f2, %f3}, [%a, {%f4, %f5}]",
+       {"tex.2dms.v4.f32.s32 {%f0, %f1, %f2, %f3}, [%a, {%r0, %r1, %r2, %r3}]",
         "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%g0}, {%g2}, {%g3}, {%g4, %g5}", "cp.async.bulk.commit_group",
         "add.mystery.u32 %r0, 1, 1", "add.u32 %r0, 1, 1, 1", "mov.u32 %r0, %clusterid.x", "add.u64 %d0, %r0, 1"}) {
     EXPECT_THAT(error_of([&] { run_ptx(ptx_with("ret;\n" + code + ";")); }),

@@ -27,7 +27,7 @@ class Replayed : public testing::Test {
 
   [[nodiscard]] Cell cell(const char* name, AccessView view, Int64 y, Int64 x) const {
     Cell painted;
-    AccessMap(recording, 3, id(name), view, {}).paint(Index<2>(y, x), {&painted, 1});
+    AccessMap(recording, 3, id(name), view, any_guard, {}).paint(Index<2>(y, x), {&painted, 1});
     return painted;
   }
 

@@ -36,7 +36,7 @@ ProgramCache& simulator() {
 
 Bytes elements_of(const Recording& recording, std::string_view name, StepNumber after) {
   RecordedElements reader(recording, name, after);
-  Bytes bytes(reader.layout().row_bytes() * reader.layout().height());
+  Bytes bytes(reader.layout().row_bytes() * reader.layout().element_extent()[0]);
   reader.read(0, bytes);
   return bytes;
 }

@@ -77,12 +77,42 @@ void CellCanvas::zoom_to(double zoom, QPointF point) {
 }
 
 QPointF CellCanvas::zoom_centre() const {
-  const bool on_picked = picked_ && viewport_.visible().contains(*picked_);
-  return on_picked ? viewport_.rect_of(*picked_).center() : viewport_.area.center();
+  const std::optional<Index<2>> place = picked_place();
+  return place && viewport_.visible().contains(*place) ? viewport_.rect_of(*place).center() : viewport_.area.center();
+}
+
+std::optional<Index<2>> CellCanvas::place_of(Index<2> cell) const {
+  if (!grid_.sheet.is_as_in_memory()) return grid_.sheet.place_of(cell);
+  return grid_.bounds.contains(cell) ? std::optional(cell) : std::nullopt;
+}
+
+std::optional<Index<2>> CellCanvas::cell_at(Index<2> place) const {
+  return grid_.sheet.is_as_in_memory() ? place_of(place) : grid_.sheet.cell_at(place);
+}
+
+Index<2> CellCanvas::central_cell() const {
+  const Index<2> place = viewport_.cell_at(viewport_.area.center());
+  return grid_.sheet.is_as_in_memory() ? place : cell_at(place).value_or(cells_in_view().origin);
+}
+
+Region CellCanvas::cells_in_view() const {
+  const Region shown = viewport_.visible();
+  if (grid_.sheet.is_as_in_memory()) return shown;
+  std::vector<Region> parts;
+  for (const SliceSheet::Part& part : grid_.sheet.parts_in(shown)) {
+    const Region cells = part.cells.intersected({shown.origin - part.shift, shown.extent});
+    if (!cells.empty()) parts.push_back(cells);
+  }
+  if (parts.empty()) return {};
+  const Region all = Region::between(parts.front().top(), std::ranges::min(parts, {}, &Region::left).left(),
+                                     parts.back().bottom(), std::ranges::max(parts, {}, &Region::right).right());
+  constexpr Int64 few_cells = 200'000;
+  if (all.extent.size() <= std::max(8 * shown.extent.size(), few_cells)) return all;
+  return std::ranges::max(parts, {}, [](const Region& part) { return part.extent.size(); });
 }
 
 void CellCanvas::reveal(Index<2> cell, double least_zoom) {
-  const QRectF place = places_of({cell, Extent<2>(1, 1)});
+  const QRectF place = places_of({place_of(cell).value_or(cell), Extent<2>(1, 1)});
   if (least_zoom > zoom_) {
     fitted_ = false;
     set_zoom(least_zoom);
@@ -117,20 +147,21 @@ void CellCanvas::settle() {
   };
   viewport_.corner = {keep(viewport_.corner.x(), span.x(), bounds.left(), bounds.width()),
                       keep(viewport_.corner.y(), span.y(), bounds.top(), bounds.height())};
-  picture_.look_at(level(), viewport_.visible());
+  picture_.look_at(level(), cells_in_view());
   emit viewport_changed();
   update();
 }
 
-void CellCanvas::pick(Index<2> cell) {
-  if (!grid_.bounds.contains(cell)) return;
+void CellCanvas::pick(Index<2> place) {
+  const std::optional<Index<2>> cell = cell_at(place);
+  if (!cell) return;
   set_picked(cell);
-  emit picked(cell);
+  emit picked(*cell);
 }
 
 void CellCanvas::draw_picked(QPainter& painter) const {
-  if (!picked_ || !grid_.bounds.contains(*picked_)) return;
-  QRectF frame = viewport_.rect_of(*picked_);
+  if (!picked_place()) return;
+  QRectF frame = viewport_.rect_of(*picked_place());
   const QPointF centre = frame.center();
   frame.setSize(frame.size().expandedTo({9, 9}));
   frame.moveCenter(centre);
@@ -182,11 +213,12 @@ void CellCanvas::mouseReleaseEvent(QMouseEvent* event) {
 
 void CellCanvas::keyPressEvent(QKeyEvent* event) {
   const auto step = [&](Int64 rows, Int64 columns) {
-    const bool has_start = picked_ && grid_.bounds.contains(*picked_);
     const Region shown = viewport_.visible().intersected(grid_.home);
-    pick(has_start ? *picked_ + Index<2>(rows, columns)
-                   : shown.origin + Index<2>(shown.extent[0] / 2, shown.extent[1] / 2));
-    if (picked_) reveal(*picked_);
+    const Index<2> middle = shown.origin + Index<2>(shown.extent[0] / 2, shown.extent[1] / 2);
+    const Index<2> next =
+        picked_place() ? *picked_ + Index<2>(rows, columns) : cell_at(middle).value_or(central_cell());
+    if (const std::optional<Index<2>> place = place_of(next)) pick(*place);
+    if (picked_place()) reveal(*picked_);
   };
   switch (event->key()) {
     case Qt::Key_F: return fit();

@@ -4,6 +4,7 @@
 #include <QWidget>
 #include <optional>
 
+#include "core/picture/slice_sheet.hpp"
 #include "ui/canvas/cell_picture.hpp"
 
 namespace bufscope::ui {
@@ -28,6 +29,11 @@ class CellCanvas : public QWidget {
   /// Pans as little as brings the cell into view. With a `least_zoom` above the current one, it zooms in on it.
   void reveal(Index<2> cell, double least_zoom = 0);
 
+  /// The one in the middle of the view, or near it.
+  [[nodiscard]] Index<2> central_cell() const;
+  /// Where a cell is drawn, in the viewport's terms, and the reverse. They differ only among a volume's slices.
+  [[nodiscard]] std::optional<Index<2>> place_of(Index<2> cell) const;
+  [[nodiscard]] std::optional<Index<2>> cell_at(Index<2> place) const;
   /// Takes over another canvas's zoom and place.
   void follow(const CellCanvas& other);
 
@@ -45,6 +51,7 @@ class CellCanvas : public QWidget {
     double short_row = 48;
     double tall_row = 48;
     double tall_row_zoom = 48;
+    SliceSheet sheet;  ///< Unless that is as in memory, `bounds` and `home` are its places.
   };
 
   /// The view stays where it is, unless it was fitted.
@@ -53,6 +60,8 @@ class CellCanvas : public QWidget {
   [[nodiscard]] CellPicture& picture() { return picture_; }
   [[nodiscard]] int level() const { return viewport_.level_for(1 / devicePixelRatioF()); }
   void draw_picked(QPainter& painter) const;
+  /// One rectangle around the cells in view. If it would have far more of them, only those of the largest part.
+  [[nodiscard]] Region cells_in_view() const;
 
   bool event(QEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
@@ -67,7 +76,8 @@ class CellCanvas : public QWidget {
   [[nodiscard]] QPointF zoom_centre() const;
   void set_zoom(double zoom);
   void settle();
-  void pick(Index<2> cell);
+  void pick(Index<2> place);
+  [[nodiscard]] std::optional<Index<2>> picked_place() const { return picked_ ? place_of(*picked_) : std::nullopt; }
 
   Grid grid_;
   Viewport viewport_;

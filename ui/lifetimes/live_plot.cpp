@@ -17,7 +17,9 @@ QPen pen_of_kind(ObjectKind kind, const Colours& colours) {
     case ObjectKind::sub_buffer: return {colours.accent, 1.5, Qt::DashLine};
     case ObjectKind::image: return {colours.predicate_on, 1.5};
     case ObjectKind::pipe: return {colours.predicate_on, 1.5, Qt::DashDotDotLine};
+    case ObjectKind::texture:
     case ObjectKind::sampler: return {colours.differs, 1.5, Qt::DotLine};
+    case ObjectKind::graph:
     case ObjectKind::program: return {colours.text, 1.5, Qt::DashDotLine};
     case ObjectKind::kernel: return {colours.differs, 2, Qt::DashLine};
     case ObjectKind::event: return {colours.guess, 2, Qt::DotLine};

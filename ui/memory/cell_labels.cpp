@@ -40,7 +40,7 @@ class CellLabels::Pass {
     const bool light_ink = is_dark(colour == 0 ? colours_.background.rgb() : colour);
     const bool in_finding = style_.shows(Overlay::findings) && any_of(row.finding, first, count);
     const bool changed = !row.before.empty() && std::memcmp(&row.now[first], &row.before[first], count) != 0;
-    const bool is_element = layout.extent.contains(cell);
+    const bool is_element = layout.has_element(cell);
 
     const double values_height = labels_.lines_ * labels_.line_height_;
     double top = box.center().y() - (values_height + (with_bytes_ ? labels_.line_height_ : 0)) / 2;

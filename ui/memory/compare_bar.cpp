@@ -49,7 +49,7 @@ void CompareBar::refresh() {
   const CompareStep step = model_.comparison();
   choices_ = {{Reference::Kind::previous_run}};
   for (const auto& [name, buffer] : session_.plan().buffers) {
-    if (name != step.name && buffer.layout.extent == model_.shape()->layout.extent)
+    if (name != step.name && buffer.layout.element_extent() == model_.shape()->layout.element_extent())
       choices_.push_back({Reference::Kind::buffer, name});
   }
   if (std::ranges::count(choices_, step.with) == 0) choices_.push_back(step.with);

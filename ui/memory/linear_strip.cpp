@@ -73,7 +73,7 @@ void LinearStrip::draw_row(QPainter& painter, Int64 row, const Colours& colours)
   };
   const bool in_guard = row < 0 || row >= layout.height();
   painter.fillRect(span(layout.pitch_bytes), in_guard ? guard_brush(colours) : padding_brush(colours));
-  if (!in_guard) painter.fillRect(span(layout.row_bytes()), colours.neutral);
+  if (layout.has_element(Index<2>(row, 0))) painter.fillRect(span(layout.row_bytes()), colours.neutral);
   if (!cells_.empty()) {
     const Int64 count = std::ssize(cells_) / rows_.extent[0];
     QImage line(static_cast<int>(count), 1, QImage::Format_ARGB32_Premultiplied);

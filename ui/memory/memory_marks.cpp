@@ -21,19 +21,54 @@ Int64 tick_step(double pixels, double cell_pixels) {
   return step;
 }
 
-QString row_label(Int64 row) { return QString("y %1").arg(row); }
+QString row_label(const Layout& layout, Int64 row, bool names_slices) {
+  if (!layout.is_volume() || row < 0) return QString("y %1").arg(row);
+  const QString y = QString("y %1").arg(row % layout.slice_rows);
+  return names_slices ? QString("z %1 ").arg(row / layout.slice_rows) + y : y;
+}
+
+/// Returns its top left corner, if any of it is in view.
+std::optional<QPointF> draw_rectangle(QPainter& painter, const Viewport& viewport, const Layout& layout,
+                                      const Layout& bytes, const QColor& colour) {
+  const auto x_of = [&](Int64 byte) {
+    return viewport.x_of(static_cast<double>(byte) / static_cast<double>(layout.type.size_bytes()));
+  };
+  const Region shown = viewport.visible();
+  const Int64 step = std::max<Int64>(1, static_cast<Int64>(1 / viewport.cell.height()));
+  const Int64 first = layout.locate(bytes.offset_bytes).row;
+  const Int64 end = std::min(layout.locate(bytes.end_bytes() - 1).row + 1, shown.bottom());
+  QColor tint = colour;
+  tint.setAlpha(90);
+  std::optional<QPointF> corner;
+  for (Int64 row = std::max(first, shown.top()); row < end; row += step) {
+    const QRectF band = viewport.rect_of({Index<2>(row, 0), Extent<2>(std::min(step, end - row), 1)});
+    for (const auto& [from, to] : stretches_in_row(bytes, layout, row)) {
+      const QRectF box =
+          QRectF(QPointF(x_of(from), band.top()), QPointF(x_of(to), band.bottom())).intersected(viewport.area);
+      if (box.isEmpty()) continue;
+      painter.fillRect(box, tint);
+      for (const double x : {x_of(from), x_of(to) - 2})
+        painter.fillRect(QRectF(x, box.top(), 2, box.height()).intersected(viewport.area), colour);
+      if (row == first) painter.fillRect(QRectF(box.left(), box.top(), box.width(), 2), colour);
+      if (row + step >= end) painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2), colour);
+      if (!corner) corner = box.topLeft();
+    }
+  }
+  return corner;
+}
 
 }  // namespace
 
-QMarginsF ruler_margins(const Region& bounds) {
+QMarginsF ruler_margins(const Layout& layout, const Region& bounds, bool names_slices) {
   const QFontMetrics metrics(small_font());
-  const int widest = std::max(metrics.horizontalAdvance(row_label(bounds.top())),
-                              metrics.horizontalAdvance(row_label(bounds.bottom())));
+  int widest = 0;
+  for (const Int64 row : {bounds.top(), layout.height() - 1, bounds.bottom()})
+    widest = std::max(widest, metrics.horizontalAdvance(row_label(layout, row, names_slices)));
   return {widest + 12.0, 2.0 * metrics.height() + 2, 2, 2};
 }
 
-void draw_rulers(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
-                 const Colours& colours) {
+void draw_column_ruler(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
+                       const Colours& colours) {
   painter.setFont(small_font());
   const QFontMetrics metrics = painter.fontMetrics();
   const QRectF& area = viewport.area;
@@ -50,15 +85,36 @@ void draw_rulers(QPainter& painter, const Viewport& viewport, const Layout& layo
     painter.setPen(colours.faint_text);
     painter.drawText(QPointF(x + 3, metrics.height() + metrics.ascent()), offset_label(column));
   }
+}
 
+void draw_row_ruler(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
+                    bool names_slices, const Colours& colours) {
+  painter.setFont(small_font());
+  const QFontMetrics metrics = painter.fontMetrics();
+  const QRectF& area = viewport.area;
+  const Region shown = bounds.intersected(viewport.visible());
+  const Int64 origin = layout.is_volume() && !names_slices ? bounds.top() : 0;
   const Int64 down = tick_step(metrics.height() * 1.5, viewport.cell.height());
-  for (Int64 row = round_up(shown.top(), down); row < shown.bottom(); row += down) {
+  for (Int64 row = origin + round_up(shown.top() - origin, down); row < shown.bottom(); row += down) {
     const double y = viewport.y_of(static_cast<double>(row) + 0.5);
     if (y < area.top() || y + metrics.height() / 2.0 > area.bottom() + 2) continue;
     painter.fillRect(QRectF(area.left() - 4, std::floor(y), 4, 1), colours.hatch);
-    painter.setPen(row < 0 || row >= layout.height() ? colours.faint_text : colours.text);
+    painter.setPen(layout.has_element(Index<2>(row, 0)) ? colours.text : colours.faint_text);
     painter.drawText(QRectF(0, y - metrics.height(), area.left() - 7, 2 * metrics.height()),
-                     Qt::AlignRight | Qt::AlignVCenter, row_label(row));
+                     Qt::AlignRight | Qt::AlignVCenter, row_label(layout, row, names_slices));
+  }
+}
+
+void draw_slice_lines(QPainter& painter, const Viewport& viewport, const Layout& layout, const Colours& colours) {
+  if (!layout.is_volume() || static_cast<double>(layout.slice_rows) * viewport.cell.height() < 5) return;
+  const Region shown = viewport.visible();
+  const double right =
+      viewport.x_of(static_cast<double>(layout.pitch_bytes) / static_cast<double>(layout.type.size_bytes()));
+  for (Int64 row = round_up(std::max<Int64>(shown.top(), 1), layout.slice_rows);
+       row < std::min(shown.bottom(), layout.height()); row += layout.slice_rows) {
+    const double y = std::round(viewport.y_of(static_cast<double>(row)));
+    painter.fillRect(QRectF(QPointF(viewport.x_of(0), y), QPointF(right, y + 1)).intersected(viewport.area),
+                     colours.text);
   }
 }
 
@@ -142,34 +198,16 @@ void draw_footprint(QPainter& painter, const Viewport& viewport, const Layout& l
   }
 }
 
-void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& layout, const Layout& bytes,
+void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& layout, const CopySide& side,
                     const QString& name, const QColor& colour, const Colours& colours) {
-  painter.setFont(small_font());
-  const auto x_of = [&](Int64 byte) {
-    return viewport.x_of(static_cast<double>(byte) / static_cast<double>(layout.type.size_bytes()));
-  };
-  const Region shown = viewport.visible();
-  const Int64 step = std::max<Int64>(1, static_cast<Int64>(1 / viewport.cell.height()));
-  const Int64 first = layout.locate(bytes.offset_bytes).row;
-  const Int64 end = std::min(layout.locate(bytes.end_bytes() - 1).row + 1, shown.bottom());
-  QColor tint = colour;
-  tint.setAlpha(90);
+  constexpr Int64 most_slices = 512;
   std::optional<QPointF> corner;
-  for (Int64 row = std::max(first, shown.top()); row < end; row += step) {
-    const QRectF band = viewport.rect_of({Index<2>(row, 0), Extent<2>(std::min(step, end - row), 1)});
-    for (const auto& [from, to] : stretches_in_row(bytes, layout, row)) {
-      const QRectF box =
-          QRectF(QPointF(x_of(from), band.top()), QPointF(x_of(to), band.bottom())).intersected(viewport.area);
-      if (box.isEmpty()) continue;
-      painter.fillRect(box, tint);
-      for (const double x : {x_of(from), x_of(to) - 2})
-        painter.fillRect(QRectF(x, box.top(), 2, box.height()).intersected(viewport.area), colour);
-      if (row == first) painter.fillRect(QRectF(box.left(), box.top(), box.width(), 2), colour);
-      if (row + step >= end) painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2), colour);
-      if (!corner) corner = box.topLeft();
-    }
+  for (Int64 z = 0; z < side.slices; z += ceil_div(side.slices, most_slices)) {
+    const std::optional<QPointF> drawn = draw_rectangle(painter, viewport, layout, side.slice(z), colour);
+    if (!corner) corner = drawn;
   }
-  if (corner)
+  painter.setFont(small_font());
+  if (corner && !name.isEmpty())
     draw_tag(painter, {std::min(corner->x() + 3, viewport.area.right() - 70), corner->y() + 3}, name, colour,
              colours.background);
 }
@@ -177,9 +215,10 @@ void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& l
 void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const TransferSides& copy,
                const std::string& allocation, const Colours& colours) {
   if (copy.from.name == allocation)
-    draw_copy_side(painter, viewport, layout, copy.from.bytes, "copy from", colours.predicate_on, colours);
+    draw_copy_side(painter, viewport, layout, copy.from, copy.is_a_texture ? "texture" : "copy from",
+                   colours.predicate_on, colours);
   if (copy.to.name == allocation)
-    draw_copy_side(painter, viewport, layout, copy.to.bytes, "copy to", colours.accent, colours);
+    draw_copy_side(painter, viewport, layout, copy.to, "copy to", colours.accent, colours);
 }
 
 void draw_views(QPainter& painter, const Viewport& viewport, const BufferScene& scene, const Colours& colours) {

@@ -4,6 +4,7 @@
 #include <QPen>
 
 #include "core/picture/buffer_scene.hpp"
+#include "core/picture/slice_sheet.hpp"
 #include "core/trace/accesses.hpp"
 #include "ui/canvas/viewport.hpp"
 #include "ui/common/theme.hpp"
@@ -13,10 +14,15 @@ class QPainter;
 namespace bufscope::ui {
 
 /// The room that the rulers need for these rows.
-[[nodiscard]] QMarginsF ruler_margins(const Region& bounds);
-/// Columns and their byte offsets along the top, and rows down the left.
-void draw_rulers(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
-                 const Colours& colours);
+[[nodiscard]] QMarginsF ruler_margins(const Layout& layout, const Region& bounds, bool names_slices);
+/// Columns and their byte offsets along the top.
+void draw_column_ruler(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
+                       const Colours& colours);
+/// Rows down the left. Unless it `names_slices`, a volume's `bounds` are those of one.
+void draw_row_ruler(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
+                    bool names_slices, const Colours& colours);
+/// A line where each slice starts, for a volume that is drawn as in memory.
+void draw_slice_lines(QPainter& painter, const Viewport& viewport, const Layout& layout, const Colours& colours);
 
 /// A line wherever an address is a multiple of `unit_bytes`, unless those lie too close to tell apart.
 void draw_boundaries(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
@@ -37,8 +43,8 @@ void draw_footprint(QPainter& painter, const Viewport& viewport, const Layout& l
 void draw_copy(QPainter& painter, const Viewport& viewport, const Layout& layout, const TransferSides& copy,
                const std::string& allocation, const Colours& colours);
 
-/// One rectangle of bytes, as in CopySide, with its name.
-void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& layout, const Layout& bytes,
+/// A rectangle for each of its slices, the first in view with its name.
+void draw_copy_side(QPainter& painter, const Viewport& viewport, const Layout& layout, const CopySide& side,
                     const QString& name, const QColor& colour, const Colours& colours);
 
 }  // namespace bufscope::ui

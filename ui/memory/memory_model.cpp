@@ -109,6 +109,7 @@ void MemoryModel::follow_selection() {
       recorded == nullptr ? SceneKey{} : SceneKey{recording, recorded->allocation, selection.step(), channel(),
                                                   false,     scene_reference(),    style_.access};
   key.flipped = flip_wanted_ && key.reference;
+  if (wanted_guard_.first == selection.step()) key.guard = wanted_guard_.second;
   if (key.reference) key.reference->file_changes = reference_changes_;
   reference_watch_.watch(key.reference ? qstr(key.reference->file.string()) : "");
   if (key != key_) {
@@ -173,8 +174,14 @@ bool MemoryModel::has_trace() const {
   return session_.recording() && session_.recording()->trace_at(session_.selection().step()) != nullptr;
 }
 
-void MemoryModel::set_access_view(AccessView view) {
+void MemoryModel::set_slices(SliceChoice choice) {
+  style_.slices = choice;
+  emit changed();
+}
+
+void MemoryModel::set_access_view(AccessView view, int guard) {
   wanted_access_ = view;
+  wanted_guard_ = {session_.selection().step(), guard};
   automatic_range_ = true;
   follow_selection();
 }

@@ -53,7 +53,10 @@ class MemoryModel : public QObject {
   void set_overlay(Overlay overlay, bool on);
   void set_radix(Radix radix);
   /// It shows only at a step that has a trace, and is kept for the next such.
-  void set_access_view(AccessView view);
+  void set_access_view(AccessView view, int guard = any_guard);
+  /// The one guard that AccessView::guarded shows, or any_guard.
+  [[nodiscard]] int guard() const { return key_.guard; }
+  void set_slices(SliceChoice choice);
   [[nodiscard]] bool has_trace() const;
   /// Nothing fits the range to the values, now and for each later scene.
   void set_range(std::optional<ValueRange> range);
@@ -81,6 +84,7 @@ class MemoryModel : public QObject {
   MemoryStyle style_ = MemoryStyle().show(Overlay::values).show(Overlay::findings);
   CompareStep chosen_{.with = {Reference::Kind::previous_run}};
   AccessView wanted_access_ = AccessView::none;
+  std::pair<StepNumber, int> wanted_guard_{0, any_guard};  ///< An id holds only in its own step.
   bool automatic_range_ = true;
   QTimer patience_;
   FileWatch reference_watch_;

@@ -13,6 +13,7 @@
 #include "ui/memory/memory_marks.hpp"
 #include "ui/memory/memory_view.hpp"
 #include "ui/memory/range_bar.hpp"
+#include "ui/memory/slice_bar.hpp"
 #include "ui/session/session.hpp"
 #include "ui/trace/trace_model.hpp"
 
@@ -40,6 +41,7 @@ MemoryPanel::MemoryPanel(Session& session, MemoryModel& model, TraceModel& trace
       view_(new MemoryView),
       strip_(new LinearStrip),
       access_(choice_box("Accesses", "Colour the cells by their contents, or by what this launch did to them.")),
+      slices_(new SliceBar(model)),
       channel_(choice_box("Channel", "Show the channels together as a picture, or one alone.")),
       radix_(choice_box("Radix", "How values are written. Hex and binary show the bits as stored.")),
       range_(new RangeBar),
@@ -83,7 +85,7 @@ void MemoryPanel::build() {
   layout->addWidget(new CompareBar(session_, model_));
   layout->addWidget(view_, 1);
   layout->addWidget(strip_);
-  QHBoxLayout* footer = row_of({access_, channel_, radix_, range_, automatic_, nullptr, fit, actual});
+  QHBoxLayout* footer = row_of({access_, slices_, channel_, radix_, range_, automatic_, nullptr, fit, actual});
   footer->setStretchFactor(range_, 100);
   layout->addLayout(footer);
   layout->addWidget(legend_);
@@ -101,6 +103,10 @@ void MemoryPanel::connect_controls() {
   });
   connect(access_, &QComboBox::activated, this,
           [this](int index) { model_.set_access_view(static_cast<AccessView>(index)); });
+  connect(selection, &Selection::guard_requested, this, [this](int id) {
+    access_->setCurrentIndex(static_cast<int>(AccessView::guarded));
+    model_.set_access_view(AccessView::guarded, id);
+  });
   connect(&traces_, &TraceModel::warp_changed, this, &MemoryPanel::refresh);
   connect(radix_, &QComboBox::activated, this, [this](int index) { model_.set_radix(static_cast<Radix>(index)); });
   connect(range_, &RangeBar::range_dragged, this, [this](ValueRange range) { model_.set_range(range); });
@@ -116,6 +122,7 @@ void MemoryPanel::connect_controls() {
     refresh_strip();
   });
   connect(selection, &Selection::reveal_requested, this, [this, selection](bool close) {
+    slices_->make_room_for(*selection->cell());
     if (close) return view_->zoom_in_on(*selection->cell());
     view_->reveal(*selection->cell());
   });
@@ -179,6 +186,8 @@ void MemoryPanel::refresh() {
   std::vector<LegendItem> legend = memory_legend(model_.style(), colours, shown.flags(), cache_line_bytes,
                                                  shown.scene && !shown.scene->views().empty());
   if (model_.shape() && model_.shape()->footprint.front_bytes == 0) describe_without_guards(*model_.shape(), legend);
+  if (access == AccessView::guarded && model_.guard() != any_guard)
+    legend.push_back({"one guard only", "It was chosen in Predicates. Choose Guarded accesses again to see them all."});
   std::vector<Footstep> footprint = model_.has_trace() ? traces_.footprint() : std::vector<Footstep>();
   if (!footprint.empty()) {
     legend.push_back({"thread read", "The picked thread read this.", Qt::black, footstep_pen(false)});
@@ -208,8 +217,7 @@ void MemoryPanel::refresh_choices() {
 
 void MemoryPanel::refresh_strip() {
   const std::optional<Index<2>>& picked = session_.selection().cell();
-  strip_->display(model_, picked.value_or(view_->viewport().cell_at(view_->viewport().area.center())),
-                  picked.has_value());
+  strip_->display(model_, picked.value_or(view_->central_cell()), picked.has_value());
 }
 
 void MemoryPanel::show_overlay(const QString& name) {
@@ -238,7 +246,7 @@ void MemoryPanel::reset_overlays() {
 }
 
 void MemoryPanel::ask_for_place() {
-  const QString question = "A cell as x, y, or a byte offset such as 4096 or 0x1000:";
+  const QString question = "A cell as x, y (in a volume x, y, z), or a byte offset such as 4096 or 0x1000:";
   QString problem;
   QString text;
   while (model_.shape()) {

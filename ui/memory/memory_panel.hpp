@@ -14,6 +14,7 @@ namespace bufscope::ui {
 class LinearStrip;
 class MemoryView;
 class RangeBar;
+class SliceBar;
 class TraceModel;
 
 class MemoryPanel : public QWidget {
@@ -47,6 +48,7 @@ class MemoryPanel : public QWidget {
   MemoryView* view_;
   LinearStrip* strip_;
   QComboBox* access_;
+  SliceBar* slices_;
   QComboBox* channel_;
   QComboBox* radix_;
   RangeBar* range_;

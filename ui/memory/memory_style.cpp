@@ -36,6 +36,8 @@ class Painter {
     if (cell.has(Cell::finding) && style_.shows(Overlay::findings) && style_.access == AccessView::none)
       return finding_;
     if (cell.has(Cell::differs) && style_.paints_differences) return differs_;
+    const bool taken = style_.access == AccessView::guarded && cell.has(Cell::predicate_on);
+    if (taken) return cell.has(Cell::marked) ? halfway(on_, marked_) : on_;
     if (cell.has(Cell::marked)) return marked_;
     if (cell.has(Cell::plain) && !cell.has(Cell::has_value)) return neutral_;
     const bool changed = cell.has(Cell::changed) && style_.shows(Overlay::changed);
@@ -67,7 +69,8 @@ std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& c
                                       Int64 cache_line_bytes, bool has_views) {
   std::vector<LegendItem> items{
       {"padding",
-       "Bytes between a row's last element and the next row. They hold poison, and nothing should touch them.",
+       "Bytes between a row's last element and the next row, and between slices. They hold poison, and nothing should "
+       "touch them.",
        padding_brush(colours)},
       {"guard", "Poisoned bytes before and after the allocation, which catch stray writes.", guard_brush(colours)}};
   const auto add = [&](bool applies, LegendItem item) {
@@ -86,7 +89,12 @@ std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& c
   add(has(Cell::differs),
       {"differs !", "Elements that are not within the tolerance of the reference. Framed when zoomed out.",
        colours.differs});
-  if (style.access != AccessView::none) {
+  if (style.access == AccessView::guarded) {
+    add(true, {"on", "A guarded lane read or wrote this.", colours.predicate_on});
+    add(true, {"masked off", "Only lanes that were off pointed here. Without the guard they would have touched it.",
+               colours.guess});
+    add(has(Cell::plain), {"no guarded lane", "No lane of a guarded access pointed here.", colours.neutral});
+  } else if (style.access != AccessView::none) {
     const AccessEntry& view = access_views[static_cast<int>(style.access)];
     const bool marks = style.access == AccessView::never_written || style.access == AccessView::written_twice;
     add(true, {QString(view.name).toLower(), view.meaning, marks ? colours.guess : QColor(value_colours()[160])});

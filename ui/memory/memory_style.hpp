@@ -6,6 +6,7 @@
 #include "core/geometry/scalar_value.hpp"
 #include "core/picture/access_map.hpp"
 #include "core/picture/histogram.hpp"
+#include "core/picture/slice_sheet.hpp"
 #include "ui/canvas/cell_picture.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/theme.hpp"
@@ -46,6 +47,7 @@ inline constexpr auto access_views = std::to_array<AccessEntry>({
     {"Writing block", "The block that wrote each cell last. Neighbours differ in colour."},
     {"Writing warp", "The warp that wrote each cell last. Neighbours differ in colour."},
     {"Sector efficiency", "In percent: how much of its 32 B sector the requests for each cell used."},
+    {"Guarded accesses", "Where the lanes of guarded loads and stores pointed, whether they were on or off."},
 });
 
 struct MemoryStyle {
@@ -54,6 +56,7 @@ struct MemoryStyle {
   Radix radix = Radix::decimal;
   AccessView access = AccessView::none;
   bool paints_differences = true;
+  SliceChoice slices;
 
   [[nodiscard]] bool shows(Overlay overlay) const { return shown[static_cast<int>(overlay)]; }
   MemoryStyle& show(Overlay overlay, bool on = true) {

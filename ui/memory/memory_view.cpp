@@ -31,7 +31,8 @@ void MemoryView::display(const std::optional<Shape>& shape, const LoadedScene& l
   };
   const bool nudged = is_read_from_a_file(loaded) && is_read_from_a_file(loaded_) &&
                       loaded.scene->key().allocation == loaded_.scene->key().allocation;
-  const bool new_extent = !nudged && (!shape || !shape_ || shape->layout.extent != shape_->layout.extent);
+  const bool new_extent = !nudged && (!shape || !shape_ || shape->layout.extent != shape_->layout.extent ||
+                                      style.slices.kind != style_.slices.kind);
   shape_ = shape;
   loaded_ = loaded;
   style_ = style;
@@ -49,10 +50,13 @@ void MemoryView::update_grid() {
                       : can_show_in_colour(layout.type) ? colour_channels
                                                         : 0;
   labels_.configure(layout.type, channel, style_.radix);
-  const Region bounds = cell_bounds(layout, shape_->footprint);
-  const Region home = cells_worth_showing(layout, bounds, loaded_.pyramid.get());
-  set_grid({bounds, home, ruler_margins(bounds), labels_.byte_zoom() * 2, labels_.value_row_height(),
-            labels_.byte_row_height(), labels_.byte_zoom()});
+  constexpr double usual_aspect = 1.8;
+  bounds_ = cell_bounds(layout, shape_->footprint);
+  const SliceSheet sheet(layout, bounds_, style_.slices, usual_aspect);
+  const Region home =
+      sheet.is_as_in_memory() ? cells_worth_showing(layout, bounds_, loaded_.pyramid.get()) : sheet.places();
+  set_grid({sheet.places(), home, ruler_margins(layout, bounds_, sheet.is_as_in_memory()), labels_.byte_zoom() * 2,
+            labels_.value_row_height(), labels_.byte_row_height(), labels_.byte_zoom(), sheet});
 }
 
 void MemoryView::update_colours() {
@@ -63,7 +67,7 @@ void MemoryView::update_colours() {
 
 void MemoryView::fetch_bytes() {
   if (!loaded_.scene || !labels_.fit_into(viewport().cell)) return;
-  const Region needed = viewport().visible().intersected(loaded_.scene->bounds());
+  const Region needed = cells_in_view().intersected(loaded_.scene->bounds());
   if (requested_bytes_.contains(needed)) return;
   constexpr Int64 margin = 16;
   requested_bytes_ = Region{needed.origin - margin, needed.extent + 2 * margin}.intersected(loaded_.scene->bounds());
@@ -82,26 +86,32 @@ void MemoryView::set_region(const std::optional<Region>& region) {
   update();
 }
 
-void MemoryView::draw_region(QPainter& painter) const {
+void MemoryView::draw_region(QPainter& painter, const Viewport& view) const {
   if (!region_) return;
   painter.setBrush(Qt::NoBrush);
   for (const QPen& pen : {QPen(Qt::black, 2), QPen(Qt::white, 2, Qt::DashLine)}) {
     painter.setPen(pen);
-    painter.drawRect(viewport().rect_of(*region_));
+    painter.drawRect(view.rect_of(*region_));
   }
+}
+
+std::optional<Index<2>> MemoryView::cell_under(QPointF point) const {
+  const Index<2> place = viewport().cell_at(point);
+  return grid().sheet.is_as_in_memory() ? place : cell_at(place);
 }
 
 void MemoryView::mousePressEvent(QMouseEvent* event) {
   const bool marks = event->button() == Qt::RightButton || event->modifiers() == Qt::ControlModifier;
-  anchor_ = marks && shape_ ? std::optional(viewport().cell_at(event->position())) : std::nullopt;
+  anchor_ = marks && shape_ ? cell_under(event->position()) : std::nullopt;
   if (!anchor_) return CellCanvas::mousePressEvent(event);
   set_region(std::nullopt);
 }
 
 void MemoryView::mouseMoveEvent(QMouseEvent* event) {
   if (!anchor_ || !shape_) return CellCanvas::mouseMoveEvent(event);
+  if (!cell_under(event->position())) return;
   const Index<2> a = *anchor_;
-  const Index<2> b = viewport().cell_at(event->position());
+  const Index<2> b = *cell_under(event->position());
   const Region region =
       Region::between(std::min(a[0], b[0]), std::min(a[1], b[1]), std::max(a[0], b[0]) + 1, std::max(a[1], b[1]) + 1)
           .intersected({{}, shape_->layout.extent});
@@ -119,14 +129,13 @@ void MemoryView::paintEvent(QPaintEvent* /*event*/) {
   const Colours colours(palette());
   painter.fillRect(rect(), colours.background);
   if (shape_) {
-    draw_rulers(painter, viewport(), shape_->layout, grid().bounds, colours);
+    constexpr std::size_t most_in_detail = 100;
+    const std::vector<SliceSheet::Part> parts = grid().sheet.parts_in(viewport().visible());
+    draw_rulers(painter, parts, colours);
+    for (const SliceSheet::Part& part : parts) draw_part(painter, part, parts.size() <= most_in_detail, colours);
     painter.setClipRect(viewport().area);
-    draw_ground(painter, viewport(), colours);
-    picture().draw(painter, viewport(), scene_is_exact() ? grid().bounds : Region{{}, shape_->layout.extent}, level());
-    draw_overlays(painter, colours);
-    draw_region(painter);
     draw_picked(painter);
-    draw_overview(painter, colours);
+    if (grid().sheet.is_as_in_memory()) draw_overview(painter, colours);
   }
   if (notice_.isEmpty()) return;
   painter.setClipping(false);
@@ -138,9 +147,55 @@ void MemoryView::paintEvent(QPaintEvent* /*event*/) {
   painter.drawText(room, centred, notice_);
 }
 
+Viewport MemoryView::view_of(const SliceSheet::Part& part) const {
+  if (grid().sheet.is_as_in_memory()) return viewport();
+  const QRectF area =
+      viewport().rect_of({part.cells.origin + part.shift, part.cells.extent}).intersected(viewport().area);
+  return {area, viewport().cell,
+          viewport().place_at(area.topLeft()) -
+              QPointF(static_cast<double>(part.shift[1]), static_cast<double>(part.shift[0]))};
+}
+
+// The first row of parts has the columns, and the first column the rows.
+void MemoryView::draw_rulers(QPainter& painter, const std::vector<SliceSheet::Part>& parts,
+                             const Colours& colours) const {
+  const Viewport& whole = viewport();
+  const auto corner_of = [](const SliceSheet::Part& part) { return part.cells.origin + part.shift; };
+  for (const SliceSheet::Part& part : parts) {
+    const Viewport own = view_of(part);
+    if (corner_of(part)[0] == corner_of(parts.front())[0])
+      draw_column_ruler(
+          painter, {{own.area.left(), whole.area.top(), own.area.width(), whole.area.height()}, own.cell, own.corner},
+          shape_->layout, part.cells, colours);
+    const bool has_room = own.area.height() >= 1.5 * fontMetrics().height();
+    if (corner_of(part)[1] == corner_of(parts.front())[1] && has_room)
+      draw_row_ruler(painter,
+                     {{whole.area.left(), own.area.top(), whole.area.width(), own.area.height()}, own.cell, own.corner},
+                     shape_->layout, part.cells, grid().sheet.is_as_in_memory(), colours);
+  }
+}
+
+void MemoryView::draw_part(QPainter& painter, const SliceSheet::Part& part, bool in_detail, const Colours& colours) {
+  const Viewport view = view_of(part);
+  if (view.area.isEmpty()) return;
+  painter.setClipRect(view.area);
+  draw_ground(painter, view, colours);
+  picture().draw(painter, view, scene_is_exact() ? part.cells : part.cells.intersected({{}, shape_->layout.extent}),
+                 level());
+  if (!in_detail) return;
+  if (grid().sheet.is_as_in_memory()) draw_slice_lines(painter, view, shape_->layout, colours);
+  draw_overlays(painter, view, colours);
+  draw_region(painter, view);
+  if (grid().sheet.is_as_in_memory() || view.area.width() < 40 || view.area.height() < 24) return;
+  painter.setFont(small_font());
+  const QString name = QString("z %1").arg(part.z);
+  draw_tag(painter, view.area.topRight() - QPointF(painter.fontMetrics().horizontalAdvance(name) + 6, 0), name,
+           colours.text, colours.background);
+}
+
 void MemoryView::draw_ground(QPainter& painter, const Viewport& view, const Colours& colours) const {
   const Layout& layout = shape_->layout;
-  const Region& bounds = grid().bounds;
+  const Region& bounds = bounds_;
   // The last cell of a row ends with the pitch, which need not be a whole number of elements.
   const double row_end =
       view.x_of(static_cast<double>(layout.pitch_bytes) / static_cast<double>(layout.type.size_bytes()));
@@ -154,15 +209,19 @@ void MemoryView::draw_ground(QPainter& painter, const Viewport& view, const Colo
   fill(Region::between(layout.height(), 0, bounds.bottom(), bounds.right()), guard);
   fill(Region::between(0, layout.width(), layout.height(), bounds.right()), padding_brush(colours));
   if (!loaded_.scene) fill({{}, layout.extent}, colours.neutral);
+  if (layout.spare_rows == 0 || static_cast<double>(layout.slice_rows) * view.cell.height() < 2) return;
+  const Region shown = view.visible().intersected({{}, layout.extent});
+  for (Int64 z = shown.top() / layout.slice_rows; z * layout.slice_rows < shown.bottom(); ++z)
+    fill(Region::between(layout.slice(z).bottom(), 0, (z + 1) * layout.slice_rows, bounds.right()),
+         padding_brush(colours));
 }
 
-void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
-  const Viewport& view = viewport();
-  draw_grid(painter, view, grid().bounds, Extent<2>(1, 1), mix(colours.background, colours.hatch, 0.6), 14);
+void MemoryView::draw_overlays(QPainter& painter, const Viewport& view, const Colours& colours) {
+  draw_grid(painter, view, bounds_, Extent<2>(1, 1), mix(colours.background, colours.hatch, 0.6), 14);
   if (style_.shows(Overlay::sectors)) {
-    draw_boundaries(painter, view, shape_->layout, grid().bounds, sector_bytes, 1);
+    draw_boundaries(painter, view, shape_->layout, bounds_, sector_bytes, 1);
     const Int64 line_bytes = loaded_.scene ? loaded_.scene->key().recording->device.cache_line_bytes : 0;
-    if (line_bytes > 0) draw_boundaries(painter, view, shape_->layout, grid().bounds, line_bytes, 3);
+    if (line_bytes > 0) draw_boundaries(painter, view, shape_->layout, bounds_, line_bytes, 3);
   }
   if (!loaded_.scene) return;
   const BufferScene& scene = *loaded_.scene;
@@ -180,7 +239,13 @@ void MemoryView::draw_overlays(QPainter& painter, const Colours& colours) {
   if (style_.shows(Overlay::findings) && scene_is_exact() && style_.access == AccessView::none)
     draw_frames(painter, view, *loaded_.pyramid, Cell::finding, colours.finding);
   if (scene_is_exact()) draw_frames(painter, view, *loaded_.pyramid, Cell::differs, colours.differs);
-  if (scene_is_exact()) draw_frames(painter, view, *loaded_.pyramid, Cell::marked, colours.guess);
+  if (scene_is_exact() && style_.access != AccessView::guarded)
+    draw_frames(painter, view, *loaded_.pyramid, Cell::marked, colours.guess);
+  if (style_.access == AccessView::guarded && !shape_->layout.is_volume()) {
+    painter.setBrush(Qt::NoBrush);
+    painter.setPen(QPen(colours.text, 2));
+    painter.drawRect(view.rect_of({{}, shape_->layout.extent}));
+  }
   if (scene_is_exact()) draw_footprint(painter, view, shape_->layout, footprint_);
   draw_views(painter, view, scene, colours);
   if (const std::optional<TransferSides> copy = scene.copy(); copy && scene_is_exact())

@@ -8,7 +8,7 @@
 
 namespace bufscope::ui {
 
-/// A whole allocation as rows, with its padding and guards.
+/// A whole allocation as rows, with its padding and guards; or a volume's slices.
 class MemoryView : public CellCanvas {
   Q_OBJECT
 
@@ -40,15 +40,22 @@ class MemoryView : public CellCanvas {
  private:
   /// Whether the scene was recorded at the shape's pitch. If not, only its elements are in the right places.
   [[nodiscard]] bool scene_is_exact() const { return loaded_.scene && loaded_.scene->layout() == shape_->layout; }
+  /// As in memory it may lie beyond the bounds.
+  [[nodiscard]] std::optional<Index<2>> cell_under(QPointF point) const;
   void update_grid();
   void update_colours();
   void fetch_bytes();
-  void draw_region(QPainter& painter) const;
+  /// The viewport as one part of the sheet has it: over the part's own cells, and cut to them.
+  [[nodiscard]] Viewport view_of(const SliceSheet::Part& part) const;
+  void draw_rulers(QPainter& painter, const std::vector<SliceSheet::Part>& parts, const Colours& colours) const;
+  void draw_part(QPainter& painter, const SliceSheet::Part& part, bool in_detail, const Colours& colours);
+  void draw_region(QPainter& painter, const Viewport& view) const;
   void draw_ground(QPainter& painter, const Viewport& view, const Colours& colours) const;
-  void draw_overlays(QPainter& painter, const Colours& colours);
+  void draw_overlays(QPainter& painter, const Viewport& view, const Colours& colours);
   void draw_overview(QPainter& painter, const Colours& colours);
 
   std::optional<Shape> shape_;
+  Region bounds_;  ///< The allocation's cells.
   LoadedScene loaded_;
   MemoryStyle style_;
   QString notice_;

@@ -1,6 +1,7 @@
 #include "ui/predicates/branch_page.hpp"
 
 #include <QComboBox>
+#include <QToolButton>
 
 #include "core/picture/branch_cells.hpp"
 #include "core/support/text.hpp"
@@ -16,15 +17,20 @@ namespace {
 QStringList names_of(const std::vector<Branch>& branches) {
   QStringList names;
   for (const Branch& branch : branches) {
-    const auto on_line = std::ranges::count(branches, branch.at, &Branch::at);
-    const auto number = std::ranges::count(branches.data(), &branch + 1, branch.at, &Branch::at);
-    names << qstr(describe(branch.at) + (on_line > 1 ? fmt::format(", branch {} of {}", number, on_line) : ""));
+    const auto is_alike = [&](const Branch& other) { return other.at == branch.at && other.guards == branch.guards; };
+    const auto on_line = std::ranges::count_if(branches, is_alike);
+    const auto number = std::count_if(branches.data(), &branch + 1, is_alike);
+    std::string name = describe(branch.at);
+    if (branch.guards || on_line > 1)
+      name += branch.guards ? fmt::format(", guarded {}", name_of(*branch.guards)) : ", branch";
+    names << qstr(on_line > 1 ? fmt::format("{} {} of {}", name, number, on_line) : name);
   }
   return names;
 }
 
 std::vector<LegendItem> branch_legend(const Colours& colours) {
-  return {{"on", "The thread went into the body or on with its work, at least once.", colours.predicate_on},
+  return {{"on", "The thread went into the body, on with its work, or through with the access, at least once.",
+           colours.predicate_on},
           {"off", "The thread always went the other way.", colours.neutral},
           {"not reached", "The thread never came to this branch.", padding_brush(colours)},
           {"block", "Zoom in if blocks are too small to draw.", Qt::NoBrush, colours.faint_text}};
@@ -35,7 +41,10 @@ std::vector<LegendItem> branch_legend(const Colours& colours) {
 BranchPage::BranchPage(Session& session, TraceModel& model)
     : session_(session),
       model_(model),
-      branch_(choice_box("Branch", "The branches that the compiler made and that some thread reached.")),
+      branch_(choice_box("Branch",
+                         "The branches and guarded accesses that the compiler made and that some thread reached.")),
+      lay_over_(tool_button("Lay over the buffer",
+                            "Show in Memory where this access's lanes pointed, also those that were off.")),
       view_(new BitmapView),
       summary_(text_label("branch summary", "A warp diverges when its lanes go both ways.")),
       legend_(new Legend) {
@@ -46,7 +55,10 @@ BranchPage::BranchPage(Session& session, TraceModel& model)
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(2);
-  layout->addWidget(branch_);
+  QHBoxLayout* choice = row_of({branch_, lay_over_});
+  choice->setStretchFactor(branch_, 1);
+  layout->addLayout(choice);
+  lay_over_->hide();
   layout->addWidget(view_, 1);
   layout->addWidget(summary_);
   layout->addWidget(legend_);
@@ -54,6 +66,7 @@ BranchPage::BranchPage(Session& session, TraceModel& model)
     session_.selection().show_line(model_.trace()->branches.at(index).at);
     load();
   });
+  connect(lay_over_, &QToolButton::clicked, this, &BranchPage::lay_over_the_buffer);
   connect(view_, &BitmapView::picked, this, [this](Index<2> cell) {
     if (cells_) session_.selection().pick_thread(cells_->thread_at(cell));
   });
@@ -74,13 +87,28 @@ void BranchPage::list_branches() {
   load();
 }
 
+const Branch* BranchPage::chosen() const {
+  return model_.trace() == nullptr || branch_->currentIndex() < 0
+             ? nullptr
+             : &model_.trace()->branches.at(branch_->currentIndex());
+}
+
+void BranchPage::lay_over_the_buffer() {
+  if (!cells_ || cells_->guarded_buffer() == ObjectId{}) return;
+  const int id = chosen()->id;
+  session_.selection().look_at(model_.trace()->step, model_.replay()->recording().name(cells_->guarded_buffer()));
+  session_.selection().show_guard(id);
+}
+
 void BranchPage::load() {
   cells_.reset();
+  lay_over_->setVisible(chosen() != nullptr && chosen()->guards);
+  lay_over_->setEnabled(false);
   job_.cancel();
   stale_ = visibleRegion().isEmpty();
-  if (stale_ || !model_.replay() || branch_->currentIndex() < 0) return;
+  if (stale_ || !model_.replay() || chosen() == nullptr) return;
   summary_->setText("Replaying…");
-  const Branch branch = model_.trace()->branches.at(branch_->currentIndex());
+  const Branch branch = *chosen();
   job_.start(
       [replay = model_.replay(), id = branch.id](const std::stop_token& stop) {
         auto cells = std::make_shared<const BranchCells>(*replay, id, stop);
@@ -88,6 +116,7 @@ void BranchPage::load() {
       },
       [this, branch](const auto& loaded) {
         cells_ = loaded.first;
+        lay_over_->setEnabled(cells_->guarded_buffer() != ObjectId{});
         const Dim3& block = model_.trace()->shape.block;
         view_->display({loaded.first, loaded.second}, Extent<2>(block[1], block[0]), cells_->bounds().extent);
         const std::string sides =

@@ -13,7 +13,8 @@ namespace bufscope::ui {
 class BitmapView;
 class Legend;
 
-/// For a user's kernel on the simulator: which way each thread went at a branch.
+/// For a user's kernel on the simulator: which way each thread went at a branch, or whether it was on at a guarded
+/// access.
 class BranchPage : public QWidget {
  public:
   BranchPage(Session& session, TraceModel& model);
@@ -27,10 +28,14 @@ class BranchPage : public QWidget {
   /// Only while it can be seen, since it replays the whole launch.
   void load();
   void follow_thread();
+  void lay_over_the_buffer();
+  /// Null while there is none.
+  [[nodiscard]] const Branch* chosen() const;
 
   Session& session_;
   TraceModel& model_;
   QComboBox* branch_;
+  QToolButton* lay_over_;
   BitmapView* view_;
   QLabel* summary_;
   Legend* legend_;

@@ -79,6 +79,9 @@ class Selection : public QObject {
   }
   void show_line(const SourceLine& at) { emit line_requested(QString::fromStdString(at.file), at.line); }
 
+  /// Asks that a guard of the selected launch be laid over the buffer.
+  void show_guard(int id) { emit guard_requested(id); }
+
  signals:
   void changed();
   void cell_changed();
@@ -86,6 +89,7 @@ class Selection : public QObject {
   void thread_changed();
   void region_changed();
   void object_changed();
+  void guard_requested(int id);
   void line_requested(const QString& file, int line);
 
  private:

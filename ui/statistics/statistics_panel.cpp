@@ -75,6 +75,11 @@ StatisticsPanel::StatisticsPanel(Session& session, const MemoryModel& model)
   follow();
 }
 
+Region StatisticsPanel::Subject::part() const {
+  const auto row = [&](Int64 of_cells) { return layout().element_at(Index<2>(of_cells, 0))[0]; };
+  return Region::between(row(region.top()), region.left(), row(region.bottom()), region.right());
+}
+
 void StatisticsPanel::build() {
   figures_->setFont(mono_font());
   figures_->installEventFilter(this);
@@ -135,7 +140,7 @@ void StatisticsPanel::count() {
   count_job_.start(
       [subject = subject_](const std::stop_token& stop) {
         const std::unique_ptr<ArrayFile> elements = subject.elements();
-        return std::pair(statistics_of(*elements, subject.region, subject.channel, stop),
+        return std::pair(statistics_of(*elements, subject.part(), subject.channel, stop),
                          elements->shape().type.scalar);
       },
       [this](const std::pair<Statistics, Scalar>& result) {
@@ -164,16 +169,17 @@ void StatisticsPanel::find_next(const QString& text) {
       [subject = subject_, wanted = *value,
        after = session_.selection().cell()](const std::stop_token& stop) -> Outcome {
         try {
-          return {find_value(*subject.elements(), subject.region, subject.channel, wanted, after, stop),
-                  "There is none."};
+          const Layout& layout = subject.layout();
+          const auto found = find_value(*subject.elements(), subject.part(), subject.channel, wanted,
+                                        after ? std::optional(layout.element_at(*after)) : after, stop);
+          if (!found) return {found, "There is none."};
+          return {layout.cell_of(*found), qstr("Found at " + describe_place(layout.cell_of(*found), layout) + '.')};
         } catch (const InputError& error) {
           return {std::nullopt, error.what()};
         }
       },
       [this](const Outcome& outcome) {
-        found_->setText(outcome.first
-                            ? QString("Found at x %1, y %2.").arg((*outcome.first)[1]).arg((*outcome.first)[0])
-                            : outcome.second);
+        found_->setText(outcome.second);
         if (outcome.first) session_.selection().reveal(*outcome.first, true);
       });
 }

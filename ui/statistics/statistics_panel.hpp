@@ -28,11 +28,14 @@ class StatisticsPanel : public OrEmpty {
     SharedRecording recording;
     std::string buffer;
     StepNumber step = 0;
-    Region region;
+    Region region;  ///< In cells.
     std::optional<int> channel;
     std::shared_ptr<const BufferScene> flipped;  ///< Null unless the reference is on show.
 
     [[nodiscard]] std::unique_ptr<ArrayFile> elements() const;
+    [[nodiscard]] const Layout& layout() const { return *recording->find_buffer(buffer)->layout; }
+    /// The region's place in elements(), which lack the rows between slices.
+    [[nodiscard]] Region part() const;
     bool operator==(const Subject&) const = default;
   };
 

@@ -21,6 +21,7 @@ struct DrawnSide {
 
 const char* tag_of(Transfer::Kind kind, bool is_source) {
   if (kind == Transfer::Kind::fill) return "fill";
+  if (kind == Transfer::Kind::texture) return "texture";
   if (kind == Transfer::Kind::map || kind == Transfer::Kind::map_to_read) return "map";
   if (kind == Transfer::Kind::sub_buffer) return "sub-buffer";
   return is_source ? "copy from" : "copy to";
@@ -35,13 +36,14 @@ std::vector<DrawnSide> recorded_sides(const Recording& recording, const Transfer
     const ObjectId id = (is_source ? transfer.from : transfer.to).object;
     std::optional<Layout> layout = id == ObjectId{} ? std::nullopt : recording.object(id).layout;
     // Memory without rows of its own is drawn in the copy's.
-    if (transfer.kind == Transfer::Kind::rectangle && (!layout || layout->height() == 1)) {
+    if (!is_source && transfer.kind == Transfer::Kind::texture) continue;
+    if (transfer.has_rows() && (!layout || layout->height() == 1)) {
       const Int64 pitch = std::max(side.bytes.pitch_bytes, side.bytes.width());
-      layout = {0,
-                Extent<2>(std::max<Int64>(ceil_div(layout ? side.allocation_bytes : side.bytes.end_bytes(), pitch), 1),
-                          pitch),
-                {Scalar::u8},
-                pitch};
+      layout = {
+          0,
+          Extent<2>(std::max<Int64>(ceil_div(layout ? side.allocation_bytes : side.end_bytes(), pitch), 1), pitch),
+          {Scalar::u8},
+          pitch};
     }
     if (layout) drawn.push_back({side, *layout, tag_of(transfer.kind, is_source), is_source});
   }
@@ -82,8 +84,7 @@ void CopyDiagram::paintEvent(QPaintEvent* /*event*/) {
   const double heading = fontMetrics().height();
   QRectF area(0, heading, sides.size() > 1 ? width() / 2.0 - 4 : width(), height() - heading - 2);
   for (const auto& [side, layout, tag, is_source] : sides) {
-    const Int64 rows =
-        std::clamp(layout.locate(side.bytes.end_bytes() - 1).row + 1, layout.height(), 2 * layout.height());
+    const Int64 rows = std::clamp(layout.locate(side.end_bytes() - 1).row + 1, layout.height(), 2 * layout.height());
     const double columns = static_cast<double>(layout.pitch_bytes) / static_cast<double>(layout.type.size_bytes());
     const Viewport view{area, {area.width() / columns, area.height() / static_cast<double>(rows)}};
     painter.setFont(font());
@@ -92,8 +93,11 @@ void CopyDiagram::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(area, guard_brush(colours));
     painter.fillRect(QRectF(area.topLeft(), QPointF(area.right(), view.y_of(static_cast<double>(layout.height())))),
                      padding_brush(colours));
-    painter.fillRect(view.rect_of({{}, layout.extent}), colours.neutral);
-    draw_copy_side(painter, view, layout, side.bytes, tag, is_source ? colours.predicate_on : colours.accent, colours);
+    const bool shows_gaps = layout.spare_rows > 0 && layout.depth() < height();
+    for (Int64 z = 0; z < (shows_gaps ? layout.depth() : 1); ++z)
+      painter.fillRect(view.rect_of(shows_gaps ? layout.slice(z) : Region{{}, layout.extent}), colours.neutral);
+    draw_slice_lines(painter, view, layout, colours);
+    draw_copy_side(painter, view, layout, side, tag, is_source ? colours.predicate_on : colours.accent, colours);
     area.translate(area.width() + 8, 0);
   }
 }

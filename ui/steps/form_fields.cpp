@@ -73,7 +73,7 @@ FormField width_field() {
 
 FormField height_field() {
   return {{"height", "Height", "Rows."},
-          made([](const Layout& layout) { return std::to_string(layout.height()); }),
+          made([](const Layout& layout) { return std::to_string(layout.slice_height()); }),
           {},
           true};
 }
@@ -95,6 +95,13 @@ std::vector<FormField> allocate_fields() {
         "Bytes from one row to the next: a number, tight, align:N, pad:N, or native for the device's choice.", true},
        {},
        among({"native", "tight", "align:64", "align:128", "align:512", "pad:1"})},
+      {{"depth", "Depth", "Slices, for a volume."},
+       made([](const Layout& layout) { return std::to_string(layout.depth()); })},
+      {{"slice_pitch", "Slice pitch",
+        "From one slice to the next: bytes, which are a multiple of the pitch, or rows:N."},
+       fixed("tight"),
+       {},
+       true},
       {{"like", "Like", "An earlier buffer that supplies the width, height and type left empty above.", true},
        fixed("none"),
        earlier_buffers},
@@ -111,6 +118,7 @@ std::vector<FormField> view_fields() {
       {{"y", "y", "The view's first row."}, {}, {}, true},
       width_field(),
       height_field(),
+      {{"z", "z", "The slice of a volume that the view lies in."}, fixed("0")},
   };
 }
 
@@ -175,7 +183,9 @@ std::vector<FormField> own_launch_fields() {
         "With commas between them: a buffer or view; a number; NAME.pitch (bytes), .stride (elements), .width, "
         ".height, .base or .offset; "
         "NAME.ptr_step, .ptr_step_sz, .glob_ptr or .glob_ptr_sz; local: BYTES; bytes: HEX; null; or arithmetic.\n"
-        "A struct of your own stands in braces: {data = src, pitch = src.pitch}."}},
+        "A struct of your own stands in braces: {data = src, pitch = src.pitch}.\n"
+        "A texture or an image is a buffer's name, or NAME.texture(filter = linear); a sampler is sampler(address = "
+        "border)."}},
       {{"set", "Set",
         "CUDA: values for __constant__ and __device__ variables before this launch. They persist.\n"
         "gain = 2, taps = {1, 2, 1}, table = file: table.npy"},
@@ -185,6 +195,9 @@ std::vector<FormField> own_launch_fields() {
       {{"offset", "Offset", "OpenCL: the first work-item's id."}, fixed("0"), {}, true},
       {{"shared", "Shared", "CUDA: bytes of dynamic shared memory."}, fixed("0 B")},
       {{"allow", "Allow", "Kinds of finding that are intended in this launch."}, fixed("no finding"), {}, true},
+      {{"cooperative", "Cooperative", "CUDA: all blocks run at once, as a barrier for the whole grid needs.", true},
+       fixed("false"),
+       among({"", "true"})},
   };
 }
 
@@ -198,7 +211,7 @@ Hint copied(CopySide PlannedCopy::*side, Int64 (*figure)(const Layout&)) {
 std::vector<FormField> copy_fields() {
   const auto pitch = [](const Layout& bytes) { return bytes.pitch_bytes; };
   const QString pitch_tip = "Bytes from one row of the copy to the next. Left empty, it is the buffer's own pitch.";
-  const QString origin_tip = "Where the rectangle starts: x in bytes, then y in rows of the copy's pitch.";
+  const QString origin_tip = "Where the rectangle starts: x in bytes, y in rows of the copy's pitch, and z in slices.";
   return {
       {{"from", "From", "The source: a buffer or view.", true}, {}, earlier_buffers},
       {{"copy2d", "To", "The destination: a buffer or view.", true}, {}, earlier_buffers, true},
@@ -213,6 +226,10 @@ std::vector<FormField> copy_fields() {
       {{"dst_pitch", "To pitch", pitch_tip}, copied(&PlannedCopy::to, pitch)},
       {{"dst_origin", "at", origin_tip}, fixed("0, 0"), {}, true},
       {{"must_write", "Must write", "What this copy should write in full.", true}, fixed("nothing"), earlier_buffers},
+      {{"depth", "Slices", "Slices of the copy. Left empty, it takes all that the source has."},
+       fixed("all"),
+       {},
+       true},
   };
 }
 

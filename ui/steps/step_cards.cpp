@@ -26,9 +26,9 @@ class Describer {
 
   std::string operator()(const ViewStep& step) const {
     const PlannedBuffer* planned = session_.planned(step.name);
-    return planned == nullptr
-               ? ""
-               : fmt::format("{} of {}, at ({}, {})", describe(planned->layout.extent), step.of, step.x, step.y);
+    return planned == nullptr ? ""
+                              : fmt::format("{} of {}, at ({}, {}{})", describe(planned->layout.extent), step.of,
+                                            step.x, step.y, step.z > 0 ? fmt::format(", {}", step.z) : "");
   }
 
   std::string operator()(const LaunchStep& step) const {
@@ -51,7 +51,9 @@ class Describer {
     const auto planned = session_.plan().copies.find(number_);
     if (planned == session_.plan().copies.end()) return "";
     const Layout& bytes = planned->second.from.bytes;
-    return fmt::format("{} B × {} from {}", bytes.width(), counted(bytes.height(), "row"), step.from);
+    const Int64 slices = planned->second.from.slices;
+    return fmt::format("{} B × {}{} from {}", bytes.width(), counted(bytes.height(), "row"),
+                       slices > 1 ? " × " + counted(slices, "slice") : "", step.from);
   }
 
   std::string operator()(const CompareStep& step) const {

@@ -8,6 +8,7 @@
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
+#include "ui/trace/fragment_view.hpp"
 #include "ui/trace/request_view.hpp"
 
 namespace bufscope::ui {
@@ -19,9 +20,13 @@ TracePanel::TracePanel(Session& session, TraceModel& model)
       warp_(number_box("warp", "32 consecutive threads of the block, x fastest.", 0, 0, 0)),
       who_(text_label("traced thread")),
       play_(toggle_button("Play", "Go through the requests, one after another.")),
+      as_fragment_(toggle_button(
+          "Fragment",
+          "Show which lane holds which element of this matrix, in place of the bytes that the lanes move.")),
       position_(new QSlider(Qt::Horizontal)),
       what_(text_label("request", qstr(counts_notice))),
       view_(new RequestView),
+      fragments_(new FragmentView),
       legend_(new Legend) {
   build();
   for (QSpinBox* box : {block_, warp_}) {
@@ -30,6 +35,8 @@ TracePanel::TracePanel(Session& session, TraceModel& model)
             [this] { pick(model_.thread().value_or(ThreadId{}).thread % warp_lanes); });
   }
   connect(view_, &RequestView::lane_clicked, this, &TracePanel::pick);
+  connect(fragments_, &FragmentView::lane_clicked, this, &TracePanel::pick);
+  connect(as_fragment_, &QToolButton::toggled, this, &TracePanel::show_request);
   connect(position_, &QSlider::valueChanged, this, [this] {
     show_request();
     if (request() != nullptr) session_.selection().show_line(request()->at);
@@ -66,9 +73,12 @@ void TracePanel::build() {
   QHBoxLayout* threads = row_of({block_, warp_, who_});
   threads->setStretchFactor(who_, 1);
   layout->addLayout(threads);
-  layout->addLayout(row_of({back, next, play_, position_}));
+  layout->addLayout(row_of({back, next, play_, position_, as_fragment_}));
+  as_fragment_->setChecked(true);
   layout->addWidget(what_);
   layout->addWidget(view_, 1);
+  layout->addWidget(fragments_, 1);
+  fragments_->hide();
   layout->addWidget(legend_);
 }
 
@@ -104,6 +114,9 @@ const WarpRequest* TracePanel::request() const {
 }
 
 std::string TracePanel::describe_request(const WarpRequest& request) const {
+  if (request.is_product())
+    return fmt::format("{} of {} · tensor cores: D = A × B + C · {}", position_->value() + 1, model_.warp()->total,
+                       describe(request.at));
   const TracedBuffer* buffer = model_.replay()->buffer_at(request.addresses[std::countr_zero(request.lanes)]);
   const std::string memory = request.shared      ? "shared"
                              : buffer == nullptr ? "global"
@@ -113,9 +126,10 @@ std::string TracePanel::describe_request(const WarpRequest& request) const {
   const Counts counts = request.counts();
   const Int64 total = model_.warp()->total;
   return fmt::format("{} of {}{} · {} {} · {} × {} B · {} · {}, ideal {}{}", position_->value() + 1, total,
-                     total > max_traced_requests ? fmt::format(" (up to {})", max_traced_requests) : "", memory,
-                     name_of(request.kind), counted(std::popcount(request.lanes), "lane"), request.size,
-                     describe(request.at), counted(counts.cost, request.shared ? "wavefront" : "sector"), counts.ideal,
+                     total > max_traced_requests ? fmt::format(" (up to {})", max_traced_requests) : "",
+                     request.is_texel ? memory + " texture" : memory, name_of(request.kind),
+                     counted(std::popcount(request.lanes), "lane"), request.size, describe(request.at),
+                     counted(counts.cost, request.shared ? "wavefront" : "sector"), counts.ideal,
                      request.shared ? "" : fmt::format(" · {} B wasted", counts.cost * sector_bytes - counts.bytes));
 }
 
@@ -124,9 +138,15 @@ void TracePanel::show_request() {
   what_->setText(shown != nullptr           ? in_parts(describe_request(*shown))
                  : model_.warp() == nullptr ? "Replaying…"
                                             : "This warp touches no global or shared memory.");
-  view_->display(shown == nullptr ? std::nullopt : std::optional(*shown),
-                 model_.thread() ? model_.thread()->thread % warp_lanes : -1);
-  legend_->set_items(view_->legend());
+  const int lane = model_.thread() ? model_.thread()->thread % warp_lanes : -1;
+  const bool has_a_matrix = shown != nullptr && shown->matrix;
+  const bool shows_it = has_a_matrix && (shown->is_product() || as_fragment_->isChecked());
+  if (shows_it) fragments_->display(*shown->matrix, shown->is_product(), lane);
+  view_->display(shown == nullptr || shows_it ? std::nullopt : std::optional(*shown), lane);
+  as_fragment_->setVisible(has_a_matrix && !shown->is_product());
+  view_->setVisible(!shows_it);
+  fragments_->setVisible(shows_it);
+  legend_->set_items(shows_it ? fragments_->legend() : view_->legend());
 }
 
 }  // namespace bufscope::ui

@@ -11,6 +11,7 @@ class QSpinBox;
 
 namespace bufscope::ui {
 
+class FragmentView;
 class Legend;
 class RequestView;
 
@@ -34,9 +35,11 @@ class TracePanel : public OrEmpty {
   QSpinBox* warp_;
   QLabel* who_;
   QToolButton* play_;
+  QToolButton* as_fragment_;
   QSlider* position_;
   QLabel* what_;
   RequestView* view_;
+  FragmentView* fragments_;
   Legend* legend_;
   QTimer player_;
 };

@@ -23,10 +23,10 @@ namespace {
 constexpr int max_recent_files = 10;
 constexpr const char* recent_key = "recent_files";
 
-/// An array of several frames cannot be one buffer.
+/// An array of several frames opens for inspection. As a buffer's fill it is a volume.
 bool is_stack(const Path& path) {
   try {
-    return is_npy(path) && read_npy_header(path, true).frames > 1;
+    return is_npy(path) && read_npy_header(path, NpySides::stack).frames > 1;
   } catch (const InputError&) {
     return false;  // Opening it reports the fault.
   }

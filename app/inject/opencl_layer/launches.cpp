@@ -88,8 +88,8 @@ cl_int launch(Call& call, cl_command_queue queue, cl_kernel kernel, Launch row, 
       if (!object) continue;
       // A kernel holds no reference to its arguments.
       if (!object->alive()) call.released = object;
-      const bool readable =
-          object->row.kind == ObjectKind::buffer || object->row.kind == ObjectKind::sub_buffer || object->is_flat_image;
+      const bool readable = object->row.kind == ObjectKind::buffer || object->row.kind == ObjectKind::sub_buffer ||
+                            object->row.kind == ObjectKind::image;
       if (wanted && readable && std::ranges::count(pictured, object) == 0) pictured.push_back(object);
     }
   }

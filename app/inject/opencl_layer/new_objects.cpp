@@ -33,19 +33,24 @@ ElementType pixel_type(cl_channel_type channel, Int64 pixel_bytes) {
 }
 
 /// Its rows are tight, as they are when it is read. Slices follow each other.
-void examine_image(cl_mem image, logged::Object& row) {
+void examine_image(cl_mem image, cl_mem_object_type type, Tracked& object) {
+  logged::Object& row = object.row;
   const auto figure = [&](cl_image_info query) {
     return std::max<Int64>(static_cast<Int64>(figure_of<std::size_t>(driver.clGetImageInfo, image, query)), 1);
   };
   row.kind = ObjectKind::image;
 
-  row.type =
-      pixel_type(figure_of<cl_image_format>(driver.clGetImageInfo, image, CL_IMAGE_FORMAT).image_channel_data_type,
-                 figure(CL_IMAGE_ELEMENT_SIZE));
+  const auto format = figure_of<cl_image_format>(driver.clGetImageInfo, image, CL_IMAGE_FORMAT);
+  row.image = {type, format.image_channel_order, format.image_channel_data_type};
+  row.type = pixel_type(format.image_channel_data_type, figure(CL_IMAGE_ELEMENT_SIZE));
   row.width = figure(CL_IMAGE_WIDTH);
   row.height = figure(CL_IMAGE_HEIGHT) * figure(CL_IMAGE_DEPTH) * figure(CL_IMAGE_ARRAY_SIZE);
   row.pitch_bytes = row.width * figure(CL_IMAGE_ELEMENT_SIZE);
   row.size_bytes = row.pitch_bytes * row.height;
+  // The layers of a 1D image are its rows.
+  const Int64 rows = type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? row.height : figure(CL_IMAGE_HEIGHT);
+  if (rows < row.height) row.slice_rows = rows;
+  std::ranges::copy(Dim3{row.width, rows, row.height / rows}, object.image_region.begin());
 }
 
 struct Declaration {
@@ -97,15 +102,26 @@ void examine(cl_mem memory, Tracked& object) {
   const auto flags = figure_of<cl_mem_flags>(driver.clGetMemObjectInfo, memory, CL_MEM_FLAGS);
   auto* whole = figure_of<cl_mem>(driver.clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT);
   object.host_may_read = (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0;
-  object.is_flat_image = type == CL_MEM_OBJECT_IMAGE2D;
+
   if (whole != nullptr) object.parent = Locked()->find(whole);
-  if (type != CL_MEM_OBJECT_BUFFER && type != CL_MEM_OBJECT_PIPE) return examine_image(memory, object.row);
+  if (type != CL_MEM_OBJECT_BUFFER && type != CL_MEM_OBJECT_PIPE) return examine_image(memory, type, object);
   object.row.kind = type == CL_MEM_OBJECT_PIPE ? ObjectKind::pipe
                     : whole != nullptr         ? ObjectKind::sub_buffer
                                                : ObjectKind::buffer;
   object.row.size_bytes = static_cast<Int64>(figure_of<std::size_t>(driver.clGetMemObjectInfo, memory, CL_MEM_SIZE));
   object.row.origin_bytes =
       static_cast<Int64>(figure_of<std::size_t>(driver.clGetMemObjectInfo, memory, CL_MEM_OFFSET));
+}
+
+// A sampler_t has the coordinates' kind in bit 0, the address mode in the next three, and then a bit for each filter.
+void examine(cl_sampler sampler, Tracked& object) {
+  const auto figure = [&](cl_sampler_info query) {
+    return figure_of<cl_uint>(driver.clGetSamplerInfo, sampler, query);
+  };
+  object.row.kind = ObjectKind::sampler;
+  object.row.image.sampler = figure(CL_SAMPLER_NORMALIZED_COORDS) |
+                             (figure(CL_SAMPLER_ADDRESSING_MODE) - CL_ADDRESS_NONE) << 1U |
+                             (figure(CL_SAMPLER_FILTER_MODE) == CL_FILTER_LINEAR ? 0x20U : 0x10U);
 }
 
 void examine(cl_kernel kernel, Tracked& object) {

@@ -11,7 +11,7 @@ void examine(cl_context context, Tracked& object);
 void examine(cl_mem memory, Tracked& object);
 void examine(cl_kernel kernel, Tracked& object);
 inline void examine(cl_command_queue /*queue*/, Tracked& object) { object.row.kind = ObjectKind::queue; }
-inline void examine(cl_sampler /*sampler*/, Tracked& object) { object.row.kind = ObjectKind::sampler; }
+void examine(cl_sampler sampler, Tracked& object);
 inline void examine(cl_program /*program*/, Tracked& object) { object.row.kind = ObjectKind::program; }
 inline void examine(cl_event /*event*/, Tracked& object) { object.row.kind = ObjectKind::event; }
 

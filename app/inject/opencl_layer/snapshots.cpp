@@ -29,11 +29,10 @@ cl_event enqueue_read(cl_command_queue queue, const Tracked& object, std::byte* 
   const auto size = static_cast<std::size_t>(object.row.size_bytes);
   const auto count = static_cast<cl_uint>(awaited.size());
   const std::array<std::size_t, 3> origin{};
-  const std::array<std::size_t, 3> region{static_cast<std::size_t>(object.row.width),
-                                          static_cast<std::size_t>(object.row.height), 1};
+  const std::array<std::size_t, 3>& region = object.image_region;
   cl_event done = nullptr;
   if (object.host_may_read) {
-    if (object.is_flat_image) {
+    if (object.row.kind == ObjectKind::image) {
       driver.clEnqueueReadImage(queue, memory, CL_FALSE, origin.data(), region.data(), 0, 0, into, count,
                                 awaited.data(), &done);
     } else {
@@ -45,7 +44,7 @@ cl_event enqueue_read(cl_command_queue queue, const Tracked& object, std::byte* 
                                           CL_MEM_READ_WRITE, size, nullptr, nullptr);
   if (readable == nullptr) return nullptr;
   cl_event copied = nullptr;
-  if (object.is_flat_image) {
+  if (object.row.kind == ObjectKind::image) {
     driver.clEnqueueCopyImageToBuffer(queue, memory, readable, origin.data(), region.data(), 0, count, awaited.data(),
                                       &copied);
   } else {

@@ -38,9 +38,9 @@ struct Tracked {
   Int64 count = 1;  ///< The program's references.
   Int64 holds = 0;  ///< Its children, and callbacks that are yet to run.
 
-  bool host_may_read = true;  ///< This and the next are of memory.
-  bool is_flat_image = false;
-  bool hides_profiling = false;  ///< Of a queue that has it only for our sake, as has the next.
+  bool host_may_read = true;                  ///< This and the next are of memory.
+  std::array<std::size_t, 3> image_region{};  ///< All of an image, as a copy names it.
+  bool hides_profiling = false;               ///< Of a queue that has it only for our sake, as has the next.
   std::vector<cl_queue_properties> asked_properties;
   ProgramText text;  ///< This and the next two are of a program.
   bool from_source = false;

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <list>
 
 #include "core/compilers/cuda_file.hpp"
+#include "core/device/cuda/bound_texture.hpp"
 #include "core/device/cuda/driver.hpp"
 #include "core/support/error.hpp"
 #include "core/support/text.hpp"
@@ -191,19 +193,37 @@ class CudaKernel : public Kernel {
     if (shape.shared_bytes > 0) allow_dynamic_shared(shape.shared_bytes);
     std::vector<Bytes> values(arguments.size());
     std::vector<void*> pointers(arguments.size() + 1);  // The list is never null, also for a kernel without parameters.
+    std::list<cuda::BoundTexture> textures;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-      values[i] = value_of(arguments[i]);
+      const auto* texture = std::get_if<TextureArgument>(&arguments[i]);
+      values[i] = texture == nullptr ? value_of(arguments[i]) : bytes_of(textures.emplace_back(*texture).handle());
       pointers[i] = values[i].data();
     }
-    const auto grid = [&](int axis) { return static_cast<unsigned>(shape.grid[axis]); };
-    const auto block = [&](int axis) { return static_cast<unsigned>(shape.block[axis]); };
-    return timer_.milliseconds_of([&] {
-      driver().launch(function_.get()->entry, grid(0), grid(1), grid(2), block(0), block(1), block(2),
-                      static_cast<unsigned>(shape.shared_bytes), nullptr, pointers.data(), nullptr);
-    });
+    const double milliseconds = timer_.milliseconds_of([&] { enqueue(shape, pointers.data()); });
+    for (const cuda::BoundTexture& texture : textures) texture.copy_back();
+    return milliseconds;
   }
 
  private:
+  void enqueue(const LaunchShape& shape, void** arguments) const {
+    const auto grid = [&](int axis) { return static_cast<unsigned>(shape.grid[axis]); };
+    const auto block = [&](int axis) { return static_cast<unsigned>(shape.block[axis]); };
+    const auto shared = static_cast<unsigned>(shape.shared_bytes);
+    cuda::Opaque entry = function_.get()->entry;
+    if (!shape.is_cooperative)
+      return driver().launch(entry, grid(0), grid(1), grid(2), block(0), block(1), block(2), shared, nullptr, arguments,
+                             nullptr);
+
+    const auto& cooperating = cuda::driver_extras().launch_cooperating;
+    const cuda::Result result = cooperating.unchecked(entry, grid(0), grid(1), grid(2), block(0), block(1), block(2),
+                                                      shared, nullptr, arguments);
+    if (result == cuda::too_many_cooperating)
+      in_field("grid", [&] {
+        refuse("this GPU cannot hold {} of these blocks at once, as a cooperative launch needs", volume(shape.grid));
+      });
+    cuda::check(result, cooperating.name);
+  }
+
   [[nodiscard]] Int64 figure(cuda::FunctionAttribute which) const {
     int value = 0;
     driver().function_attribute(&value, which, function_.get()->entry);
@@ -300,9 +320,11 @@ class CudaDevice : public Device {
 
   [[nodiscard]] std::unique_ptr<DeviceMemory> allocate(const Footprint& footprint, std::string holder,
                                                        HandleObserver* observer) override {
-    auto* allocation = new Allocation(footprint.total_bytes());
+    // A texture over the buffer needs more than the alignment of an allocation.
+    auto* allocation = new Allocation(footprint.total_bytes() + texture_alignment_bytes);
+    const auto start = static_cast<Int64>(allocation->address);
     return std::make_unique<CudaMemory>(Handle<Allocation*>::adopt(allocation, std::move(holder), observer),
-                                        footprint.front_bytes);
+                                        round_up(start + footprint.front_bytes, texture_alignment_bytes) - start);
   }
 
   [[nodiscard]] std::unique_ptr<Program> compile(const ProgramSource& source) override {

@@ -14,11 +14,21 @@ bool ruins_context(Result result) {
   return result == 700 || result == 702 || result == 710 || (result >= 714 && result <= 719);
 }
 
-Driver load() {
+void find(auto&... calls) {
   const std::string chosen = environment("BUFSCOPE_CUDA_DRIVER");
+  const SharedLibrary library(chosen.empty() ? "libcuda.so.1" : chosen);
+  (library.find(calls.unchecked, calls.name), ...);
+}
+
+DriverExtras load_extras() {
+  DriverExtras d;
+  find(d.create_array, d.destroy_array, d.copy_3d, d.create_texture, d.destroy_texture, d.create_surface,
+       d.destroy_surface, d.launch_cooperating);
+  return d;
+}
+
+Driver load() {
   try {
-    const SharedLibrary library(chosen.empty() ? "libcuda.so.1" : chosen);
-    const auto find = [&](auto&... calls) { (library.find(calls.unchecked, calls.name), ...); };
     Driver d;
     find(d.init, d.error_name, d.version, d.device_count, d.device, d.device_name, d.device_memory, d.device_attribute,
          d.retain_context, d.release_context, d.set_context, d.synchronize, d.allocate, d.allocate_pitched, d.free,
@@ -35,6 +45,11 @@ Driver load() {
 
 const Driver& driver() {
   static const Driver loaded = load();
+  return loaded;
+}
+
+const DriverExtras& driver_extras() {
+  static const DriverExtras loaded = load_extras();
   return loaded;
 }
 

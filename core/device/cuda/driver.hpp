@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "core/geometry/cuda_textures.hpp"
+
 namespace bufscope::cuda {
 
 using Result = int;
@@ -33,12 +35,13 @@ enum class Attribute {
 enum class FunctionAttribute { max_threads_per_block = 0, static_shared_bytes = 1, max_dynamic_shared_bytes = 8 };
 
 inline constexpr Result not_found = 500;
+inline constexpr Result too_many_cooperating = 720;
 
 enum class JitOption { error_log = 5, error_log_bytes = 6 };
 
 /// One side of a CUDA_MEMCPY2D.
 struct CopySide {
-  enum class Place { host = 1, device = 2 };
+  enum class Place { host = 1, device = 2, array = 3 };
   std::size_t x_bytes = 0;
   std::size_t y = 0;
   Place place = Place::host;
@@ -53,6 +56,23 @@ struct Copy2D {
   CopySide to;
   std::size_t row_bytes = 0;
   std::size_t rows = 0;
+};
+
+/// CUDA_MEMCPY3D
+struct Copy3D {
+  struct Side {
+    std::array<std::size_t, 4> origin_and_level{};
+    CopySide::Place place = CopySide::Place::host;
+    void* host = nullptr;
+    Address device = 0;
+    Opaque array = nullptr;
+    Opaque unused = nullptr;
+    std::size_t pitch_bytes = 0;
+    std::size_t rows = 0;
+  };
+  Side from;
+  Side to;
+  std::array<std::size_t, 3> size{};  ///< x counts bytes.
 };
 
 /// A driver function. Calling it throws DeviceError, or KernelFault for an error that ruins the context.
@@ -101,8 +121,22 @@ struct Driver {
   Call<float*, Opaque, Opaque> elapsed_ms{"cuEventElapsedTime"};
 };
 
+/// What only some kernels need.
+struct DriverExtras {
+  Call<Opaque*, const ArrayDescription*> create_array{"cuArray3DCreate_v2"};
+  Call<Opaque> destroy_array{"cuArrayDestroy"};
+  Call<const Copy3D*> copy_3d{"cuMemcpy3D_v2"};
+  Call<Address*, const Resource*, const TextureDescription*, const void*> create_texture{"cuTexObjectCreate"};
+  Call<Address> destroy_texture{"cuTexObjectDestroy"};
+  Call<Address*, const Resource*> create_surface{"cuSurfObjectCreate"};
+  Call<Address> destroy_surface{"cuSurfObjectDestroy"};
+  Call<Opaque, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Opaque, void**> launch_cooperating{
+      "cuLaunchCooperativeKernel"};
+};
+
 /// Loads libcuda.so.1, or the file that BUFSCOPE_CUDA_DRIVER names. Throws DeviceError with the reason.
 [[nodiscard]] const Driver& driver();
+[[nodiscard]] const DriverExtras& driver_extras();
 
 /// Calls cuInit. Throws DeviceError that says in plain words what is missing.
 void initialise();

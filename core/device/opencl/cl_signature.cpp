@@ -22,8 +22,11 @@ Parameter read_parameter(cl_kernel kernel, cl_uint index) {
                       cl_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME)};
   const auto space = argument_figure<cl_kernel_arg_address_qualifier>(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
   const auto access = argument_figure<cl_kernel_arg_access_qualifier>(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
-  if (access != CL_KERNEL_ARG_ACCESS_NONE || parameter.type == "sampler_t") {
+  if (parameter.type == "sampler_t") {
+    parameter.kind = Parameter::Kind::sampler;
+  } else if (access != CL_KERNEL_ARG_ACCESS_NONE) {
     parameter.kind = Parameter::Kind::image;
+    parameter.is_writable = access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
   } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
     const bool is_const = (argument_figure<cl_kernel_arg_type_qualifier>(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER) &
                            CL_KERNEL_ARG_TYPE_CONST) != 0;

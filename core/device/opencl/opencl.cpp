@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/device/opencl/cl_calls.hpp"
+#include "core/device/opencl/cl_images.hpp"
 #include "core/device/opencl/cl_signature.hpp"
 #include "core/device/opencl/shifted_kernel.hpp"
 #include "core/support/error.hpp"
@@ -171,8 +172,11 @@ class ClKernel : public Kernel {
     const BoundPointers bound = bind_pointers(arguments);
     const Handle<cl_kernel> shifted = bound.shifted.empty() ? Handle<cl_kernel>() : shifted_(bound.shifted);
     cl_kernel kernel = shifted ? shifted.get() : kernel_.get();
+    const LaunchImages images(queue_.get(), arguments);
     cl_uint index = 0;
-    for (; index < arguments.size(); ++index) set_argument(kernel, index, arguments[index], bound.buffers[index].get());
+    for (; index < arguments.size(); ++index)
+      set_argument(kernel, index, arguments[index],
+                   bound.buffers[index] ? bound.buffers[index].get() : images.handle_at(index));
     for (const std::size_t place : bound.shifted)
       set_argument(kernel, index++, bytes_of(std::get<Pointer>(arguments[place]).offset_bytes), nullptr);
     Sizes offset{};
@@ -189,18 +193,20 @@ class ClKernel : public Kernel {
     if (status == CL_INVALID_WORK_GROUP_SIZE)
       in_field("block", [&] { refuse("the driver refuses {} for this kernel", fmt::join(shape.block, " × ")); });
     check_cl(status, "clEnqueueNDRangeKernel");
-    return milliseconds_of(Handle<cl_event>::adopt(raw));
+    const double milliseconds = milliseconds_of(Handle<cl_event>::adopt(raw));
+    images.copy_back();
+    return milliseconds;
   }
 
  private:
-  static void set_argument(cl_kernel kernel, cl_uint index, const KernelArgument& argument, cl_mem buffer) {
+  static void set_argument(cl_kernel kernel, cl_uint index, const KernelArgument& argument, void* object) {
     cl_int status = CL_SUCCESS;
     if (const auto* value = std::get_if<Bytes>(&argument)) {
       status = clSetKernelArg(kernel, index, value->size(), value->data());
     } else if (const auto* local = std::get_if<LocalMemory>(&argument)) {
       status = clSetKernelArg(kernel, index, local->size_bytes, nullptr);
     } else {
-      status = clSetKernelArg(kernel, index, sizeof(cl_mem), &buffer);
+      status = clSetKernelArg(kernel, index, sizeof(cl_mem), &object);
     }
     check_cl(status, "clSetKernelArg");
   }

@@ -137,8 +137,12 @@ class SimKernel : public Kernel, public SimulatedKernel {
                                  const std::vector<KernelArgument>& arguments) const override {
     sim::Job job{function_.get()->code, shape, Bytes(function_.get()->code->parameter_bytes)};
     const std::vector<sim::FramePart>& parameters = job.kernel->routines[0].parameters;
+    const auto textures = std::make_shared<sim::Textures>();
+    job.textures = textures;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
-      const Bytes value = value_of(arguments.at(i), job);
+      const std::optional<std::uint64_t> handle = handle_of(arguments.at(i), *textures);
+      Bytes value = handle ? bytes_of(*handle) : value_of(arguments[i], job);
+      if (handle) value.resize(parameters[i].size);
       if (std::ssize(value) != parameters[i].size)
         refuse("parameter {} has {} B in the PTX, not {} B", i + 1, parameters[i].size, value.size());
       std::ranges::copy(value, job.parameters.begin() + parameters[i].offset);
@@ -146,7 +150,26 @@ class SimKernel : public Kernel, public SimulatedKernel {
     return job;
   }
 
+  [[nodiscard]] sim::Job child_job(const sim::Job& parent, const sim::NestedWork& work) const override {
+    sim::LoadedModule& module = *function_.get()->module;
+    sim::Job job{module.kernel(module.entry_at(work.target)), work.shape, work.parameters, {}, parent.textures};
+    job.parameters.resize(job.kernel->parameter_bytes);
+    return job;
+  }
+
  private:
+  /// For a texture, which is added to `textures`, or a sampler.
+  static std::optional<std::uint64_t> handle_of(const KernelArgument& argument, sim::Textures& textures) {
+    if (const auto* sampling = std::get_if<Sampling>(&argument)) return sampler_bits(*sampling);
+    const auto* given = std::get_if<TextureArgument>(&argument);
+    if (given == nullptr) return std::nullopt;
+    Texture texture = given->texture;
+    texture.handle = static_cast<std::uint32_t>(textures.size()) + 1;
+    texture.address += *given->memory->address();
+    textures[texture.handle] = texture;
+    return texture.handle;
+  }
+
   static Bytes value_of(const KernelArgument& argument, sim::Job& job) {
     if (const auto* value = std::get_if<Bytes>(&argument)) return *value;
     if (const auto* local = std::get_if<LocalMemory>(&argument)) {
@@ -189,6 +212,7 @@ class SimProgram : public Program {
 
   [[nodiscard]] std::unique_ptr<DeviceMemory> variable(const std::string& symbol, const std::string& holder,
                                                        HandleObserver* observer) const override {
+    if (symbol == sim::heap_symbol) module_->heap();
     if (!module_->variables().contains(symbol)) return nullptr;
     return std::make_unique<SimMemory>(module_->variables().at(symbol), holder, observer);
   }

@@ -15,16 +15,21 @@ Int64 property(const std::string& variable, const LayoutLookup& layout_of) {
   const Layout& layout = layout_of(name);
   const std::string which = dot == std::string::npos ? "" : lower_case(variable.substr(dot + 1));
   if (which == "width") return layout.width();
-  if (which == "height") return layout.height();
+  if (which == "height") return layout.slice_height();
+  if (which == "depth") return layout.depth();
+  if (which == "slice_pitch") return layout.slice_pitch_bytes();
   if (which == "pitch") return layout.pitch_bytes;
   if (which == "offset") return layout.offset_bytes;
-  if (which != "stride")
-    refuse("{} is not a number. Use {}.width, .height, .pitch, .stride or .offset", variable, name);
+  if (which != "stride" && which != "slice_stride")
+    refuse(
+        "{} is not a number. Use {}.width, .height, .pitch, .stride or .offset; or for a volume .depth, .slice_pitch "
+        "or .slice_stride",
+        variable, name);
   if (layout.pitch_bytes % layout.type.size_bytes() != 0) {
     refuse("{} has no stride: its pitch of {} B is not a whole number of {} B elements", name, layout.pitch_bytes,
            layout.type.size_bytes());
   }
-  return layout.pitch_bytes / layout.type.size_bytes();
+  return (which == "stride" ? layout.pitch_bytes : layout.slice_pitch_bytes()) / layout.type.size_bytes();
 }
 
 /// muparser's own operators cannot be replaced one by one, and it has no remainder.

@@ -33,7 +33,7 @@ void rename_in(std::string& term, const std::string& from, const std::string& to
     return;
   }
   for (auto at = term.find(from + '.'); at != std::string::npos; at = term.find(from + '.', at + 1)) {
-    if (at > 0 && std::string_view(" (+-*/%,").find(term[at - 1]) == std::string_view::npos) continue;
+    if (at > 0 && std::string_view(" (+-*/%,=").find(term[at - 1]) == std::string_view::npos) continue;
     term.replace(at, from.size(), to);
     at += to.size();
   }
@@ -43,8 +43,8 @@ void rename_uses(Step& step, const std::string& from, const std::string& to) {
   std::visit(Overloaded{[&](AllocateStep& allocate) { rename_in(allocate.like, from, to); },
                         [&](ViewStep& view) { rename_in(view.of, from, to); },
                         [&](CopyStep& copy) {
-                          for (auto* term : {&copy.name, &copy.from, &copy.width_bytes, &copy.height, &copy.src_pitch,
-                                             &copy.dst_pitch})
+                          for (auto* term : {&copy.name, &copy.from, &copy.width_bytes, &copy.height, &copy.depth,
+                                             &copy.src_pitch, &copy.dst_pitch})
                             rename_in(*term, from, to);
                           for (auto* terms : {&copy.src_origin, &copy.dst_origin, &copy.must_write}) {
                             for (std::string& term : *terms) rename_in(term, from, to);
@@ -177,8 +177,8 @@ Edit insert_buffer(const Experiment& experiment, StepNumber after) {
 }
 
 Edit insert_view(const Experiment& experiment, StepNumber after, const PlannedBuffer& parent) {
-  const Extent<2> corner = parent.layout.extent / 4;
-  const Extent<2> extent = (parent.layout.extent + 1) / 2;
+  const Extent<2> corner = parent.layout.slice(0).extent / 4;
+  const Extent<2> extent = (parent.layout.slice(0).extent + 1) / 2;
   return insert_step(experiment, after,
                      ViewStep{unused_name(experiment, "roi"), parent.name, corner[1], corner[0], extent[1], extent[0]});
 }
@@ -221,6 +221,7 @@ Edit fill_from_file(Experiment experiment, StepNumber number, const Path& file) 
   auto& allocate = std::get<AllocateStep>(experiment.steps.at(number - 1));
   allocate = {
       .name = allocate.name, .pitch = allocate.pitch, .fill = {Fill::Kind::file, std::filesystem::absolute(file)}};
+  if (!dump.raw && dump.geometry.frames > 1) allocate.depth = dump.geometry.frames;
   if (dump.raw && dump.request.format == nullptr) {
     // A run guesses nothing, so what was guessed here stands in the step, where it can be corrected.
     const Layout& layout = dump.geometry.planes.front().layout;

@@ -23,6 +23,14 @@ struct Fill {
   bool operator==(const Fill&) const = default;
 };
 
+/// From one slice of a volume to the next. With 0 they lie back to back.
+struct SlicePitch {
+  Int64 amount = 0;
+  bool counts_rows = false;  ///< Otherwise bytes.
+
+  bool operator==(const SlicePitch&) const = default;
+};
+
 struct AllocateStep {
   std::string name;
   std::string like;  ///< An earlier buffer that supplies what the fill's file does not.
@@ -37,6 +45,8 @@ struct AllocateStep {
   std::optional<Int64> file_offset;
   /// At `file_pitch`, the allocation is all of that file's bytes, with no poison between rows.
   bool keep_padding = false;
+  std::optional<Int64> depth;
+  SlicePitch slice_pitch;
   bool operator==(const AllocateStep&) const = default;
 };
 
@@ -47,6 +57,8 @@ struct ViewStep {
   Int64 y = 0;
   std::optional<Int64> width;  ///< Without it, to the parent's edge.
   std::optional<Int64> height;
+  Int64 z = 0;  ///< The slice of a volume that `y` counts from.
+
   bool operator==(const ViewStep&) const = default;
 };
 
@@ -66,7 +78,7 @@ struct Assignment {
 };
 
 /// Each of `args`, `block` and `grid` is a list of names, numbers and arithmetic, as text. An argument can also be
-/// "null", "local: BYTES", "bytes: HEX", or a struct as in "{data = src, pitch = src.pitch}".
+/// "null", "local: BYTES", "bytes: HEX", a texture, a sampler, or a struct as in "{data = src, pitch = src.pitch}".
 struct LaunchStep {
   std::string kernel;
   std::vector<std::string> args;
@@ -83,6 +95,7 @@ struct LaunchStep {
   std::string shared;
   std::vector<Assignment> set;
   std::vector<std::string> guessed;  ///< As for a buffer. "args.2" is the second argument.
+  bool cooperative = false;
   bool operator==(const LaunchStep&) const = default;
 };
 
@@ -104,10 +117,11 @@ struct CopyStep {
   std::string height;
   std::string src_pitch;
   std::string dst_pitch;
-  std::vector<std::string> src_origin;  ///< x in bytes, then y in rows.
+  std::vector<std::string> src_origin;  ///< x in bytes, y in rows, and z in slices.
   std::vector<std::string> dst_origin;
   std::vector<std::string> must_write;
   std::vector<FindingKind> allow;
+  std::string depth;
 
   bool operator==(const CopyStep&) const = default;
 };

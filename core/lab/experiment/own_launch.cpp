@@ -23,6 +23,9 @@ std::optional<Bytes> struct_tail(const std::string& form, const Layout& layout) 
   const auto step = static_cast<Size>(layout.pitch_bytes);
   const auto rows = static_cast<int>(layout.height());
   const auto columns = static_cast<int>(layout.width());
+  if (form == "pitched_ptr")
+    return bytes_of(
+        std::array{layout.pitch_bytes, layout.row_bytes(), layout.slice_pitch_bytes() / layout.pitch_bytes});
   if (form == "ptr_step") return after_pointer(PtrStep<char>(nullptr, step));
   if (form == "ptr_step_sz") return after_pointer(PtrStepSz<char>(rows, columns, nullptr, step));
   if (form == "glob_ptr") return after_pointer(GlobPtr<char>{nullptr, step});
@@ -67,6 +70,13 @@ class OwnPlanner {
       typed.scalar = scalar;
       return typed;
     }
+    if (const std::optional<TextureTerm> term = parse_texture_term(text, layout_of_)) {
+      if (!term->buffer.empty()) static_cast<void>(layout_of_(term->buffer));
+      return {.text = text,
+              .kind = term->buffer.empty() ? Kind::sampler : Kind::texture,
+              .buffer = term->buffer,
+              .texture = term->options};
+    }
     const auto dot = text.rfind('.');
     if (const std::string name = text.substr(0, dot); dot != std::string::npos && is_buffer_(name)) {
       const std::string form = lower.substr(dot + 1);
@@ -87,7 +97,8 @@ class OwnPlanner {
     return whole_number(evaluate(text, layout_of_, true), least, device_.local_memory_bytes);
   }
 
-  [[nodiscard]] LaunchShape shape(const LaunchStep& step, Extent<2> first) const {
+  [[nodiscard]] LaunchShape shape(const LaunchStep& step, const Layout& covered) const {
+    const Extent<2> first = covered.slice(0).extent;
     const auto sizes = [&](const char* key, const std::vector<std::string>& terms, Int64 least) {
       return in_field(key, [&] { return evaluate_sizes(terms, layout_of_, least); });
     };
@@ -95,16 +106,19 @@ class OwnPlanner {
     const auto grid = sizes("grid", step.grid, 1);
     const auto global = sizes("global", step.global, 1);
     LaunchShape shape{.offset = sizes("offset", step.offset, 0).value_or(Dim3{}),
-                      .driver_chooses_block = global && !block && !device_.is_simulator()};
+                      .driver_chooses_block = global && !block && !device_.is_simulator(),
+                      .is_cooperative = step.cooperative};
     if (!shape.driver_chooses_block)
       shape.block = block.value_or(global ? block_dividing(*global) : first[0] == 1 ? Dim3{64, 1, 1} : Dim3{32, 8, 1});
     in_field("block", [&] { check_block(shape.block); });
     const Extent<2> tiles = first.tile(shape.block[1], shape.block[0]).tiles();
-    shape.grid = grid.value_or(Dim3{tiles[1], tiles[0], 1});
+    shape.grid = grid.value_or(Dim3{tiles[1], tiles[0], ceil_div(covered.depth(), shape.block[2])});
     if (global) in_field("global", [&] { shape.grid = grid_of(*global, shape.block, grid.has_value()); });
     in_field("grid", [&] { check_axes(shape.grid, device_.max_grid); });
     const std::size_t stated = std::max({step.block.size(), step.grid.size(), step.global.size(), step.offset.size()});
-    shape.dimensions = static_cast<int>(std::max<std::size_t>(stated, shape.grid[1] * shape.block[1] > 1 ? 2 : 1));
+    shape.dimensions = static_cast<int>(std::max<std::size_t>(stated, shape.grid[2] > 1                    ? 3
+                                                                      : shape.grid[1] * shape.block[1] > 1 ? 2
+                                                                                                           : 1));
     return shape;
   }
 
@@ -157,6 +171,7 @@ void check_fields(const LaunchStep& step, const std::string& backend) {
   only("global", !step.global.empty(), backend == "opencl", "OpenCL; use grid");
   only("offset", !step.offset.empty(), backend == "opencl", "OpenCL");
   only("shared", !step.shared.empty(), backend == "cuda", R"(CUDA; pass {"local": BYTES} as an argument)");
+  only("cooperative", step.cooperative, backend == "cuda", "CUDA");
   only("set", !step.set.empty(), backend == "cuda", "CUDA's __device__ and __constant__ variables");
 }
 
@@ -197,8 +212,9 @@ PlannedOwnLaunch plan_own_launch(const LaunchStep& step, const Inputs& inputs, c
       note_buffers_in(launch.assignments.emplace_back(value), launch.buffers);
     }
   });
-  launch.shape =
-      planner.shape(step, launch.buffers.empty() ? Extent<2>(1, 1) : layout_of(launch.buffers.front()).extent);
+  const Layout covered = launch.buffers.empty() ? Layout{0, Extent<2>(1, 1)} : layout_of(launch.buffers.front());
+  launch.shape = planner.shape(step, covered);
+  if (covered.is_volume()) launch.grid_covers_first = false;
   if (!step.shared.empty())
     launch.shape.shared_bytes = in_field("shared", [&] { return planner.local_bytes(step.shared, 0); });
   return launch;

@@ -5,11 +5,12 @@
 #include "core/lab/experiment/arithmetic.hpp"
 #include "core/lab/experiment/experiment.hpp"
 #include "core/lab/experiment/kernel_file.hpp"
+#include "core/lab/experiment/texture_options.hpp"
 
 namespace bufscope {
 
 struct OwnArgument {
-  enum class Kind { pointer, base, pointer_struct, number, local, bytes, null, list, file };
+  enum class Kind { pointer, base, pointer_struct, number, local, bytes, null, list, file, texture, sampler };
 
   std::string text;  ///< As the experiment writes it.
   Kind kind = Kind::null;
@@ -20,6 +21,7 @@ struct OwnArgument {
   std::optional<Scalar> scalar;  ///< If the number states its own type, as in "f32: 1.5".
   std::string name;              ///< Of the field or the variable that it is for, if it names one.
   std::vector<OwnArgument> items;  ///< Of a list.
+  TextureOptions texture;          ///< Also of a sampler.
 };
 
 struct PlannedOwnLaunch {

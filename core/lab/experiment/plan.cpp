@@ -5,8 +5,8 @@
 #include "core/arrays/array_file.hpp"
 #include "core/dumps/dump.hpp"
 #include "core/geometry/scalar_value.hpp"
+#include "core/lab/experiment/allocation_shape.hpp"
 #include "core/lab/experiment/arithmetic.hpp"
-#include "core/lab/experiment/fill_file.hpp"
 #include "core/lab/experiment/masks.hpp"
 
 namespace bufscope {
@@ -52,37 +52,6 @@ class Planner {
 
   [[nodiscard]] Number number(const std::string& text, bool whole) const { return evaluate(text, layout_of_, whole); }
 
-  /// What the step states comes first, then the fill's file, then `like`.
-  [[nodiscard]] ArrayShape shape_of(const AllocateStep& step) const {
-    std::optional<ArrayShape> given;
-    if (!step.like.empty()) {
-      const Layout like = in_field("like", [&] { return buffer(step.like).layout; });
-      given = {like.extent, like.type};
-    }
-    const bool from_file = step.fill.kind == Fill::Kind::file;
-    if (from_file) given = in_field("fill", [&] { return open_fill_file(step, inputs_, given)->shape(); });
-    const auto need = [&](const char* key, bool stated) {
-      if (!stated && !given)
-        in_field(key, [] {
-          refuse("it is missing. State it, or take it from a file with fill, or from a buffer with like");
-        });
-    };
-    need("width", step.width.has_value());
-    need("height", step.height.has_value());
-    need("type", step.type.has_value());
-    const ArrayShape shape{
-        Extent<2>(step.height ? *step.height : given->extent[0], step.width ? *step.width : given->extent[1]),
-        step.type ? *step.type : given->type};
-    if (from_file && (shape.extent != given->extent || shape.type.channels != given->type.channels)) {
-      in_field("fill", [&] {
-        refuse("{} holds {} {}, but the buffer is {} {}. Leave out width, height and type to take the file's",
-               step.fill.text, describe(given->extent), name_of(given->type), describe(shape.extent),
-               name_of(shape.type));
-      });
-    }
-    return shape;
-  }
-
   /// Throws unless the device can hold it beside what is alive.
   [[nodiscard]] Footprint fit(const Layout& layout) const {
     check_layout(layout);
@@ -113,12 +82,15 @@ class Planner {
   }
 
   void add(const AllocateStep& step) {
-    const ArrayShape shape = shape_of(step);
-    Layout layout{0, shape.extent, shape.type};
-    layout.pitch_bytes = step.pitch.pitch_for(layout.row_bytes(), device_.pitch_alignment_bytes);
+    std::optional<Layout> like;
+    if (!step.like.empty()) like = in_field("like", [&] { return buffer(step.like).layout; });
+    const ArrayShape shape = shape_of(step, like, inputs_);
+    Layout layout =
+        layout_at(step.pitch.pitch_for(shape.extent[1] * shape.type.size_bytes(), device_.pitch_alignment_bytes), shape,
+                  step.slice_pitch);
     Footprint footprint = fit(layout);
     if (step.pitch.kind == PitchPolicy::Kind::native && native_pitch_) {
-      layout.pitch_bytes = native_pitch_(layout.row_bytes(), layout.height());
+      layout = layout_at(native_pitch_(layout.row_bytes(), layout.height()), shape, step.slice_pitch);
       footprint = fit(layout);
     }
     if (layout.type.scalar == Scalar::f64 && !device_.has_f64)
@@ -137,9 +109,13 @@ class Planner {
 
   void add(const ViewStep& step) {
     const PlannedBuffer parent = in_field("of", [&] { return buffer(step.of); });
-    const Extent<2> extent(step.height.value_or(parent.layout.height() - step.y),
+    in_field("z", [&] { return whole_number(static_cast<Number>(step.z), 0, parent.layout.depth() - 1); });
+    if (parent.layout.is_volume())
+      in_field("y", [&] { return whole_number(static_cast<Number>(step.y), 0, parent.layout.slice_height() - 1); });
+    const Extent<2> extent(step.height.value_or(parent.layout.slice_height() - step.y),
                            step.width.value_or(parent.layout.width() - step.x));
-    hold({step.name, parent.allocation, step_, parent.layout.view({Index<2>(step.y, step.x), extent}),
+    hold({step.name, parent.allocation, step_,
+          parent.layout.view({parent.layout.slice(step.z).origin + Index<2>(step.y, step.x), extent}),
           parent.footprint});
   }
 
@@ -170,7 +146,8 @@ class Planner {
 
   [[nodiscard]] Dim3 origin(const char* key, const std::vector<std::string>& terms) const {
     return in_field(key, [&] {
-      if (terms.size() > 2) refuse("it has {} numbers. Give x in bytes, and y in rows", terms.size());
+      if (terms.size() > 3)
+        refuse("it has {} numbers. Give x in bytes, y in rows, and for a volume z in slices", terms.size());
       return evaluate_sizes(terms, layout_of_, 0).value_or(Dim3{});
     });
   }
@@ -181,15 +158,30 @@ class Planner {
     const PlannedBuffer from = in_field("from", [&] { return buffer(step.from); });
     const Dim3 start = origin("src_origin", step.src_origin);
     const Extent<2> extent(
-        size_or("height", step.height, std::max<Int64>(from.layout.height() - start[1], 0)),
+        size_or("height", step.height, std::max<Int64>(from.layout.slice_height() - start[1], 0)),
         size_or("width_bytes", step.width_bytes, std::max<Int64>(from.layout.row_bytes() - start[0], 0)));
+    const Int64 slices = in_field("depth", [&] {
+      return whole_number(
+          step.depth.empty() ? std::max<Int64>(from.layout.depth() - start[2], 1) : number(step.depth, true), 1,
+          1 << 16);
+    });
     const auto side = [&](const PlannedBuffer& of, const Dim3& at, Int64 pitch) {
       const bool pitch_is_zero = pitch == 0;
       if (pitch_is_zero) pitch = std::max<Int64>(extent[1], 1);
-      const Layout bytes{of.layout.offset_bytes + at[1] * pitch + at[0], extent, {Scalar::u8}, pitch};
-      if (bytes.offset_bytes > max_allocation_bytes)
-        refuse("an origin lies at byte {}; the limit is {}", bytes.offset_bytes, max_allocation_bytes);
-      return CopySide{of.allocation, bytes, at[0], of.footprint.size_bytes, pitch_is_zero};
+      // What is no volume has the slices back to back.
+      const Int64 slice_rows = of.layout.is_volume() ? of.layout.slice_rows : extent[0];
+      const Number first = static_cast<Number>(at[2] * slice_rows + at[1]) * pitch + of.layout.offset_bytes + at[0];
+      const Number last = first + static_cast<Number>((slices - 1) * slice_rows) * pitch;
+      if (last > max_allocation_bytes)
+        refuse("an origin lies at byte {}; the limit is {}", format_number(last), max_allocation_bytes);
+      const Layout bytes{static_cast<Int64>(first), extent, {Scalar::u8}, pitch};
+      return CopySide{of.allocation,
+                      bytes,
+                      at[0],
+                      of.footprint.size_bytes,
+                      pitch_is_zero,
+                      slices,
+                      slices > 1 ? slice_rows * pitch : 0};
     };
     check_outputs(step.must_write, step.name);
     plan_.copies[step_] = {
@@ -206,9 +198,9 @@ class Planner {
         refuse(R"(it is missing. Give a buffer's name, {{"file": "expected.npy"}} or {{"run": "previous"}})");
       const ArrayShape reference =
           step.with.kind == Reference::Kind::file
-              ? open_exactly(inputs_.resolve(step.with.text), request_for({layout.extent, layout.type}))->shape()
-              : ArrayShape{buffer(step.with.text).layout.extent, buffer(step.with.text).layout.type};
-      check_comparable(step.name, {layout.extent, layout.type}, step.with.text, reference);
+              ? open_exactly(inputs_.resolve(step.with.text), request_for(ArrayShape::of(layout)))->shape()
+              : ArrayShape::of(buffer(step.with.text).layout);
+      check_comparable(step.name, ArrayShape::of(layout), step.with.text, reference);
     });
   }
 
@@ -240,9 +232,9 @@ class Planner {
   void add(const LaunchStep& step) {
     if (!step.source.empty()) return add_own(step);
     if (!step.options.empty() || !step.global.empty() || !step.offset.empty() || !step.shared.empty() ||
-        !step.set.empty()) {
+        !step.set.empty() || step.cooperative) {
       in_field("source", [] {
-        refuse("it is missing. options, global, offset, shared and set are only for a kernel from a file");
+        refuse("it is missing. options, global, offset, shared, cooperative and set are only for a kernel from a file");
       });
     }
     PlannedLaunch launch;
@@ -266,6 +258,10 @@ class Planner {
     std::vector<std::string> numbers;
     for (const std::string& argument : step.args) {
       if (plan_.buffers.contains(argument)) {
+        if (buffer(argument).layout.spare_rows > 0)
+          refuse(
+              "{} has padding between its slices, which the built-in kernels do not know of. Pass a view of one slice",
+              argument);
         launch.buffers.push_back(argument);
       } else {
         static_cast<void>(number(argument, false));
@@ -313,6 +309,15 @@ class Planner {
 };
 
 }  // namespace
+
+bool PlannedCopy::is_allowed() const {
+  const auto has_room_for_its_slices = [](const CopySide& side) {
+    return side.slices == 1 ||
+           (side.slice_pitch_bytes >= side.bytes.size_bytes() && side.end_bytes() <= side.allocation_bytes);
+  };
+  return broken_copy_rules(from, to, from.name == to.name, rules).empty() && has_room_for_its_slices(from) &&
+         has_room_for_its_slices(to);
+}
 
 void Plan::check() const {
   if (error) throw InputError(*error);

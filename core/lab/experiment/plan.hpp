@@ -28,6 +28,8 @@ struct PlannedCopy {
   CopySide from;
   CopySide to;
   CopyRules rules = CopyRules::both;
+
+  [[nodiscard]] bool is_allowed() const;
 };
 
 struct Plan {

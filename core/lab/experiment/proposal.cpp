@@ -16,10 +16,48 @@ const Extent<2> list_extent(1, 10'007);
 
 /// The struct form that a by-value parameter seems to be; empty for none.
 std::string struct_form(const Parameter& parameter) {
+  if (parameter.type.ends_with("cudaPitchedPtr")) return ".pitched_ptr";
   const bool glob = parameter.type.find("GlobPtr") != std::string::npos;
   const bool named = glob || parameter.type.find("PtrStep") != std::string::npos;
   if (parameter.size_bytes == 24) return glob ? ".glob_ptr_sz" : ".ptr_step_sz";
   return parameter.size_bytes == 16 && named ? ".ptr_step" : "";
+}
+
+/// What the kernel's fetches tell of a texture, a surface or an image.
+struct TexelGuess {
+  ElementType type;
+  std::string options;
+  Extent<2> extent = picture_extent;
+  Int64 depth = 1;
+};
+
+TexelGuess guess_texels(const Parameter& parameter, std::string_view body, bool opencl) {
+  constexpr std::size_t searched = 20'000;
+  const std::string text(body.substr(0, searched));
+  std::smatch call;
+  std::regex_search(text, call,
+                    std::regex(R"(\b(\w+)\s{0,9}(?:<([\w ]{1,30})>)?\s{0,9}\((?:[^,;()]{1,60},)?\s{0,9})" +
+                               parameter.name + R"(\s{0,9},)"));
+  const std::string said = lower_case(opencl ? parameter.type : call.str(1));
+  const auto says = [&](const char* word) { return said.find(word) != std::string::npos; };
+
+  TexelGuess guess{element_of(call.str(2) + '*', false).value_or(ElementType{})};
+  if (opencl)
+    guess.type = {call.str(1).ends_with("imageui")  ? Scalar::u32
+                  : call.str(1).ends_with("imagei") ? Scalar::i32
+                                                    : Scalar::f32,
+                  4};
+  const bool has_layers = says("layered") || says("array");
+  if (says("1d") && !has_layers) guess.extent = Extent<2>(1, picture_extent[1]);
+  if (says("3d") || (has_layers && !says("1d"))) guess.depth = 5;
+  if (says("cubemap")) {
+    guess.extent = Extent<2>(picture_extent[0], picture_extent[0]);
+    guess.depth = has_layers ? 12 : 6;
+  }
+  const std::string shape = says("cubemap") ? "cube" : says("1d") ? "1d" : "2d";
+  if (!opencl && (has_layers || (shape != "2d" && !says("fetch"))))
+    guess.options = fmt::format("(shape = {}{})", shape, has_layers ? "-layers" : "");
+  return guess;
 }
 
 class Proposer {
@@ -32,6 +70,14 @@ class Proposer {
     const bool opencl = backend_for(launch_.source) == "opencl";
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       const Parameter& parameter = parameters_[i];
+      if (parameter.kind == Parameter::Kind::image) {
+        const TexelGuess& guess = textures_[i] = guess_texels(parameter, body_, opencl);
+        buffers_[i] = {.name = parameter.name.empty() ? fmt::format("texture{}", i + 1) : parameter.name,
+                       .type = guess.type,
+                       .pitch = padded};
+        two_dimensional_ = true;
+        continue;
+      }
       const bool is_struct = parameter.kind == Parameter::Kind::aggregate && !opencl && !struct_form(parameter).empty();
       const bool could_point = parameter.kind == Parameter::Kind::unknown && parameter.size_bytes == 8;
       if (parameter.kind != Parameter::Kind::pointer && !is_struct && !could_point) continue;
@@ -57,8 +103,10 @@ class Proposer {
     const Extent<2> extent = two_dimensional_ ? picture_extent : list_extent;
     Experiment experiment;
     for (auto& [index, buffer] : buffers_) {
-      buffer.width = extent[1];
-      buffer.height = extent[0];
+      const TexelGuess texels = textures_.contains(index) ? textures_.at(index) : TexelGuess{.extent = extent};
+      buffer.width = texels.extent[1];
+      buffer.height = texels.extent[0];
+      if (texels.depth > 1) buffer.depth = texels.depth;
       buffer.guessed = {"width", "height", "type", "pitch"};
       // One pitch for several buffers is the pitch of them all.
       if (pitch_parameters_ == 1) buffer.pitch = padded;
@@ -90,6 +138,7 @@ class Proposer {
   /// A buffer that is neither named as an output nor beside a const one is taken to be changed in place.
   [[nodiscard]] bool is_output(const Parameter& parameter) const {
     const std::string name = lower_case(parameter.name);
+    if (parameter.kind == Parameter::Kind::image) return parameter.is_writable;
     if (is_const(parameter) || std::regex_search(name, std::regex("src|source|^in|_in$"))) return false;
     return std::regex_search(name, std::regex("dst|dest|out|result")) || std::ranges::any_of(parameters_, is_const);
   }
@@ -106,6 +155,9 @@ class Proposer {
   std::string argument(std::size_t index) {
     const Parameter& parameter = parameters_[index];
     const bool aggregate = parameter.kind == Parameter::Kind::aggregate;
+    if (parameter.kind == Parameter::Kind::sampler) return "sampler()";
+    if (textures_.contains(index) && !textures_.at(index).options.empty())
+      return buffers_.at(index).name + (parameter.is_writable ? ".surface" : ".texture") + textures_.at(index).options;
     if (buffers_.contains(index)) return buffers_.at(index).name + (aggregate ? struct_form(parameter) : "");
     if (parameter.kind == Parameter::Kind::local_pointer) return "local: 4096";
     if (aggregate) return "bytes: " + std::string(2 * parameter.size_bytes, '0');
@@ -134,6 +186,7 @@ class Proposer {
   std::string_view source_;
   std::string_view body_;                        ///< The source from the kernel on.
   std::map<std::size_t, AllocateStep> buffers_;  ///< By the parameter's place.
+  std::map<std::size_t, TexelGuess> textures_;
   std::optional<Dim3> required_block_;
   bool two_dimensional_ = false;
   int pitch_parameters_ = 0;

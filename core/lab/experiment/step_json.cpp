@@ -102,6 +102,15 @@ Fill fill(Value value) {
          shown(value));
 }
 
+SlicePitch slice_pitch(Value value) {
+  const std::string text = lower_case(term(value));
+  if (text == "tight") return {};
+  const bool counts_rows = text.starts_with("rows:");
+  const std::optional<Number> amount = parse_number(trimmed(std::string_view(text).substr(counts_rows ? 5 : 0)));
+  if (!amount) refuse("{} is not a slice pitch. Use bytes, rows:N or tight", shown(value));
+  return {whole_number(*amount, 1, counts_rows ? max_side : max_allocation_bytes), counts_rows};
+}
+
 Predicate predicate(Value value) {
   if (value.is_boolean()) return {Predicate::Kind::expression, value.get<bool>() ? "1" : "0"};
   if (!value.is_object()) return {Predicate::Kind::expression, term(value)};
@@ -162,8 +171,10 @@ Step read_allocate(StepReader& read) {
   read("like", step.like, name);
   read("width", step.width, whole(1, max_side));
   read("height", step.height, whole(1, max_side));
+  read("depth", step.depth, whole(1, max_side));
   read("type", step.type, [](Value value) { return parse_element_type(term(value)); });
   read("pitch", step.pitch, [](Value value) { return parse_pitch_policy(term(value)); });
+  read("slice_pitch", step.slice_pitch, slice_pitch);
   read("fill", step.fill, fill);
   read("file_pitch", step.file_pitch, whole(1, max_allocation_bytes));
   read("file_offset", step.file_offset, whole(0, max_allocation_bytes));
@@ -179,6 +190,7 @@ Step read_view(StepReader& read) {
   read("of", step.of, name);
   read("x", step.x, whole(0, max_side));
   read("y", step.y, whole(0, max_side));
+  read("z", step.z, whole(0, max_side));
   read("width", step.width, whole(1, max_side));
   read("height", step.height, whole(1, max_side)).finish();
   return step;
@@ -196,6 +208,7 @@ Step read_launch(StepReader& read) {
   read("global", step.global, terms);
   read("offset", step.offset, terms);
   read("shared", step.shared, term);
+  read("cooperative", step.cooperative, truth);
   read("set", step.set, assignments);
   read("variant", step.variant, term);
   read("predicate", step.predicate, predicate);
@@ -213,6 +226,7 @@ Step read_copy(StepReader& read) {
   read("from", step.from, name);
   read("width_bytes", step.width_bytes, term);
   read("height", step.height, term);
+  read("depth", step.depth, term);
   read("src_pitch", step.src_pitch, term);
   read("dst_pitch", step.dst_pitch, term);
   read("src_origin", step.src_origin, terms);
@@ -281,8 +295,11 @@ void write_allocate(const AllocateStep& step, OrderedJson& json) {
   if (!step.like.empty()) json["like"] = step.like;
   if (step.width) json["width"] = *step.width;
   if (step.height) json["height"] = *step.height;
+  if (step.depth) json["depth"] = *step.depth;
   if (step.type) json["type"] = name_of(*step.type);
   json["pitch"] = term_json(name_of(step.pitch));
+  if (const auto [amount, counts_rows] = step.slice_pitch; amount > 0)
+    json["slice_pitch"] = term_json((counts_rows ? "rows:" : "") + std::to_string(amount));
   if (step.fill.kind == Fill::Kind::number) json["fill"] = term_json(step.fill.text);
   if (step.fill.kind == Fill::Kind::ramp) json["fill"] = "ramp";
   if (step.fill.kind == Fill::Kind::random) json["fill"] = "random";
@@ -297,6 +314,7 @@ void write_view(const ViewStep& step, OrderedJson& json) {
   if (!step.of.empty()) json["of"] = step.of;
   json["x"] = step.x;
   json["y"] = step.y;
+  if (step.z > 0) json["z"] = step.z;
   if (step.width) json["width"] = *step.width;
   if (step.height) json["height"] = *step.height;
 }
@@ -314,6 +332,7 @@ void write_launch(const LaunchStep& step, OrderedJson& json) {
   put(json, "global", step.global);
   put(json, "offset", step.offset);
   put(json, "shared", step.shared);
+  if (step.cooperative) json["cooperative"] = true;
   for (const Assignment& one : step.set)
     json["set"][one.variable] = one.from_file ? OrderedJson{{"file", one.value}} : argument_json(one.value);
   put(json, "must_write", step.must_write);
@@ -324,6 +343,7 @@ void write_copy(const CopyStep& step, OrderedJson& json) {
   put(json, "from", step.from);
   put(json, "width_bytes", step.width_bytes);
   put(json, "height", step.height);
+  put(json, "depth", step.depth);
   put(json, "src_pitch", step.src_pitch);
   put(json, "dst_pitch", step.dst_pitch);
   put(json, "src_origin", step.src_origin);

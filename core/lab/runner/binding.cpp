@@ -61,6 +61,9 @@ void require(bool fits, const OwnArgument& argument, const Parameter& parameter)
   if (fits) return;
   const char* wanted = parameter.kind == Wanted::pointer         ? "a buffer, a view or null"
                        : parameter.kind == Wanted::local_pointer ? R"({"local": BYTES})"
+                       : parameter.kind == Wanted::image
+                           ? "a buffer, or one with options as in NAME.texture(filter = linear)"
+                       : parameter.kind == Wanted::sampler ? "a sampler, as in sampler(filter = linear)"
                        : parameter.kind == Wanted::aggregate
                            ? R"(its fields in braces, a struct such as NAME.ptr_step_sz, or {"bytes": HEX})"
                            : "a number";
@@ -72,12 +75,49 @@ void require_size(Int64 size_bytes, const OwnArgument& argument, const Parameter
     refuse("it has {} B, and {} has {} B", parameter.size_bytes, argument.text, size_bytes);
 }
 
+/// Nothing for a parameter that is none of OpenCL's images.
+std::optional<TextureShape> shape_of_image(const std::string& type) {
+  using enum TextureShape;
+  static const std::map<std::string, TextureShape> shapes{{"image1d_buffer_t", buffer},
+                                                          {"image1d_t", line},
+                                                          {"image2d_t", flat},
+                                                          {"image3d_t", volume},
+                                                          {"image1d_array_t", line_layers},
+                                                          {"image2d_array_t", flat_layers}};
+  if (!shapes.contains(type) && type.starts_with("image"))
+    refuse("images of depth and of several samples cannot be passed");
+  return shapes.contains(type) ? std::optional(shapes.at(type)) : std::nullopt;
+}
+
+TextureArgument texture_for(const OwnArgument& argument, const Parameter& parameter, const LiveBuffer& buffer) {
+  TextureOptions options = argument.texture;
+  if (parameter.kind == Wanted::image) options.is_surface = parameter.is_writable;
+  const Texture texture = texture_over(buffer.layout, options, shape_of_image(parameter.type));
+  const Footprint& footprint = buffer.allocation->footprint;
+  if (const Int64 end = buffer.layout.offset_bytes + texture.end_bytes();
+      end > footprint.size_bytes + footprint.rear_bytes)
+    refuse("a texture of {} ends at byte {}, far past the {} B of {}", describe(texture), end, footprint.size_bytes,
+           buffer.allocation->name);
+  return {buffer.memory, texture};
+}
+
 KernelArgument bind(const OwnArgument& argument, const Parameter& parameter, const BuffersByName& buffers,
                     const Device& device) {
-  if (parameter.kind == Wanted::image) refuse("images, samplers and textures cannot be passed yet");
+  if (parameter.kind == Wanted::image && argument.kind == Given::pointer)
+    return texture_for(argument, parameter, buffers.at(argument.buffer));
   const auto wants = [&](Wanted kind) { return parameter.kind == kind || parameter.kind == Wanted::unknown; };
   switch (argument.kind) {
     case Given::number: require(wants(Wanted::number), argument, parameter); return number_for(argument, parameter);
+    case Given::texture:
+      // A typedef may hide that an integer is a texture.
+      require(wants(Wanted::image) || (parameter.kind == Wanted::number && parameter.scalar == Scalar::u64 &&
+                                       !parameter.type.starts_with("ulong")),
+              argument, parameter);
+      require(parameter.kind == Wanted::image || parameter.size_bytes == sizeof(std::uint64_t), argument, parameter);
+      return texture_for(argument, parameter, buffers.at(argument.buffer));
+    case Given::sampler:
+      require(parameter.kind == Wanted::sampler, argument, parameter);
+      return argument.texture.sampling;
     case Given::local:
       require(parameter.kind == Wanted::local_pointer, argument, parameter);
       return LocalMemory{static_cast<Int64>(argument.whole)};

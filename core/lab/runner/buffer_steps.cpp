@@ -13,7 +13,10 @@ namespace {
 TransferSide side_of(const CopySide& side, const LiveBuffer& buffer) {
   const Int64 rows_down =
       (side.bytes.offset_bytes - buffer.layout.offset_bytes - side.origin_x_bytes) / side.bytes.pitch_bytes;
-  return {buffer.id, {side.origin_x_bytes, rows_down, 0}, side.pitch_is_zero ? 0 : side.bytes.pitch_bytes};
+  return {buffer.id,
+          {side.origin_x_bytes, rows_down, 0},
+          side.pitch_is_zero ? 0 : side.bytes.pitch_bytes,
+          side.slice_pitch_bytes};
 }
 
 std::unique_ptr<ArrayFile> elements_of(const LiveBuffer& buffer, const CopyStore& store) {
@@ -32,15 +35,15 @@ void run_copy(const CopyStep& step, const PlannedCopy& planned, Ledger& ledger, 
   journal.report("copying to " + step.name);
   journal.add(Transfer{.from = side_of(planned.from, from),
                        .to = side_of(planned.to, to),
-                       .region = {planned.from.bytes.width(), planned.from.bytes.height(), 1},
+                       .region = {planned.from.bytes.width(), planned.from.bytes.height(), planned.from.slices},
                        .kind = Transfer::Kind::rectangle,
                        .rules = planned.rules});
   const bool within_one = from.allocation == to.allocation;
-  if (!broken_copy_rules(planned.from, planned.to, within_one, planned.rules).empty()) return journal.leave_out();
+  if (!planned.is_allowed()) return journal.leave_out();
 
   // A copy that keeps the rules touches nothing but its two allocations.
   Trial trial(store, within_one ? std::vector{from} : buffers->passed, *buffers, [&] {
-    copy_rows(*from.memory, planned.from.bytes, *to.memory, planned.to.bytes);
+    copy_slices(*from.memory, planned.from, *to.memory, planned.to);
     return 0.0;
   });
   trial.run_ordinary();
@@ -68,7 +71,7 @@ void run_comparison(const CompareStep& step, const Inputs& inputs, Ledger& ledge
   const LiveAllocation& allocation = *buffer.allocation;
   ByteMask mask(allocation.footprint.total_bytes());
   const Differences found = compare_arrays(*actual, *reference, step.tolerance, [&](Index<2> at) {
-    const Int64 position = allocation.footprint.front_bytes + buffer.layout.offset_of(at);
+    const Int64 position = allocation.footprint.front_bytes + buffer.layout.offset_of(buffer.layout.cell_of(at));
     mask.add(position, position + buffer.layout.type.size_bytes());
   });
   record.compared = found.compared;

@@ -25,13 +25,16 @@ std::vector<Operand> operands_of(const Builtin& builtin, const std::vector<LiveB
 Tiling tiling_of(const PlannedOwnLaunch& planned, const StepBuffers& buffers) {
   const Extent<2> extent = buffers.passed.front().layout.extent;
   const Extent<2> block(planned.shape.block[1], planned.shape.block[0]);
-  Tiling tiling{
-      .extent = extent, .tile = block, .lanes = block, .covered = extent.tile(block).pad(), .active = extent.size()};
+  Tiling tiling{.extent = extent,
+                .tile = block,
+                .lanes = block,
+                .covered = extent.tile(block).pad(),
+                .active = buffers.passed.front().layout.element_extent().size()};
   for (const LiveBuffer& buffer : buffers.passed) {
     const bool output = std::ranges::count(buffers.must_write, buffer.id, &LiveBuffer::id) > 0;
     tiling.operands.push_back(
         {buffer.id, output, planned.grid_covers_first ? Operand::Mapping::same : Operand::Mapping::none});
-    tiling.moved_bytes += buffer.layout.row_bytes() * buffer.layout.height();
+    tiling.moved_bytes += buffer.layout.row_bytes() * buffer.layout.element_extent()[0];
   }
   return tiling;
 }
@@ -44,9 +47,19 @@ LaunchArgument row_of(const Parameter& parameter, const KernelArgument& bound, O
     row.value = local->size_bytes;
   } else if (const auto* bytes = std::get_if<Bytes>(&bound)) {
     row.size_bytes = static_cast<Int32>(bytes->size());
-    // A struct's fields are in the experiment, in a form that can be read.
     row.kind = bytes->size() <= sizeof row.value ? Kind::bytes : Kind::not_recorded;
     if (row.kind == Kind::bytes) std::memcpy(&row.value, bytes->data(), bytes->size());
+    // Any other struct's fields are in the experiment, in a form that can be read.
+    if (row.kind == Kind::not_recorded && buffer != ObjectId{}) {
+      row.kind = Kind::long_bytes;
+      row.value =
+          static_cast<Int64>(journal.text(std::string(reinterpret_cast<const char*>(bytes->data()), bytes->size())));
+      row.pointee = buffer;
+    }
+  } else if (const auto* sampling = std::get_if<Sampling>(&bound)) {
+    row.kind = Kind::bytes;
+    row.size_bytes = sizeof(std::uint32_t);
+    row.value = sampler_bits(*sampling);
   } else if (buffer != ObjectId{}) {
     row.kind = Kind::object;
     row.value = static_cast<Int64>(buffer);

@@ -18,6 +18,9 @@ ByteMask LiveAllocation::surroundings() const {
   ByteMask mask(footprint.total_bytes(),
                 {first_end, runs.stride_bytes - runs.run_bytes, runs.stride_bytes, runs.count - 1});
   mask.add(0, runs.first);
+  for (Int64 z = 0; runs.left_out > 0 && z < layout.depth(); ++z)
+    mask.add(runs.first + layout.slice(z).bottom() * layout.pitch_bytes,
+             runs.first + (z + 1) * layout.slice_pitch_bytes());
   mask.add(first_end + (runs.count - 1) * runs.stride_bytes, mask.size());
   return mask;
 }

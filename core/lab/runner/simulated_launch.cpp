@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "core/lab/runner/child_launches.hpp"
+#include "core/simulator/ptx/declarations.hpp"
 #include "core/trace/summary.hpp"
 
 namespace bufscope {
@@ -98,8 +100,7 @@ Incident incident_of(const SimulatedLaunch& launch, const sim::Job& job, const s
 
 Trace trace_of(const SimulatedLaunch& launch, const sim::Job& job, const sim::Outcome& outcome) {
   ContentsWriter& contents = launch.journal.contents();
-  Trace trace = sim::summarise(*job.kernel, outcome);
-  trace.shape = job.shape;
+  Trace trace = sim::summarise(job, outcome);
   sim::store_job(job, contents, trace);
   trace.variables = launch.kernel.variable_addresses();
   for (const sim::Touched& touched : outcome.touched) {
@@ -107,7 +108,7 @@ Trace trace_of(const SimulatedLaunch& launch, const sim::Job& job, const sim::Ou
     if (!buffer && !is_the_bitmap(launch, touched.allocation->address)) continue;
     TracedBuffer& traced = trace.buffers.emplace_back(sim::summarise(*job.kernel, touched));
     traced.allocation = buffer ? buffer->id : ObjectId{};
-    traced.reach = contents.add(std::as_bytes(std::span(touched.reaches)));
+    sim::store_reach(touched, contents, traced);
   }
   return trace;
 }
@@ -118,11 +119,24 @@ void SimulatedLaunch::run(const LaunchShape& shape, const std::vector<KernelArgu
   if (bitmap != nullptr) bitmap->simulated()->defined.add(0, bitmap->simulated()->defined.size());
   const sim::Job job = kernel.job_for(shape, arguments);
   journal.report("running", true);
-  const sim::Outcome outcome =
-      kernel.run(job, {.expect = [this](const sim::Allocation& memory) { return expectation_for(*this, memory); }});
-  journal.report("recording");
+  const sim::Settings settings{
+      .expect = [this](const sim::Allocation& memory) { return expectation_for(*this, memory); }};
+  sim::Outcome outcome = kernel.run(job, settings);
+  Trace trace = trace_of(*this, job, outcome);
+  std::vector<Incident> incidents;
+  for (const sim::Fault& fault : outcome.faults) incidents.push_back(incident_of(*this, job, outcome, fault));
+  const auto note_child = [&](const sim::Job& child, const sim::Outcome& its) {
+    for (const sim::Fault& fault : its.faults)
+      incidents.emplace_back(incident_of(*this, child, its, fault)).child = {
+          sim::declaration_of(child.kernel->entry).name, child.shape};
+  };
+  const bool has_crashed = outcome.crash() != nullptr || run_children(kernel, job, settings, outcome, note_child);
 
-  journal.add(trace_of(*this, job, outcome));
+  journal.report("recording");
+  trace.printed = outcome.printed;
+  journal.add(trace);
+  if (!outcome.nested.empty())
+    journal.add(NotChecked{.what = "races between a kernel's child launches, and their counts"});
   std::set<ObjectId> recorded;
   for (const sim::Touched& touched : outcome.touched) {
     const std::optional<LiveBuffer> buffer = buffer_at(*this, touched.allocation->address);
@@ -133,8 +147,8 @@ void SimulatedLaunch::run(const LaunchShape& shape, const std::vector<KernelArgu
   for (const LiveBuffer& output : buffers.must_write) {
     if (recorded.insert(output.allocation->id).second) journal.add(buffers.effects_on(*output.allocation));
   }
-  for (const sim::Fault& fault : outcome.faults) journal.add(incident_of(*this, job, outcome, fault));
-  if (outcome.crash() != nullptr) throw RunEnded();
+  for (const Incident& incident : incidents) journal.add(incident);
+  if (has_crashed) throw RunEnded();
 }
 
 }  // namespace bufscope

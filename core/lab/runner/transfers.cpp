@@ -18,6 +18,14 @@ using ElementSource = std::function<void(Int64 first, ByteSpan into)>;
 
 /// Visits the elements in bands of whole rows, or in parts of one row where a row is too long, with a buffer for each.
 void for_each_band(const Layout& layout, const std::function<void(Int64 first, const PitchedRows&, ByteSpan)>& visit) {
+  if (layout.spare_rows > 0) {
+    for (Int64 z = 0; z < layout.depth(); ++z) {
+      for_each_band(layout.view(layout.slice(z)), [&](Int64 first, const PitchedRows& band, ByteSpan buffer) {
+        visit(z * layout.slice(z).extent.size() + first, band, buffer);
+      });
+    }
+    return;
+  }
   const Int64 element_bytes = layout.type.size_bytes();
   const Int64 columns = std::min(layout.width(), band_bytes / element_bytes);
   const Int64 rows = std::clamp<Int64>(band_bytes / layout.row_bytes(), 1, layout.height());
@@ -133,8 +141,7 @@ ElementSource source_of(const AllocateStep& step, const Layout& layout, const In
   const ElementType type = layout.type;
   if (step.fill.kind == Fill::Kind::ramp) return ramp(type);
   if (step.fill.kind == Fill::Kind::random) return random(type, seed_of(step));
-  if (step.fill.kind == Fill::Kind::file)
-    return from_file(type, open_fill_file(step, inputs, ArrayShape{layout.extent, type}));
+  if (step.fill.kind == Fill::Kind::file) return from_file(type, open_fill_file(step, inputs, ArrayShape::of(layout)));
   return constant(encode_scalar(type.scalar, parse_number(step.fill.text).value()));
 }
 
@@ -201,13 +208,15 @@ void restore_elements(const DeviceMemory& memory, const Layout& layout, const Fi
   });
 }
 
-void copy_rows(const DeviceMemory& source, const Layout& from, const DeviceMemory& destination, const Layout& to) {
-  if (from.extent.size() == 0) return;
-  for_each_band(from, [&](Int64 first, const PitchedRows& band, ByteSpan buffer) {
-    source.read_rows(band, buffer.data());
-    const Int64 offset = to.offset_of(Index<2>(first / to.width(), first % to.width()));
-    destination.write_rows({offset, to.pitch_bytes, band.row_bytes, band.rows}, buffer.data());
-  });
+void copy_slices(const DeviceMemory& source, const CopySide& from, const DeviceMemory& destination,
+                 const CopySide& to) {
+  for (Int64 z = 0; z < from.slices && from.bytes.extent.size() > 0; ++z) {
+    for_each_band(from.slice(z), [&](Int64 first, const PitchedRows& band, ByteSpan buffer) {
+      source.read_rows(band, buffer.data());
+      const Int64 offset = to.slice(z).offset_of(Index<2>(first / to.bytes.width(), first % to.bytes.width()));
+      destination.write_rows({offset, to.bytes.pitch_bytes, band.row_bytes, band.rows}, buffer.data());
+    });
+  }
 }
 
 double time_download(const DeviceMemory& memory, const Layout& layout) {

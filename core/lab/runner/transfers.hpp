@@ -3,6 +3,7 @@
 
 #include "core/device/device.hpp"
 #include "core/geometry/byte_mask.hpp"
+#include "core/geometry/copy_rules.hpp"
 #include "core/lab/experiment/experiment.hpp"
 #include "core/lab/runner/poison.hpp"
 
@@ -30,6 +31,6 @@ void restore_elements(const DeviceMemory& memory, const Layout& layout, const Fi
 [[nodiscard]] double time_download(const DeviceMemory& memory, const Layout& layout);
 
 /// Copies between two layouts of one extent and type, with the driver's 2D copies. They do not overlap.
-void copy_rows(const DeviceMemory& source, const Layout& from, const DeviceMemory& destination, const Layout& to);
+void copy_slices(const DeviceMemory& source, const CopySide& from, const DeviceMemory& destination, const CopySide& to);
 
 }  // namespace bufscope

@@ -37,6 +37,8 @@ class Encoder {
       : result{Bytes(size_bytes), ByteMask(size_bytes)}, buffers_(buffers), whole_(whole) {}
 
   void encode(const OwnArgument& value, const ValueType& type, Int64 at) {
+    if (value.kind == ValueKind::texture)
+      refuse("a texture can be passed only as an argument of its own, and {} is part of another value", value.text);
     if (value.kind == ValueKind::bytes || value.kind == ValueKind::pointer_struct) return put_bytes(value, type, at);
     if (type.is_pointer) return put(at, address_of(value));
     if (type.scalar) return put(at, number_of(value, *type.scalar));
@@ -68,7 +70,8 @@ class Encoder {
 
   [[nodiscard]] Bytes address_of(const OwnArgument& value) const {
     if (value.kind == ValueKind::null) return Bytes(address_bytes);
-    if (value.buffer.empty()) refuse("it takes a buffer, a view or null, not {}", value.text);
+    if (value.buffer.empty() || value.kind == ValueKind::texture)
+      refuse("it takes a buffer, a view or null, not {}", value.text);
     const LiveBuffer& buffer = buffers_.at(value.buffer);
     const std::optional<std::uint64_t> start = buffer.memory->address();
     if (!start) refuse("OpenCL cannot pass a pointer inside a struct. Pass {0} and {0}.pitch", value.buffer);

@@ -31,7 +31,8 @@ RunRequest with_previous_run(RunRequest request, const Plan& plan, std::optional
     if (step == nullptr || step->with.kind != Reference::Kind::previous_run) continue;
     const RecordedObject* then = request.previous->find_buffer(step->name);
     const Layout& now = plan.buffers.at(step->name).layout;
-    if (then == nullptr || then->layout->extent != now.extent || then->layout->type.channels != now.type.channels ||
+    if (then == nullptr || then->layout->element_extent() != now.element_extent() ||
+        then->layout->type.channels != now.type.channels ||
         request.previous->object(then->allocation).snapshot_after(number) == nullptr)
       continue;
     if (!folder) folder.emplace();

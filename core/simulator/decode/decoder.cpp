@@ -223,8 +223,9 @@ const std::vector<Operand>& Decoder::branch_targets(const Operand& name) const {
   refuse("there are no branch targets {}", name.name);
 }
 
-void Decoder::branch_on_guard() {
+void Decoder::branch_on_guard(bool stands_for_a_guard) {
   if (!std::exchange(guarded_, false)) return;
+  block().stands_for_a_guard = stands_for_a_guard;
   const int body = new_block();
   after_guard_ = new_block();
   end_with_branch(fixed::guard, body, after_guard_);

@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 #include <span>
+#include <utility>
 
 #include "core/simulator/decode/linker.hpp"
 
@@ -100,7 +101,9 @@ class Decoder {
   void branch(const Operand& label, std::optional<Register> condition = {});
   [[nodiscard]] const std::vector<Operand>& branch_targets(const Operand& name) const;
   /// For an instruction that ends a block. It must come before any op, and makes the guard a branch around them.
-  void branch_on_guard();
+  void branch_on_guard(bool stands_for_a_guard = false);
+  /// Whether what is emitted from now on runs under the instruction's guard. Returns whether it did so far.
+  bool set_guarded(bool guarded) { return std::exchange(guarded_, guarded); }
   /// What is emitted afterwards runs when the lanes go on.
   void end_block(BasicBlock::End end, Op action = {});
 

@@ -82,6 +82,20 @@ Address Linker::address_of(const Function& function) {
   return address;
 }
 
+Address Linker::scratch_address() {
+  constexpr Int64 scratch_bytes = 320;
+  if (executable_.scratch_slot == 0) {
+    executable_.scratch_slot = static_cast<int>(executable_.shared.size());
+    executable_.shared.push_back({"of cooperative groups", 0, scratch_bytes});
+  }
+  return shared_address(executable_.scratch_slot, 0);
+}
+
+Register Linker::last_error() {
+  if (!last_error_) last_error_ = executable_.cleared.emplace_back(new_register(false));
+  return *last_error_;
+}
+
 int Linker::line_of(const Instruction& instruction) {
   std::pair place(name_, instruction.ptx_line);
   if (!module_.files.empty()) place.second = 0;

@@ -25,6 +25,10 @@ class Linker {
   [[nodiscard]] Address address_of(const Variable& variable);
   /// Null for one without a body.
   [[nodiscard]] Address address_of(const Function& function);
+  /// Of the shared memory that the driver reserves for cooperative groups.
+  [[nodiscard]] Address scratch_address();
+  /// Where each thread keeps what cudaGetLastError gives it.
+  [[nodiscard]] Register last_error();
   /// The instruction's entry in Executable::lines.
   [[nodiscard]] int line_of(const Instruction& instruction);
 
@@ -44,6 +48,7 @@ class Linker {
   const Placements& placements_;
   std::string name_;
   Executable executable_;
+  std::optional<Register> last_error_;
   std::vector<const Function*> functions_;
   std::vector<std::pair<std::string, std::string>> unsupported_;  ///< Each with its first place.
   std::map<const Variable*, Address> shared_addresses_;

@@ -70,6 +70,7 @@ void Purposes::add_op(Latest& latest, const Op& op, int block) {
   if (op.guarded) use(latest, fixed::guard.slot);
   if (op.flow == Flow::none) return;
   if (op.flow == Flow::access) return add_access(latest, op, block);
+  if (op.flow == Flow::texels) return add_texels(latest, kernel_.texel_accesses[op.extra]);
   std::vector<int> sources;
   for (std::size_t i = 0; i < op.sources.size() && op.source_bits[i] > 0; ++i)
     sources.push_back(read(latest, op.sources[i]));
@@ -97,6 +98,15 @@ void Purposes::add_access(Latest& latest, const Op& op, int block) {
   loads_[op.extra].block = block;
   for (int i = 0; i < site.count; ++i)
     loads_[op.extra].elements.push_back(define(latest, i == 0 ? op.result : site.elements[i], false));
+}
+
+void Purposes::add_texels(Latest& latest, const TexelAccess& access) {
+  for (const Slot input : access.inputs) {
+    const int coordinate = use(latest, input);
+    values_[coordinate].steers = true;
+  }
+  for (const Slot stored : access.stored) use(latest, stored);
+  for (const Slot result : access.results) define(latest, result, false);
 }
 
 void Purposes::add_exchange(Latest& latest) {
@@ -128,7 +138,7 @@ bool Purposes::may_repeat(int branch, int block) const {
 
 Purpose Purposes::follow(const Site& site) const {
   const Load& load = loads_[&site - kernel_.sites.data()];
-  Purpose purpose;
+  Purpose purpose{.used_bytes = site.is_texel ? static_cast<std::uint32_t>(bits_between(0, site.size)) : 0};
   for (int element = 0; element < std::ssize(load.elements); ++element) {
     std::set<int> seen;
     bool is_used = false;

@@ -50,6 +50,7 @@ class Purposes {
   int define(Latest& latest, Slot slot, bool guarded);
   void add_op(Latest& latest, const Op& op, int block);
   void add_access(Latest& latest, const Op& op, int block);
+  void add_texels(Latest& latest, const TexelAccess& access);
   void add_exchange(Latest& latest);
   [[nodiscard]] bool may_repeat(int branch, int block) const;
   [[nodiscard]] Purpose follow(const Site& site) const;

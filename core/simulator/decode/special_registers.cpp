@@ -44,6 +44,13 @@ std::optional<Register> special_register(Decoder& decoder, const std::string& na
   }();
   if (const auto found = presets.find(name); found != presets.end())
     return decoder.linker().preset(found->second.first, found->second.second, b32);
+  if (name == "%reserved_smem_offset_1") return decoder.constant(decoder.linker().scratch_address());
+  // The upper and the lower half of an address.
+  if (name == "%envreg1") return decoder.constant(0);
+  if (name == "%envreg2") {
+    decoder.linker().executable().has_grid_barriers = true;
+    return decoder.linker().preset(Kind::grid_barrier, 0, b32);
+  }
   if (name != "%clock" && name != "%clock64" && name != "%globaltimer") return std::nullopt;
   const Register now = decoder.temporary(true);
   decoder.emit({.run = read_clock, .result = now.slot, .flow = Flow::whole});

@@ -40,8 +40,16 @@ void load_part(Decoder& decoder, const Site& whole, const Decoder::Place& from, 
   }
 }
 
+/// How many bytes each lane reads; nothing if the copy has no say in that.
+std::optional<Register> bytes_wanted(Decoder& decoder, int operands, int size) {
+  if (operands < 4 || (decoder.operand(3).kind == Operand::Kind::integer && small_number(decoder, 3) == size))
+    return std::nullopt;
+  if (!decoder.is_predicate(decoder.operand(3))) return decoder.read(3, b32);
+  const auto unless_ignored = lanewise<u32, bool, u32>([](bool is_ignored, u32 all) { return is_ignored ? 0 : all; });
+  return decoder.apply(unless_ignored, {decoder.read(3, pred), decoder.constant(size)});
+}
+
 void start_copy(Decoder& decoder) {
-  decoder.take_one({"ca", "cg"});
   decoder.take_one({"shared", "shared::cta"});
   decoder.take_one({"global"});
   int operands = decoder.operand_count();
@@ -52,14 +60,21 @@ void start_copy(Decoder& decoder) {
 
   Site site{.space = Space::global, .size = size, .count = size / 4, .line = decoder.line()};
   for (int i = 0; i < site.count; ++i) site.elements[i] = decoder.temporary(false).slot;
+  const bool is_guarded = decoder.set_guarded(false);
   const Decoder::Place from = decoder.place(1);
-  if (operands < 4 || (decoder.operand(3).kind == Operand::Kind::integer && small_number(decoder, 3) == size)) {
-    emit_access(decoder, site, from);
-  } else if (decoder.is_predicate(decoder.operand(3))) {
-    const auto unless_ignored = lanewise<u32, bool, u32>([](bool is_ignored, u32 all) { return is_ignored ? 0 : all; });
-    load_part(decoder, site, from, decoder.apply(unless_ignored, {decoder.read(3, pred), decoder.constant(size)}));
+  const std::optional<Register> wanted = bytes_wanted(decoder, operands, size);
+  if (is_guarded || wanted) {
+    const auto reads = lanewise<bool, bool, u32>([](bool passes, u32 bytes) { return passes && bytes > 0; });
+    const Register always = decoder.constant(1);
+    emit_guard(decoder, site, from,
+               decoder.apply(reads, {is_guarded ? fixed::guard : always, wanted.value_or(always)}));
+  }
+  decoder.set_guarded(is_guarded);
+  decoder.branch_on_guard(true);
+  if (wanted) {
+    load_part(decoder, site, from, *wanted);
   } else {
-    load_part(decoder, site, from, decoder.read(3, b32));
+    emit_access(decoder, site, from);
   }
   site.kind = AccessKind::store;
   site.space = Space::shared;
@@ -69,10 +84,12 @@ void start_copy(Decoder& decoder) {
 
 void describe_copy(Decoder& decoder) {
   decoder.take_one({"async"});
+  if (decoder.take_any({"ca", "cg"}) >= 0) return start_copy(decoder);
   decoder.branch_on_guard();
+  if (decoder.take("mbarrier")) return describe_arrival_of_copies(decoder);
   if (decoder.take("commit_group")) return decoder.emit({.run = run_commit});
   if (decoder.take("wait_group")) return decoder.emit({.run = run_wait, .extra = small_number(decoder, 0)});
-  if (!decoder.take("wait_all")) return start_copy(decoder);
+  decoder.take_one({"wait_all"});
   decoder.emit({.run = run_commit});
   decoder.emit({.run = run_wait});
 }

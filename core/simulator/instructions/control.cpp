@@ -46,6 +46,9 @@ void call(Decoder& decoder) {
   calls.push_back(call);
   const int number = static_cast<int>(calls.size()) - 1;
   if (!is_external) return decoder.end_block(End::call, {.extra = number});
+  if (describe_image_function(decoder, target.name, call) ||
+      describe_runtime_function(decoder, target.name, call, number))
+    return;
   decoder.emit({.run = supplied_function(target.name, call), .extra = number});
   if (target.name == "__assertfail") decoder.end_block(End::trap);
 }
@@ -84,6 +87,21 @@ void block_barrier(Decoder& decoder) {
 void sleep(Decoder& decoder) { static_cast<void>(decoder.read(0, decoder.take_type())); }
 
 }  // namespace
+
+Register read_argument(Decoder& decoder, const Call& call, std::size_t index, Int64 offset, int size) {
+  if (index >= call.arguments.size() || offset + size > call.arguments[index].size) throw Unsupported();
+  const Register value = decoder.temporary(size == 8);
+  emit_access(decoder, {.space = Space::parameter, .size = size, .elements = {value.slot}, .line = call.line},
+              {decoder.frame(), static_cast<Address>(call.arguments[index].offset + offset)});
+  return value;
+}
+
+void write_result(Decoder& decoder, const Call& call, Int64 offset, Register value) {
+  if (call.results.empty() || offset + 4 > call.results[0].size) throw Unsupported();
+  emit_access(decoder,
+              {.kind = AccessKind::store, .space = Space::parameter, .elements = {value.slot}, .line = call.line},
+              {decoder.frame(), static_cast<Address>(call.results[0].offset + offset)});
+}
 
 InstructionSet control_instructions() {
   return {{"bra", branch},     {"brx", branch_by_index}, {"call", call},

@@ -7,7 +7,8 @@ Describer describer_of(std::string_view opcode) {
     InstructionSet merged;
     for (const auto set :
          {arithmetic_instructions, bit_instructions, comparison_instructions, conversion_instructions,
-          memory_instructions, control_instructions, warp_instructions, matrix_instructions, async_copy_instructions})
+          memory_instructions, control_instructions, warp_instructions, matrix_instructions, async_copy_instructions,
+          mbarrier_instructions, texture_instructions, video_instructions, stack_instructions})
       merged.merge(set());
     return merged;
   }();

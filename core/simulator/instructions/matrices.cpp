@@ -93,6 +93,9 @@ void move_pieces(Decoder& decoder, const MatrixOperation& move, Site site, int r
   site.size = move.piece_bytes();
   site.count = site.size / 4;
   site.line = decoder.line();
+  // A load comes before its collective, and a store after.
+  site.matrix = static_cast<int>(decoder.linker().executable().matrix_operations.size()) -
+                (site.kind == AccessKind::load ? 0 : 1);
   for (int i = 0; i < site.count; ++i)
     site.elements[i] =
         fixed::fragment(site.kind == AccessKind::load ? first_operand : matrix_result, round * site.count + i).slot;
@@ -134,7 +137,9 @@ void load_or_store_matrix(Decoder& decoder, bool loads) {
   const bool is_b = role == 1;
   const MatrixOperation move{.d = fragment_in(decoder, loads ? 0 : 1, types[0], is_b ? shape.n : shape.m,
                                               role < 2 ? shape.k : shape.n, role < 2),
-                             .by_columns = (decoder.take_one({"row", "col"}) == 1) != is_b};
+                             .by_columns = (decoder.take_one({"row", "col"}) == 1) != is_b,
+                             .role = loads ? "ABC"[role] : 'D',
+                             .is_opaque = true};
   if (move.piece_bytes() < 4 || move.piece_bytes() * 8 < move.d.bits()) throw Unsupported();
   const Site site{.kind = loads ? AccessKind::load : AccessKind::store, .space = take_space(decoder)};
   if (loads) {
@@ -169,7 +174,8 @@ void multiply_matrices(Decoder& decoder) {
                             .b = fragment_in(decoder, 2, types[2], shape.n, shape.k, true),
                             .c = fragment_in(decoder, 3, types[3], shape.m, shape.n, false),
                             .d = fragment_in(decoder, 0, types[0], shape.m, shape.n, false),
-                            .saturates = is_whole(types[0]) && decoder.take("satfinite")};
+                            .saturates = is_whole(types[0]) && decoder.take("satfinite"),
+                            .is_opaque = is_wmma};
   if (types[0] == MatrixType::f64) decoder.take("rn");
   if (types[1] == MatrixType::b1 && decoder.take("popc") && decoder.take_one({"and", "xor"}) == 1)
     operation.product = MatrixOperation::Product::exclusive_or;

@@ -139,12 +139,33 @@ Site take_site(Decoder& decoder, AccessKind kind, Type type) {
   return site;
 }
 
-int add_site(Decoder& decoder, Site site, const Decoder::Place& place) {
-  site.address = place.base.slot;
-  site.offset = place.offset;
-  std::vector<Site>& sites = decoder.linker().executable().sites;
-  sites.push_back(site);
-  return static_cast<int>(sites.size()) - 1;
+void run_guard(const Op& op, Warp& warp, Lanes lanes) {
+  Block& block = warp.block();
+  const Grid& grid = block.grid();
+  const int id = static_cast<int>(grid.kernel.blocks.size()) + op.extra;
+  const Lanes on = lanes & warp.lanes_where(op.sources[0]);
+  BlockCounts& counts = block.counts(id);
+  ++counts.visits;
+  counts.lanes += std::popcount(lanes);
+  counts.lanes_taken += std::popcount(on);
+  if (on != 0 && on != lanes) ++counts.divergent;
+
+  const Observer& observer = grid.settings.observer;
+  if (observer.branch) observer.branch(id, block.index(), warp.index(), lanes, on);
+  if (!observer.guard) return;
+  const Guard& guard = grid.kernel.guards[op.extra];
+  Addresses addresses{};
+  for_each_lane(lanes, [&](int lane) {
+    addresses[lane] = grid.memory().translate(warp.cells<Address>(guard.address)[lane] + guard.offset);
+  });
+  observer.guard({id, guard, lanes, on, addresses});
+}
+
+/// If the instruction has a guard. `address` is its operand for that.
+void watch_guard(Decoder& decoder, const Site& site, int address) {
+  if (site.space == Space::parameter || site.space == Space::local || !decoder.set_guarded(false)) return;
+  emit_guard(decoder, site, decoder.place(address), fixed::guard);
+  decoder.set_guarded(true);
 }
 
 Type as_integer(Type type) { return type.is_signed() ? type : Type{Type::Kind::untyped, type.bits}; }
@@ -152,6 +173,7 @@ Type as_integer(Type type) { return type.is_signed() ? type : Type{Type::Kind::u
 void describe_load(Decoder& decoder) {
   const Type type = decoder.take_type();
   Site site = take_site(decoder, AccessKind::load, type);
+  watch_guard(decoder, site, 1);
   const std::span<const Operand> destinations = decoder.elements(0);
   if (std::ssize(destinations) != site.count) throw Unsupported();
   const Decoder::Place place = decoder.place(1);
@@ -179,6 +201,7 @@ void describe_load(Decoder& decoder) {
 void describe_store(Decoder& decoder) {
   const Type type = decoder.take_type();
   Site site = take_site(decoder, AccessKind::store, type);
+  watch_guard(decoder, site, 0);
   const std::span<const Operand> sources = decoder.elements(1);
   if (std::ssize(sources) != site.count) throw Unsupported();
   for (int i = 0; i < site.count; ++i) site.elements[i] = decoder.read(sources[i], type).slot;
@@ -250,6 +273,7 @@ void describe_atomic(Decoder& decoder) {
   const Type type = decoder.take_type();
   Site site = take_site(decoder, AccessKind::atomic, type);
   if (site.count != 1) throw Unsupported();
+  watch_guard(decoder, site, address);
   const Handler run = atomic_for(decoder, type, site);
   const bool swaps = site.atomic == AtomicKind::compare_and_swap;
   site.drops_result = !swaps && (address == 0 || decoder.is_never_read(decoder.operand(0)));
@@ -309,17 +333,29 @@ Space take_space(Decoder& decoder) {
                 1];
 }
 
+int add_site(Decoder& decoder, Site site, const Decoder::Place& place) {
+  site.address = place.base.slot;
+  site.offset = place.offset;
+  std::vector<Site>& sites = decoder.linker().executable().sites;
+  sites.push_back(site);
+  return static_cast<int>(sites.size()) - 1;
+}
+
 void emit_access(Decoder& decoder, const Site& site, const Decoder::Place& place) {
-  Op op{.extra = add_site(decoder, site, place), .flow = Flow::access};
-  if (site.kind == AccessKind::store) {
-    op.run = run_store<u32>;
-    op.run_fast = site.is_async ? op.run : run_repeated_store<u32>;
-  } else {
-    op.run = site.size == 1 ? run_load<u8> : run_load<u32>;
-    op.run_fast = site.size == 1 ? op.run : run_repeated_load<u32>;
-    op.result = site.elements[0];
-  }
+  const bool stores = site.kind == AccessKind::store;
+  Op op = Family<u8, u16, u32, u64>::with({Type::Kind::untyped, 8 * site.element_bytes()}, [&]<class T>(T) {
+    return stores ? Op{run_store<T>, run_repeated_store<T>} : Op{run_load<T>, run_repeated_load<T>, site.elements[0]};
+  });
+  if (site.is_async || site.is_coherent()) op.run_fast = op.run;
+  op.extra = add_site(decoder, site, place);
+  op.flow = Flow::access;
   decoder.emit(op);
+}
+
+void emit_guard(Decoder& decoder, const Site& site, const Decoder::Place& place, Register condition) {
+  std::vector<Guard>& guards = decoder.linker().executable().guards;
+  guards.push_back({site.kind, site.size, place.base.slot, place.offset, site.line});
+  decoder.emit({.run = run_guard, .sources = {condition.slot}, .extra = static_cast<int>(guards.size()) - 1});
 }
 
 InstructionSet memory_instructions() {

@@ -40,6 +40,27 @@ std::vector<AsyncCopies::Copy> AsyncCopies::wait(int warp, Lanes lanes, std::uin
   return ended;
 }
 
+void AsyncCopies::hand_to(Address barrier, std::uint64_t phase, int warp, Lanes lanes) {
+  std::vector<Copy>& copies = of(warp).copies;
+  for (std::size_t i = 0, count = copies.size(); i < count; ++i) {
+    if (copies[i].barrier != 0 || (copies[i].lanes & lanes) == 0) continue;
+    if (Copy others = copies[i]; (others.lanes &= ~lanes) != 0) copies.push_back(others);
+    copies[i].lanes &= lanes;
+    copies[i].barrier = barrier;
+    copies[i].phase = phase;
+  }
+}
+
+std::vector<AsyncCopies::Copy> AsyncCopies::end_before(Address barrier, std::uint64_t phase) {
+  const auto has_ended = [&](const Copy& copy) { return copy.barrier == barrier && copy.phase != phase; };
+  std::vector<Copy> ended;
+  for (OfWarp& warp : warps_) {
+    std::ranges::copy_if(warp.copies, std::back_inserter(ended), has_ended);
+    std::erase_if(warp.copies, has_ended);
+  }
+  return ended;
+}
+
 std::pair<int, const Site*> AsyncCopies::writer_of(Address address) const {
   for (int warp = 0; warp < std::ssize(warps_); ++warp) {
     for (const Copy& copy : warps_[warp].copies) {

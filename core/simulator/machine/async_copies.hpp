@@ -13,6 +13,8 @@ class AsyncCopies {
     Lanes lanes;
     Addresses addresses;
     std::array<std::uint32_t, warp_lanes> groups;  ///< How many each lane had committed before.
+    Address barrier = 0;                           ///< The mbarrier whose `phase` ends only after it, if there is one.
+    std::uint64_t phase = 0;
   };
 
   void clear();
@@ -20,6 +22,10 @@ class AsyncCopies {
   void commit(int warp, Lanes lanes);
   /// Takes out those of all committed groups but the newest `open_groups`.
   [[nodiscard]] std::vector<Copy> wait(int warp, Lanes lanes, std::uint32_t open_groups);
+  /// For all of these lanes' copies that have no barrier yet.
+  void hand_to(Address barrier, std::uint64_t phase, int warp, Lanes lanes);
+  /// Takes out those of all warps that were handed to the barrier in another phase than this.
+  [[nodiscard]] std::vector<Copy> end_before(Address barrier, std::uint64_t phase);
   /// The thread and the instruction of one that writes the byte.
   [[nodiscard]] std::pair<int, const Site*> writer_of(Address address) const;
 

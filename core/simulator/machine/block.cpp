@@ -9,7 +9,7 @@ Block::Block(Grid& grid)
       races_(grid),
       origins_(grid),
       memory_(grid, races_),
-      counts_(grid.kernel.blocks.size()),
+      counts_(grid.result.blocks.size()),
       thread_count_(static_cast<int>(volume(grid.job.shape.block))) {
   for (int thread = 0; thread < thread_count_; ++thread) {
     const Dim3 at = unflatten(thread, grid.job.shape.block);
@@ -17,7 +17,8 @@ Block::Block(Grid& grid)
   }
 }
 
-void Block::run(Int64 index) {
+bool Block::run(Int64 index) {
+  started_warps_ = 0;
   index_ = index;
   position_ = unflatten(index, grid_.job.shape.grid);
   const LaunchShape& shape = grid_.job.shape;
@@ -29,14 +30,26 @@ void Block::run(Int64 index) {
   memory_.start_block();
   origins_.clear();
   if (grid_.detector != nullptr) grid_.detector->start_block(index);
+  return take_turn();
+}
+
+bool Block::resume() {
+  if (grid_.detector != nullptr) grid_.detector->take_up(index_);
+  return take_turn();
+}
+
+bool Block::take_turn() {
+  bool has_ended = true;
   try {
-    run_warps();
+    has_ended = run_warps();
   } catch (Crash& crash) {
     grid_.require_order();
     grid_.report(FaultKind::crash, crash.witness, std::move(crash.text));
     grid_.crashed = true;
   }
-  races_.end_block();
+  races_.end_turn();
+  if (!has_ended && grid_.detector != nullptr) grid_.detector->set_aside();
+  return has_ended;
 }
 
 void Block::retire_ended() {
@@ -46,18 +59,21 @@ void Block::retire_ended() {
   });
 }
 
-void Block::run_warps() {
-  for (int number = 0; number * warp_lanes < thread_count_; ++number) {
+bool Block::run_warps() {
+  constexpr std::uint64_t max_rounds_a_turn = 4096;
+  const bool gives_way = grid_.job.shape.is_cooperative;
+  while (started_warps_ * warp_lanes < thread_count_) {
     if (idle_.empty()) idle_.push_back(&warps_.emplace_back(*this));
     Warp& warp = *active_.emplace_back(idle_.back());
     idle_.pop_back();
-    warp.start(number);
+    warp.start(started_warps_++);
     warp.run();
     retire_ended();
   }
   for (std::uint64_t round = 1;; ++round) {
     grid_.check(std::exchange(steps_, 0) + 1);
-    if (active_.empty()) return;
+    if (active_.empty()) return true;
+    if (gives_way && round > max_rounds_a_turn) return false;
     // A block that has read too early what another writes might never end.
     if (grid_.independent && round >= 64 && std::has_single_bit(round)) races_.check_independence();
     bool moved = pass_plain_barrier() || pass_full_barrier();
@@ -75,6 +91,7 @@ void Block::run_warps() {
     if (moved) continue;
     for (Warp* warp : active_) moved = warp->open_joins() || moved;
     if (!moved && !spun) break_deadlock();
+    if (!moved && spun && gives_way && memory_.listens_to_others()) return false;
   }
 }
 

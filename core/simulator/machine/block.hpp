@@ -17,7 +17,9 @@ class Block {
  public:
   explicit Block(Grid& grid);
 
-  void run(Int64 index);
+  /// These return whether it has ended, which only a block of a cooperative launch may not have.
+  bool run(Int64 index);
+  bool resume();
   /// Adds the counts to the grid's.
   void hand_in();
 
@@ -46,7 +48,8 @@ class Block {
  private:
   using Waiters = std::vector<std::pair<Warp*, Warp::Waiting>>;
 
-  void run_warps();
+  bool take_turn();
+  bool run_warps();
   void retire_ended();
   [[nodiscard]] Waiters waiters() const;
   bool pass_plain_barrier();
@@ -69,6 +72,7 @@ class Block {
   std::vector<Warp*> active_;
 
   Int64 index_ = 0;
+  int started_warps_ = 0;
   Dim3 position_{};
   bool is_at_the_corner_ = false;
   std::uint64_t clock_ = 0;

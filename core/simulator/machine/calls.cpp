@@ -48,8 +48,9 @@ void Warp::enter(const Path& path, const BasicBlock& from, Address target) {
             .expected = path.lanes,
             .call = &call,
             .callee = &callee,
-            .caller_frame = static_cast<Int64>(cells<Address>(call.frame)[lane] - stack_address),
-            .frame = std::ssize(stacks_[lane].bytes)};
+            .caller_frame = static_cast<Int64>(cells<Address>(call.frame)[lane] - stack_address)};
+  // After an alloca their stacks may differ.
+  for_each_lane(path.lanes, [&](int caller) { join.frame = std::max(join.frame, std::ssize(stacks_[caller].bytes)); });
   bool recursive = false;
   for (int outer = path.join; outer >= 0 && !recursive; outer = joins_[outer].parent) {
     join.depth = std::max(join.depth, joins_[outer].depth + 1);
@@ -62,6 +63,7 @@ void Warp::enter(const Path& path, const BasicBlock& from, Address target) {
     throw Crash{witness(path.lanes, from.line), fmt::format("its stack overflowed, {} calls deep", join.depth)};
 
   for_each_lane(path.lanes, [&](int caller) {
+    stacks_[caller].grow_to(join.frame, StackByte::no_variable);
     stacks_[caller].push(callee);
     copy_parts(stacks_[caller], join.frame, callee.parameters, join.caller_frame, call.arguments);
     cells<Address>(callee.frame.slot)[caller] = stack_address + join.frame;
@@ -78,6 +80,28 @@ void Warp::leave(const Path& path) {
   });
   if (!join.saved.empty()) restore_registers(join, path.lanes);
   arrive(number, path.lanes);
+}
+
+Int64 Warp::grow_stack(int lane, std::uint64_t size_bytes, Int64 alignment, int line) {
+  constexpr Int64 gap_bytes = 64;
+  Stack& stack = stacks_[lane];
+  const Int64 start = round_up(std::ssize(stack.bytes) + gap_bytes, alignment);
+  if (start > max_stack_bytes || size_bytes > static_cast<std::uint64_t>(max_stack_bytes - start))
+    throw Crash{witness(1U << lane, line),
+                fmt::format("its stack overflowed with {} B more; the limit is {} B", size_bytes, max_stack_bytes)};
+  stack.grow_to(start, StackByte::no_variable);
+  stack.grow_to(start + static_cast<Int64>(size_bytes), StackByte::unwritten);
+  stack.grow_to(round_up(std::ssize(stack.bytes) + 1, gap_bytes), StackByte::no_variable);
+  return start;
+}
+
+void Warp::shrink_stack(int lane, Int64 size_bytes, Slot frame, int line) {
+  const auto frame_start = static_cast<Int64>(cells<Address>(frame)[lane] - stack_address);
+  const Routine& routine =
+      *std::ranges::find(kernel_.routines, frame, [](const Routine& one) { return one.frame.slot; });
+  if (size_bytes < frame_start + std::ssize(routine.frame_states) || size_bytes > std::ssize(stacks_[lane].bytes))
+    throw Crash{witness(1U << lane, line), "it restored its stack to a place that it never saved"};
+  stacks_[lane].pop_to(size_bytes);
 }
 
 void Warp::save_registers(Join& join) {

@@ -1,6 +1,7 @@
 #include "core/simulator/machine/grid.hpp"
 
 #include "core/simulator/machine/fast_paths.hpp"
+#include "core/simulator/machine/warp.hpp"
 
 namespace bufscope::sim {
 namespace {
@@ -31,6 +32,20 @@ std::string describe_private(const Executable& kernel, Int64 offset) {
   return fmt::format("byte {} of the thread's private arrays ({} B)", offset - start, size);
 }
 
+/// Freed bytes are undefined for whoever gets them next.
+void keep_heap(AllocationState& state, Touched& done) {
+  Allocation& allocation = state.allocation;
+  if (!state.heap || !allocation.heap) return;
+  for (const Heap::Block& freed : state.freed) {
+    for (Int64 at = freed.offset; at < freed.offset + freed.size_bytes; at += Heap::granule_bytes) {
+      const Heap::Block& now = *state.heap->near(at);
+      if (now.is_freed || at >= now.offset + now.size_bytes) allocation.defined.remove(at, at + Heap::granule_bytes);
+    }
+  }
+  done.heap_before = allocation.heap->saved();
+  allocation.heap = std::move(state.heap);
+}
+
 Touched nothing_done_to(Allocation& allocation) {
   const ByteMask none(allocation.footprint.total_bytes());
   return {&allocation, none, none, none, none, none, none, none, none, none};
@@ -47,7 +62,8 @@ AllocationState::AllocationState(Allocation& of, Expectation how)
       used(of.footprint.total_bytes()),
       result(nothing_done_to(of)),
       read_words(result.read.use_words(0, 0)),
-      chunk_is_dirty(make_zeroed<bool>(ceil_div(of.footprint.total_bytes(), chunk_bytes))) {}
+      chunk_is_dirty(make_zeroed<bool>(ceil_div(of.footprint.total_bytes(), chunk_bytes))),
+      heap(of.heap) {}
 
 Grid::Grid(const Job& launch, const AddressSpace& memory, const Settings& how, const Assumptions& assumptions,
            int worker_count, Int64 group_size)
@@ -62,7 +78,7 @@ Grid::Grid(const Job& launch, const AddressSpace& memory, const Settings& how, c
       memory_(memory),
       assumptions_(assumptions) {
   result.sites.resize(kernel.sites.size());
-  result.blocks.resize(kernel.blocks.size());
+  result.blocks.resize(kernel.blocks.size() + kernel.guards.size());
 }
 
 AllocationState* Grid::touch(Address address) {
@@ -157,9 +173,9 @@ void Grid::contest(Int64 block, Address span, std::uint64_t bytes) {
 
 void Grid::report(FaultKind kind, const Witness& witness, std::string text) {
   const std::scoped_lock lock(mutex);
-  const auto known = faults_.find({0, kind, Zone::outside});
+  const auto known = faults_.find({0, kind, Zone::elements});
   if (known == faults_.end() || witness.block < known->second.first.block)
-    fault_for(kind, nullptr, Zone::outside, witness).text = std::move(text);
+    fault_for(kind, nullptr, Zone::elements, witness).text = std::move(text);
 }
 
 void Grid::print(Int64 block, const std::string& text) {
@@ -170,6 +186,14 @@ void Grid::print(Int64 block, const std::string& text) {
   printed_bytes_ += std::ssize(text);
   if (printed_bytes_ > max_printed_bytes)
     printed_[block] += fmt::format("\n[The rest is left out: the limit is {} B.]\n", max_printed_bytes);
+}
+
+void Grid::ask_for(NestedWork work) {
+  constexpr std::size_t max_nested = 1'000'000;
+  const std::scoped_lock lock(mutex);
+  if (result.nested.size() == max_nested)
+    throw Crash{work.by, fmt::format("its threads asked for more than {} launches and copies", max_nested)};
+  result.nested.push_back(std::move(work));
 }
 
 void Grid::give_up(std::exception_ptr why) {
@@ -217,6 +241,7 @@ Outcome Grid::outcome() && {
   for (AllocationState& state : states) {
     if (!state.is_reached) continue;
     Touched& done = result.touched.emplace_back(std::move(state.result));
+    state.marks.close();
     done.written = std::move(state.marks.written);
     done.only_atomic = state.marks.atomic - done.written;
     done.written |= state.marks.atomic;
@@ -228,7 +253,10 @@ Outcome Grid::outcome() && {
     if (faults_.contains({state.allocation.address, FaultKind::read, Zone::padding}))
       done.dropped = ((done.read & runs_of(state.allocation.footprint)) - state.expected.elements) - state.used;
     state.allocation.defined |= done.written;
+    keep_heap(state, done);
   }
+  std::ranges::stable_sort(result.nested, {},
+                           [](const NestedWork& work) { return std::pair(work.is_tail, work.by.block); });
   std::ranges::sort(result.touched, {}, [](const Touched& done) { return done.allocation->address; });
   result.blocks_per_group = blocks_per_group;
   result.ran_in_order = !independent;

@@ -63,6 +63,15 @@ struct AllocationState {
   Touched result;
   std::uint64_t* const read_words;  ///< Those of `result.read`, which all workers set at once.
   const ZeroedArray<bool> chunk_is_dirty;
+  std::optional<Heap> heap;        ///< The allocation's, as this attempt has left it.
+  std::vector<Heap::Block> freed;  ///< By this attempt.
+};
+
+/// The word at `grid_barrier_address`.
+struct GridBarrier {
+  std::uint32_t counted = 0;  ///< What atomics find there.
+  std::uint32_t shown = 0;    ///< What loads find: the same, as of the last barrier that was passed.
+  std::map<Int64, Witness> arrivals;
 };
 
 /// A witness is kept for the lowest byte of each.
@@ -95,6 +104,8 @@ class Grid {
   /// For bytes that might have a race.
   void contest(Int64 block, Address span, std::uint64_t bytes);
   void print(Int64 block, const std::string& text);
+  /// Throws Crash past a limit.
+  void ask_for(NestedWork work);
   /// Throws StartOver, unless blocks already run in order.
   void require_order() const {
     if (independent) throw StartOver();
@@ -122,8 +133,10 @@ class Grid {
   Turns turns;
   SpanMasks contested;
   std::set<Int64> contesting_blocks;
-  RaceDetector* detector = nullptr;  ///< While those blocks run again.
-  bool crashed = false;              ///< Only ever set while blocks run in order.
+  GridBarrier barrier;  ///< This and the next are for a cooperative launch.
+  std::vector<std::pair<AllocationState*, Int64>> marked_since_barrier;  ///< Spans by their numbers.
+  RaceDetector* detector = nullptr;                                      ///< While those blocks run again.
+  bool crashed = false;                                                  ///< Only ever set while blocks run in order.
   std::exception_ptr failure;
 
   std::mutex mutex;  ///< For the states, the undo log and `result`.

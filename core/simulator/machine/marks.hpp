@@ -18,7 +18,8 @@ class Marks {
     std::uint64_t atomic = 0;
   };
 
-  explicit Marks(Int64 size) : written(size), atomic(size), read_(size) {}
+  explicit Marks(Int64 size)
+      : written(size), atomic(size), read_(size), settled_written_(size), settled_atomic_(size) {}
 
   /// Before anything else.
   void open() {
@@ -47,6 +48,22 @@ class Marks {
     set(read_words_[index], own.read, has_reads_);
     set(atomic_words_[index], own.atomic, has_atomics_);
     return !was_written && !clash_of_kinds(index, own);
+  }
+
+  /// What has been done to the span comes before all that is yet to be done. This and the next two are for blocks that
+  /// run in order.
+  void settle(Int64 index) {
+    settled_written_.add_word(index, std::exchange(written_words_[index], 0));
+    settled_atomic_.add_word(index, std::exchange(atomic_words_[index], 0));
+    read_words_[index] = 0;
+  }
+  [[nodiscard]] std::uint64_t ever_written(Int64 index) const {
+    return against(index, true, false) | settled_written_.word(index) | settled_atomic_.word(index);
+  }
+  /// At the end, puts what was settled back into the masks below.
+  void close() {
+    written |= settled_written_;
+    atomic |= settled_atomic_;
   }
 
   /// Tells the masks below which of their words may have been added to. For one thread at a time.
@@ -80,6 +97,8 @@ class Marks {
   }
 
   ByteMask read_;
+  ByteMask settled_written_;
+  ByteMask settled_atomic_;
   std::atomic<bool> has_reads_ = false;  ///< This and the next spare the pages of a mask that stays empty.
   std::atomic<bool> has_atomics_ = false;
   std::uint64_t* read_words_ = nullptr;

@@ -76,8 +76,13 @@ void MemoryUnit::resolve(const Site& site, Warp& warp, Lanes lanes) {
     lanes &= ~part.lanes;
 
     Usage* usage = reaches(site, Space::global) ? usage_at(first) : nullptr;
-    if (usage != nullptr) {
+    if (usage != nullptr && usage->state->heap) {
+      part.lanes = within_blocks(part, *usage->state, *usage->state->heap);
+      if (part.lanes != 0) to_allocation(part, *usage);
+    } else if (usage != nullptr) {
       to_allocation(part, *usage);
+    } else if (first == grid_barrier_address && grid_.job.shape.is_cooperative && site.size == 4) {
+      to_grid_barrier(part);
     } else {
       to_window(part);
     }
@@ -110,6 +115,7 @@ void MemoryUnit::look_back(const Site& site, Warp& warp, Lanes lanes) {
     observe({site, warp.block().index(), warp.index(), lanes, addresses_, targets_});
   if (site.kind == AccessKind::store || !site.is_coherent() || site.drops_result) return;
   const int lane = std::countr_zero(lanes);
+  if (space_of(addresses_[lane]) == Space::global && grid_.job.shape.is_cooperative) listens_to_others_ = true;
   std::uint64_t value = 0;
   std::memcpy(&value, targets_[lane], std::min<std::size_t>(site.size, sizeof value));
   warp.note_poll(site, scramble(scramble(value) + addresses_[lane]) + lanes);
@@ -138,6 +144,47 @@ const std::byte* MemoryUnit::peek(Warp& warp, int lane, Address address, Int64 s
   const Allocation& allocation = usage->state->allocation;
   if (allocation.variable.empty()) grid_.require_order();
   return within(allocation.bytes(), address - usage->state->first, size);
+}
+
+[[gnu::noinline]] void MemoryUnit::to_grid_barrier(const Part& part) {
+  GridBarrier& barrier = grid_.barrier;
+  const bool loads = part.site.kind == AccessKind::load;
+  for_each_lane(part.lanes, [&](int lane) {
+    targets_[lane] = reinterpret_cast<std::byte*>(loads ? &barrier.shown : &barrier.counted);
+  });
+  if (!loads) barrier.arrivals[part.warp.block().index()] = part.warp.witness(part.lanes, part.site.line);
+}
+
+[[gnu::noinline]] Lanes MemoryUnit::within_blocks(const Part& part, const AllocationState& state, const Heap& heap) {
+  Lanes inside = 0;
+  for_each_lane(part.lanes, [&](int lane) {
+    const auto offset = static_cast<Int64>(addresses_[lane] - state.first);
+    const Heap::Block* block = heap.near(offset);
+    const bool fits =
+        block != nullptr && offset >= block->offset && offset + part.site.size <= block->offset + block->size_bytes;
+    if (fits && !block->is_freed) {
+      inside |= 1U << lane;
+      return;
+    }
+    targets_[lane] = nowhere(lane);
+    const std::string place =
+        block == nullptr ? "the device's heap"
+                         : fmt::format("byte {} of a block of {} B from malloc or new{}", offset - block->offset,
+                                       block->size_bytes, fits ? ", after it was freed" : "");
+    grid_.report(fits ? FaultKind::freed_memory : stray_access(part.site),
+                 part.warp.witness(1U << lane, part.site.line),
+                 fmt::format("the kernel {} {}", part.site.kind == AccessKind::load ? "read" : "wrote", place));
+  });
+  return inside;
+}
+
+const Texture& MemoryUnit::texture(std::uint32_t handle, const Warp& warp, Lanes lanes, int line) {
+  if (const auto known = textures_.find(handle); known != textures_.end()) return *known->second;
+  const std::shared_ptr<const Textures>& all = grid_.job.textures;
+  if (!all || !all->contains(handle))
+    throw Crash{warp.witness(lanes, line),
+                fmt::format("it used {:#x} as a texture, a surface or an image, and none has that handle", handle)};
+  return *(textures_[handle] = &all->at(handle));
 }
 
 void MemoryUnit::to_window(const Part& part) {
@@ -305,12 +352,20 @@ void MemoryUnit::start_copy(const Site& site, Warp& warp, Lanes lanes) {
     races_.shared_span_at(access.span).in_flight |= access.bytes;
 }
 
+void MemoryUnit::land(const AsyncCopies::Copy& copy) {
+  for (const SpanAccess& access : SpanAccesses(copy.addresses, copy.lanes, copy.site->size))
+    races_.shared_span_at(access.span).in_flight &= ~access.bytes;
+}
+
+void MemoryUnit::end_copies_before(Address barrier, std::uint64_t phase) {
+  for (const AsyncCopies::Copy& copy : copies_.end_before(barrier, phase)) land(copy);
+}
+
 void MemoryUnit::wait_for_copies(Warp& warp, Lanes lanes, int open_groups) {
   for (const AsyncCopies::Copy& copy : copies_.wait(warp.index(), lanes, open_groups)) {
     const Site& site = *copy.site;
     addresses_ = copy.addresses;
-    for (const SpanAccess& access : SpanAccesses(addresses_, copy.lanes, site.size))
-      races_.shared_span_at(access.span).in_flight &= ~access.bytes;
+    land(copy);
     if (grid_.settings.checked) check_shared({site, warp, copy.lanes});
     if (grid_.detector != nullptr) grid_.detector->access(site, warp, copy.lanes, addresses_, targets_);
   }
@@ -387,6 +442,7 @@ void MemoryUnit::hand_in() {
     total.global += counts_[i].global;
     total.shared += counts_[i].shared;
   }
+  for (const auto& used : textures_) grid_.result.textures.insert(used.first);
   for (const auto& [region, usage] : usages_) {
     if (usage.whole.begin == usage.whole.end) continue;
     AllocationState& state = *usage.state;

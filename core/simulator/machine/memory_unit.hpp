@@ -39,6 +39,15 @@ class MemoryUnit {
   /// A copy that ends counts as a store again, since other threads need a barrier after that too.
   void wait_for_copies(Warp& warp, Lanes lanes, int open_groups);
 
+  void hand_copies_to(Address barrier, std::uint64_t phase, const Warp& warp, Lanes lanes) {
+    copies_.hand_to(barrier, phase, warp.index(), lanes);
+  }
+  /// A thread has waited for the mbarrier, and found it in that phase.
+  void end_copies_before(Address barrier, std::uint64_t phase);
+
+  /// Throws Crash, at `line`, for a handle that is none.
+  [[nodiscard]] const Texture& texture(std::uint32_t handle, const Warp& warp, Lanes lanes, int line);
+
   struct Repeated {
     std::byte* first = nullptr;  ///< The first lane's bytes.
     const RequestShape* shape = nullptr;
@@ -107,6 +116,10 @@ class MemoryUnit {
   [[nodiscard]] Usage* usage_at(Address address);
   void to_allocation(const Part& part, Usage& usage);
   void note_row_steps(const Part& part, AllocationState& state);
+  void to_grid_barrier(const Part& part);
+  /// Reports the lanes that are in no live block, and returns the others.
+  [[nodiscard]] Lanes within_blocks(const Part& part, const AllocationState& state, const Heap& heap);
+  void land(const AsyncCopies::Copy& copy);
   void count(const Part& part, Usage* usage, const SpanAccesses& accesses);
   [[nodiscard]] bool is_tracked(AllocationState& state, bool writes) {
     using Use = AllocationState::Use;
@@ -153,6 +166,7 @@ class MemoryUnit {
   bool listens_to_others_ = false;
   DeferredAtomics deferred_;
   AsyncCopies copies_;
+  std::unordered_map<std::uint32_t, const Texture*> textures_;  ///< Those that it has used.
   const bool may_repeat_;
   RequestShapes shapes_;
   std::vector<Habit> habits_;  ///< By site, and so is the next.

@@ -2,38 +2,22 @@
 
 #include <cstdio>
 
-#include "core/simulator/machine/block.hpp"
+#include "core/simulator/machine/caller.hpp"
 
 namespace bufscope::sim {
 namespace {
 
 constexpr std::size_t max_text_bytes = 4096;
 
-/// One thread in a call.
-struct Caller {
-  Warp& warp;
-  int lane;
-  const Call& call;
-
-  [[nodiscard]] ByteSpan bytes_of(const FramePart& part) const {
-    return ByteSpan(warp.stack(lane).bytes)
-        .subspan(warp.cells<Address>(call.frame)[lane] - stack_address + part.offset, part.size);
+std::string text_at(const Caller& caller, Address address) {
+  std::string text;
+  while (text.size() < max_text_bytes) {
+    const std::byte* at = caller.warp.block().memory().peek(caller.warp, caller.lane, address + text.size(), 1);
+    if (at == nullptr || *at == std::byte{0}) break;
+    text += static_cast<char>(*at);
   }
-  [[nodiscard]] std::uint64_t argument(std::size_t index) const { return bits_in(bytes_of(call.arguments[index])); }
-  [[nodiscard]] std::string text_at(Address address) const {
-    std::string text;
-    for (const std::byte* at = nullptr;
-         text.size() < max_text_bytes &&
-         (at = warp.block().memory().peek(warp, lane, address + text.size(), 1)) != nullptr && *at != std::byte{0};)
-      text += static_cast<char>(*at);
-    return address == 0 ? "(null)" : text;
-  }
-  [[nodiscard]] static std::uint64_t bits_in(ByteView bytes) {
-    std::uint64_t bits = 0;
-    std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof bits), reinterpret_cast<std::byte*>(&bits));
-    return bits;
-  }
-};
+  return address == 0 ? "(null)" : text;
+}
 
 /// Gives the next argument's bytes. A format only suggests how many those are.
 using NextArgument = std::function<ByteView(Int64 size)>;
@@ -59,7 +43,7 @@ std::string converted(const Caller& caller, const std::string& start, char conve
     case 'X': return printed(start + "ll" + conversion, static_cast<unsigned long long>(bits << spare >> spare));
     case 'p': return fmt::format("{:#x}", bits);
     case 'c': return printed(start + 'c', static_cast<int>(bits % 256));
-    case 's': return printed(start + 's', caller.text_at(bits).c_str());
+    case 's': return printed(start + 's', text_at(caller, bits).c_str());
     default:
       return printed(start + conversion, bytes.size() == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
                                                            : std::bit_cast<double>(bits));
@@ -68,7 +52,7 @@ std::string converted(const Caller& caller, const std::string& start, char conve
 
 /// The host's printf sees only specifications that were put together here, with one argument of the right type.
 std::string formatted(const Caller& caller, const NextArgument& next) {
-  const std::string format = caller.text_at(caller.argument(0));
+  const std::string format = text_at(caller, caller.argument(0));
   std::string text;
   for (std::size_t at = 0; at < format.size();) {
     const std::size_t begin = at;
@@ -126,15 +110,14 @@ void run_printf(const Op& op, Warp& warp, Lanes lanes) {
                                         caller.call.line);
                          return argument;
                        }));
-    if (!caller.call.results.empty() && caller.call.results[0].size == 4)
-      store(caller.bytes_of(caller.call.results[0]).data(), static_cast<int>(packed ? taken : 0));
+    caller.give(packed ? taken : 0);
   });
 }
 
 void run_failed_assertion(const Op& op, Warp& warp, Lanes lanes) {
   const Caller caller{warp, std::countr_zero(lanes), warp.block().grid().kernel.calls[op.extra]};
   throw Crash{warp.witness(lanes, caller.call.line),
-              fmt::format("the assertion `{}` failed", caller.text_at(caller.argument(0)))};
+              fmt::format("the assertion `{}` failed", text_at(caller, caller.argument(0)))};
 }
 
 }  // namespace

@@ -87,6 +87,7 @@ inline std::byte* MemoryUnit::repeat_in_allocation(const Repeat& request, Habit&
     habit.traffic = request.site.space == Space::constant ? nullptr : &habit.usage->by_site[request.site_number];
   }
   AllocationState& state = *habit.usage->state;
+  if (state.heap) return nullptr;
   const bool loads = request.site.kind == AccessKind::load;
   const bool tracked = is_tracked(state, !loads);
   const Counts& counts = request.placed.counts;

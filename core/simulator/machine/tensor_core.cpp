@@ -159,6 +159,8 @@ void run_pack(const Op& op, Warp& warp, Lanes lanes) {
 void run_multiply(const Op& op, Warp& warp, Lanes lanes) {
   const MatrixOperation& operation = operation_of(op, warp);
   StagedFragments staged(warp, lanes);
+  if (const auto& observe = warp.block().grid().settings.observer.product)
+    observe(operation, warp.block().index(), warp.index(), warp.line_of_collective());
   const Factor a = gather(staged, first_operand, operation.a);
   const Factor b = gather(staged, second_operand, operation.b);
   const int depth = operation.a.columns;

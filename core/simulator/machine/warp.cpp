@@ -21,6 +21,11 @@ std::uint64_t parameter_value(const Preset& preset, const Bytes& parameters) {
   return preset.type.is_signed() ? static_cast<Int64>(bits << spare) >> spare : bits;
 }
 
+const char* reason_for_a_trap(const Job& job) {
+  if (!job.kernel->has_grid_barriers || job.shape.is_cooperative) return "it reached a trap";
+  return "it reached a trap, as a grid barrier does in a launch that is not cooperative";
+}
+
 }  // namespace
 
 Warp::Warp(Block& block)
@@ -51,6 +56,7 @@ void Warp::fill(const Preset& preset) {
     case Kind::warp_count: value = max_threads / warp_lanes; break;
     case Kind::dynamic_shared_bytes: value = shape.shared_bytes; break;
     case Kind::environment: value = value < 3 ? shape.offset[value] : shape.dimensions; break;
+    case Kind::grid_barrier: value = shape.is_cooperative ? grid_barrier_address - 4 : 0; break;
     case Kind::thread: std::copy_n(&block_.thread_positions()[value][index_ * warp_lanes], warp_lanes, narrow); return;
     case Kind::lane: return for_each_lane(all_lanes, [&](int lane) { narrow[lane] = lane; });
     case Kind::lane_mask:
@@ -81,7 +87,7 @@ void Warp::reset(int index) {
   }
   const Routine& routine = kernel_.routines[0];
   shadows_.switch_off();
-  if (!routine.frame_states.empty() || !kernel_.calls.empty()) {
+  if (!routine.frame_states.empty() || !kernel_.calls.empty() || kernel_.grows_its_stack) {
     for (Stack& stack : stacks_) {
       stack.pop_to(0);
       stack.push(routine);
@@ -168,7 +174,7 @@ void Warp::follow(Path path) {
       case End::branch: branch(path, here); break;
       case End::call: return call(path, here);
       case End::leave: return leave(path);
-      case End::trap: throw Crash{witness(path.lanes, here.line), "it reached a trap"};
+      case End::trap: throw Crash{witness(path.lanes, here.line), reason_for_a_trap(block_.grid().job)};
       case End::exit:
         live_ &= ~path.lanes;
         withdraw(path.join, path.lanes, false);

@@ -50,6 +50,11 @@ class Warp {
   }
   [[nodiscard]] Lanes lanes_where(Slot predicate) const;
   [[nodiscard]] Stack& stack(int lane) { return stacks_[lane]; }
+  /// Adds unwritten bytes between two gaps, until the function returns, and gives their offset. This and the next throw
+  /// Crash.
+  Int64 grow_stack(int lane, std::uint64_t size_bytes, Int64 alignment, int line);
+  /// `frame` is the register of the running routine's.
+  void shrink_stack(int lane, Int64 size_bytes, Slot frame, int line);
   [[nodiscard]] ShadowRegisters& shadows() { return shadows_; }
   /// Of the one that is running.
   [[nodiscard]] int line_of_collective() const { return line_of_collective_; }

@@ -16,8 +16,7 @@ T digits_as(std::string_view digits, const Tokens& tokens, Base... base) {
   return value;
 }
 
-Operand read_number(Tokens& tokens) {
-  const bool negative = tokens.take_if("-");
+Operand read_digits(Tokens& tokens, bool negative) {
   if (!tokens.at(Token::Kind::number)) tokens.expected("a number");
   std::string_view text = tokens.peek().text;
   const int prefix = text.size() > 2 && text[0] == '0' ? text[1] | 0x20 : 0;
@@ -37,6 +36,8 @@ Operand read_number(Tokens& tokens) {
   if (negative) number.bits = number.kind == Operand::Kind::integer ? 0 - number.bits : number.bits ^ sign;
   return number;
 }
+
+Operand read_number(Tokens& tokens) { return read_digits(tokens, tokens.take_if("-")); }
 
 Operand read_parts(Tokens& tokens, Operand::Kind kind, std::string_view closer, int depth) {
   Operand whole{kind};
@@ -65,10 +66,17 @@ Operand read_name(Tokens& tokens) {
 Operand read_operand(Tokens& tokens, int depth) {
   if (depth > max_depth) tokens.fail("brackets nest too deeply");
   if (tokens.take_if("[")) return read_parts(tokens, Operand::Kind::address, "]", depth);
-  if (tokens.take_if("{")) return read_parts(tokens, Operand::Kind::list, "}", depth);
+  if (tokens.take_if("{")) {
+    Operand list = read_parts(tokens, Operand::Kind::list, "}", depth);
+    if (tokens.take_if("|")) list.parts.push_back(read_name(tokens));  // A fetch's predicate.
+    return list;
+  }
   if (tokens.take_if("(")) return read_parts(tokens, Operand::Kind::list, ")", depth);
-  if (tokens.at("-") || tokens.at(Token::Kind::number)) {
-    Operand number = read_number(tokens);
+  const bool negative = tokens.take_if("-");
+  if (negative && tokens.at(Token::Kind::word))
+    return {.kind = Operand::Kind::name, .name = '-' + tokens.word()};  // In vmad.
+  if (negative || tokens.at(Token::Kind::number)) {
+    Operand number = read_digits(tokens, negative);
     // In an initialiser, 0xFF00(name) is that byte of an address.
     if (tokens.take_if("(")) number.parts = read_parts(tokens, Operand::Kind::list, ")", depth).parts;
     return number;

@@ -39,6 +39,21 @@ void RaceDetector::start_block(Int64 block) {
   if (checked_.independent) global_words_.clear();
 }
 
+void RaceDetector::set_aside() {
+  ordering_.set_aside();
+  shared_words_set_aside_[block_].swap(shared_words_);
+}
+
+void RaceDetector::take_up(Int64 block) {
+  block_ = block;
+  ordering_.take_up(block);
+  shared_words_.swap(shared_words_set_aside_[block]);
+}
+
+void RaceDetector::order_bytes(Address first, Int64 size_bytes) {
+  for (Int64 offset = 0; offset < size_bytes; offset += word_bytes) global_words_.erase(first + offset);
+}
+
 unsigned RaceDetector::watched_in(Address word) const {
   const auto found = watched_.find(word / span_bytes * span_bytes);
   return found == watched_.end() ? 0 : static_cast<unsigned>(found->second >> (word % span_bytes) & 0xF);
@@ -50,11 +65,18 @@ void RaceDetector::access(const Site& site, const Warp& warp, Lanes lanes, const
   const std::uint32_t used = site.kind == AccessKind::store ? 0 : rules_.purpose(site).used_bytes;
   const std::uint64_t counted = site.kind == AccessKind::load ? used : bits_between(0, site.size);
   const bool acquires = site.is_coherent() && used != 0 && rules_.purpose(site).decides;
+  // At the barrier of a large tile, one lane arrives for its warp and hands the result round with a shuffle.
+  const bool acquires_for_warp =
+      site.kind == AccessKind::atomic && site.releases && site.block_scope && used != 0 && std::has_single_bit(lanes);
   for_each_lane(lanes, [&](int lane) {
     const Address address = addresses[lane];
     const int thread = warp.index() * warp_lanes + lane;
     if (space_of(address) != Space::shared && space_of(address) != Space::global) return;
-    if (acquires) ordering_.acquire(thread, address, site);
+    if (address == grid_barrier_address) return;
+    if (acquires_for_warp)
+      for_each_lane(all_lanes, [&](int other) { ordering_.acquire(thread - lane + other, address, site); });
+    else if (acquires)
+      ordering_.acquire(thread, address, site);
     const auto skew = static_cast<int>(address % word_bytes);
     for (int start = 0; start < skew + site.size; start += word_bytes) {
       const Address word = address - skew + start;

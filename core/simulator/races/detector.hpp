@@ -15,6 +15,13 @@ class RaceDetector {
 
   [[nodiscard]] Ordering& ordering() { return ordering_; }
   void start_block(Int64 block);
+  /// For blocks that take turns.
+  void set_aside();
+  void take_up(Int64 block);
+  /// All that has been done to global memory comes before all that follows.
+  void order_all() { global_words_.clear(); }
+  /// The same for bytes that `malloc` gives out again.
+  void order_bytes(Address first, Int64 size_bytes);
   /// Before the data moves.
   void access(const Site& site, const Warp& warp, Lanes lanes, const Addresses& addresses, const Targets& targets);
 
@@ -46,6 +53,7 @@ class RaceDetector {
   SpanMasks postponed_;
   std::unordered_map<Address, Word> shared_words_;
   std::unordered_map<Address, Word> global_words_;
+  std::unordered_map<Int64, std::unordered_map<Address, Word>> shared_words_set_aside_;
   Int64 block_ = 0;
   Int64 words_made_ = 0;
 };

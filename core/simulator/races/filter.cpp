@@ -77,8 +77,12 @@ RaceFilter::RaceFilter(Grid& grid) : grid_(grid) {
 }
 
 void RaceFilter::start_block() {
-  for (; used_count_ > 0; --used_count_) table_[used_[used_count_ - 1].entry] = nullptr;
   for (Span& span : shared_spans_) clear(span);
+  // Cooperative groups change single bits of their scratch memory without setting it first.
+  if (const int slot = grid_.kernel.scratch_slot; slot > 0) {
+    for (Int64 offset = 0; offset < grid_.shared[slot].size; offset += span_bytes)
+      shared_span_at(shared_address(slot, 0) + offset).written = ~std::uint64_t{0};
+  }
   last_warp_barrier_ = {};
   barriers_ = warp_barriers_ = 0;
 }
@@ -209,14 +213,16 @@ void RaceFilter::check_independence() {
   }
 }
 
-void RaceFilter::end_block() {
+void RaceFilter::end_turn() {
   for (const auto& [span, allocation, entry] : std::span(used_).first(used_count_)) {
     const auto index = static_cast<Int64>((span->address - allocation->first) / span_bytes);
     const std::uint64_t inside = bits_between(0, allocation->allocation.footprint.total_bytes() - index * span_bytes);
     const bool is_apart =
         allocation->marks.add(index, {span->read & inside, span->written & inside, span->atomic & inside});
     if (!is_apart) grid_.require_order();
+    if (grid_.job.shape.is_cooperative) grid_.marked_since_barrier.emplace_back(allocation, index);
   }
+  for (; used_count_ > 0; --used_count_) table_[used_[used_count_ - 1].entry] = nullptr;
 }
 
 }  // namespace bufscope::sim

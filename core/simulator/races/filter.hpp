@@ -49,7 +49,7 @@ class RaceFilter {
   /// The bytes of that span which this block has written, or while blocks run in order, any so far.
   [[nodiscard]] std::uint64_t written_so_far(AllocationState& state, Int64 position) {
     const Span& span = span_at(state, position);
-    const std::uint64_t by_others = grid_.independent ? 0 : state.marks.against(position / span_bytes, true, false);
+    const std::uint64_t by_others = grid_.independent ? 0 : state.marks.ever_written(position / span_bytes);
     return span.written | span.atomic | by_others;
   }
 
@@ -74,8 +74,8 @@ class RaceFilter {
 
   /// Throws StartOver if blocks run at once and this one has touched what another wrote, or the reverse.
   void check_independence();
-  /// The same, and adds the block's accesses to their allocations' marks.
-  void end_block();
+  /// The same, and hands the block's accesses over to their allocations' marks.
+  void end_turn();
 
  private:
   struct Used {

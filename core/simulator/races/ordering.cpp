@@ -21,48 +21,56 @@ Ordering::Knowledge& Ordering::Knowledge::operator|=(const Knowledge& other) {
 }
 
 void Ordering::start_block(Int64 block) {
-  for (int warp = 0; warp < std::ssize(has_own_); ++warp)
-    for_each_lane(std::exchange(has_own_[warp], 0), [&](int lane) { own_[warp * warp_lanes + lane] = {}; });
-  block_ = block;
-  last_barrier_ = 0;
-  common_ = {};
-  barriers_ = {};
-  in_shared_.clear();
+  for (int warp = 0; warp < std::ssize(block_.has_own); ++warp)
+    for_each_lane(std::exchange(block_.has_own[warp], 0), [&](int lane) { block_.own[warp * warp_lanes + lane] = {}; });
+  block_.index = block;
+  block_.last_barrier = 0;
+  block_.common = {};
+  block_.barriers = {};
+  block_.in_shared.clear();
 }
 
+void Ordering::set_aside() {
+  const Int64 index = block_.index;
+  std::swap(set_aside_[index], block_);
+}
+
+void Ordering::take_up(Int64 block) { std::swap(set_aside_.at(block), block_); }
+
 Ordering::Knowledge& Ordering::change(int thread) {
-  has_own_[thread / warp_lanes] |= 1U << (thread % warp_lanes);
-  return own_[thread];
+  block_.has_own[thread / warp_lanes] |= 1U << (thread % warp_lanes);
+  return block_.own[thread];
 }
 
 void Ordering::pass_whole_block() {
-  for (int warp = 0; warp < std::ssize(has_own_); ++warp) {
-    for_each_lane(std::exchange(has_own_[warp], 0),
-                  [&](int lane) { common_ |= std::exchange(own_[warp * warp_lanes + lane], {}); });
+  for (int warp = 0; warp < std::ssize(block_.has_own); ++warp) {
+    for_each_lane(std::exchange(block_.has_own[warp], 0),
+                  [&](int lane) { block_.common |= std::exchange(block_.own[warp * warp_lanes + lane], {}); });
   }
-  last_barrier_ = now_;
-  common_.known |= VectorClock(block_key(block_), now_);
+  block_.last_barrier = now_;
+  block_.common.known |= VectorClock(block_key(block_.index), now_);
 }
 
 void Ordering::arrive(unsigned barrier, int warp, Lanes lanes) {
-  Knowledge& met = barriers_[barrier];
-  for_each_lane(lanes & has_own_[warp], [&](int lane) { met |= own_[warp * warp_lanes + lane]; });
+  Knowledge& met = block_.barriers[barrier];
+  for_each_lane(lanes & block_.has_own[warp], [&](int lane) { met |= block_.own[warp * warp_lanes + lane]; });
   if (lanes == all_lanes) {
-    met.known |= VectorClock(warp_key(block_, warp), now_);
+    met.known |= VectorClock(warp_key(block_.index, warp), now_);
     return;
   }
-  for_each_lane(lanes, [&](int lane) { met.known |= VectorClock(thread_key(block_, warp * warp_lanes + lane), now_); });
+  for_each_lane(lanes,
+                [&](int lane) { met.known |= VectorClock(thread_key(block_.index, warp * warp_lanes + lane), now_); });
 }
 
 // They have arrived too, so the barrier knows all that they knew.
 void Ordering::pass(unsigned barrier, int warp, Lanes lanes) {
-  for_each_lane(lanes, [&](int lane) { change(warp * warp_lanes + lane) = barriers_[barrier]; });
+  for_each_lane(lanes, [&](int lane) { change(warp * warp_lanes + lane) = block_.barriers[barrier]; });
 }
 
 VectorClock Ordering::past_of(int thread) const {
-  VectorClock past = common_.known;
-  past |= own_[thread].known;
-  return past |= VectorClock(thread_key(block_, thread), now_);
+  VectorClock past = block_.common.known;
+  past |= block_.own[thread].known;
+  return past |= VectorClock(thread_key(block_.index, thread), now_);
 }
 
 void Ordering::fence(int warp, Lanes lanes, FenceScope scope) {
@@ -74,14 +82,14 @@ void Ordering::fence(int warp, Lanes lanes, FenceScope scope) {
 }
 
 std::unordered_map<Address, Ordering::Released>& Ordering::released_near(Address address) {
-  return space_of(address) == Space::shared ? in_shared_ : in_global_;
+  return space_of(address) == Space::shared ? block_.in_shared : in_global_;
 }
 
 void Ordering::acquire(int thread, Address address, const Site& site) {
   const auto& all = released_near(address);
   const auto found = all.find(address);
   if (found == all.end()) return;
-  if (found->second.block == block_) change(thread).known |= found->second.for_block;
+  if (found->second.block == block_.index) change(thread).known |= found->second.for_block;
   if (!site.block_scope) change(thread).known |= found->second.for_device;
 }
 
@@ -89,14 +97,14 @@ void Ordering::release(int thread, Address address, const Site& site) {
   auto& all = released_near(address);
   if (site.kind == AccessKind::store && !all.empty()) all.erase(address);
   if (!site.is_coherent()) return;
-  Knowledge fenced{{}, common_.for_block, common_.for_device};
-  fenced.for_block |= own_[thread].for_block;
-  fenced.for_device |= own_[thread].for_device;
+  Knowledge fenced{{}, block_.common.for_block, block_.common.for_device};
+  fenced.for_block |= block_.own[thread].for_block;
+  fenced.for_device |= block_.own[thread].for_device;
   if (site.releases) fenced.for_block = fenced.for_device = past_of(thread);
   if (fenced.for_block.empty()) return;
 
   Released& released = all[address];
-  if (std::exchange(released.block, block_) != block_) released.for_block = {};
+  if (std::exchange(released.block, block_.index) != block_.index) released.for_block = {};
   released.for_block |= fenced.for_block;
   if (!site.block_scope) released.for_device |= fenced.for_device;
 }
@@ -105,12 +113,14 @@ void Ordering::observe(int thread, Int64 word) { change(thread).known |= VectorC
 
 bool Ordering::has_observed(int thread, Int64 word, Time time) const { return known(thread, word_key(word)) >= time; }
 
-Time Ordering::known(int thread, Key key) const { return std::max(common_.known.at(key), own_[thread].known.at(key)); }
+Time Ordering::known(int thread, Key key) const {
+  return std::max(block_.common.known.at(key), block_.own[thread].known.at(key));
+}
 
 Lanes Ordering::unordered(const Moment& earlier, int thread) const {
   Lanes lanes = earlier.lanes;
-  if (earlier.block == block_) {
-    if (earlier.time <= last_barrier_) return 0;
+  if (earlier.block == block_.index) {
+    if (earlier.time <= block_.last_barrier) return 0;
     if (earlier.warp == thread / warp_lanes) lanes &= ~(1U << (thread % warp_lanes));
   }
   const auto covers = [&](Key key) { return known(thread, key) >= earlier.time; };

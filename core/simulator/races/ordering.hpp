@@ -19,7 +19,7 @@ struct Moment {
 };
 
 /// A barrier orders the threads that meet at it. A fence and then a coherent write release what came before the fence,
-/// to a thread whose coherent read sees that write. Blocks must run one after another.
+/// to a thread whose coherent read sees that write. One block runs at a time.
 ///
 /// In two points it allows more than the model, as NVIDIA's own samples rely on both: the reader needs no fence, and
 /// after a barrier one thread's write releases what the others have fenced.
@@ -29,6 +29,9 @@ class Ordering {
   static constexpr unsigned warp_barrier = 16;
 
   void start_block(Int64 block);
+  /// Keeps what the block knows, until it goes on after others have had a turn.
+  void set_aside();
+  void take_up(Int64 block);
   /// For each request.
   Time tick() { return ++now_; }
 
@@ -36,7 +39,7 @@ class Ordering {
   void arrive(unsigned barrier, int warp, Lanes lanes);
   /// The lanes go on, after all that have arrived.
   void pass(unsigned barrier, int warp, Lanes lanes);
-  void reset(unsigned barrier) { barriers_[barrier] = {}; }
+  void reset(unsigned barrier) { block_.barriers[barrier] = {}; }
 
   void fence(int warp, Lanes lanes, FenceScope scope);
   void acquire(int thread, Address address, const Site& site);
@@ -64,19 +67,24 @@ class Ordering {
     VectorClock for_device;
   };
 
+  struct OfBlock {
+    Int64 index = 0;
+    Time last_barrier = 0;  ///< Of the whole block.
+    Knowledge common;       ///< To all of its threads.
+    std::vector<Knowledge> own = std::vector<Knowledge>(max_threads);
+    std::array<Lanes, max_threads / warp_lanes> has_own{};
+    std::array<Knowledge, warp_barrier + 1> barriers;
+    std::unordered_map<Address, Released> in_shared;
+  };
+
   [[nodiscard]] Knowledge& change(int thread);
   [[nodiscard]] VectorClock past_of(int thread) const;
   [[nodiscard]] Time known(int thread, VectorClock::Key key) const;
   [[nodiscard]] std::unordered_map<Address, Released>& released_near(Address address);
 
   Time now_ = 0;
-  Int64 block_ = 0;
-  Time last_barrier_ = 0;  ///< Of the whole block.
-  Knowledge common_;       ///< To all of its threads.
-  std::vector<Knowledge> own_ = std::vector<Knowledge>(max_threads);
-  std::array<Lanes, max_threads / warp_lanes> has_own_{};
-  std::array<Knowledge, warp_barrier + 1> barriers_;
-  std::unordered_map<Address, Released> in_shared_;
+  OfBlock block_;
+  std::unordered_map<Int64, OfBlock> set_aside_;
   std::unordered_map<Address, Released> in_global_;
 };
 

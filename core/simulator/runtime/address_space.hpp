@@ -8,6 +8,7 @@
 
 #include "core/geometry/byte_mask.hpp"
 #include "core/simulator/addresses.hpp"
+#include "core/simulator/runtime/heap.hpp"
 #include "core/support/file.hpp"
 
 namespace bufscope::sim {
@@ -30,8 +31,9 @@ class Allocation {
 
   const Address address;
   const Footprint footprint;
-  std::string variable;  ///< Its symbol, if it is a module's variable.
-  ByteMask defined;      ///< What the host or a checked launch has written.
+  std::string variable;      ///< Its symbol, if it is a module's variable.
+  ByteMask defined;          ///< What the host or a checked launch has written.
+  std::optional<Heap> heap;  ///< If `malloc` takes from it.
 
  private:
   std::optional<ZeroPages> pages_;

@@ -28,25 +28,45 @@ std::map<std::string, const Variable*> lasting_variables(const Module& module) {
 
 }  // namespace
 
-LoadedModule::LoadedModule(AddressSpace& memory, Ptx source, const VariableAddresses& earlier)
-    : source_(std::make_shared<const Ptx>(std::move(source))), parsed_(parse_ptx(source_->text, source_->name)) {
+LoadedModule::LoadedModule(AddressSpace& memory, Ptx source, VariableAddresses earlier)
+    : memory_(memory),
+      earlier_(std::move(earlier)),
+      source_(std::make_shared<const Ptx>(std::move(source))),
+      parsed_(parse_ptx(source_->text, source_->name)) {
   Address next_function = function_window;
   for (const auto& function : parsed_.functions) placements_[&function.second] = next_function++;
 
   const std::map<std::string, const Variable*> declared = lasting_variables(parsed_);
   Int64 total_bytes = 0;
   for (const auto& [symbol, variable] : declared) {
-    const Footprint footprint{0, variable->size_bytes(), 0};
-    total_bytes += footprint.size_bytes;
+    total_bytes += variable->size_bytes();
     if (total_bytes > max_variable_bytes)
       refuse("{}: its variables pass the limit of {} B", source_->name, max_variable_bytes);
-    variables_[symbol] =
-        earlier.contains(symbol) ? memory.allocate_at(earlier.at(symbol), footprint) : memory.allocate(footprint);
-    variables_[symbol]->variable = symbol;
-    placements_[variable] = variables_[symbol]->address;
+    placements_[variable] = add_variable(symbol, variable->size_bytes())->address;
   }
   // An initialiser may hold the address of any other.
   for (const auto& [symbol, variable] : declared) initialise(*variable, *variables_[symbol]);
+}
+
+const std::shared_ptr<Allocation>& LoadedModule::add_variable(const std::string& symbol, Int64 size_bytes) {
+  const Footprint footprint{0, size_bytes, 0};
+  const std::shared_ptr<Allocation> made =
+      earlier_.contains(symbol) ? memory_.allocate_at(earlier_.at(symbol), footprint) : memory_.allocate(footprint);
+  made->variable = symbol;
+  return variables_[symbol] = made;
+}
+
+Address LoadedModule::heap() {
+  const Int64 size = Heap::arena_bytes(heap_limit_bytes);
+  if (!variables_.contains(heap_symbol)) add_variable(heap_symbol, size)->heap.emplace(size);
+  return variables_.at(heap_symbol)->address;
+}
+
+const std::string& LoadedModule::entry_at(Address address) const {
+  for (const auto& [name, function] : parsed_.functions) {
+    if (placements_.at(&function) == address && has_kernel(name)) return name;
+  }
+  refuse("a kernel launched {:#x}, which is no kernel of {}", address, source_->name);
 }
 
 void LoadedModule::initialise(const Variable& variable, Allocation& allocation) const {
@@ -85,6 +105,7 @@ std::shared_ptr<const Executable> LoadedModule::kernel(const std::string& entry)
       std::make_shared<Executable>(Linker(parsed_, placements_, source_->name).link(parsed_.functions.at(entry)));
   decoded->source = source_;
   decoded->entry = entry;
+  if (decoded->uses_the_heap) decoded->heap = heap();
   return kernels_[entry] = decoded;
 }
 

@@ -13,7 +13,7 @@ using VariableAddresses = std::map<std::string, Address>;
 class LoadedModule {
  public:
   /// `earlier` puts variables where they were in a recorded launch. Throws InputError, naming the line.
-  LoadedModule(AddressSpace& memory, Ptx source, const VariableAddresses& earlier = {});
+  LoadedModule(AddressSpace& memory, Ptx source, VariableAddresses earlier = {});
   LoadedModule(const LoadedModule&) = delete;
   LoadedModule& operator=(const LoadedModule&) = delete;
 
@@ -25,11 +25,21 @@ class LoadedModule {
   /// Those in global and constant memory, by symbol.
   [[nodiscard]] const std::map<std::string, std::shared_ptr<Allocation>>& variables() const { return variables_; }
   [[nodiscard]] VariableAddresses variable_addresses() const;
+  /// The kernel that has this address in the module's code. Throws InputError if none has.
+  [[nodiscard]] const std::string& entry_at(Address address) const;
+
+  /// The heap becomes a variable here, or when the first kernel that calls `malloc` is decoded.
+  Address heap();
+  Int64 heap_limit_bytes = usual_heap_limit_bytes;
 
  private:
+  const std::shared_ptr<Allocation>& add_variable(const std::string& symbol, Int64 size_bytes);
+
   void initialise(const Variable& variable, Allocation& allocation) const;
   [[nodiscard]] std::uint64_t bits_of(const Operand& initialiser, Type type) const;
 
+  AddressSpace& memory_;
+  VariableAddresses earlier_;
   std::shared_ptr<const Ptx> source_;
   Module parsed_;
   Placements placements_;

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/simulator/machine/block.hpp"
+#include "core/simulator/machine/cooperation.hpp"
 
 namespace bufscope::sim {
 namespace {
@@ -43,6 +44,7 @@ void run_again(const Grid& checked, const AddressSpace& memory, RaceDetector& de
                            .deadline = checked.settings.deadline};
   Grid grid(checked.job, memory, unchecked, {.independent = false}, 1, checked.blocks_per_group);
   grid.detector = &detector;
+  if (grid.job.shape.is_cooperative) return run_together(grid);
   Block block(grid);
   const std::set<Int64>& contesting = checked.contesting_blocks;
   for (Int64 index = 0; index <= *contesting.rbegin() && !grid.crashed && !detector.is_done(); ++index) {
@@ -65,6 +67,7 @@ void find_races(Grid& grid, const AddressSpace& memory) {
 }
 
 void run_checked(Grid& grid) {
+  if (grid.job.shape.is_cooperative) return run_together(grid);
   std::atomic<Int64> next_stretch = 0;
   {
     std::vector<std::jthread> helpers;
@@ -75,6 +78,7 @@ void run_checked(Grid& grid) {
 }
 
 void run_unchecked(Grid& grid) {
+  if (grid.job.shape.is_cooperative) return run_together(grid);
   Block block(grid);
   for (const BlockRange& range : grid.settings.only.value_or(std::vector{BlockRange(0, volume(grid.job.shape.grid))})) {
     for (Int64 index = range.first; index < range.second && !grid.crashed; ++index) block.run(index);
@@ -87,6 +91,10 @@ void check_shape(const Job& job) {
     refuse("the block passes the kernel's limit of {} threads", job.kernel->max_block_threads);
   if (!volume_within(shape.grid, max_simulated_blocks))
     refuse("the grid passes the simulator's limit of {} blocks", max_simulated_blocks);
+  if (shape.is_cooperative &&
+      volume(shape.grid) > max_cooperating_threads / round_up(volume(shape.block), 2 * warp_lanes))
+    refuse("a cooperative launch holds up to {} threads at once, and {} blocks of {} are more", max_cooperating_threads,
+           volume(shape.grid), volume(shape.block));
   if (std::ssize(job.parameters) != job.kernel->parameter_bytes)
     refuse("the kernel takes {} B of parameters, not {} B", job.kernel->parameter_bytes, job.parameters.size());
 }
@@ -110,6 +118,7 @@ std::vector<SharedVariable> Job::shared_layout() const {
         {fmt::format("local argument {}", layout.size() - kernel->shared.size() + 1), round_up(end, 128), size});
     end = layout.back().offset + size;
   }
+  if (kernel->scratch_slot > 0) layout[kernel->scratch_slot].offset = round_up(end, 1024);
   if (std::ssize(layout) > max_shared_variables)
     refuse("there are more than {} shared variables", max_shared_variables);
   return layout;
@@ -127,7 +136,7 @@ Outcome simulate(const Job& job, const AddressSpace& memory, const Settings& set
   const Int64 blocks = volume(job.shape.grid);
   static const auto host_cores = static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
   const int cores = settings.workers > 0 ? settings.workers : host_cores;
-  Assumptions assumptions{.independent = settings.checked};
+  Assumptions assumptions{.independent = settings.checked && !job.shape.is_cooperative};
   for (int restarts = 0;; ++restarts) {
     Grid grid(job, memory, settings, assumptions,
               assumptions.independent ? static_cast<int>(std::min<Int64>(cores, blocks)) : 1,

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <set>
 #include <stop_token>
 #include <unordered_map>
 
@@ -13,12 +14,16 @@ namespace bufscope::sim {
 
 class UndoLog;
 
+/// By their handles.
+using Textures = std::map<std::uint32_t, Texture>;
+
 /// One launch, apart from the memory that it runs in.
 struct Job {
   std::shared_ptr<const Executable> kernel;
   LaunchShape shape;
   Bytes parameters;
   std::vector<Int64> local_bytes;  ///< OpenCL's local arguments, which follow the kernel's own shared variables.
+  std::shared_ptr<const Textures> textures;  ///< Null for none.
 
   /// All of a block's shared memory, by slot. Throws InputError if it passes the limit.
   [[nodiscard]] std::vector<SharedVariable> shared_layout() const;
@@ -47,10 +52,21 @@ struct Request {
   const Targets& targets;  ///< They hold the values as they are after the request.
 };
 
-/// Either may be empty.
+/// A warp at a guarded access.
+struct GuardedRequest {
+  int id;  ///< As a branch has.
+  const Guard& guard;
+  Lanes lanes;
+  Lanes on;
+  const Addresses& addresses;  ///< Also those that the lanes which are off would have touched.
+};
+
+/// Any may be empty.
 struct Observer {
   std::function<void(const Request&)> request;
-  std::function<void(int id, Int64 block, int warp, Lanes lanes, Lanes on)> branch;
+  std::function<void(int id, Int64 block, int warp, Lanes lanes, Lanes on)> branch;  ///< Also for each guard.
+  std::function<void(const GuardedRequest&)> guard;
+  std::function<void(const MatrixOperation&, Int64 block, int warp, int line)> product;
 };
 
 /// From the first block's number up to one past the last.
@@ -164,14 +180,30 @@ struct Touched {
   bool has_atomics = false;    ///< They read too, but are not in `read`.
   std::vector<Reach> reaches;  ///< By group of blocks.
   std::map<int, SiteTraffic> by_site;
+  Bytes heap_before;  ///< Heap::saved(), if it is a heap.
+};
+
+/// What a thread has asked the device's runtime for. It is left to the caller, for after the launch.
+struct NestedWork {
+  enum class Kind { launch, copy, fill };
+  Kind kind = Kind::launch;
+  Witness by;
+  bool is_tail = false;  ///< It comes after all other work that the launch has asked for.
+  Address target = 0;    ///< The kernel, or the destination.
+  LaunchShape shape;     ///< This and the next are of a launch. There may be more bytes than the kernel takes.
+  Bytes parameters;
+  std::uint64_t source = 0;  ///< A copy's address, or a fill's byte.
+  std::uint64_t size_bytes = 0;
 };
 
 struct Outcome {
   std::vector<Fault> faults;  ///< After a crash, the blocks that follow have not run.
   std::string printed;
   std::vector<SiteCounts> sites;
-  std::vector<BlockCounts> blocks;
-  std::vector<Touched> touched;  ///< In the order of their addresses.
+  std::vector<BlockCounts> blocks;   ///< Those of the guards follow.
+  std::set<std::uint32_t> textures;  ///< The handles that it used.
+  std::vector<NestedWork> nested;    ///< In an order that they may run in.
+  std::vector<Touched> touched;      ///< In the order of their addresses.
   Int64 blocks_per_group = 1;
   bool independent = true;          ///< No block touched what another wrote.
   bool ran_in_order = false;        ///< And so on one core.

@@ -98,7 +98,7 @@ Shadow result_in(const Op& op, Warp& warp, int lane) {
 void propagate(const Op& op, Warp& warp, Lanes lanes, Lanes running) {
   ShadowRegisters& shadows = warp.shadows();
   const Lanes in_doubt = op.guarded ? lanes & shadows.lanes(fixed::guard.slot) : 0;
-  if (op.flow == Flow::none) return;
+  if (op.flow == Flow::none || op.flow == Flow::texels) return;
   if (op.flow == Flow::access) {
     const int line = warp.block().grid().kernel.sites[op.extra].line;
     return report_use(warp, fixed::guard.slot, in_doubt, {ValueUse::branch, line});

@@ -84,6 +84,10 @@ struct Stack {
     states.insert(states.end(), routine.frame_states.begin(), routine.frame_states.end());
     bytes.resize(states.size());
   }
+  void grow_to(Int64 size, StackByte state) {
+    states.resize(size, state);
+    bytes.resize(size);
+  }
   void pop_to(Int64 size) {
     bytes.resize(size);
     states.resize(size);

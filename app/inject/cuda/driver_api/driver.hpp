@@ -8,7 +8,9 @@ namespace bufscope::gpu {
 /// The driver has no codes for these.
 [[nodiscard]] inline CudaStatus as_the_driver_says(CudaStatus status) {
   using enum CudaStatus;
-  if (status == invalid_configuration || status == invalid_pitch || status == invalid_direction) return invalid_value;
+  if (status == invalid_configuration || status == invalid_pitch || status == invalid_direction ||
+      status == invalid_channels)
+    return invalid_value;
   return status == invalid_function ? invalid_handle : status;
 }
 

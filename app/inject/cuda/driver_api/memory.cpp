@@ -15,10 +15,10 @@ struct Location {
   MemoryType type;
   Address host;
   Address device;
-  const void* array;
+  Handle array;
 
-  [[nodiscard]] CopyEnd with(Size pitch, Size rows, const std::array<Size, 3>& origin) const {
-    if (type == MemoryType::array) lack("the simulator does not have CUDA arrays");
+  [[nodiscard]] CopyEnd with(Call& call, Size pitch, Size rows, const std::array<Size, 3>& origin) const {
+    if (type == MemoryType::array) return call.gpu.textures.end_in(call, array, origin);
     if (type == MemoryType::host) return {host, Said::host, pitch, rows, origin};
     return {device, type == MemoryType::device ? Said::device : Said::either, pitch, rows, origin};
   }
@@ -31,7 +31,7 @@ struct RowsCopy {
     Size y;
     Location location;
     Size pitch_bytes;
-    [[nodiscard]] CopyEnd end() const { return location.with(pitch_bytes, 0, {x_bytes, y, 0}); }
+    [[nodiscard]] CopyEnd end(Call& call) const { return location.with(call, pitch_bytes, 0, {x_bytes, y, 0}); }
   };
   End from;
   End to;
@@ -49,7 +49,7 @@ struct SlicesCopy {
     const void* reserved;
     Size pitch_bytes;
     Size rows;
-    [[nodiscard]] CopyEnd end() const { return location.with(pitch_bytes, rows, origin); }
+    [[nodiscard]] CopyEnd end(Call& call) const { return location.with(call, pitch_bytes, rows, origin); }
   };
   End from;
   End to;
@@ -75,7 +75,7 @@ CudaStatus copy_bytes(const char* function, const CopyEnd& to, const CopyEnd& fr
 template <class Request>
 CudaStatus copy_box(const char* function, const Request* request, Queueing queueing = {}) {
   return driver_call(function, [&](Call& call) {
-    copy(call, answer(request).to.end(), request->from.end(), request->box(), queueing);
+    copy(call, answer(request).to.end(call), request->from.end(call), request->box(), queueing);
   });
 }
 

@@ -41,21 +41,6 @@ std::string read_image(const char* path) {
   }
 }
 
-/// `extra` is a list of keys and values that may give all arguments in one buffer.
-ByteView packed_arguments(void* const* extra) {
-  constexpr Address buffer_key = 1;
-  const std::byte* buffer = nullptr;
-  std::size_t size = 0;
-  for (; extra != nullptr && extra[0] != nullptr; extra += 2) {
-    if (address_of(extra[0]) == buffer_key) {
-      buffer = static_cast<const std::byte*>(extra[1]);
-    } else {
-      size = *static_cast<const std::size_t*>(extra[1]);
-    }
-  }
-  return {buffer, buffer == nullptr ? 0 : size};
-}
-
 /// The options that ask for a log or a time get an empty one.
 void answer_options(unsigned count, const int* options, void** values) {
   enum Option { wall_time = 2, info_log = 3, info_log_size = 4, error_log = 5, error_log_size = 6 };
@@ -197,9 +182,18 @@ CudaStatus cuLaunchKernel(const void* function, unsigned grid_x, unsigned grid_y
 }
 CudaStatus cuLaunchKernelEx(const DriverConfiguration* given, const void* function, void** arguments, void** extra) {
   return driver_call(__func__, [&](Call& call) {
-    check_launch_attributes({answer(given).attributes, given->attribute_count});
+    const bool cooperates = asks_to_cooperate({answer(given).attributes, given->attribute_count});
     launch(call, function,
-           {given->grid, given->block, given->shared_bytes, given->stream, arguments, packed_arguments(extra)});
+           {given->grid, given->block, given->shared_bytes, given->stream, arguments, packed_arguments(extra),
+            cooperates});
+  });
+}
+CudaStatus cuLaunchCooperativeKernel(const void* function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                     unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                                     Handle stream, void** arguments) {
+  return driver_call(__func__, [&](Call& call) {
+    launch(call, function,
+           {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, stream, arguments, {}, true});
   });
 }
 

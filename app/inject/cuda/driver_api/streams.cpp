@@ -28,10 +28,10 @@ CudaStatus cuStreamWaitEvent(Handle stream, Handle event, unsigned /*flags*/) {
 CudaStatus cuStreamAddCallback(Handle stream, void (*callback)(Handle, CudaStatus, void*), void* data,
                                unsigned /*flags*/) {
   return driver_call(
-      __func__, [&](Call& call) { run_callback(call, stream, [&] { callback(stream, CudaStatus::success, data); }); });
+      __func__, [&](Call& call) { run_callback(call, stream, [=] { callback(stream, CudaStatus::success, data); }); });
 }
 CudaStatus cuLaunchHostFunc(Handle stream, void (*function)(void*), void* data) {
-  return driver_call(__func__, [&](Call& call) { run_callback(call, stream, [&] { function(data); }); });
+  return driver_call(__func__, [&](Call& call) { run_callback(call, stream, [=] { function(data); }); });
 }
 
 CudaStatus cuEventCreate(Handle* event, unsigned flags) {

@@ -50,6 +50,7 @@ class Call {
   /// Its number. The first use decides the action and the object.
   Int32 step(Action action = Action::other, ObjectId object = {});
   [[nodiscard]] Int32 stack();
+  [[nodiscard]] const char* function() const { return function_; }
   /// Notes that the object had been released, and refuses the call.
   [[noreturn]] void refuse_misuse(ObjectId object, CudaStatus status, Action action = Action::other);
   /// Runs the program's own code, which may wait for its other threads.

@@ -1,5 +1,7 @@
 #include "app/inject/cuda/gpu/copies.hpp"
 
+#include <utility>
+
 #include "app/inject/cuda/gpu/gpu.hpp"
 
 namespace bufscope::gpu {
@@ -21,7 +23,7 @@ class Side {
         place_(call.gpu.memories.find(end.address)),
         pitch_(box.has_pitches ? end.pitch_bytes : box.width_bytes),
         slice_(pitch_ * end.rows_per_slice),
-        start_(end.origin[0] + end.origin[1] * pitch_ + end.origin[2] * slice_) {}
+        start_(end.origin[0] + end.origin[1] * end.pitch_bytes + end.origin[2] * slice_) {}
 
   [[nodiscard]] Memory* memory() const { return place_.memory; }
   [[nodiscard]] bool is_on_the_host() const { return memory() == nullptr || memory()->host_reaches(); }
@@ -51,6 +53,7 @@ class Side {
           invalid,
           "the {} should be host memory, but it is on the device. Check the direction and the order of the pointers",
           role_);
+    if (memory() != nullptr && memory()->kind == MemoryKind::array) check_array();
     if (box_.has_pitches && end_.origin[0] + box_.width_bytes > pitch_ &&
         (box_.rows > 1 || box_.slices > 1 || pitch_ != 0))
       refuse_call(CudaStatus::invalid_pitch, "the {} pitch of {} B is less than the width of {} B", role_, pitch_,
@@ -105,6 +108,18 @@ class Side {
   }
 
  private:
+  void check_array() const {
+    if (!end_.is_array)
+      refuse_call(CudaStatus::invalid_value, "the {} is a CUDA array, which takes the calls for arrays", role_);
+    const Rows& has = memory()->rows;
+    const std::array needed{end_.origin[0] + box_.width_bytes, end_.origin[1] + box_.rows,
+                            end_.origin[2] + box_.slices};
+    if (box_.has_pitches && (std::cmp_greater(needed[0], has.row_bytes) || std::cmp_greater(needed[1], has.rows) ||
+                             std::cmp_greater(needed[2], has.slices)))
+      refuse_call(CudaStatus::invalid_value, "the {} array has {} B × {} × {}, and the copy needs {} B × {} × {}",
+                  role_, has.row_bytes, has.rows, has.slices, needed[0], needed[1], needed[2]);
+  }
+
   Call& call_;
   const CopyEnd& end_;
   const Box& box_;
@@ -150,8 +165,20 @@ ByteMask move_rows(const Side& to, const Side& from, const Box& box) {
 
 }  // namespace
 
+Work copying(const CopyEnd& to, const CopyEnd& from, const Box& box) {
+  return {NodeKind::copy, [=](Call& call, Handle stream) { copy(call, to, from, box, in_stream(stream)); }};
+}
+
+Work filling(const CopyEnd& to, ByteView pattern, const Box& box) {
+  return {NodeKind::fill, [to, box, kept = Bytes(pattern.begin(), pattern.end())](Call& call, Handle stream) {
+            fill(call, to, kept, box, in_stream(stream));
+          }};
+}
+
 void copy(Call& call, const CopyEnd& to_end, const CopyEnd& from_end, const Box& box, Queueing queueing) {
   Gpu& gpu = call.gpu;
+  if (queueing.is_async && gpu.captures.has(call, queueing.stream))
+    return gpu.captures.add(call, queueing.stream, copying(to_end, from_end, box));
   const Side to(call, to_end, box, "destination");
   const Side from(call, from_end, box, "source");
   Stream& stream = gpu.streams.stream(call, queueing.stream);
@@ -179,6 +206,8 @@ void copy(Call& call, const CopyEnd& to_end, const CopyEnd& from_end, const Box&
 
 void fill(Call& call, const CopyEnd& to_end, ByteView pattern, const Box& box, Queueing queueing) {
   Gpu& gpu = call.gpu;
+  if (queueing.is_async && gpu.captures.has(call, queueing.stream))
+    return gpu.captures.add(call, queueing.stream, filling(to_end, pattern, box));
   const Side to(call, to_end, box, "destination");
   Stream& stream = gpu.streams.stream(call, queueing.stream);
   log_transfer(call, {}, to.row(), box, Transfer::Kind::fill);

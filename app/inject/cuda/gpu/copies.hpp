@@ -1,6 +1,7 @@
 // Copies and sets, in up to three dimensions.
 #pragma once
 
+#include "app/inject/cuda/gpu/graphs.hpp"
 #include "app/inject/cuda/gpu/memories.hpp"
 
 namespace bufscope::gpu {
@@ -14,6 +15,7 @@ struct CopyEnd {
   std::size_t pitch_bytes = 0;
   std::size_t rows_per_slice = 0;
   std::array<std::size_t, 3> origin{};  ///< x counts bytes.
+  bool is_array = false;
 };
 
 struct Box {
@@ -30,6 +32,10 @@ struct Queueing {
 };
 
 [[nodiscard]] inline Queueing in_stream(Handle stream) { return {stream, true}; }
+
+/// These two are what the two below do, for a graph.
+[[nodiscard]] Work copying(const CopyEnd& to, const CopyEnd& from, const Box& box);
+[[nodiscard]] Work filling(const CopyEnd& to, ByteView pattern, const Box& box);
 
 void copy(Call& call, const CopyEnd& to, const CopyEnd& from, const Box& box, Queueing queueing = {});
 /// `pattern` is one element, of which the width has a whole number.

@@ -1,9 +1,12 @@
 // The simulated device of a checked program, which our libcudart and libcuda share.
 #pragma once
 
+#include "app/inject/cuda/gpu/captures.hpp"
+#include "app/inject/cuda/gpu/graphs.hpp"
 #include "app/inject/cuda/gpu/hazards.hpp"
 #include "app/inject/cuda/gpu/modules.hpp"
 #include "app/inject/cuda/gpu/repeats.hpp"
+#include "app/inject/cuda/gpu/textures.hpp"
 
 namespace bufscope::gpu {
 
@@ -21,6 +24,9 @@ struct Gpu {
   Streams streams;
   Hazards hazards;
   Modules modules;
+  Textures textures;
+  Graphs graphs;
+  Captures captures;
   Repeats repeats;
   CudaStatus sticky_error = CudaStatus::success;
   std::unordered_map<Int32, Int64> uses_of_stack;  ///< How many launches and copies each has made.

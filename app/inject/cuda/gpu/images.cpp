@@ -1,5 +1,7 @@
 #include "app/inject/cuda/gpu/images.hpp"
 
+#include <elf.h>
+
 #include <vector>
 
 #include "app/inject/cuda/gpu/properties.hpp"
@@ -57,13 +59,29 @@ std::string ptx_in_fatbin(const std::byte* fatbin) {
   return best;
 }
 
+/// A cubin that was built with -lineinfo has its PTX for debuggers, with zeros for line breaks and no source lines.
+std::string ptx_in_cubin(const std::byte* cubin) {
+  const auto header = load<Elf64_Ehdr>(cubin);
+  const auto section = [&](std::size_t index) {
+    return load<Elf64_Shdr>(cubin + header.e_shoff + index * header.e_shentsize);
+  };
+  const auto* text = reinterpret_cast<const char*>(cubin);
+  std::vector<std::string> modules;
+  for (std::size_t i = 0; i < header.e_shnum; ++i) {
+    const std::string_view name = text + section(header.e_shstrndx).sh_offset + section(i).sh_name;
+    if (name.starts_with(".nv_debug_ptx_txt"))
+      std::ranges::replace(modules.emplace_back(text + section(i).sh_offset, section(i).sh_size), '\0', '\n');
+  }
+  return sim::joined(modules);
+}
+
 }  // namespace
 
 std::string ptx_in(const void* image) {
   const auto* bytes = static_cast<const std::byte*>(image);
   const auto magic = load<std::uint32_t>(bytes);
   if (magic == fatbin_magic) return ptx_in_fatbin(bytes);
-  if (magic == elf_magic) return {};
+  if (magic == elf_magic) return ptx_in_cubin(bytes);
   if (magic != wrapper_magic) return static_cast<const char*>(image);
   const auto wrapper = load<Wrapper>(bytes);
   if (wrapper.version != 2 || wrapper.parts == nullptr) return ptx_in(wrapper.fatbin);

@@ -106,9 +106,9 @@ class LaunchFacts {
   }
 
   void write_trace(bool can_run_again) {
-    Trace trace = sim::summarise(*job_.kernel, outcome_);
+    Trace trace = sim::summarise(job_, outcome_);
     trace.step = call_.step();
-    trace.shape = job_.shape;
+
     if (can_run_again) {
       sim::store_job(job_, recorder_.contents, trace);
       trace.variables = module_.variable_addresses();
@@ -117,7 +117,7 @@ class LaunchFacts {
       TracedBuffer& traced = trace.buffers.emplace_back(sim::summarise(*job_.kernel, *touched));
       traced.allocation = memory->id;
       if (memory->host_reaches()) traced.host_address = memory->address;
-      if (can_run_again) traced.reach = recorder_.contents.add(std::as_bytes(std::span(touched->reaches)));
+      if (can_run_again) sim::store_reach(*touched, recorder_.contents, traced);
     }
     facts.rows.emplace_back(std::move(trace));
   }

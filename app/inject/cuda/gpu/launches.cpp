@@ -1,5 +1,6 @@
 #include "app/inject/cuda/gpu/launches.hpp"
 
+#include "app/inject/cuda/gpu/copies.hpp"
 #include "app/inject/cuda/gpu/gpu.hpp"
 #include "app/inject/cuda/gpu/launch_facts.hpp"
 #include "app/inject/cuda/gpu/properties.hpp"
@@ -31,6 +32,10 @@ LaunchArgument argument_row(Gpu& gpu, ByteView value, const std::string& type) {
   if (value.size() > sizeof row.value) {
     row.kind = Kind::long_bytes;
     row.value = static_cast<Int64>(log.text({reinterpret_cast<const char*>(value.data()), value.size()}));
+    if (const auto [memory, offset] = gpu.memories.find(load<Address>(value.data())); memory != nullptr) {
+      row.pointee = memory->id;
+      row.offset_bytes = offset;
+    }
     return row;
   }
   std::memcpy(&row.value, value.data(), value.size());
@@ -79,6 +84,15 @@ void check_limits(Call& call, const Function& function, const sim::Job& job) {
     refuse_call(CudaStatus::invalid_value,
                 "it asks for {} B of dynamic shared memory; the limit is {} B, unless cudaFuncSetAttribute raises it",
                 static_cast<std::size_t>(shape.shared_bytes), room);
+
+  // Programs size such a grid by the device, or else for a GPU of their own. None has more multiprocessors than this.
+  constexpr Int64 most_multiprocessors = 192;
+  const Int64 together =
+      most_multiprocessors * resident_blocks(volume(shape.block), job.kernel->shared_bytes + shape.shared_bytes);
+  if (shape.is_cooperative && !volume_within(shape.grid, together))
+    refuse_call(CudaStatus::too_many_cooperating,
+                "a cooperative launch has all of its blocks resident at once, and no GPU holds more than {} of these",
+                together);
 }
 
 /// Integers may stand for any type, and of a struct the symbol tells only the name.
@@ -95,7 +109,9 @@ bool holds_only_numbers(Gpu& gpu, const Memory& memory, const Function& function
   return false;
 }
 
-sim::Outcome run_or_time_out(Call& call, const Function& function, const sim::Job& job) {
+using Deadline = std::chrono::steady_clock::time_point;
+
+sim::Outcome run_or_time_out(Call& call, const Function& function, const sim::Job& job, Deadline deadline) {
   Gpu& gpu = call.gpu;
   const auto expect = [&](const sim::Allocation& allocation) {
     const Memory* memory = gpu.memories.find(allocation.address).memory;
@@ -106,10 +122,9 @@ sim::Outcome run_or_time_out(Call& call, const Function& function, const sim::Jo
   };
   const std::chrono::milliseconds timeout(gpu.recorder.timeout_ms());
   try {
+    if (std::chrono::steady_clock::now() > deadline) throw Cancelled();
     return sim::simulate(job, gpu.memories.space,
-                         {.expect = expect,
-                          .deadline = std::chrono::steady_clock::now() + timeout,
-                          .keeps_inputs = gpu.recorder.keeps_snapshots()});
+                         {.expect = expect, .deadline = deadline, .keeps_inputs = gpu.recorder.keeps_snapshots()});
   } catch (const Cancelled&) {
     gpu.recorder.add(Incident{.step = call.step(),
                               .kind = FaultKind::timeout,
@@ -119,35 +134,26 @@ sim::Outcome run_or_time_out(Call& call, const Function& function, const sim::Jo
   }
 }
 
-}  // namespace
-
-void check_launch_attributes(std::span<const LaunchAttribute> attributes) {
-  constexpr int cooperative = 2;
-  constexpr int cluster = 4;
-  for (const LaunchAttribute& attribute : attributes) {
-    if (attribute.id == cooperative && attribute.value[0] != 0)
-      lack("the simulator does not have cooperative launches");
-    if (attribute.id == cluster) lack("the simulator does not have clusters of blocks");
-  }
-}
-
-void launch(Call& call, const void* handle, const LaunchRequest& request) {
+/// Returns what its threads have asked for.
+std::vector<sim::NestedWork> run_job(Call& call, const Function& function, sim::Job job, Handle handle,
+                                     Deadline deadline) {
   Gpu& gpu = call.gpu;
-  const Function& function = gpu.modules.function(handle);
-  sim::Job job{function.code(call),
-               {sizes_of(request.grid), sizes_of(request.block), static_cast<Int64>(request.shared_bytes)}};
-  job.parameters = parameters_of(*job.kernel, request);
+  job.textures = gpu.textures.all();
   log_launch(call, function, job);
   check_limits(call, function, job);
-  Stream& stream = gpu.streams.stream(call, request.stream);
-
+  Stream& stream = gpu.streams.stream(call, handle);
   function.module.manage_variables(call);
   gpu.hazards.lift_guards();
   gpu.streams.submit(stream);
+
   Repeats::Earlier* earlier = gpu.repeats.find(job);
-  if (earlier != nullptr && earlier->facts) return write_down_again(call, *earlier->facts, stream);
-  const sim::Outcome outcome = run_or_time_out(call, function, job);
+  if (earlier != nullptr && earlier->facts) {
+    write_down_again(call, *earlier->facts, stream);
+    return {};
+  }
+  sim::Outcome outcome = run_or_time_out(call, function, job, deadline);
   WrittenFacts facts = write_down(call, function, job, outcome, stream);
+  gpu.textures.note_uses(call, outcome.textures);
   if (earlier == nullptr) {
     gpu.repeats.note(job, outcome, facts);
   } else {
@@ -155,11 +161,104 @@ void launch(Call& call, const void* handle, const LaunchRequest& request) {
   }
   if (const sim::Fault* crash = outcome.crash())
     gpu.sticky_error = crash->text.starts_with("the assertion") ? CudaStatus::assertion : CudaStatus::launch_failure;
+  return std::move(outcome.nested);
+}
+
+std::vector<sim::NestedWork> run_nested(Call& call, Module& module, sim::NestedWork work, Handle stream,
+                                        Deadline deadline) {
+  if (work.kind == sim::NestedWork::Kind::launch) {
+    Modules& modules = call.gpu.modules;
+    const Function& child =
+        modules.function(&modules.publish(module.function(module.loaded(call).entry_at(work.target))));
+    sim::Job job{child.code(call), work.shape, std::move(work.parameters)};
+    job.parameters.resize(job.kernel->parameter_bytes);
+    return run_job(call, child, std::move(job), stream, deadline);
+  }
+  if (work.kind == sim::NestedWork::Kind::copy) {
+    copy(call, {work.target}, {work.source}, {work.size_bytes}, in_stream(stream));
+  } else {
+    fill(call, {work.target, Said::device}, bytes_of(static_cast<std::uint8_t>(work.source)), {work.size_bytes},
+         in_stream(stream));
+  }
+  return {};
+}
+
+/// What a kernel asks for runs after it, as steps of their own. Each comes before the next with all that it asks for.
+void run_with_children(Call& call, const Function& function, const sim::Job& job, Handle stream) {
+  const Deadline deadline =
+      std::chrono::steady_clock::now() + std::chrono::milliseconds(call.gpu.recorder.timeout_ms());
+  std::vector<sim::NestedWork> waiting = run_job(call, function, job, stream, deadline);
+  std::ranges::reverse(waiting);
+  if (!waiting.empty())
+    call.gpu.recorder.remark(
+        "Child launches ran one by one after their parents, so no race between two launches of one family was looked "
+        "for.");
+  while (!waiting.empty()) {
+    sim::NestedWork next = std::move(waiting.back());
+    waiting.pop_back();
+    constexpr std::array names{"launch in a kernel", "cudaMemcpyAsync in a kernel", "cudaMemsetAsync in a kernel"};
+    const auto work = [&](Call& own) {
+      const std::vector<sim::NestedWork> more = run_nested(own, function.module, std::move(next), stream, deadline);
+      waiting.insert(waiting.end(), more.rbegin(), more.rend());
+    };
+    carry_out(names[static_cast<int>(next.kind)], Needs::device, work, call.stack());
+  }
+}
+
+sim::Job job_of(Call& call, const Function& function, const LaunchRequest& request) {
+  sim::Job job{function.code(call),
+               {sizes_of(request.grid), sizes_of(request.block), static_cast<Int64>(request.shared_bytes)}};
+  job.shape.is_cooperative = request.is_cooperative;
+  job.parameters = parameters_of(*job.kernel, request);
+  return job;
+}
+
+}  // namespace
+
+bool asks_to_cooperate(std::span<const LaunchAttribute> attributes) {
+  constexpr int cooperative = 2;
+  constexpr int cluster = 4;
+  if (std::ranges::count(attributes, cluster, &LaunchAttribute::id) > 0)
+    lack("the simulator does not have clusters of blocks");
+  return std::ranges::any_of(attributes,
+                             [](const LaunchAttribute& one) { return one.id == cooperative && one.value[0] != 0; });
+}
+
+ByteView packed_arguments(void* const* extra) {
+  constexpr Address buffer_key = 1;
+  const std::byte* buffer = nullptr;
+  std::size_t size = 0;
+  for (; extra != nullptr && extra[0] != nullptr; extra += 2) {
+    if (address_of(extra[0]) == buffer_key) {
+      buffer = static_cast<const std::byte*>(extra[1]);
+    } else {
+      size = *static_cast<const std::size_t*>(extra[1]);
+    }
+  }
+  return {buffer, buffer == nullptr ? 0 : size};
+}
+
+Work launching(Call& call, const void* handle, const LaunchRequest& request) {
+  const Function& function = call.gpu.modules.function(handle);
+  return {NodeKind::kernel, [&function, job = job_of(call, function, request)](Call& own, Handle stream) {
+            run_with_children(own, function, job, stream);
+          }};
+}
+
+void launch(Call& call, const void* handle, const LaunchRequest& request) {
+  Work work = launching(call, handle, request);
+  if (Captures::has(call, request.stream)) return Captures::add(call, request.stream, std::move(work));
+  work.run(call, request.stream);
+}
+
+Work calling_back(const std::function<void()>& callback) {
+  return {NodeKind::host, [=](Call& call, Handle stream) { run_callback(call, stream, callback); }};
 }
 
 // A callback may tell the host's threads that it has run, so the host counts as having waited.
 void run_callback(Call& call, Handle handle, const std::function<void()>& callback) {
   Gpu& gpu = call.gpu;
+  if (Captures::has(call, handle)) return Captures::add(call, handle, calling_back(callback));
   Stream& stream = gpu.streams.stream(call, handle);
   call.step(Action::other, stream.id);
   gpu.streams.submit(stream);

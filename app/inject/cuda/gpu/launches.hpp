@@ -1,6 +1,7 @@
 // Checks a launch, runs it on the simulator, and writes down what it did.
 #pragma once
 
+#include "app/inject/cuda/gpu/graphs.hpp"
 #include "app/inject/cuda/gpu/modules.hpp"
 
 namespace bufscope::gpu {
@@ -19,6 +20,7 @@ struct LaunchRequest {
   Handle stream = 0;
   void* const* arguments = nullptr;  ///< A pointer to each; or without them:
   ByteView packed;                   ///< All of them, each at its offset.
+  bool is_cooperative = false;
 };
 
 /// One of cudaLaunchKernelEx's and cuLaunchKernelEx's.
@@ -27,8 +29,14 @@ struct LaunchAttribute {
   alignas(8) std::array<int, 16> value;
 };
 
-/// Ends the program if one asks for more than a hint.
-void check_launch_attributes(std::span<const LaunchAttribute> attributes);
+/// Whether one asks for a cooperative launch. Ends the program if one asks for clusters.
+[[nodiscard]] bool asks_to_cooperate(std::span<const LaunchAttribute> attributes);
+/// `extra` is a list of keys and values that may give all arguments in one buffer.
+[[nodiscard]] ByteView packed_arguments(void* const* extra);
+
+/// What launch() and run_callback() do, for a graph. The arguments are copied now.
+[[nodiscard]] Work launching(Call& call, const void* handle, const LaunchRequest& request);
+[[nodiscard]] Work calling_back(const std::function<void()>& callback);
 
 /// A kernel's crash is not this call's error, but that of all after it.
 void launch(Call& call, const void* handle, const LaunchRequest& request);

@@ -15,6 +15,7 @@ const char* type_of(MemoryKind kind) {
   switch (kind) {
     case MemoryKind::device: return "device memory";
     case MemoryKind::variable: return "variable";
+    case MemoryKind::array: return "CUDA array";
     case MemoryKind::managed: return "managed memory";
     case MemoryKind::pinned: return "pinned memory";
     case MemoryKind::registered: break;
@@ -24,6 +25,7 @@ const char* type_of(MemoryKind kind) {
 
 const char* function_that_frees(MemoryKind kind) {
   if (kind == MemoryKind::variable) return "nothing";
+  if (kind == MemoryKind::array) return "cudaFreeArray";
   if (kind == MemoryKind::registered) return "cudaHostUnregister";
   return kind == MemoryKind::pinned ? "cudaFreeHost" : "cudaFree";
 }
@@ -77,29 +79,41 @@ Memory& Memories::add(Call& call, Memory memory, const std::string& title) {
   memory.size_bytes = footprint.size_bytes;
   memory.id =
       recorder.add_object({.size_bytes = memory.size_bytes,
-                           .width = rows.row_bytes,
+                           .width = rows.row_bytes / rows.type.size_bytes(),
                            .height = rows.rows * rows.slices,
                            .pitch_bytes = rows.pitch_bytes,
+                           .type = rows.type,
                            .kind = memory.kind == MemoryKind::variable ? ObjectKind::variable : ObjectKind::buffer,
                            .made = call.step(),
                            .title = recorder.log.text(title),
                            .api_type = recorder.log.text(type_of(memory.kind)),
                            .front_bytes = footprint.front_bytes,
                            .rear_bytes = footprint.rear_bytes,
-                           .slice_pitch_bytes = rows.slices > 1 ? rows.rows * rows.pitch_bytes : 0});
-  if (memory.kind == MemoryKind::device) used_bytes_ += memory.size_bytes;
+                           .slice_rows = rows.slices > 1 ? rows.rows : 0});
+  if (memory.takes_device_memory()) used_bytes_ += memory.size_bytes;
   const Int64 region = sim::region_of(memory.allocation->address);
   return by_region_[region] = std::move(memory);
 }
 
-Address Memories::allocate(Call& call, MemoryKind kind, std::size_t size_bytes, const Rows& rows) {
-  if (size_bytes == 0) return 0;
-  const Int64 room = kind == MemoryKind::device ? free_bytes() : total_memory_bytes();
+void Memories::check_room(MemoryKind kind, std::size_t size_bytes) const {
+  const Int64 room = kind == MemoryKind::device || kind == MemoryKind::array ? free_bytes() : total_memory_bytes();
   if (size_bytes > static_cast<std::size_t>(room))
     refuse_call(CudaStatus::out_of_memory, "it asks for {} B, and the simulator has {} B free", size_bytes, room);
+}
+
+Memory& Memories::allocate_at(Call& call, Address address, std::size_t size_bytes) {
+  check_room(MemoryKind::device, size_bytes);
+  return add(call, {.allocation = space.allocate_at(address, with_guards(static_cast<Int64>(size_bytes))),
+                    .address = address});
+}
+
+Address Memories::allocate(Call& call, MemoryKind kind, std::size_t size_bytes, const Rows& rows) {
+  call.gpu.captures.forbid(call);
+  if (size_bytes == 0) return 0;
+  check_room(kind, size_bytes);
   const auto size = static_cast<Int64>(size_bytes);
   Memory memory{.kind = kind, .rows = rows};
-  if (kind == MemoryKind::device) {
+  if (memory.takes_device_memory()) {
     memory.allocation = space.allocate(with_guards(size));
     memory.address = memory.allocation->address;
   } else {
@@ -161,8 +175,9 @@ void Memories::release(Call& call, Address address, MemoryKind kind, Stream* str
   if (!memory->allocation) call.refuse_misuse(memory->id, status, Action::release);
   const bool fits = memory->kind == kind || (memory->kind == MemoryKind::managed && kind == MemoryKind::device);
   if (offset != 0 || !fits) call.step(Action::other, memory->id);
-  if (offset != 0) refuse_call(status, "the pointer lies {} B from the allocation's start", offset);
   if (!fits) refuse_call(status, "it is {}, which {} frees", type_of(memory->kind), function_that_frees(memory->kind));
+  if (offset != 0) refuse_call(status, "the pointer lies {} B from the allocation's start", offset);
+  if (stream == nullptr) call.gpu.captures.forbid(call);
 
   call.step(Action::release, memory->id);
   Gpu& gpu = call.gpu;
@@ -178,7 +193,7 @@ void Memories::release(Call& call, Address address, MemoryKind kind, Stream* str
 }
 
 void Memories::drop(Memory& memory) {
-  if (memory.kind == MemoryKind::device) used_bytes_ -= memory.size_bytes;
+  if (memory.takes_device_memory()) used_bytes_ -= memory.size_bytes;
   if (memory.kind == MemoryKind::registered) space.remove_alias(memory.address);
   if (memory.kind == MemoryKind::pinned || memory.kind == MemoryKind::managed)
     ::madvise(pointer_to(memory.address), memory.size_bytes, MADV_DONTNEED);

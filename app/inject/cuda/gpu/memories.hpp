@@ -14,7 +14,7 @@ using sim::Address;
   return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-enum class MemoryKind { device, variable, managed, pinned, registered };
+enum class MemoryKind { device, variable, managed, pinned, registered, array };
 
 /// How a pitched allocation was asked for.
 struct Rows {
@@ -22,6 +22,7 @@ struct Rows {
   Int64 pitch_bytes = 0;
   Int64 rows = 0;  ///< Of one slice.
   Int64 slices = 1;
+  ElementType type{Scalar::u8};
 };
 
 /// It stays after it is freed, so that a later use can be laid to it.
@@ -35,6 +36,7 @@ struct Memory {
   Int64 changes = 0;  ///< Grows whenever a call may have changed its bytes.
   Contents snapshot;  ///< The last one, without the chunks that have changed since.
 
+  [[nodiscard]] bool takes_device_memory() const { return kind == MemoryKind::device || kind == MemoryKind::array; }
   [[nodiscard]] bool host_reaches() const { return address < sim::first_device_address; }
   [[nodiscard]] Int64 position_of(Int64 offset) const { return allocation->footprint.front_bytes + offset; }
   /// The positions of its rows, or of all its bytes.
@@ -53,18 +55,21 @@ struct Place {
 
 class Memories {
  public:
-  /// `kind` is device, managed or pinned. A size of 0 gives a null pointer.
+  /// `kind` is device, array, managed or pinned. A size of 0 gives a null pointer.
   [[nodiscard]] Address allocate(Call& call, MemoryKind kind, std::size_t size_bytes, const Rows& rows = {});
   /// Returns the address and the pitch.
   [[nodiscard]] std::pair<Address, Int64> allocate_rows(Call& call, std::size_t row_bytes, std::size_t rows,
                                                         std::size_t slices);
+  /// An address of device memory that only allocate_at() gives out.
+  [[nodiscard]] Address reserve() { return space.allocate({0, 1, 0})->address; }
+  Memory& allocate_at(Call& call, Address address, std::size_t size_bytes);
   void register_host(Call& call, Address address, std::size_t size_bytes);
   /// A module's variable becomes an object when the program first has to do with it.
   Memory& adopt_variable(Call& call, const std::shared_ptr<sim::Allocation>& variable);
   /// The same, and lets the host reach it. Returns the host's address.
   [[nodiscard]] Address manage_variable(Call& call, const std::shared_ptr<sim::Allocation>& variable);
 
-  /// `kind` is that of the function: device, pinned or registered. Without a stream it waits for the device.
+  /// `kind` is that of the function: device, array, pinned or registered. Without a stream it waits for the device.
   void release(Call& call, Address address, MemoryKind kind, Stream* stream = nullptr);
   void release_all();
 
@@ -75,6 +80,7 @@ class Memories {
 
  private:
   Memory& add(Call& call, Memory memory, const std::string& title = {});
+  void check_room(MemoryKind kind, std::size_t size_bytes) const;
   void drop(Memory& memory);
 
   std::unordered_map<Int64, Memory> by_region_;

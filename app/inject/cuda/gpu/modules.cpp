@@ -1,6 +1,7 @@
 #include "app/inject/cuda/gpu/modules.hpp"
 
 #include "app/inject/cuda/gpu/gpu.hpp"
+#include "app/inject/cuda/gpu/operations.hpp"
 #include "app/inject/cuda/gpu/properties.hpp"
 #include "core/programs/nvcc_flags.hpp"
 #include "core/simulator/ptx/files.hpp"
@@ -21,7 +22,13 @@ enum FunctionAttribute {
 
 }  // namespace
 
-std::shared_ptr<const sim::Executable> Function::code(Call& call) const { return module.loaded(call).kernel(entry); }
+std::shared_ptr<const sim::Executable> Function::code(Call& call) const {
+  constexpr int heap_limit = 2;
+  sim::LoadedModule& loaded = module.loaded(call);
+  loaded.heap_limit_bytes =
+      static_cast<Int64>(std::min<std::size_t>(limit(call, heap_limit), sim::max_heap_limit_bytes));
+  return loaded.kernel(entry);
+}
 
 Int64 Function::dynamic_shared_limit(Call& call) const {
   return max_dynamic_shared_bytes.value_or(usual_shared_bytes - code(call)->shared_bytes);

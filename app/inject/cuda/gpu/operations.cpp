@@ -6,6 +6,7 @@ namespace bufscope::gpu {
 
 void wait_for_device(Call& call) {
   call.step();
+  call.gpu.captures.forbid(call);
   call.gpu.hazards.wait_for_all(call.gpu.streams);
 }
 
@@ -21,11 +22,39 @@ void wait_for_stream(Call& call, Handle handle, Waiting how) {
 void wait_for_event(Call& call, Handle handle, Waiting how) {
   const Event& event = call.gpu.streams.event(call, handle);
   if (how == Waiting::call) call.step(Action::other, event.id);
+  if (event.captured.is_open()) {
+    event.captured.capture->is_spoilt = true;
+    refuse_call(CudaStatus::captured_event, "the event was recorded in a capture, where nothing runs yet");
+  }
   call.gpu.hazards.wait_for(call.gpu.streams, event.clock);
+}
+
+Work allocating(Address address, std::size_t size_bytes) {
+  const auto allocate = [=](Call& call, Handle handle) {
+    Gpu& gpu = call.gpu;
+    if (const Memory* earlier = gpu.memories.find(address).memory; earlier != nullptr && earlier->allocation)
+      refuse_call(CudaStatus::invalid_value, "the graph's last launch made this allocation, and nothing has freed it");
+    Stream& stream = gpu.streams.stream(call, handle);
+    Memory& memory = gpu.memories.allocate_at(call, address, size_bytes);
+    gpu.streams.submit(stream);
+    gpu.hazards.note(call, memory, stream, {.written = {{0, memory.size_bytes}}});
+    gpu.graphs.count_allocation(call, address);
+  };
+  return {NodeKind::allocation, allocate, address};
+}
+
+Work releasing(Address address) {
+  return {NodeKind::release, [=](Call& call, Handle stream) { release_in_stream(call, address, stream); }};
 }
 
 Address allocate_in_stream(Call& call, std::size_t size_bytes, Handle handle) {
   Gpu& gpu = call.gpu;
+  if (size_bytes > 0 && gpu.captures.has(call, handle)) {
+    const Address reserved = gpu.memories.reserve();
+    gpu.captures.add(call, handle, allocating(reserved, size_bytes));
+    return reserved;
+  }
+  const Captures::Relaxed in_its_own_stream;
   Stream& stream = gpu.streams.stream(call, handle);
   const Address address = gpu.memories.allocate(call, MemoryKind::device, size_bytes);
   gpu.streams.submit(stream);
@@ -36,6 +65,7 @@ Address allocate_in_stream(Call& call, std::size_t size_bytes, Handle handle) {
 }
 
 void release_in_stream(Call& call, Address address, Handle stream) {
+  if (call.gpu.captures.has(call, stream)) return call.gpu.captures.add(call, stream, releasing(address));
   call.gpu.memories.release(call, address, MemoryKind::device, &call.gpu.streams.stream(call, stream));
 }
 

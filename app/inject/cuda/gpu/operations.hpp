@@ -12,6 +12,9 @@ void wait_for_device(Call& call);
 void wait_for_stream(Call& call, Handle handle, Waiting how);
 void wait_for_event(Call& call, Handle handle, Waiting how);
 
+/// Makes a graph's allocation at an address from Memories::reserve().
+[[nodiscard]] Work allocating(Address address, std::size_t size_bytes);
+[[nodiscard]] Work releasing(Address address);
 [[nodiscard]] Address allocate_in_stream(Call& call, std::size_t size_bytes, Handle handle);
 void release_in_stream(Call& call, Address address, Handle stream);
 /// The same address, if it is one of pinned or registered memory.

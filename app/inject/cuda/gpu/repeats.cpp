@@ -30,13 +30,14 @@ Repeats::Earlier* Repeats::find(const sim::Job& job) {
 }
 
 void Repeats::note(const sim::Job& job, const sim::Outcome& outcome, const WrittenFacts& facts) {
-  bool may_repeat = outcome.faults.empty();
+  bool may_repeat = outcome.faults.empty() && outcome.nested.empty() && !job.kernel->uses_the_heap;
   Earlier earlier{job};
   for (std::size_t i = 0; i < outcome.touched.size(); ++i) {
     Memory& memory = *facts.footsteps[i].first;
     if (!outcome.touched[i].written.empty()) ++memory.changes;
     // The host's own writes are not seen.
-    may_repeat = may_repeat && !memory.host_reaches() && !takes_its_own_results(outcome.touched[i]);
+    may_repeat =
+        may_repeat && !memory.host_reaches() && !memory.allocation->heap && !takes_its_own_results(outcome.touched[i]);
     earlier.memories.push_back({&memory, memory.id, memory.changes});
   }
   if (!may_repeat) return;

@@ -73,8 +73,25 @@ Event& Streams::event(Call& call, Handle handle, Action action) {
   return find_live(call, events_, handle - first_event, "event", action);
 }
 
+Handle Streams::side_of(Stream& stream, std::size_t number) {
+  while (stream.sides.size() <= number) {
+    Stream& side = add_stream();
+    side.is_blocking = false;
+    stream.sides.push_back(first_stream + side.key);
+  }
+  return stream.sides[number];
+}
+
 void Streams::submit(Stream& stream, const sim::VectorClock& also) {
   const Stream& legacy = streams_.front();
+  for (const Stream* other : capturing) {
+    if (other != &stream && (&stream != &legacy || !other->is_blocking)) continue;
+    other->captured.capture->is_spoilt = true;
+    if (other == &stream)
+      refuse_call(CudaStatus::unsupported_in_capture, "its stream is being captured, so no work in it runs now");
+    refuse_call(CudaStatus::capture_implicit,
+                "it works in the legacy stream, which would wait for a stream that is being captured");
+  }
   stream.clock |= also;
   stream.clock |= host;
   if (stream.is_blocking) stream.clock |= &stream == &legacy ? blocking_ : legacy.clock;
@@ -87,6 +104,9 @@ void Streams::record(Call& call, Handle event_handle, Handle stream_handle) {
   Event& marked = event(call, event_handle);
   Stream& in = stream(call, stream_handle);
   call.step(Action::other, marked.id);
+  marked.captured = in.captured;
+  if (in.captured.is_open()) return;
+  marked.captured = {};
   submit(in);
   marked.clock = in.clock;
   marked.recorded = std::chrono::steady_clock::now();
@@ -96,6 +116,7 @@ void Streams::make_wait(Call& call, Handle stream_handle, Handle event_handle) {
   const Event& awaited = event(call, event_handle);
   Stream& waiting = stream(call, stream_handle);
   call.step(Action::other, awaited.id);
+  if (awaited.captured.is_open() || waiting.captured.is_open()) return call.gpu.captures.join(call, waiting, awaited);
   submit(waiting, awaited.clock);
 }
 

@@ -3,6 +3,8 @@
 
 #include <chrono>
 #include <deque>
+#include <memory>
+#include <vector>
 
 #include "app/inject/cuda/gpu/call.hpp"
 #include "core/simulator/races/vector_clock.hpp"
@@ -15,6 +17,22 @@ using Handle = std::uintptr_t;
 inline constexpr Handle legacy_stream = 1;
 inline constexpr Handle per_thread_stream = 2;
 
+/// The recording of streams' work into a graph.
+struct Capture {
+  Handle graph = 0;
+  sim::VectorClock::Key origin = 0;  ///< The stream that began it.
+  bool is_spoilt = false;
+  bool has_ended = false;
+};
+
+/// How far a stream or an event has got in a capture.
+struct Captured {
+  std::shared_ptr<Capture> capture;
+  std::vector<Handle> last_nodes;
+
+  [[nodiscard]] bool is_open() const { return capture && !capture->has_ended; }
+};
+
 struct Stream {
   ObjectId id{};
   sim::VectorClock::Key key = 0;
@@ -22,6 +40,8 @@ struct Stream {
   bool is_blocking = true;  ///< It takes turns with the legacy stream.
   int priority = 0;
   bool is_destroyed = false;
+  Captured captured;
+  std::vector<Handle> sides;  ///< Hidden streams, on which the branches of its graphs run.
 };
 
 struct Event {
@@ -30,6 +50,7 @@ struct Event {
   sim::VectorClock clock;
   std::optional<std::chrono::steady_clock::time_point> recorded;
   bool is_destroyed = false;
+  Captured captured;
 };
 
 /// The host's threads count as one party, since we cannot see how they order each other.
@@ -43,7 +64,10 @@ class Streams {
   [[nodiscard]] Stream& stream(Call& call, Handle handle, Action action = Action::other);
   [[nodiscard]] Event& event(Call& call, Handle handle, Action action = Action::other);
 
-  /// Puts new work at the stream's end, after `also`.
+  /// One of the stream's hidden ones, from number 0 on.
+  [[nodiscard]] Handle side_of(Stream& stream, std::size_t number);
+
+  /// Puts new work at the stream's end, after `also`. Throws Refusal if a capture is in the way.
   void submit(Stream& stream, const sim::VectorClock& also = {});
   void record(Call& call, Handle event, Handle stream);
   void make_wait(Call& call, Handle stream, Handle event);
@@ -51,6 +75,7 @@ class Streams {
 
   sim::VectorClock host;        ///< What the host has waited for.
   sim::VectorClock everything;  ///< All that has been submitted.
+  std::vector<const Stream*> capturing;
 
  private:
   Stream& add_stream();

@@ -98,8 +98,18 @@ CudaStatus __cudaLaunchKernel(const void* function, Sides grid, Sides block, voi
   return cudaLaunchKernel(function, grid, block, arguments, shared_bytes, stream);
 }
 CudaStatus cudaLaunchKernelExC(const ExtendedConfiguration* given, const void* function, void** arguments) {
-  check_launch_attributes({given->attributes, given->attribute_count});
-  return launch_call(__func__, function, {given->grid, given->block, given->shared_bytes, given->stream, arguments});
+  return launch_call(__func__, function,
+                     {given->grid,
+                      given->block,
+                      given->shared_bytes,
+                      given->stream,
+                      arguments,
+                      {},
+                      asks_to_cooperate({given->attributes, given->attribute_count})});
+}
+CudaStatus cudaLaunchCooperativeKernel(const void* function, Sides grid, Sides block, void** arguments,
+                                       std::size_t shared_bytes, Handle stream) {
+  return launch_call(__func__, function, {grid, block, shared_bytes, stream, arguments, {}, true});
 }
 
 CudaStatus cudaFuncGetAttributes(KernelAttributes* attributes, const void* handle) {
@@ -137,6 +147,7 @@ CudaStatus cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, c
 BUFSCOPE_PER_THREAD(cudaLaunchKernel, _ptsz)
 BUFSCOPE_PER_THREAD(__cudaLaunchKernel, _ptsz)
 BUFSCOPE_PER_THREAD(cudaLaunchKernelExC, _ptsz)
+BUFSCOPE_PER_THREAD(cudaLaunchCooperativeKernel, _ptsz)
 // NOLINTEND(bugprone-reserved-identifier)
 
 }  // namespace bufscope::gpu

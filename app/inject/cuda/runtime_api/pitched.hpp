@@ -1,6 +1,7 @@
-// The runtime's structs for volumes.
+// The runtime's structs for volumes and copies.
 #pragma once
 
+#include "app/inject/cuda/gpu/copies.hpp"
 #include "app/inject/cuda/gpu/memories.hpp"
 
 namespace bufscope::gpu {
@@ -13,11 +14,41 @@ struct PitchedPointer {
   std::size_t rows;
 };
 
-/// cudaExtent, for memory that is no array.
+/// cudaExtent. Where an array takes part, its width counts that array's texels.
 struct Volume {
   std::size_t width_bytes;
   std::size_t rows;
   std::size_t slices;
+};
+
+/// cudaMemcpyKind
+enum class Direction { host_to_host, host_to_device, device_to_host, device_to_device, inferred };
+
+/// cudaMemcpy3DParms
+struct VolumeCopy {
+  struct End {
+    Handle array;
+    std::array<std::size_t, 3> origin;
+    PitchedPointer pointer;
+  };
+  End from;
+  End to;
+  Volume extent;
+  Direction direction;
+};
+
+/// A copy whose ends say where its direction puts them.
+struct DirectedCopy {
+  /// Both throw Refusal.
+  DirectedCopy(Direction direction, const CopyEnd& destination, const CopyEnd& source, const Box& sizes);
+  [[nodiscard]] static DirectedCopy of(Call& call, const VolumeCopy* request);
+
+  void run(Call& call, Queueing queueing) const { copy(call, to, from, box, queueing); }
+  [[nodiscard]] Work later() const { return copying(to, from, box); }
+
+  CopyEnd to;
+  CopyEnd from;
+  Box box;
 };
 
 }  // namespace bufscope::gpu

@@ -45,10 +45,7 @@ CudaStatus cudaStreamGetPriority(Handle stream, int* priority) {
 CudaStatus cudaStreamGetDevice(Handle /*stream*/, int* device) {
   return runtime_call(__func__, [&](Call&) { answer(device) = 0; });
 }
-// No capture can have begun.
-CudaStatus cudaStreamIsCapturing(Handle /*stream*/, int* state) {
-  return runtime_call(__func__, [&](Call&) { answer(state) = 0; });
-}
+
 // A stream's attributes only tune the cache and the scheduler.
 CudaStatus cudaStreamSetAttribute(Handle stream, int /*attribute*/, const void* /*value*/) {
   return runtime_call(__func__, [&](Call& call) { static_cast<void>(call.gpu.streams.stream(call, stream)); });
@@ -57,10 +54,10 @@ CudaStatus cudaStreamSetAttribute(Handle stream, int /*attribute*/, const void* 
 CudaStatus cudaStreamAddCallback(Handle stream, void (*callback)(Handle, CudaStatus, void*), void* data,
                                  unsigned /*flags*/) {
   return runtime_call(
-      __func__, [&](Call& call) { run_callback(call, stream, [&] { callback(stream, CudaStatus::success, data); }); });
+      __func__, [&](Call& call) { run_callback(call, stream, [=] { callback(stream, CudaStatus::success, data); }); });
 }
 CudaStatus cudaLaunchHostFunc(Handle stream, void (*function)(void*), void* data) {
-  return runtime_call(__func__, [&](Call& call) { run_callback(call, stream, [&] { function(data); }); });
+  return runtime_call(__func__, [&](Call& call) { run_callback(call, stream, [=] { function(data); }); });
 }
 
 CudaStatus cudaEventCreate(Handle* event) { return new_event(__func__, event, 0); }
@@ -92,7 +89,7 @@ BUFSCOPE_PER_THREAD(cudaStreamQuery, _ptsz)
 BUFSCOPE_PER_THREAD(cudaStreamWaitEvent, _ptsz)
 BUFSCOPE_PER_THREAD(cudaStreamGetFlags, _ptsz)
 BUFSCOPE_PER_THREAD(cudaStreamGetPriority, _ptsz)
-BUFSCOPE_PER_THREAD(cudaStreamIsCapturing, _ptsz)
+
 BUFSCOPE_PER_THREAD(cudaStreamAddCallback, _ptsz)
 BUFSCOPE_PER_THREAD(cudaLaunchHostFunc, _ptsz)
 BUFSCOPE_PER_THREAD(cudaEventRecord, _ptsz)

@@ -7,36 +7,15 @@
 namespace bufscope::gpu {
 namespace {
 
-/// cudaMemcpyKind
-enum class Direction { host_to_host, host_to_device, device_to_host, device_to_device, inferred };
-
-/// cudaMemcpy3DParms
-struct VolumeCopy {
-  struct End {
-    const void* array;
-    std::array<std::size_t, 3> origin;
-    PitchedPointer pointer;
-  };
-  End from;
-  End to;
-  Volume extent;
-  Direction direction;
-};
-
 CopyEnd end_at(const PitchedPointer& pointer, const std::array<std::size_t, 3>& origin = {}) {
   return {pointer.address, Said::device, pointer.pitch_bytes, pointer.rows, origin};
 }
 CopyEnd rows_at(Address address, std::size_t pitch) { return {address, Said::device, pitch}; }
 Box box_of(const Volume& extent) { return {extent.width_bytes, extent.rows, extent.slices, true}; }
 
-void copy_in(Call& call, Direction direction, CopyEnd to, CopyEnd from, const Box& box, Queueing queueing) {
-  using enum Direction;
-  if (direction < host_to_host || direction > inferred)
-    refuse_call(CudaStatus::invalid_direction, "{} is no cudaMemcpyKind", static_cast<int>(direction));
-  to.said = direction == host_to_device || direction == device_to_device ? Said::device : Said::host;
-  from.said = direction == device_to_host || direction == device_to_device ? Said::device : Said::host;
-  if (direction == inferred) to.said = from.said = Said::either;
-  copy(call, to, from, box, queueing);
+void copy_in(Call& call, Direction direction, const CopyEnd& to, const CopyEnd& from, const Box& box,
+             Queueing queueing) {
+  DirectedCopy(direction, to, from, box).run(call, queueing);
 }
 
 CudaStatus copy_call(const char* function, Direction direction, const CopyEnd& to, const CopyEnd& from, const Box& box,
@@ -45,12 +24,7 @@ CudaStatus copy_call(const char* function, Direction direction, const CopyEnd& t
 }
 
 CudaStatus copy_volume(const char* function, const VolumeCopy* request, Queueing queueing = {}) {
-  return runtime_call(function, [&](Call& call) {
-    const auto& [from, to, extent, direction] = answer(request);
-    if (from.array != nullptr || to.array != nullptr) lack("the simulator does not have CUDA arrays");
-    copy_in(call, direction, end_at(to.pointer, to.origin), end_at(from.pointer, from.origin), box_of(extent),
-            queueing);
-  });
+  return runtime_call(function, [&](Call& call) { DirectedCopy::of(call, request).run(call, queueing); });
 }
 
 CudaStatus copy_to_symbol(const char* function, const void* symbol, Address from, std::size_t size, std::size_t offset,
@@ -73,6 +47,31 @@ CudaStatus set_call(const char* function, const CopyEnd& to, int value, const Bo
 }
 
 }  // namespace
+
+DirectedCopy::DirectedCopy(Direction direction, const CopyEnd& destination, const CopyEnd& source, const Box& sizes)
+    : to(destination), from(source), box(sizes) {
+  using enum Direction;
+  if (direction < host_to_host || direction > inferred)
+    refuse_call(CudaStatus::invalid_direction, "{} is no cudaMemcpyKind", static_cast<int>(direction));
+  to.said = direction == host_to_device || direction == device_to_device ? Said::device : Said::host;
+  from.said = direction == device_to_host || direction == device_to_device ? Said::device : Said::host;
+  if (direction == inferred) to.said = from.said = Said::either;
+}
+
+DirectedCopy DirectedCopy::of(Call& call, const VolumeCopy* request) {
+  const Textures& textures = call.gpu.textures;
+  std::size_t texel_bytes = 1;
+  const auto end_of = [&](const VolumeCopy::End& end) {
+    if (end.array == 0) return end_at(end.pointer, end.origin);
+    texel_bytes = textures.array(call, end.array).format.type()->size_bytes();
+    return textures.end_in(call, end.array, {end.origin[0] * texel_bytes, end.origin[1], end.origin[2]});
+  };
+  const CopyEnd destination = end_of(answer(request).to);
+  const CopyEnd source = end_of(request->from);
+  const Volume& extent = request->extent;
+  return {request->direction, destination, source,
+          box_of({extent.width_bytes * texel_bytes, extent.rows, extent.slices})};
+}
 
 extern "C" {
 

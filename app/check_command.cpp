@@ -1,4 +1,4 @@
-// The commands for whole CUDA programs.
+// The commands for whole programs.
 #include <unistd.h>
 
 #include <iostream>
@@ -8,6 +8,7 @@
 #include "core/compilers/toolkit.hpp"
 #include "core/programs/check_program.hpp"
 #include "core/programs/nvcc_flags.hpp"
+#include "core/programs/program_sources.hpp"
 #include "core/recording/row_json.hpp"
 #include "core/report/report.hpp"
 #include "core/support/temporary.hpp"
@@ -51,7 +52,12 @@ void say(const Options& options, const std::string& sentence, const Json& json) 
 }  // namespace
 
 ExitStatus check_command(const Options& options) {
-  const CheckOptions& given = options.check;
+  CheckOptions given = options.check;
+  // `check script.py` stands for `check -- python3 script.py`.
+  if (given.sources.size() == 1 && is_a_script(given.sources.front())) {
+    static_cast<void>(File::open(given.sources.front()));
+    given.after_dashes.insert(given.after_dashes.begin(), {"python3", std::exchange(given.sources, {}).front()});
+  }
   if (given.sources.empty() && given.after_dashes.empty())
     refuse("give the program's source files, or after -- a program that is already built");
   if (given.sources.empty() && !compiler_options(options).empty())

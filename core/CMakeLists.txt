@@ -24,7 +24,8 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB backend_sources CONFIGURE_DEPENDS device/cuda/*.cpp device/opencl/*.cpp device/sim/*.cpp lab/worker/backends.cpp)
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS support/*.cpp geometry/*.cpp simulator/*.cpp)
 file(GLOB fact_sources CONFIGURE_DEPENDS recording/contents_writer.cpp recording/finding_kind.cpp recording/row_json.cpp
-     trace/summary.cpp)
+     trace/summary.cpp compilers/cache.cpp compilers/clang.cpp compilers/opencl_program.cpp compilers/options.cpp
+     compilers/signature.cpp compilers/source.cpp)
 list(REMOVE_ITEM core_sources ${backend_sources} ${runtime_sources} ${fact_sources})
 
 # The simulator rounds where the PTX says so, and nowhere else.
@@ -47,14 +48,15 @@ target_include_directories(bufscope_runtime SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS
 target_link_libraries(bufscope_runtime PUBLIC bufscope::core fmt::fmt
                       PRIVATE bufscope_options Threads::Threads ${CMAKE_DL_LIBS})
 
-# What those libraries need besides, to write down a launch.
-add_library(bufscope_facts STATIC ${fact_sources})
+# What those libraries need besides, to compile OpenCL C and to write down a launch.
+add_library(bufscope_facts STATIC ${fact_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+bufscope_compile_by_folder(bufscope_facts)
 target_compile_options(bufscope_facts PRIVATE -fPIC -fno-semantic-interposition)
 target_link_libraries(bufscope_facts PUBLIC bufscope_runtime
                       PRIVATE bufscope_options nlohmann_json::nlohmann_json PkgConfig::zstd)
 
 # Everything else but the drivers. The window links this alone.
-add_library(bufscope_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+add_library(bufscope_core STATIC ${core_sources})
 bufscope_compile_by_folder(bufscope_core)
 # GCC takes an included file for a header, and warns of these files' private member types.
 set_source_files_properties(programs/symbols.cpp picture/buffer_scene.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "core/compilers/cache.hpp"
+#include "core/compilers/opencl_program.hpp"
 #include "core/simulator/ptx/parser.hpp"
 #include "core/support/embedded.hpp"
 #include "core/support/process.hpp"
@@ -35,7 +36,11 @@ std::string stamp_of(const Path& file) {
 bool may_depend_on_more(std::string text) {
   std::erase_if(text, [](char c) { return c == '\\' || c == '\n' || c == '\r' || c == ' ' || c == '\t'; });
   const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
-  return has("include") || has("import") || has("__DATE") || has("__TIME") || has("?\?/");
+  const auto has_directive = [&](const std::string& name) {
+    return has(("#" + name).c_str()) || has(("%:" + name).c_str()) || has(("*/" + name).c_str());
+  };
+  return has_directive("include") || has_directive("import") || has("_include") || has("__DATE") || has("__TIME") ||
+         has("?\?/");
 }
 
 CompilerOutput run_clang(const std::string& text, const std::vector<std::string>& options,
@@ -52,11 +57,12 @@ CompilerOutput run_clang(const std::string& text, const std::vector<std::string>
       "-Xclang -cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+cl_khr_3d_image_writes "
       "-D__OPENCL_VERSION__=120 -D__IMAGE_SUPPORT__=1",
       " ");
-  arguments.insert(arguments.end(), goal.begin(), goal.end());
+
   // A source that includes nothing needs no folders, whose aliases differ from run to run.
-  const bool is_cached = !may_depend_on_more(text);
+  const bool is_cached = !may_depend_on_more(text) && std::ranges::count(options, "-mlink-bitcode-file") == 0;
   std::ranges::copy_if(options, std::back_inserter(arguments),
                        [&](const std::string& option) { return !is_cached || !option.starts_with("-I"); });
+  arguments.insert(arguments.end(), goal.begin(), goal.end());
   const std::string whole = fmt::format("#line 1 \"{}\"\n{}{}", prelude_name, embedded_text(prelude_name), text);
   const std::string request =
       fmt::format("{}\n{}\n{}\n{}", stamp_of(clang()), stamp_of(libclc()), join(arguments, "\n"), whole);
@@ -87,87 +93,33 @@ CompilerOutput compile_to_ptx(const std::string& text, const std::vector<std::st
   return output;
 }
 
-/// The items of the list that `definition` refers to as `!key !N`. Strings lose their quotes, and numbers their type.
-std::vector<std::string> metadata(std::string_view ir, std::string_view definition, const std::string& key) {
-  const auto named = definition.find("!" + key + " ");
-  if (named == std::string_view::npos) return {};
-  definition.remove_prefix(named + key.size() + 2);
-  const std::string start = fmt::format("\n{} = !{{", definition.substr(0, definition.find(' ')));
-  std::string_view list = ir.substr(std::min(ir.find(start), ir.size() - start.size()) + start.size());
-  list = list.substr(0, list.find("}\n"));
-  std::vector<std::string> items;
-  while (list.size() > 2) {
-    const bool is_string = list.starts_with("!\"");
-    list.remove_prefix(is_string ? 2 : 4);
-    const std::size_t length = std::min(list.find(is_string ? '"' : ','), list.size());
-    items.emplace_back(list.substr(0, length));
-    list.remove_prefix(std::min(length + (is_string ? 3 : 2), list.size()));
-  }
-  return items;
-}
-
-/// `ir` is LLVM's form of the source, whose metadata describe the kernels' parameters.
-Signature signature_in_ir(const std::string& ir, const Module& ptx, const std::string& kernel) {
-  check_kernel_name(kernel_names_in(ptx), kernel);
-  std::string definition;
-  for (const std::string& line : split(ir, "\n")) {
-    if (line.starts_with("define") && line.find(" @" + kernel + "(") != std::string::npos) definition = line;
-  }
-  const Function& entry = ptx.functions.at(kernel);
-  const auto facts = [&](const char* key) {
-    std::vector<std::string> items = metadata(ir, definition, std::string("kernel_arg_") + key);
-    items.resize(entry.parameters.size());
-    return items;
-  };
-  const auto name = facts("name");
-  const auto type = facts("type");
-  const auto base_type = facts("base_type");
-  const auto space = facts("addr_space");
-  const auto access = facts("access_qual");
-  const auto qualifiers = facts("type_qual");
-
-  Signature signature{kernel};
-  for (std::size_t i = 0; i < entry.parameters.size(); ++i) {
-    using Kind = Parameter::Kind;
-    Parameter parameter{name[i], type[i], Kind::aggregate, std::nullopt,
-                        entry.scopes[0].variables.at(entry.parameters[i]).size_bytes()};
-    if (base_type[i] == "sampler_t") {
-      parameter.kind = Kind::sampler;
-    } else if (access[i] != "none") {
-      parameter.kind = Kind::image;
-      parameter.type = base_type[i];
-      parameter.is_writable = access[i] != "read_only";
-    } else if (space[i] != "0") {
-      point_into(space[i] == "3"   ? "local"
-                 : space[i] == "2" ? "constant"
-                                   : "global",
-                 qualifiers[i].find("const") != std::string::npos, parameter);
-    } else if (opencl_scalars.contains(base_type[i])) {
-      parameter.kind = Kind::number;
-      parameter.scalar = opencl_scalars.at(base_type[i]);
-    }
-    signature.parameters.push_back(parameter);
-  }
-  if (const auto sides = metadata(ir, definition, "reqd_work_group_size"); sides.size() == 3)
-    signature.required_block = {std::stoll(sides[0]), std::stoll(sides[1]), std::stoll(sides[2])};
-  return signature;
-}
-
 }  // namespace
 
 bool has_clang() { return std::filesystem::exists(clang()) && std::filesystem::exists(libclc()); }
 
-std::string opencl_to_ptx(const std::string& text) { return compile_to_ptx(text, {}).text; }
+std::string opencl_to_ptx(const std::string& text, const std::vector<std::string>& options) {
+  return compile_to_ptx(text, options).text;
+}
+
+std::string opencl_to_bitcode(const std::string& text, const std::vector<std::string>& options) {
+  return run_clang(text, options, {"-O2", "-w", "-gline-directives-only", "-gdwarf-3", "-Xclang", "-emit-llvm-bc"})
+      .text;
+}
+
+CompilerOutput describe_opencl(const std::string& text, const std::vector<std::string>& options) {
+  return run_clang(text, options, {"-O0", "-cl-kernel-arg-info", "-emit-llvm"});
+}
 
 OwnPtx build_opencl_file(const OwnSource& source) {
   const PlainOptions options(source);
   const std::string text = source.prepared_text();
-  std::future<CompilerOutput> describing = std::async(std::launch::async, [&] {
-    return run_clang(text, options.words(), {"-O0", "-cl-kernel-arg-info", "-emit-llvm"});
-  });
+  std::future<CompilerOutput> describing =
+      std::async(std::launch::async, [&] { return describe_opencl(text, options.words()); });
   std::string ptx = compile_to_ptx(text, options.words()).text;
   const CompilerOutput ir = describing.get();
-  Signature signature = signature_in_ir(ir.text, parse_ptx(ptx, source.path.filename()), source.kernel);
+  const Module module = parse_ptx(ptx, source.path.filename());
+  check_kernel_name(kernel_names_in(module), source.kernel);
+  Signature signature = kernel_in_ir(ir.text, module.functions.at(source.kernel)).signature;
   return {{source.kernel, std::move(signature), "clang", ir.log}, std::move(ptx)};
 }
 

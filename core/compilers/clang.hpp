@@ -1,6 +1,7 @@
 // OpenCL C as PTX, by clang and libclc.
 #pragma once
 
+#include "core/compilers/cache.hpp"
 #include "core/compilers/source.hpp"
 
 namespace bufscope::sim {
@@ -9,7 +10,11 @@ namespace bufscope::sim {
 [[nodiscard]] bool has_clang();
 
 /// Throws InputError with the compiler's log.
-[[nodiscard]] std::string opencl_to_ptx(const std::string& text);
+[[nodiscard]] std::string opencl_to_ptx(const std::string& text, const std::vector<std::string>& options = {});
+/// The same for a part that is linked into another.
+[[nodiscard]] std::string opencl_to_bitcode(const std::string& text, const std::vector<std::string>& options);
+/// The same for LLVM's form with the parameters' names, and the compiler's warnings.
+[[nodiscard]] CompilerOutput describe_opencl(const std::string& text, const std::vector<std::string>& options);
 
 struct OwnPtx : CompiledKernel {
   std::string ptx;

@@ -136,6 +136,24 @@ std::vector<std::string> usable_options(const std::vector<std::string>& items, U
   return options;
 }
 
+std::vector<std::string> opencl_option_words(std::string_view options) {
+  std::vector<std::string> words(1);
+  bool quoted = false;
+  for (const char character : options) {
+    if (character == '"') {
+      quoted = !quoted;
+    } else if (quoted || static_cast<unsigned char>(character) > ' ') {
+      words.back() += character;
+    } else if (!words.back().empty() && words.back() != "-D" && words.back() != "-I") {
+      words.emplace_back();
+    }
+  }
+  std::erase_if(words, [](const std::string& word) { return word.size() <= 2 || word == "-cl-kernel-arg-info"; });
+  // An option at the very end may lack its value.
+  words.emplace_back("-O");
+  return words;
+}
+
 bool is_only_for_nvcc(const std::string& option) {
   return option == "--expt-relaxed-constexpr" || option == "--extended-lambda";
 }

@@ -3,9 +3,13 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace bufscope {
+
+/// The items in clBuildProgram's text. Spaces part them, except between double quotes.
+[[nodiscard]] std::vector<std::string> opencl_option_words(std::string_view options);
 
 enum class UnknownOptions { refuse, leave_out };
 

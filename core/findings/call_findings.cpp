@@ -40,7 +40,7 @@ StepNumber freeing_step(const Recording& recording, const Misuse& misuse) {
 }
 
 const char* misuse_hint(const Recording& recording, const RecordedStep& call, ObjectKind kind) {
-  if (recording.is_check())
+  if (recording.is_check() && !recording.is_opencl_call(call.step))
     return call.action == Action::release
                ? "Two owners free it. A class that frees in its destructor must not be copied."
                : "Free it later. An owner that is a temporary or a copy frees it when that ends.";
@@ -60,11 +60,12 @@ Finding misuse_at(const Recording& recording, const Misuse& misuse, StepNumber f
       .kind = again ? FindingKind::double_release : FindingKind::use_after_release,
       .allocation = is_memory(object.kind) ? object.id : object.allocation,
       .object = object.id,
-      .message = fmt::format("{}: {} in {}, after {} in {}", object.called(),
-                             again ? "released again" : fmt::format("used by {}", recording.text(call.function)),
-                             site_of(recording, misuse.step),
-                             recording.is_check() ? "it was freed" : "its last reference was released",
-                             site_of(recording, freed)),
+      .message = fmt::format(
+          "{}: {} in {}, after {} in {}", object.called(),
+          again ? "released again" : fmt::format("used by {}", recording.text(call.function)),
+          site_of(recording, misuse.step),
+          recording.is_check() && !recording.is_opencl_call(freed) ? "it was freed" : "its last reference was released",
+          site_of(recording, freed)),
       .hint = misuse_hint(recording, call, object.kind),
       .minor = recording.program && may_share_handle(object.kind, recording.program->unseen_makers),
       .cited = {{again ? "Released again" : "Used", misuse.step}, {"Freed", freed}, {"Made", object.made}}};
@@ -88,7 +89,7 @@ Finding refused_copy(const Recording& recording, const Transfer& copy) {
 
 Finding failure_at(const Recording& recording, StepNumber step) {
   const RecordedStep& call = *recording.step_at(step);
-  if (call.status >= cuda_statuses) return refusal_at(recording, step);
+  if (recording.is_check()) return refusal_at(recording, step);
   const Transfer* transfer = recording.transfer_at(step);
   if (call.status == left_out && transfer != nullptr && transfer->from.object != ObjectId{} &&
       transfer->to.object != ObjectId{})
@@ -177,7 +178,8 @@ std::vector<Finding> call_findings(const Recording& recording) {
     if (finding.count > 1 && !recording.is_check()) finding.message += fmt::format(" ({} times)", finding.count);
   }
   constexpr std::array faults{SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP};
-  const bool is_explained = !recording.trespasses.empty() && recording.trespasses.back().pending == 0;
+  const bool is_explained = !recording.trespasses.empty() && recording.trespasses.back().pending == 0 &&
+                            recording.trespasses.back().rule == Trespass::Rule::order;
   if (recording.program && !recording.steps.empty() && !is_explained &&
       std::ranges::count(faults, recording.program->signal) > 0)
     findings.push_back(crash_of(recording));

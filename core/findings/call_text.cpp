@@ -101,8 +101,14 @@ std::vector<std::string> stack_of(const Recording& recording, StepNumber step) {
 const StackFrame* site_frame(const Recording& recording, StepNumber step) {
   const StackFrame* nameless = nullptr;
   const FrameId innermost = recording.step_at(step)->stack;
+  // A script's own line says more than the name of a function in a library that it called.
+  FrameId outermost = innermost;
+  while (outermost != FrameId{} && recording.frame(outermost).caller != FrameId{})
+    outermost = recording.frame(outermost).caller;
+  const bool is_a_script = outermost != FrameId{} && recording.frame(outermost).module == TextId{};
   for (FrameId id = innermost; id != FrameId{}; id = recording.frame(id).caller) {
     const StackFrame& frame = recording.frame(id);
+    if (is_a_script && (frame.line == 0 || sim::is_library_file(recording.text(frame.module)))) continue;
     if (nameless != nullptr && frame.module != nameless->module) break;
     if (is_in_wrapper(recording.text(frame.file)) || last_part(recording.text(frame.module)).starts_with("libc.so"))
       continue;

@@ -1,6 +1,7 @@
 #include "core/findings/cuda_findings.hpp"
 
 #include "core/findings/call_text.hpp"
+#include "core/findings/program_hints.hpp"
 #include "core/trace/trace_text.hpp"
 
 namespace bufscope {
@@ -13,6 +14,25 @@ std::string work_of(const Recording& recording, StepNumber step) {
   return std::string(recording.text(recording.step_at(step)->function));
 }
 
+/// A kernel's access that OpenCL forbids whatever the order of the commands.
+void describe_forbidden(const Recording& recording, const Trespass& trespass, Finding& finding) {
+  const RecordedObject& buffer = recording.object(trespass.allocation);
+  const bool is_mapped = trespass.rule == Trespass::Rule::mapped;
+  const char* flag = trespass.writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY";
+  finding.kind = is_mapped ? FindingKind::stream_race : FindingKind::forbidden_access;
+  finding.message =
+      fmt::format("{}: {} {} {} B from byte {} on, {}", buffer.called(), work_of(recording, trespass.step),
+                  trespass.writes ? "writes" : "reads", trespass.bytes, trespass.offset,
+                  is_mapped ? "while the host has them mapped" : fmt::format("though it is {}", flag));
+  finding.hint = is_mapped ? fmt::format("The map at {} lasts until clEnqueueUnmapMemObject.",
+                                         describe(host_line_of(recording, trespass.pending)))
+                           : "Its flags say what kernels may do, not the host. Make it CL_MEM_READ_WRITE.";
+  finding.cited = {{"Touched", trespass.step},
+                   {is_mapped ? "Mapped" : "Made", is_mapped ? trespass.pending : buffer.made}};
+  const std::vector<SourceLine> lines = lines_that_touch(recording, trespass.step, buffer.id, trespass.writes);
+  if (!lines.empty()) finding.at = lines.front();
+}
+
 Finding finding_of(const Recording& recording, const Trespass& trespass) {
   const RecordedObject& buffer = recording.object(trespass.allocation);
   Finding finding{.step = trespass.step,
@@ -21,6 +41,10 @@ Finding finding_of(const Recording& recording, const Trespass& trespass) {
                   .object = buffer.id,
                   .bytes = trespass.bytes,
                   .offset = trespass.offset};
+  if (trespass.rule != Trespass::Rule::order) {
+    describe_forbidden(recording, trespass, finding);
+    return finding;
+  }
   if (trespass.pending == 0) {
     finding.message = fmt::format("{}: the host's own code touched byte {} of device memory, which crashed it",
                                   buffer.called(), trespass.offset);
@@ -44,6 +68,10 @@ Finding finding_of(const Recording& recording, const Trespass& trespass) {
       by_host ? "That call returns before its work is done. Wait for it first, with cudaStreamSynchronize or "
                 "cudaDeviceSynchronize."
               : "They are in different streams. Use one stream, or make this one wait for an event of the other.";
+  if (recording.is_opencl_call(trespass.step))
+    finding.hint =
+        "They are in different queues, or in one that is out of order. Put the other's event in this command's wait "
+        "list.";
   finding.cited = {{"Touched", trespass.step}, {"Not waited for", trespass.pending}};
   return finding;
 }
@@ -102,17 +130,19 @@ Finding refusal_at(const Recording& recording, StepNumber step) {
     finding.kind = FindingKind::invalid_launch;
     finding.hint = fmt::format("{}The kernel did not run. Only cudaGetLastError tells a program so.",
                                may_be_swapped ? "The grid comes first in <<<grid, block>>>. " : "");
+    if (recording.is_opencl_call(step)) finding.hint = "The kernel did not run.";
   } else if (const Transfer* copy = recording.transfer_at(step)) {
-    finding.kind = FindingKind::invalid_copy;
+    const bool is_a_part = copy->kind == Transfer::Kind::sub_buffer;
+    finding.kind = is_a_part ? FindingKind::invalid_sub_buffer : FindingKind::invalid_copy;
     const bool blames_the_source = recording.text(call.note).find("source") != std::string_view::npos;
     const auto [blamed, other] = blames_the_source ? std::pair(copy->from.object, copy->to.object)
                                                    : std::pair(copy->to.object, copy->from.object);
     finding.object = finding.allocation = blamed != ObjectId{} ? blamed : other;
-    finding.hint = "Nothing was written.";
+    finding.hint = is_a_part ? "No sub-buffer was made." : "Nothing was written.";
     if (finding.allocation != ObjectId{}) {
       const RecordedObject& buffer = recording.object(finding.allocation);
       finding.message.insert(0, buffer.called() + ": ");
-      finding.hint += cause_of_refusal(*copy, buffer, recording.text(call.note));
+      if (buffer.kind != ObjectKind::image) finding.hint += cause_of_refusal(*copy, buffer, recording.text(call.note));
       finding.cited.push_back({"Made", buffer.made});
     }
   }

@@ -208,9 +208,9 @@ class LeakFinder {
       places.push_back(fmt::format("{} in {}", counted(count, "retain"), site_of(recording_, step)));
       finding.cited.push_back({"Retained, and never released", step});
     }
-    finding.hint = places.empty()
-                       ? (recording_.is_check() ? "Nothing frees or destroys it." : "No release matches the creation.")
-                       : fmt::format("No release matches {}.", join(places, ", or "));
+    finding.hint = places.empty() ? (recording_.is_opencl_call(finding.step) ? "No release matches the creation."
+                                                                             : "Nothing frees or destroys it.")
+                                  : fmt::format("No release matches {}.", join(places, ", or "));
     return piles_up;
   }
 

@@ -31,7 +31,11 @@ class Evidence {
   }
 
   [[nodiscard]] ByteMask written_beside_what_was_given() const {
-    if (recording.is_check()) return load({});
+    if (recording.is_check()) {
+      ByteMask beside = load(effects.parts.empty() ? StoredBytes() : effects.written) & data;
+      for (const StridedRuns& part : effects.parts) beside -= part;
+      return beside;
+    }
     ByteMask bytes = suspect(effects.written) & elements;
     for (const ObjectId id : effects.given) bytes -= runs_in(id);
     return bytes;
@@ -39,16 +43,18 @@ class Evidence {
 
   [[nodiscard]] ByteMask padding_read() const { return (suspect(effects.read) & inside) - data; }
 
-  /// A program's buffer has padding only if the program or the user has said so.
+  /// In a program, a guess counts only for a launch whose own arguments say the same.
   [[nodiscard]] ByteMask padding_written() const {
-    return (suspect(effects.written) & inside) - (recording.is_check() ? data : elements);
+    const bool has_padding = !recording.is_check() || passes_its_layout(recording, effects.step, allocation);
+    return (suspect(effects.written) & inside) - (has_padding ? elements : data);
   }
 
   [[nodiscard]] bool is_a_copy() const { return recording.transfer_at(effects.step) != nullptr; }
 
   /// Undefined bytes that a copy took to the host, where they are neither row padding nor a struct's.
   [[nodiscard]] ByteMask copied_unwritten() const {
-    ByteMask bytes = load(effects.undefined) & data;
+    // OpenCL has no pitched allocations, so a guess may excuse bytes there.
+    ByteMask bytes = load(effects.undefined) & (recording.is_opencl_call(effects.step) ? elements_or_all() : data);
     return lie_alike_in_each_element(recording, effects, bytes) ? load({}) : bytes;
   }
 
@@ -71,6 +77,10 @@ class Evidence {
   const StridedRuns data;  ///< The elements; or under a guessed layout, all bytes.
 
  private:
+  [[nodiscard]] StridedRuns elements_or_all() const {
+    return allocation.layout->row_padding_bytes() > 0 ? elements : inside;
+  }
+
   [[nodiscard]] StridedRuns runs_in(ObjectId buffer) const {
     return runs_of(allocation.footprint, *recording.object(buffer).layout);
   }
@@ -189,6 +199,16 @@ std::string hint_for(const Evidence& evidence, const MemoryRule& rule, const Inc
   }
 }
 
+/// For a write into what a program's parameters suggest is padding.
+void ask_about_padding(const Evidence& evidence, Finding& finding) {
+  finding.hint = fmt::format(
+      "Is `{}` {}, as the names of the kernel's parameters suggest? Then this is an error, and a guard on x is "
+      "missing.",
+      evidence.allocation.called(), describe(*evidence.allocation.layout));
+  const std::vector<SourceLine> lines = lines_that_touch(evidence.recording, finding.step, finding.allocation, true);
+  if (lines.size() == 1) finding.at = lines.front();
+}
+
 std::optional<Finding> apply(const MemoryRule& rule, const Evidence& evidence) {
   const RecordedObject& allocation = evidence.allocation;
   const StepNumber step = evidence.effects.step;
@@ -224,6 +244,7 @@ std::optional<Finding> apply(const MemoryRule& rule, const Evidence& evidence) {
     finding.minor = true;
     finding.hint =
         trimmed(finding.hint + " This is an error if the layout is right. To say that it is, remove keep_padding.");
+    if (evidence.recording.is_check()) ask_about_padding(evidence, finding);
   }
   return finding;
 }

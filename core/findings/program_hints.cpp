@@ -86,6 +86,18 @@ std::string width_in_elements(const Recording& recording, const Effects& effects
       buffer.called(), layout.row_bytes(), describe(host_line_of(recording, buffer.made)), factor);
 }
 
+std::string grid_past_the_edge(const Recording& recording, const Launch& launch, const RecordedObject& buffer) {
+  const Layout& layout = *buffer.layout;
+  const TracedBuffer* use = traced(recording, launch.step, buffer.id);
+  const bool is_described = !is_guess(buffer.basis) || buffer.basis == LayoutBasis::names;
+  if (!is_described || use == nullptr || use->row_step_bytes != layout.pitch_bytes ||
+      launch.global[1] <= layout.height())
+    return {};
+  return fmt::format("The launch has {} rows of threads, and `{}` has {} ({}). No guard stops them at y < {}.",
+                     launch.global[1], buffer.called(), counted(layout.height(), "row"),
+                     describe(host_line_of(recording, buffer.made)), layout.height());
+}
+
 std::string too_small(const Recording& recording, const Effects& effects, const RecordedObject& buffer) {
   Int64 beyond = 0;
   for (const Incident& incident : all_at(recording.incidents, effects.step)) {
@@ -183,6 +195,26 @@ bool has_a_known_type(const Recording& recording, const Effects& copy) {
 
 }  // namespace
 
+std::vector<SourceLine> lines_that_touch(const Recording& recording, StepNumber step, ObjectId allocation,
+                                         bool writing) {
+  const TracedBuffer* use = traced(recording, step, allocation);
+  if (use == nullptr) return {};
+  return writing ? use->writing_lines : use->reading_lines;
+}
+
+bool passes_its_layout(const Recording& recording, StepNumber step, const RecordedObject& buffer) {
+  const Launch* launch = recording.launch_at(step);
+  if (launch == nullptr || !recording.is_opencl_call(step) || buffer.basis != LayoutBasis::names) return false;
+  const auto passes = [&](Int64 number) {
+    return std::ranges::any_of(recording.arguments_of(*launch), [&](const LaunchArgument& argument) {
+      return argument.kind == LaunchArgument::Kind::bytes && argument.value == number;
+    });
+  };
+  const Layout& layout = *buffer.layout;
+  return passes(layout.width()) && passes(layout.height()) &&
+         (passes(layout.pitch_bytes) || passes(layout.pitch_bytes / layout.type.size_bytes()));
+}
+
 std::string hint_in_program(const Recording& recording, const Effects& effects, FindingKind kind, bool is_minor) {
   const RecordedObject& buffer = recording.object(effects.allocation);
   if (kind == FindingKind::unwritten)
@@ -190,15 +222,21 @@ std::string hint_in_program(const Recording& recording, const Effects& effects, 
                     : cause_of_unwritten(recording, effects, buffer);
   if (kind == FindingKind::uninitialized_read) {
     const std::string hint = short_transfer(recording, effects.step, buffer);
-    return hint.empty() ? "cudaMalloc does not clear memory, and no copy, set or kernel has written these bytes."
+    return hint.empty() ? "Allocating does not clear memory, and no copy, set or kernel has written these bytes."
                         : hint;
   }
+  if (kind == FindingKind::outside_view_write)
+    return "The kernel was given a slice or a sub-buffer, and wrote beside it. Its guard or its stride is wrong.";
   const bool is_outside = kind == FindingKind::out_of_bounds_read || kind == FindingKind::out_of_bounds_write;
   const Launch* launch = recording.launch_at(effects.step);
   if (launch == nullptr || (!is_outside && kind != FindingKind::padding_read && kind != FindingKind::padding_write))
     return {};
   if (std::string hint = wrong_pitch(recording, *launch, buffer); !hint.empty()) return hint;
-  if (!is_guess(buffer.basis)) return width_in_elements(recording, effects, buffer);
+  if (!is_guess(buffer.basis)) {
+    const std::string hint = width_in_elements(recording, effects, buffer);
+    return hint.empty() && is_outside ? grid_past_the_edge(recording, *launch, buffer) : hint;
+  }
+  if (const std::string hint = grid_past_the_edge(recording, *launch, buffer); is_outside && !hint.empty()) return hint;
   return is_outside ? too_small(recording, effects, buffer) : "";
 }
 

@@ -31,10 +31,7 @@ std::map<std::string, std::string> variables_for(const CaptureRequest& request, 
   std::map<std::string, std::string> variables{{"OPENCL_LAYERS", join(layers, ":")},
                                                {logged::folder_variable, std::filesystem::absolute(folder)},
                                                {logged::snapshots_variable, join(request.snapshots, ",")}};
-  // A program that loads its kernels from a cache of binaries never shows their source.
-  for (const auto& [name, value] : {std::pair("OPENCV_OPENCL_CACHE_ENABLE", "0"), {"PYOPENCL_NO_CACHE", "1"}}) {
-    if (environment(name).empty()) variables[name] = value;
-  }
+  turn_off_kernel_caches(variables);
   return variables;
 }
 
@@ -89,6 +86,12 @@ void add_snapshot_notes(Recording& recording, const CaptureRequest& request) {
 }
 
 }  // namespace
+
+void turn_off_kernel_caches(std::map<std::string, std::string>& variables) {
+  for (const auto& [name, value] : {std::pair("OPENCV_OPENCL_CACHE_ENABLE", "0"), {"PYOPENCL_NO_CACHE", "1"}}) {
+    if (environment(name).empty()) variables[name] = value;
+  }
+}
 
 bool note_missing_calls(ProgramRun& program, const logged::Shared& shared) {
   std::vector<std::string>& notes = program.notes;

@@ -1,6 +1,8 @@
 // Running a user's program under the OpenCL layer.
 #pragma once
 
+#include <map>
+
 #include "core/programs/log_format.hpp"
 #include "core/recording/recording.hpp"
 
@@ -18,6 +20,9 @@ struct CaptureRequest {
 /// Runs the program to its end under the layer that is installed with this one, and returns its status. Its logs, and
 /// all else that read_capture needs, go to `folder`. See run_attached for what it needs.
 [[nodiscard]] int capture_program(const CaptureRequest& request, const Path& folder);
+
+/// Adds the variables that keep OpenCL libraries from loading kernels as cached binaries, which show no source.
+void turn_off_kernel_caches(std::map<std::string, std::string>& variables);
 
 /// Returns whether every call was logged.
 bool note_missing_calls(ProgramRun& program, const logged::Shared& shared);

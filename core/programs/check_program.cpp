@@ -5,7 +5,8 @@
 #include "core/compilers/toolkit.hpp"
 #include "core/findings/judge.hpp"
 #include "core/programs/capture_program.hpp"
-#include "core/programs/cuda_layouts.hpp"
+#include "core/programs/checked_layouts.hpp"
+#include "core/programs/headers.hpp"
 #include "core/programs/logs.hpp"
 #include "core/programs/nvcc_flags.hpp"
 #include "core/programs/program_sources.hpp"
@@ -39,19 +40,36 @@ std::string joined_with_earlier(const char* variable, const std::string& first) 
 }
 
 std::map<std::string, std::string> variables_of_check(const Path& folder) {
-  return {{logged::check_variable, std::filesystem::absolute(folder)},
-          {"LD_LIBRARY_PATH", joined_with_earlier("LD_LIBRARY_PATH", cuda_libraries())},
-          {"LD_PRELOAD", joined_with_earlier("LD_PRELOAD", "libbufscope-nvrtc.so")},
-          // AddressSanitizer otherwise refuses to start behind a preloaded library.
-          {"ASAN_OPTIONS", joined_with_earlier("ASAN_OPTIONS", "verify_asan_link_order=0")}};
+  const Path vendors = std::filesystem::absolute(folder) / "vendors/";
+  std::filesystem::create_directory(vendors);
+  save_text(vendors / "bufscope.icd", (simulator_libraries() / "libbufscope-opencl.so").string() + '\n');
+  std::map<std::string, std::string> variables{
+      {logged::check_variable, std::filesystem::absolute(folder)},
+      {"LD_LIBRARY_PATH", joined_with_earlier("LD_LIBRARY_PATH", simulator_libraries())},
+      {"LD_PRELOAD", joined_with_earlier("LD_PRELOAD", "libbufscope-compilers.so")},
+      // AddressSanitizer otherwise refuses to start behind a preloaded library.
+      {"ASAN_OPTIONS", joined_with_earlier("ASAN_OPTIONS", "verify_asan_link_order=0")},
+      {"OCL_ICD_VENDORS", vendors},
+      {"OCL_ICD_FILENAMES", ""},
+      {"PYTHONPATH", joined_with_earlier("PYTHONPATH", simulator_libraries() / "python")},
+      // Its cache of machine code must neither be read nor get our PTX.
+      {"NUMBA_CACHE_DIR", std::filesystem::absolute(folder) / "numba"},
+      {"NUMBA_CUDA_DRIVER", simulator_libraries() / "libcuda.so.1"},
+      {"NUMBA_ENABLE_CUDASIM", "0"},
+      // These choose among the platforms that the user's machine has.
+      {"PYOPENCL_CTX", "0"},
+      {"OPENCV_OPENCL_DEVICE", ":GPU:0"}};
+  turn_off_kernel_caches(variables);
+  return variables;
 }
 
 }  // namespace
 
-Path cuda_libraries() {
-  Path folder = (this_program().parent_path() / "../lib/bufscope/cuda").lexically_normal();
+Path simulator_libraries() {
+  Path folder = (this_program().parent_path() / "../lib/bufscope/sim").lexically_normal();
   if (!std::filesystem::exists(folder / "libcuda.so.1"))
-    throw DeviceError(fmt::format("our CUDA libraries in {} are missing. Install bufscope again", folder.string()));
+    throw DeviceError(
+        fmt::format("the simulator's libraries in {} are missing. Install bufscope again", folder.string()));
   if (folder.string().find_first_of(":;") != std::string::npos)
     throw DeviceError(fmt::format("LD_LIBRARY_PATH cannot name {}, which has a colon or a semicolon. Move bufscope",
                                   folder.string()));
@@ -62,7 +80,7 @@ Path build_program(const std::vector<std::string>& sources, const std::vector<st
                    std::string& log) {
   const cuda::Toolkit toolkit = cuda::find_nvcc();
   // nvcc passes paths through a shell and splits them at commas, so it gets plain names for ours.
-  std::filesystem::create_directory_symlink(cuda_libraries(), folder / "ours");
+  std::filesystem::create_directory_symlink(simulator_libraries(), folder / "ours");
   // The linker asks for the runtime by a name that NVIDIA's wheels lack.
   std::filesystem::create_symlink(fmt::format("ours/libcudart.so.{}", toolkit.major), folder / "libcudart.so");
   std::vector<std::string> arguments = split(code_flags, " ");
@@ -105,8 +123,9 @@ CheckResult check_program(const CheckRequest& request, const Path& folder) {
   ContentsWriter contents(recording);
   LoggedExtras extras;
   if (read_logs(folder, recording, contents, &extras) == 0 && ending.status == 0)
-    throw DeviceError(fmt::format("{} made no CUDA call that reached the simulator, so nothing was checked. {}",
-                                  request.shown_command.front(), how_to_build()));
+    throw DeviceError(fmt::format(
+        "{} made no CUDA or OpenCL call that reached the simulator, so nothing was checked. If it uses CUDA: {}",
+        request.shown_command.front(), how_to_build()));
   const bool is_whole = note_missing_calls(program, shared);
   const bool timed_out = std::ranges::count(recording.incidents, FaultKind::timeout, &Incident::kind) > 0;
   const bool kernel_crashed = std::ranges::count(recording.incidents, FaultKind::crash, &Incident::kind) > 0;
@@ -115,8 +134,9 @@ CheckResult check_program(const CheckRequest& request, const Path& folder) {
   if (!extras.lacked.empty()) program.notes.push_back(fmt::format("The check ended early: {}.", extras.lacked));
   if (!is_whole && extras.lacked.empty())
     extras.lacked = "its later calls could not be written down, and so were not checked";
-  add_sources(recording, contents, std::move(extras.sources));
-  find_cuda_layouts(recording);
+  recording.embedded_files = embed_headers(recording, contents);
+  add_sources(recording, contents, std::move(extras.sources), extras.texts);
+  find_checked_layouts(recording);
   recording.allowances = request.allowances;
   return {judge(std::move(recording)), extras.lacked};
 }

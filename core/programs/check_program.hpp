@@ -6,7 +6,7 @@
 namespace bufscope {
 
 /// The folder of our CUDA libraries. Throws DeviceError if they are missing.
-[[nodiscard]] Path cuda_libraries();
+[[nodiscard]] Path simulator_libraries();
 
 /// Builds it in `folder`, and returns the program. `log` gets the compiler's warnings. Throws InputError with its
 /// errors, or DeviceError if there is no nvcc or the program needs a library that the simulator lacks.

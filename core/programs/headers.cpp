@@ -50,6 +50,7 @@ void unpack_headers(const Recording& recording, const Launch& launch, const Path
     if (option.starts_with("-I")) std::filesystem::create_directories(folder / option.substr(2));
   }
   for (const EmbeddedFile& header : recording.embedded_files) {
+    if (header.role != EmbeddedFile::Role::header) continue;
     const Path target = folder / place_of_header(header.name);
     std::filesystem::create_directories(target.parent_path());
     recording.reader(header.contents).save(target);

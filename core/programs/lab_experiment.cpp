@@ -41,6 +41,17 @@ std::optional<Texture> texture_of(const RecordedObject& image) {
   return texture;
 }
 
+/// An argument's contents before and after its launch, as far as they were kept.
+std::pair<ContentsId, ContentsId> contents_around(const Recording& recording, const Launch& launch,
+                                                  const LaunchArgument& argument) {
+  if (!recording.is_check()) return {argument.before, argument.after};
+  const RecordedObject& buffer = recording.object(object_of(argument));
+  const auto contents_of = [](const Snapshot* snapshot) {
+    return snapshot == nullptr ? ContentsId{} : snapshot->contents;
+  };
+  return {contents_of(buffer.snapshot_before(launch.step)), contents_of(buffer.snapshot_after(launch.step))};
+}
+
 class Rebuilder {
  public:
   Rebuilder(const Recording& recording, const Launch& launch, const Path& folder)
@@ -76,11 +87,21 @@ class Rebuilder {
     return made_.inputs.unpacked[name] = made_.inputs.tree.parent_path() / name;
   }
 
-  std::string save_contents(const std::string& name, const Layout& layout, ContentsId id) {
+  std::string save_contents(const std::string& name, const Layout& layout, ContentsId id, Int64 front_bytes) {
     ContentsReader contents = recording_.reader(id);
-    ElementReader elements(layout, [&](Int64 offset, ByteSpan into) { contents.read(offset, into); });
+    ElementReader elements(layout, [&](Int64 offset, ByteSpan into) { contents.read(front_bytes + offset, into); });
     export_array(elements, add_file(name), ExportFormat::npy);
     return name;
+  }
+
+  void save_without_guards(const Path& path, ContentsId id, const Footprint& footprint) const {
+    ContentsReader contents = recording_.reader(id);
+    const File file = File::create(path);
+    for (Int64 at = 0; at < footprint.size_bytes; at += chunk_bytes) {
+      Bytes piece(std::min(chunk_bytes, footprint.size_bytes - at));
+      contents.read(footprint.front_bytes + at, piece);
+      file.write_at(at, piece);
+    }
   }
 
   /// NaN has many bit patterns, and text would lose the sign of a zero.
@@ -130,20 +151,24 @@ class Rebuilder {
                       .pitch = {PitchPolicy::Kind::bytes, layout.pitch_bytes}};
     if (layout.is_volume()) step.depth = layout.depth();
     if (is_guess && layout.height() > 1) step.guessed = {"width", "height"};
-    if (is_guess && layout.row_bytes() * layout.height() < object.footprint.size_bytes) {
+    const auto [before, after] = contents_around(recording_, launch_, argument);
+    const Int64 front = object.footprint.front_bytes;
+    if (before == ContentsId{}) {
+      step.fill = {};
+    } else if (is_guess && layout.row_bytes() * layout.height() < object.footprint.size_bytes) {
       // What a guess leaves outside its elements may be data.
       step.fill = {Fill::Kind::file, name + ".raw"};
-      recording_.reader(argument.before).save(add_file(step.fill.text));
+      save_without_guards(add_file(step.fill.text), before, object.footprint);
       step.file_pitch = layout.pitch_bytes;
       step.file_offset = 0;
       step.keep_padding = true;
     } else {
-      step.fill = {Fill::Kind::file, save_contents(name + ".npy", layout, argument.before)};
+      step.fill = {Fill::Kind::file, save_contents(name + ".npy", layout, before, front)};
     }
     made_.experiment.steps.emplace_back(step);
-    if (argument.after != ContentsId{} && argument.after != argument.before)
+    if (after != ContentsId{} && after != before)
       comparisons_.push_back({name,
-                              {Reference::Kind::file, save_contents(name + "-after.npy", layout, argument.after)},
+                              {Reference::Kind::file, save_contents(name + "-after.npy", layout, after, front)},
                               is_integer(layout.type.scalar) ? Tolerance{} : rounding});
     return name;
   }
@@ -195,7 +220,9 @@ std::string obstacle_to_lab(const Recording& recording, StepNumber step) {
   const Launch* launch = recording.launch_at(step);
   if (launch == nullptr) return "that call does not launch a kernel";
   if (!has_a_caller(*recording.step_at(step))) return "it is a step of an experiment already";
-  if (recording.is_check()) return obstacle_to_tracing(recording, step);
+  if (!recording.is_opencl_call(step)) return obstacle_to_tracing(recording, step);
+  if (std::string obstacle = recording.is_check() ? obstacle_to_inputs(recording, step) : ""; !obstacle.empty())
+    return obstacle;
   const std::string_view kernel = recording.kernel_of(*launch);
   const ProgramCode* program = recording.program_of(launch->kernel);
   if (program == nullptr || program->source == TextId{})
@@ -222,7 +249,8 @@ std::string obstacle_to_lab(const Recording& recording, StepNumber step) {
       return fmt::format("the argument {} is {}, and the lab passes only buffers, images and samplers", name,
                          recording.name(object_of(argument)));
     missing.clear();
-    if (argument.before != ContentsId{}) continue;
+    if (argument.offset_bytes != 0) return fmt::format("the argument {} is a sub-buffer", name);
+    if (argument.before != ContentsId{} || recording.is_check()) continue;
     const RecordedStep& call = *recording.step_at(step);
     return call.note != TextId{} ? fmt::format("its snapshot was skipped: {}", recording.text(call.note))
            : call.released != ObjectId{}
@@ -273,7 +301,7 @@ StepNumber choose_launch(const Recording& recording, const std::string& text) {
 LoadedExperiment lab_experiment(const Recording& recording, StepNumber step, const Path& folder) {
   if (const std::string obstacle = obstacle_to_lab(recording, step); !obstacle.empty())
     refuse("step {} cannot open in the lab: {}", step, obstacle);
-  if (recording.is_check()) return traced_experiment(recording, step, folder);
+  if (!recording.is_opencl_call(step)) return traced_experiment(recording, step, folder);
   return Rebuilder(recording, *recording.launch_at(step), folder).build();
 }
 

@@ -11,22 +11,6 @@ namespace bufscope {
 
 namespace {
 
-/// Spaces part them, except between double quotes.
-std::vector<std::string> option_words(std::string_view options) {
-  std::vector<std::string> words(1);
-  bool quoted = false;
-  for (const char character : options) {
-    if (character == '"') {
-      quoted = !quoted;
-    } else if (quoted || static_cast<unsigned char>(character) > ' ') {
-      words.back() += character;
-    } else if (!words.back().empty() && words.back() != "-D" && words.back() != "-I") {
-      words.emplace_back();
-    }
-  }
-  return words;
-}
-
 std::optional<ElementType> type_in_macro(const LaunchStep& step, const std::string& buffer) {
   for (const std::string& start : {"-D" + buffer.substr(0, 3) + "T=", std::string("-DT=")}) {
     for (const std::string& option : step.options) {
@@ -42,10 +26,7 @@ LaunchStep step_with_options(const Recording& recording, const Launch& launch) {
   LaunchStep step{.kernel = std::string(recording.kernel_of(launch))};
   const ProgramCode* program = recording.program_of(launch.kernel);
   if (program == nullptr) return step;
-  std::vector<std::string> words = option_words(recording.text(program->options));
-  std::erase_if(words, [](const std::string& word) { return word.size() <= 2 || word == "-cl-kernel-arg-info"; });
-  // An option at the very end may lack its value.
-  words.emplace_back("-O");
+  const std::vector<std::string> words = opencl_option_words(recording.text(program->options));
   for (const std::string& word : usable_options(words, UnknownOptions::leave_out)) {
     step.options.push_back(
         word.starts_with("-I") ? "-I" + (Path(recording.text(program->folder)) / word.substr(2)).string() : word);

@@ -7,6 +7,7 @@
 #include "core/findings/judge.hpp"
 #include "core/findings/transfer_rules.hpp"
 #include "core/programs/launch_reading.hpp"
+#include "core/programs/matrix_layouts.hpp"
 #include "core/recording/recorded_elements.hpp"
 #include "core/support/temporary.hpp"
 
@@ -117,6 +118,8 @@ class LayoutFinder {
   explicit LayoutFinder(Recording& recording) : recording_(recording) {}
 
   void read_launches() {
+    for (const auto& [id, layout] : matrix_layouts(recording_))
+      set_layout(recording_.object(id), layout, LayoutBasis::names);
     std::map<std::tuple<TextId, TextId, TextId, std::vector<TextId>>, std::vector<BufferParameter>> known;
     for (const Launch& launch : recording_.launches) {
       const ProgramCode* program = recording_.program_of(launch.kernel);
@@ -133,7 +136,9 @@ class LayoutFinder {
   /// A copy states its pitch, where a name only suggests one. Names can add the width.
   void read_copies() {
     for (const Transfer& copy : recording_.transfers) {
-      if (copy.kind != Transfer::Kind::rectangle || recording_.step_at(copy.step)->status != 0) continue;
+      if (copy.kind != Transfer::Kind::rectangle || copy.rules != CopyRules::opencl ||
+          recording_.step_at(copy.step)->status != 0)
+        continue;
       for (const TransferSide& side : {copy.from, copy.to}) {
         if (side.object == ObjectId{}) continue;
         RecordedObject& object = recording_.object(side.object);
@@ -188,8 +193,12 @@ class LayoutFinder {
     if (parameter.type)
       types_.try_emplace(id,
                          ElementType{parameter.type->scalar, parameter.points_at_bytes ? 1 : parameter.type->channels});
-    if (const auto layout = layout_in_launch(recording_, launch, parameter))
-      set_layout(object, *layout, LayoutBasis::names);
+    std::optional<Layout> layout = layout_in_launch(recording_, launch, parameter);
+    if (!layout) return;
+    // A kernel that is told no width takes it from its range.
+    if (recording_.is_check() && !parameter.place_of(ParameterRole::width) && launch.global[1] == layout->height())
+      layout->extent[1] = std::min(layout->width(), launch.global[0]);
+    set_layout(object, *layout, LayoutBasis::names);
   }
 
   Recording& recording_;
@@ -237,6 +246,12 @@ std::optional<Layout> layout_in_launch(const Recording& recording, const Launch&
       return whole_rows(layout.type, layout.pitch_bytes, size_bytes);
   }
   return std::nullopt;
+}
+
+void find_layouts_in_calls(Recording& recording) {
+  LayoutFinder finder(recording);
+  finder.read_launches();
+  finder.read_copies();
 }
 
 void find_layouts(Recording& recording) {

@@ -15,6 +15,9 @@ namespace bufscope {
 /// For a buffer of which no rows are known: one row, or rows of 1 MiB if that would be too long.
 [[nodiscard]] Layout without_rows(ElementType type, Int64 size_bytes);
 
+/// For the buffers that have no rows yet, as far as OpenCL's copies and the names of parameters tell.
+void find_layouts_in_calls(Recording& recording);
+
 /// Gives each buffer a layout: from a rectangular copy, its arguments' names or its contents, or else as one row.
 void find_layouts(Recording& recording);
 

@@ -1,5 +1,6 @@
 // The log that a captured program writes and that bufscope reads.
 #pragma once
+#include "core/geometry/layout.hpp"
 #include "core/recording/rows.hpp"
 
 namespace bufscope::logged {
@@ -11,7 +12,7 @@ namespace bufscope::logged {
 inline constexpr const char* folder_variable = "BUFSCOPE_CAPTURE";
 /// Kernels' names with commas between, or "all".
 inline constexpr const char* snapshots_variable = "BUFSCOPE_SNAPSHOTS";
-/// The same folder for our CUDA libraries, so that a capture's OpenCL layer and a check never mix.
+/// The same folder for the simulator's libraries, so that a capture's OpenCL layer and a check never mix.
 inline constexpr const char* check_variable = "BUFSCOPE_CHECK";
 /// In the folder: a Shared, which all processes map.
 inline constexpr const char* shared_file = "shared";
@@ -28,6 +29,7 @@ struct Shared {
   Int64 calls = 0;
   Int64 error = 0;       ///< The errno that stopped a log.
   Int64 timeout_ms = 0;  ///< For one simulated launch.
+  Int64 programs = 0;    ///< OpenCL's, for the names of their sources.
 };
 
 enum class Record : Int32 {
@@ -52,7 +54,9 @@ enum class Record : Int32 {
   packed,
   source,
   remark,
-  lacked
+  lacked,
+  script_stack,
+  described
 };
 
 /// The size is written last, so a record that a crash cut short has a size of 0 and ends the log.
@@ -80,6 +84,19 @@ struct Place {
 /// Its tail is the return addresses as Places, the innermost first.
 struct Stack {
   static constexpr Record record = Record::stack;
+};
+
+struct ScriptLine {
+  TextId file;
+  TextId function;
+  Int32 line;
+};
+
+/// A stack of its own. Its tail is ScriptLines, the innermost first, which stand for the interpreter's part of
+/// `native`.
+struct ScriptStack {
+  static constexpr Record record = Record::script_stack;
+  Int32 native;
 };
 
 struct Device {
@@ -140,6 +157,13 @@ struct Object {
 struct Made {
   static constexpr Record record = Record::made;
   Object row;
+};
+
+/// The program has said how a buffer's elements lie.
+struct Described {
+  static constexpr Record record = Record::described;
+  ObjectId object;
+  Layout layout;
 };
 
 struct Destroyed {
@@ -205,6 +229,7 @@ struct Packed {
 struct Source {
   static constexpr Record record = Record::source;
   TextId path;
+  TextId text{};  ///< For one that the program only had in memory.
 };
 
 /// A sentence for the report's notes.

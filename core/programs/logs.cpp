@@ -29,25 +29,27 @@ class Merger {
   }
 
   /// Without the loader's frames at its inner end, or what starts main() or a thread at its outer end.
-  FrameId stack(std::span<const logged::Place> places) {
+  FrameId stack(std::span<const logged::Place> places, std::span<const logged::ScriptLine> script = {}) {
     const auto lies_in = [&](const logged::Place& place, std::string_view name) {
       return recording.text(place.module).find(name) != std::string_view::npos;
     };
     while (!places.empty() &&
-           (lies_in(places.front(), "/libOpenCL.so") || lies_in(places.front(), "/lib/bufscope/cuda/")))
+           (lies_in(places.front(), "/libOpenCL.so") || lies_in(places.front(), "/lib/bufscope/sim/")))
       places = places.subspan(1);
     if (places.size() > 2 && lies_in(places[places.size() - 2], "/libc.so")) places = places.first(places.size() - 1);
     while (places.size() > 1 && lies_in(places.back(), "/libc.so")) places = places.first(places.size() - 1);
+    const auto is_the_interpreter = [&](const logged::Place& place) {
+      const std::string name = Path(recording.text(place.module)).filename();
+      return name.starts_with("python") || name.starts_with("libpython");
+    };
+    if (!script.empty()) places = {places.begin(), std::ranges::find_if(places, is_the_interpreter)};
+
     FrameId caller{};
+    for (auto line = script.rbegin(); line != script.rend(); ++line)
+      caller = frame({.function = line->function, .file = line->file, .line = line->line}, caller);
     for (auto place = places.rbegin(); place != places.rend(); ++place) {
       const std::vector<StackFrame>& rows = frames_at(*place);
-      for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
-        const auto [entry, is_new] =
-            frames_.try_emplace({row->offset, row->function, row->file, row->module, row->line, caller},
-                                FrameId{static_cast<Int32>(frames_.size()) + 1});
-        if (is_new) recording.frames.emplace_back(*row).caller = caller;
-        caller = entry->second;
-      }
+      for (auto row = rows.rbegin(); row != rows.rend(); ++row) caller = frame(*row, caller);
     }
     return caller;
   }
@@ -58,6 +60,13 @@ class Merger {
   std::vector<Int64> counts;  ///< Each object's references.
 
  private:
+  FrameId frame(const StackFrame& row, FrameId caller) {
+    const auto [entry, is_new] = frames_.try_emplace({row.offset, row.function, row.file, row.module, row.line, caller},
+                                                     FrameId{static_cast<Int32>(frames_.size()) + 1});
+    if (is_new) recording.frames.emplace_back(row).caller = caller;
+    return entry->second;
+  }
+
   const std::vector<StackFrame>& frames_at(const logged::Place& place) {
     std::vector<StackFrame>& rows = places_[{place.module, place.offset}];
     if (!rows.empty()) return rows;
@@ -71,6 +80,12 @@ class Merger {
   std::unordered_map<std::string, TextId> texts_;
   std::map<std::pair<TextId, Int64>, std::vector<StackFrame>> places_;
   std::map<std::tuple<Int64, TextId, TextId, TextId, Int32, FrameId>, FrameId> frames_;
+};
+
+struct LoggedStack {
+  std::vector<logged::Place> places;
+  std::vector<logged::ScriptLine> script;
+  std::optional<FrameId> innermost;
 };
 
 /// One process's log. A program that writes where it should not may have damaged it, so every number is checked.
@@ -143,7 +158,9 @@ class LogReader {
       case noted: return take_note(body<logged::Noted>());
       case fact: return facts_.add(tail_, steps_, objects_);
       case packed: return facts_.add_chunk(tail_);
-      case source: merger_.extras.sources.insert(words(body<logged::Source>().path)); return;
+      case source: return take_source(body<logged::Source>());
+      case script_stack: return take_script_stack(body<logged::ScriptStack>());
+      case described: return take_layout(body<logged::Described>());
       case remark: return take_remark(words(body<logged::Remark>().text));
       case lacked: merger_.extras.lacked = words(body<logged::Lacked>().what); return;
     }
@@ -152,7 +169,33 @@ class LogReader {
 
   void take_stack(std::vector<logged::Place> places) {
     for (logged::Place& place : places) place.module = text(place.module);
-    stacks_.push_back(merger_.stack(places));
+    stacks_.push_back({.places = std::move(places)});
+  }
+
+  void take_script_stack(const logged::ScriptStack& head) {
+    LoggedStack stack{stacks_.at(head.native).places, items<logged::ScriptLine>()};
+    for (logged::ScriptLine& line : stack.script) line = {text(line.file), text(line.function), line.line};
+    stacks_.push_back(std::move(stack));
+  }
+
+  /// Naming places takes time, so that waits until a call has the stack.
+  FrameId innermost_of(Int32 own) {
+    LoggedStack& stack = stacks_.at(own);
+    if (!stack.innermost) stack.innermost = merger_.stack(stack.places, stack.script);
+    return *stack.innermost;
+  }
+
+  void take_source(const logged::Source& source) {
+    if (source.text == TextId{}) {
+      merger_.extras.sources.insert(words(source.path));
+    } else {
+      merger_.extras.texts.try_emplace(words(source.path), recording_.text(text(source.text)));
+    }
+  }
+
+  void take_layout(const logged::Described& described) {
+    const ObjectId id = object(described.object);
+    recording_.add(LayoutSet{id, id, described.layout, LayoutBasis::stated});
   }
 
   void take_device(const logged::Device& device) {
@@ -172,7 +215,7 @@ class LogReader {
     recording_.steps.push_back({.step = recording_.step_count() + 1,
                                 .action = counts ? called.action : Action::other,
                                 .function = text(called.function),
-                                .stack = stacks_.at(called.stack),
+                                .stack = innermost_of(called.stack),
                                 .object = object(called.object),
                                 .time_ns = called.time_ns,
                                 .process = process_,
@@ -221,13 +264,13 @@ class LogReader {
     merger_.counts.push_back(1);
     objects_.push_back(id);
     if (row.kind != ObjectKind::variable) maker.made = id;
-    const bool is_cudas = row.api_type != TextId{};
+
     if (row.width > 0) {
       recording_.add(LayoutSet{id,
                                id,
                                {0, Extent<2>(row.height, row.width), row.type, row.pitch_bytes, row.slice_rows},
-                               is_cudas ? LayoutBasis::stated : LayoutBasis::image});
-    } else if (is_cudas && row.size_bytes > 0) {
+                               row.kind == ObjectKind::image ? LayoutBasis::image : LayoutBasis::stated});
+    } else if (row.api_type != TextId{} && row.size_bytes > 0) {
       recording_.add(LayoutSet{id, id, without_rows({Scalar::u8}, row.size_bytes), LayoutBasis::none});
     }
   }
@@ -304,7 +347,7 @@ class LogReader {
   Int32 process_ = 0;
   // By the log's own numbers, which count from 1.
   std::vector<TextId> texts_{1};
-  std::vector<FrameId> stacks_{1};
+  std::vector<LoggedStack> stacks_{1};
   std::vector<ObjectId> objects_{1};
   std::vector<StepNumber> steps_{0};
   std::vector<ByteView> chunks_{1};

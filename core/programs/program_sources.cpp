@@ -4,6 +4,7 @@
 
 #include "core/compilers/kernel_names.hpp"
 #include "core/findings/call_text.hpp"
+#include "core/simulator/ptx/declarations.hpp"
 #include "core/simulator/ptx/files.hpp"
 #include "core/support/text.hpp"
 
@@ -59,6 +60,16 @@ std::vector<std::string> variables_in_calls(std::string_view text, std::string_v
   return variables;
 }
 
+/// The variable in `cl_mem image = clCreateBuffer(…`, `cl::Buffer image(…` or a script's `image = …`.
+std::vector<std::string> variable_assigned_in(std::string_view text) {
+  static const std::regex assignment(
+      R"(^\s*(?:[\w:]+\s+)*([A-Za-z_](?:\w|\.|->|\[[^\]]*\])*)\s*=[^=]|cl::\w+\s+(\w+)\s*[({])");
+  const std::string line(text.substr(0, std::min(text.find('\n'), max_matched)));
+  std::smatch found;
+  if (!std::regex_search(line, found, assignment)) return {};
+  return {found.str(1) + found.str(2)};
+}
+
 /// "d_a." for a frame in a constructor or a method whose caller reads `Array<float> d_a(n)` or `d_a.resize(n)`.
 std::string owner_of(const Recording& recording, const StackFrame& frame, const SourceTexts& texts) {
   static const std::regex member(R"(::(\w+)$)");
@@ -87,8 +98,11 @@ void label_objects(Recording& recording, const SourceTexts& texts) {
     const auto [file, line, function] = place;
     const auto text = texts.find(recording.text(file));
     if (text == texts.end()) continue;
+    const bool is_returned = is_a_script(text->first) || recording.is_opencl_call(objects.front()->made);
+    if (is_returned && !is_memory(objects.front()->kind)) continue;
     const std::vector<std::string> variables =
-        variables_in_calls(from_line(text->second, line), recording.text(function));
+        is_returned ? variable_assigned_in(from_line(text->second, line))
+                    : variables_in_calls(from_line(text->second, line), recording.text(function));
     // Calls that share a line take turns. If some were skipped, nothing tells which.
     if (variables.empty() || objects.size() % variables.size() != 0) continue;
     std::map<FrameId, std::string> owners;
@@ -114,6 +128,42 @@ std::vector<std::string> parameters_of(std::string_view kernel, Int64 count, con
   return found.size() == 1 ? *found.begin() : std::vector<std::string>();
 }
 
+/// Those of `def name(…)`; none unless exactly one script defines it.
+std::vector<std::string> parameters_in_script(std::string_view name, const SourceTexts& texts) {
+  const std::string start = fmt::format("def {}(", name);
+  std::set<std::vector<std::string>> found;
+  for (const auto& [path, text] : texts) {
+    for (std::size_t at = text.find(start); at != std::string::npos; at = text.find(start, at + 1)) {
+      std::vector<std::string> names =
+          sim::split_list(text.substr(at + start.size(), text.find(')', at) - at - start.size()));
+      for (std::string& one : names) one = trimmed(one.substr(0, one.find_first_of(":=")));
+      found.insert(std::move(names));
+    }
+  }
+  return found.size() == 1 ? *found.begin() : std::vector<std::string>();
+}
+
+/// Turns a logged "#2.shape[0]" into "image.shape[0]".
+void name_script_arguments(Recording& recording, const SourceTexts& texts) {
+  std::map<std::pair<TextId, TextId>, TextId> named;
+  for (const Launch& launch : recording.launches) {
+    for (LaunchArgument& argument : std::span(recording.arguments).subspan(launch.first_argument, launch.arguments)) {
+      if (!recording.text(argument.name).starts_with('#')) continue;
+      TextId& name = named[{launch.name, argument.name}];
+      if (name == TextId{}) {
+        const std::string logged(recording.text(argument.name));
+        const std::size_t dot = std::min(logged.find('.'), logged.size());
+        const auto number = static_cast<std::size_t>(parse_number(logged.substr(1, dot - 1)).value_or(0));
+        const std::vector<std::string> names = parameters_in_script(recording.kernel_of(launch), texts);
+        recording.texts.push_back((number < names.size() ? names[number] : fmt::format("argument{}", number + 1)) +
+                                  logged.substr(dot));
+        name = TextId{static_cast<Int32>(recording.texts.size())};
+      }
+      argument.name = name;
+    }
+  }
+}
+
 void name_arguments(Recording& recording, const SourceTexts& texts) {
   static const std::regex declaration(R"(([\s\S]*[\s*&])(\w+)\s*(=[\s\S]*)?)");
   const auto add_text = [&](std::string_view words) {
@@ -122,6 +172,7 @@ void name_arguments(Recording& recording, const SourceTexts& texts) {
   };
   std::map<std::pair<TextId, Int32>, std::vector<LaunchArgument>> declared;
   for (const Launch& launch : recording.launches) {
+    if (launch.arguments == 0 || recording.arguments[launch.first_argument].name != TextId{}) continue;
     const auto [entry, is_new] = declared.try_emplace({launch.name, launch.arguments});
     for (const std::string& parameter :
          is_new ? parameters_of(recording.kernel_of(launch), launch.arguments, texts) : std::vector<std::string>()) {
@@ -140,6 +191,8 @@ void name_arguments(Recording& recording, const SourceTexts& texts) {
 
 }  // namespace
 
+bool is_a_script(const Path& file) { return lower_case(file.extension().string()) == ".py"; }
+
 bool is_a_program(std::string_view source) {
   static const std::regex definition(R"((^|\n)[ \t]*((int|auto)\s+)?main\s*\()");
   for (std::size_t at = source.find("main"); at != std::string_view::npos; at = source.find("main", at + 1)) {
@@ -151,7 +204,8 @@ bool is_a_program(std::string_view source) {
   return false;
 }
 
-void add_sources(Recording& recording, ContentsWriter& contents, std::set<std::string> paths) {
+void add_sources(Recording& recording, ContentsWriter& contents, std::set<std::string> paths,
+                 const std::map<std::string, std::string>& unfiled) {
   for (const StackFrame& frame : recording.frames) {
     if (frame.line > 0 && recording.text(frame.file).starts_with('/')) paths.emplace(recording.text(frame.file));
   }
@@ -170,7 +224,10 @@ void add_sources(Recording& recording, ContentsWriter& contents, std::set<std::s
       recording.program->notes.push_back(fmt::format("A source file is left out: {}.", error.what()));
     }
   }
+  for (const auto& [name, text] : unfiled)
+    recording.add(EmbeddedFile{EmbeddedFile::Role::source, name, contents.add(std::as_bytes(std::span(text))), name});
   label_objects(recording, texts);
+  name_script_arguments(recording, texts);
   name_arguments(recording, texts);
 }
 

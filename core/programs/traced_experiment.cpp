@@ -186,11 +186,17 @@ class TracedRebuilder {
 
 }  // namespace
 
-std::string obstacle_to_tracing(const Recording& recording, StepNumber step) {
+std::string obstacle_to_inputs(const Recording& recording, StepNumber step) {
   const Trace* trace = recording.trace_at(step);
   if (recording.step_at(step)->status != 0) return "it was refused";
   if (trace == nullptr || trace->ptx == ContentsId{})
     return "its inputs were not kept. Those of launches with findings, and of the first from each call, are kept first";
+  return {};
+}
+
+std::string obstacle_to_tracing(const Recording& recording, StepNumber step) {
+  if (std::string obstacle = obstacle_to_inputs(recording, step); !obstacle.empty()) return obstacle;
+  const Trace* trace = recording.trace_at(step);
   std::set<ObjectId> passed;
   for (const LaunchArgument& argument : recording.arguments_of(*recording.launch_at(step))) {
     passed.insert(object_of(argument));

@@ -6,6 +6,8 @@
 
 namespace bufscope {
 
+/// Why a checked launch cannot run again at all; empty if it can.
+[[nodiscard]] std::string obstacle_to_inputs(const Recording& recording, StepNumber step);
 /// Why that cannot be done; empty if it can.
 [[nodiscard]] std::string obstacle_to_tracing(const Recording& recording, StepNumber step);
 /// Its PTX and its inputs go to `folder`.

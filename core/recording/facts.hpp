@@ -22,8 +22,9 @@ struct StoredBytes {
 struct Effects {
   StepNumber step = 0;
   ObjectId allocation{};
-  std::vector<ObjectId> given;    ///< The allocation or its views, as the step got them.
-  std::vector<ObjectId> outputs;  ///< Those that it was to write in full.
+  std::vector<ObjectId> given;     ///< The allocation or its views, as the step got them.
+  std::vector<ObjectId> outputs;   ///< Those that it was to write in full.
+  std::vector<StridedRuns> parts;  ///< If it got only these of the allocation: sub-buffers, or a script's slices.
   StoredBytes written;
   StoredBytes poisoned;  ///< Written with values that followed the poison.
   StoredBytes read;
@@ -82,6 +83,10 @@ struct Trespass {
   StepNumber pending =
       0;  ///< Another stream's work on them that nothing has waited for; 0 for the host in device memory.
   bool pending_writes = false;
+
+  /// What it broke: the order of work, that of a map and its unmap, or the flags that the buffer was made with.
+  enum class Rule { order, mapped, flags };
+  Rule rule = Rule::order;
 };
 
 struct Comparison {

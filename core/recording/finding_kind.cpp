@@ -44,6 +44,7 @@ constexpr auto finding_kinds = std::to_array<KindEntry>({
     {FindingKind::device_pointer_on_host, "device-pointer-on-host"},
     {FindingKind::stream_race, "stream-race"},
     {FindingKind::pitch_mismatch, "pitch-mismatch", false},
+    {FindingKind::forbidden_access, "forbidden-access"},
 });
 
 const KindEntry& entry_of(FindingKind kind) { return *std::ranges::find(finding_kinds, kind, &KindEntry::kind); }

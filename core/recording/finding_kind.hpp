@@ -34,6 +34,7 @@ enum class FindingKind {
   device_pointer_on_host,
   stream_race,
   pitch_mismatch,
+  forbidden_access,
 };
 
 /// The name in reports and in `allow`, such as "padding-write".

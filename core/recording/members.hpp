@@ -67,7 +67,7 @@ BUFSCOPE_PART(WorstRequest, at, pattern)
 BUFSCOPE_PART(OtherAccess, kind, access, at, by)
 BUFSCOPE_PART(UseOfValue, how, at)
 BUFSCOPE_PART(TracedBuffer, allocation, address, host_address, row_step_bytes, global, reach, worst_load, worst_store,
-              texture, heap)
+              texture, heap, reading_lines, writing_lines)
 BUFSCOPE_PART(StridedRuns, first, run_bytes, stride_bytes, count, group, left_out)
 BUFSCOPE_PART(StoredBytes, runs, bits, first_word)
 BUFSCOPE_PART(CitedCall, role, step)
@@ -101,11 +101,11 @@ BUFSCOPE_TABLE(Timing, "timings", step, samples_ms, bitmap_ms, compile_ms, uploa
 BUFSCOPE_TABLE(Compilation, "compilations", step, compiler, log)
 BUFSCOPE_TABLE(Trace, "traces", step, global, shared, texture, worst_shared, buffers, lines, branches, printed,
                textures, ptx, ptx_name, entry, shape, parameters, local_bytes, variables, blocks_per_group, independent)
-BUFSCOPE_TABLE(Effects, "effects", step, allocation, given, outputs, written, poisoned, read, undefined, dropped, raced,
-               raced_harmlessly, misaligned, unwatched_from)
+BUFSCOPE_TABLE(Effects, "effects", step, allocation, given, outputs, parts, written, poisoned, read, undefined, dropped,
+               raced, raced_harmlessly, misaligned, unwatched_from)
 BUFSCOPE_TABLE(Incident, "incidents", step, kind, allocation, offset, far_bytes, far_bytes_cut_short, text, at, by,
                access, other, use, child)
-BUFSCOPE_TABLE(Trespass, "trespasses", step, allocation, offset, bytes, writes, pending, pending_writes)
+BUFSCOPE_TABLE(Trespass, "trespasses", step, allocation, offset, bytes, writes, pending, pending_writes, rule)
 BUFSCOPE_TABLE(Comparison, "comparisons", step, object, reference, compared, differing, largest_error, detail, bytes,
                some_unwritten)
 BUFSCOPE_TABLE(Allowance, "allowances", step, kind, kernel)

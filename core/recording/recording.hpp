@@ -78,6 +78,10 @@ class Recording : public RecordingSink {
   [[nodiscard]] bool ran_to_its_end() const;
   /// Whether it is of a program that ran on the simulator.
   [[nodiscard]] bool is_check() const { return program && device.is_simulator(); }
+  /// Whether a program made the step's call through OpenCL.
+  [[nodiscard]] bool is_opencl_call(StepNumber step) const {
+    return program && step_at(step) != nullptr && text(step_at(step)->function).starts_with("cl");
+  }
   /// Every object that the step was given or made, each once.
   [[nodiscard]] std::vector<ObjectId> objects_in(StepNumber step) const;
 

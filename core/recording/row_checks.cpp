@@ -120,6 +120,7 @@ class RowChecks {
     const auto lies_in_it = [&](const StoredBytes& bytes) { return fits(bytes, row.allocation); };
     return is_step(row.step) && is_allocation(row.allocation) && has_contents(all_.object(row.allocation)) &&
            std::ranges::all_of(row.given, is_part) && std::ranges::all_of(row.outputs, is_part) &&
+           std::ranges::all_of(row.parts, [&](const StridedRuns& runs) { return lies_in_it({runs}); }) &&
            std::ranges::all_of(std::array{row.written, row.poisoned, row.read, row.undefined, row.dropped, row.raced,
                                           row.raced_harmlessly, row.misaligned},
                                lies_in_it);

@@ -59,6 +59,8 @@ struct TracedBuffer {
   WorstRequest worst_store;
   Traffic texture;
   ContentsId heap{};  ///< For the device's heap, its blocks before the launch.
+  std::vector<SourceLine> reading_lines;
+  std::vector<SourceLine> writing_lines;
 };
 
 /// What the simulator counted in a launch, and what it needs to run any block of it again.

@@ -99,6 +99,8 @@ TracedBuffer summarise(const Executable& kernel, const Touched& touched) {
   for (const auto& [number, traffic] : touched.by_site) {
     const Site& site = kernel.sites[number];
     (site.is_texel ? buffer.texture : buffer.global)[site.kind] += traffic.counts;
+    std::vector<SourceLine>& lines = site.kind == AccessKind::load ? buffer.reading_lines : buffer.writing_lines;
+    if (std::ranges::count(lines, kernel.lines[site.line]) == 0) lines.push_back(kernel.lines[site.line]);
     if (site.is_texel) continue;
     if (site.kind == AccessKind::load) loads.consider(site, traffic);
     if (site.kind == AccessKind::store) stores.consider(site, traffic);

@@ -96,7 +96,8 @@ Document experiment_on(Document capture, StepNumber launch) {
   const Recording& calls = *capture.recording;
   const Launch& row = *calls.launch_at(launch);
   document.title = qstr(calls.kernel_of(row));
-  const std::string kernel = calls.is_check() ? calls.trace_at(launch)->entry : std::string(calls.kernel_of(row));
+  const std::string kernel =
+      !calls.is_opencl_call(launch) ? calls.trace_at(launch)->entry : std::string(calls.kernel_of(row));
   if (calls.is_check()) document.device = "sim";
   std::vector<std::string>& parameters = document.parameters[{*first_own_source(document.loaded.experiment), kernel}];
   for (const LaunchArgument& argument : calls.arguments_of(row))

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/findings/judge.hpp"
+#include "core/programs/program_sources.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
@@ -20,8 +21,9 @@ ProgramRunner::~ProgramRunner() { abandon(); }
 void ProgramRunner::check(const Path& source, const QString& arguments) {
   abandon();
   results_ = std::make_shared<TemporaryFolder>();
-  start(QStringList{"check", "--output=" + qstr((results_->path() / recording_name).string()),
-                    "./" + qstr(source.filename().string()), "--"} +
+  const QString file = "./" + qstr(source.filename().string());
+  const QStringList program = is_a_script(source) ? QStringList{"--", "python3", file} : QStringList{file, "--"};
+  start(QStringList{"check", "--output=" + qstr((results_->path() / recording_name).string())} + program +
             QProcess::splitCommand(arguments),
         source.parent_path());
 }

@@ -32,8 +32,9 @@ bool is_stack(const Path& path) {
   }
 }
 
-bool is_a_cuda_program(const Path& path) {
+bool is_a_whole_program(const Path& path) {
   try {
+    if (is_a_script(path)) return true;
     return lower_case(path.extension().string()) == ".cu" && is_a_program(read_text(path, max_source_bytes));
   } catch (const InputError&) {
     return false;  // Opening it reports the fault.
@@ -59,7 +60,7 @@ bool FileActions::open(const QString& path) {
     if (!use_as_input(file)) return false;
   } else if (path.endsWith(".md", Qt::CaseInsensitive)) {
     if (!open_lesson(QFileInfo(path).absoluteFilePath())) return false;
-  } else if (is_a_cuda_program(file)) {
+  } else if (is_a_whole_program(file)) {
     if (!replace_document([&] { return program_document(file); })) return false;
   } else if (is_kernel_file(file)) {
     if (!may_discard() || !open_kernel(std::filesystem::absolute(file))) return false;

@@ -88,6 +88,19 @@ Int32 Log::stack(std::span<const ReturnAddress> addresses) {
   return entry->second;
 }
 
+Int32 Log::stack(Int32 native, std::span<const ScriptFrame> frames) {
+  if (frames.empty()) return native;
+  Digest digest = digest_of(std::as_bytes(frames));
+  digest.second += native;
+  const auto [entry, is_new] = stacks_.try_emplace(digest, static_cast<Int32>(stacks_.size()) + 1);
+  if (!is_new) return entry->second;
+  std::vector<logged::ScriptLine> lines;
+  for (const ScriptFrame& frame : frames)
+    lines.push_back({text(*frame.file), text(*frame.function), static_cast<Int32>(frame.line)});
+  write(logged::ScriptStack{native}, std::as_bytes(std::span(lines)));
+  return entry->second;
+}
+
 Int32 Log::call(Action action, const char* function, ObjectId object, Int32 stack) {
   if (++std::atomic_ref(shared_.calls) > logged::max_calls) stopped_ = true;
   if (stopped_) return 0;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "app/inject/common/script_frames.hpp"
 #include "app/inject/common/stacks.hpp"
 #include "core/programs/log_format.hpp"
 
@@ -42,6 +43,8 @@ class Log {
   /// This and the next write each only once.
   [[nodiscard]] TextId text(std::string_view text);
   [[nodiscard]] Int32 stack(std::span<const ReturnAddress> addresses);
+  /// The stack `native` with these in place of the interpreter's own frames.
+  [[nodiscard]] Int32 stack(Int32 native, std::span<const ScriptFrame> frames);
   /// Returns its number.
   [[nodiscard]] Int32 call(Action action, const char* function, ObjectId object, Int32 stack);
   /// Its number, or 0 when it is new and the budget has no room for it.

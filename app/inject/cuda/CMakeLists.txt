@@ -1,12 +1,5 @@
 # Our libcudart and libcuda, which a check puts before NVIDIA's. They declare what they need, so they build with no toolkit.
-function(bufscope_cuda_library target)
-  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/bufscope/cuda
-                        INSTALL_RPATH "$ORIGIN;$ORIGIN/../.." BUILD_WITH_INSTALL_RPATH ON)
-  target_link_libraries(${target} PRIVATE bufscope_options)
-  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-z,defs LINKER:-Bsymbolic-functions)
-  install(TARGETS ${target} LIBRARY DESTINATION ${layer_folder}/cuda NAMELINK_SKIP)
-  add_dependencies(bufscope-cli ${target})
-endfunction()
+
 
 # Every function in NVIDIA's interface that we do not define ends the check with its name.
 function(bufscope_lacking_functions folder result)
@@ -14,16 +7,11 @@ function(bufscope_lacking_functions folder result)
   file(READ ${folder}/names.txt names)
   string(REGEX REPLACE "([A-Za-z0-9_]+)" "[[gnu::weak]] void \\1() { bufscope::gpu::lack_function(\"\\1\"); }\n" functions "${names}")
   file(CONFIGURE OUTPUT ${folder}_lacking.cpp
-       CONTENT "#include \"app/inject/cuda/gpu/call.hpp\"\nextern \"C\" {\n@functions@}\n" @ONLY)
+       CONTENT "#include \"app/inject/gpu/call.hpp\"\nextern \"C\" {\n@functions@}\n" @ONLY)
   set(${result} ${CMAKE_CURRENT_BINARY_DIR}/${folder}_lacking.cpp PARENT_SCOPE)
 endfunction()
 
-# The simulated device, which a program shares between the two.
-file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp ../common/*.cpp)
-add_library(bufscope-gpu SHARED ${gpu_sources})
-bufscope_cuda_library(bufscope-gpu)
-target_link_libraries(bufscope-gpu PRIVATE bufscope_facts nlohmann_json::nlohmann_json PUBLIC bufscope::core fmt::fmt)
-target_compile_options(bufscope-gpu PRIVATE -fno-semantic-interposition)
+
 
 file(GLOB runtime_api_sources CONFIGURE_DEPENDS runtime_api/*.cpp)
 list(FILTER runtime_api_sources EXCLUDE REGEX major.cpp$)
@@ -33,7 +21,7 @@ set_target_properties(runtime_api PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(runtime_api PRIVATE bufscope_options bufscope-gpu)
 foreach(major 12 13)
   add_library(cudart${major} SHARED runtime_api/major.cpp)
-  bufscope_cuda_library(cudart${major})
+  bufscope_simulator_library(cudart${major})
   set_target_properties(cudart${major} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${major})
   target_compile_definitions(cudart${major} PRIVATE BUFSCOPE_CUDA_MAJOR=${major})
   file(CONFIGURE OUTPUT cudart${major}.map CONTENT "libcudart.so.${major} { global: cuda*; __cuda*; local: *; };\n")
@@ -44,11 +32,11 @@ endforeach()
 file(GLOB driver_api_sources CONFIGURE_DEPENDS driver_api/*.cpp)
 bufscope_lacking_functions(driver_api lacking)
 add_library(driver_api SHARED ${driver_api_sources} ${lacking})
-bufscope_cuda_library(driver_api)
+bufscope_simulator_library(driver_api)
 set_target_properties(driver_api PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
 target_link_libraries(driver_api PRIVATE bufscope-gpu ${CMAKE_DL_LIBS})
 
-add_library(bufscope-nvrtc SHARED nvrtc_shim.cpp)
-bufscope_cuda_library(bufscope-nvrtc)
-target_compile_options(bufscope-nvrtc PRIVATE -fno-sanitize=all)
-target_link_options(bufscope-nvrtc PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+add_library(bufscope-compilers SHARED compiler_shim.cpp)
+bufscope_simulator_library(bufscope-compilers)
+target_compile_options(bufscope-compilers PRIVATE -fno-sanitize=all)
+target_link_options(bufscope-compilers PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)

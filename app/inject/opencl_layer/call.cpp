@@ -28,13 +28,14 @@ Call::~Call() {
   const void* frame = __builtin_frame_address(0);
   Int32 stack = Locked()->stacks.find(frame);
   std::vector<ReturnAddress> addresses = stack == 0 ? unwind_from(frame) : std::vector<ReturnAddress>();
+  const std::vector<ScriptFrame> script = script_frames();
   const Locked state;
   if (stack == 0) {
     stack = state->log.stack(addresses);
     state->stacks.add(frame, std::move(addresses), stack);
   }
 
-  number_ = state->log.call(action, function_, subject ? subject->id : ObjectId{}, stack);
+  number_ = state->log.call(action, function_, subject ? subject->id : ObjectId{}, state->log.stack(stack, script));
   if (released) state->log.write(logged::Misused{*number_, released->id});
   return *number_;
 }

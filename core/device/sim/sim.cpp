@@ -172,11 +172,7 @@ class SimKernel : public Kernel, public SimulatedKernel {
 
   static Bytes value_of(const KernelArgument& argument, sim::Job& job) {
     if (const auto* value = std::get_if<Bytes>(&argument)) return *value;
-    if (const auto* local = std::get_if<LocalMemory>(&argument)) {
-      job.local_bytes.push_back(local->size_bytes);
-      const std::vector<sim::SharedVariable> layout = job.shared_layout();
-      return bytes_of(sim::shared_address(std::ssize(layout) - 1, layout.back().offset));
-    }
+    if (const auto* local = std::get_if<LocalMemory>(&argument)) return bytes_of(job.add_local(local->size_bytes));
     const auto& pointer = std::get<Pointer>(argument);
     return bytes_of(pointer.memory == nullptr ? 0 : *pointer.memory->address() + pointer.offset_bytes);
   }
@@ -262,7 +258,7 @@ class SimDevice : public Device {
  private:
   std::unique_ptr<SimProgram> load(const std::string& name, const std::string& ptx, const Path& library_headers = {}) {
     const auto is_library = [&](const Path& path) {
-      return path.filename() == sim::prelude_name || sim::is_library_file(path.string()) ||
+      return sim::is_library_file(path.string()) ||
              (!library_headers.empty() && is_library_header(path, library_headers));
     };
     return std::make_unique<SimProgram>(memory_, sim::Ptx{name, sim::with_plain_file_names(ptx, is_library)});

@@ -38,6 +38,17 @@ std::optional<ElementType> element_of(const std::string& type, bool opencl) {
   return ElementType{parse_element_type(name).scalar, opencl && channels == 3 ? 4 : channels};
 }
 
+std::string matrix_letter(const std::string& name) {
+  std::string stem = lower_case(name);
+  for (const std::string_view lead : {"d_", "g_", "dev_", "mat_", "mat", "p"}) {
+    if (stem.starts_with(lead) && stem.size() > lead.size()) stem.erase(0, lead.size());
+  }
+  for (const std::string_view tail : {"gm", "_ptr", "ptr", "_d", "_dev"}) {
+    if (stem.ends_with(tail)) stem.resize(stem.size() - tail.size());
+  }
+  return stem.size() == 1 && stem >= "a" && stem <= "d" ? stem : "";
+}
+
 bool names_buffer(const std::string& parameter, const std::string& buffer) {
   static const std::regex trimmings("^[dg]_|_?(ptr|data|base|gm)$");
   const std::string stem = std::regex_replace(lower_case(buffer), trimmings, "");

@@ -12,6 +12,9 @@ enum class ParameterRole { pitch, stride, offset, width, height, count, block, o
 
 [[nodiscard]] ParameterRole role_of(const std::string& name);
 
+/// "a" for a matrix that is called A, d_A or agm; empty for any other name.
+[[nodiscard]] std::string matrix_letter(const std::string& name);
+
 /// Whether a name such as "src_step" or "lda" is about the buffer.
 [[nodiscard]] bool names_buffer(const std::string& parameter, const std::string& buffer);
 

@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <charconv>
 #include <map>
 
 #include "core/support/text.hpp"
@@ -25,7 +26,81 @@ std::size_t opening_of_last(std::string_view text) {
   return 0;
 }
 
+/// Reads a mangled name from left to right.
+class Mangled {
+ public:
+  explicit Mangled(std::string_view text) : rest_(text) {}
+
+  bool skip(std::string_view word) {
+    if (!rest_.starts_with(word)) return false;
+    rest_.remove_prefix(word.size());
+    return true;
+  }
+
+  /// 0 if none comes next.
+  std::size_t number() {
+    std::size_t value = 0;
+    rest_.remove_prefix(std::from_chars(rest_.data(), rest_.data() + rest_.size(), value).ptr - rest_.data());
+    return value;
+  }
+
+  /// One that has its length in front; empty if none comes next.
+  std::string_view word() {
+    const std::size_t length = number();
+    const std::string_view taken = rest_.substr(0, length);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  /// Nothing if no number's type comes next.
+  std::optional<std::string> scalar() {
+    static const std::map<std::string, std::string> codes{{"b", "bool"},
+                                                          {"a", "char"},
+                                                          {"h", "uchar"},
+                                                          {"s", "short"},
+                                                          {"t", "ushort"},
+                                                          {"i", "int"},
+                                                          {"j", "uint"},
+                                                          {"x", "long"},
+                                                          {"y", "ulong"},
+                                                          {"f", "float"},
+                                                          {"d", "double"},
+                                                          {"Dh", "half"},
+                                                          {"9complex64", "float2"},
+                                                          {"10complex128", "double2"}};
+    for (const auto& [code, name] : codes) {
+      if (skip(code)) return name;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
 }  // namespace
+
+// Such as _ZN8__main__5scaleB2v1B8cw51cXTLE5ArrayIfLi2E1C7mutable7alignedEx, where each B starts a tag.
+std::optional<NumbaKernel> numba_kernel_of(std::string_view symbol) {
+  Mangled text(symbol);
+  if (!text.skip("_ZN")) return std::nullopt;
+  NumbaKernel kernel;
+  for (std::string_view word = text.word(); !word.empty(); word = text.word()) kernel.name = word;
+  if (!text.skip("B") || !text.word().starts_with('v') || !text.skip("B") || text.word().empty() || !text.skip("E"))
+    return std::nullopt;
+  while (true) {
+    const bool is_array = text.skip("5ArrayI");
+    const std::optional<std::string> type = text.scalar();
+    if (!type && (!is_array || text.word().empty())) return kernel;
+    NumbaArgument& argument = kernel.arguments.emplace_back(NumbaArgument{type.value_or("")});
+    if (!is_array) continue;
+    text.skip("Li");
+    argument.dimensions = static_cast<int>(std::min<std::size_t>(text.number(), 64));
+    text.skip("E");
+    for (int trait = 0; trait < 3; ++trait) text.word();
+    text.skip("E");
+  }
+}
 
 std::vector<std::string> split_list(std::string_view text) {
   std::vector<std::string> items;
@@ -42,6 +117,7 @@ std::vector<std::string> split_list(std::string_view text) {
 
 Declaration declaration_of(const std::string& symbol) {
   constexpr std::size_t max_name = 60;
+  if (const std::optional<NumbaKernel> kernel = numba_kernel_of(symbol)) return {kernel->name};
   const std::size_t start = symbol.starts_with("__nv_static_") ? symbol.rfind("__Z") + 1 : 0;
   const std::unique_ptr<char, FreeMemory> demangled(
       symbol.compare(start, 2, "_Z") == 0 ? abi::__cxa_demangle(&symbol[start], nullptr, nullptr, nullptr) : nullptr);

@@ -16,6 +16,19 @@ struct Declaration {
 
 [[nodiscard]] Declaration declaration_of(const std::string& symbol);
 
+struct NumbaArgument {
+  std::string type;               ///< As C names it or an array's elements; empty for a record.
+  std::optional<int> dimensions;  ///< Of an array.
+};
+
+struct NumbaKernel {
+  std::string name;
+  std::vector<NumbaArgument> arguments;  ///< Up to the first that is neither a number nor an array.
+};
+
+/// Nothing for a symbol that is not Numba's.
+[[nodiscard]] std::optional<NumbaKernel> numba_kernel_of(std::string_view symbol);
+
 /// Splits at the commas that lie in no brackets.
 [[nodiscard]] std::vector<std::string> split_list(std::string_view text);
 

@@ -26,7 +26,9 @@ bool is_library_file(std::string_view path) {
   const auto has = [&](std::string_view part) { return path.find(part) != std::string_view::npos; };
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") || has("-linux/include/") ||
          has("/nvidia/cu") || has("/cuda/include/") || has("/include/cccl/") || has("/include/crt/") ||
-         has("/include/c++/") || has("tmpxft_");
+         has("/include/c++/") || has("tmpxft_") || has("/site-packages/") || has("/dist-packages/") ||
+         has("/lib/python") || path.ends_with("sim_prelude.h") || has("/lib/bufscope/") ||
+         (path.starts_with('<') && path != "<stdin>");
 }
 
 std::string with_plain_file_names(const std::string& ptx, const std::function<bool(const Path&)>& is_library) {

@@ -7,7 +7,8 @@
 
 namespace bufscope::sim {
 
-/// Whether the path is that of a header of the system or of a CUDA Toolkit, or of a file that nvcc makes.
+/// Whether the path is that of a header of the system or of a CUDA Toolkit, of an installed Python package, or of a
+/// file that a compiler makes.
 [[nodiscard]] bool is_library_file(std::string_view path);
 
 /// Leaves only the name in each `.file`, marked if `is_library` says so of its path.

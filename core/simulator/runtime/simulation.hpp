@@ -25,6 +25,12 @@ struct Job {
   std::vector<Int64> local_bytes;  ///< OpenCL's local arguments, which follow the kernel's own shared variables.
   std::shared_ptr<const Textures> textures;  ///< Null for none.
 
+  /// Adds one of `local_bytes`, and returns its address.
+  Address add_local(Int64 size_bytes) {
+    local_bytes.push_back(size_bytes);
+    const std::vector<SharedVariable> layout = shared_layout();
+    return shared_address(std::ssize(layout) - 1, layout.back().offset);
+  }
   /// All of a block's shared memory, by slot. Throws InputError if it passes the limit.
   [[nodiscard]] std::vector<SharedVariable> shared_layout() const;
 };

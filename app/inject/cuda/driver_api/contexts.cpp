@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 
 #include "app/inject/cuda/driver_api/driver.hpp"
-#include "app/inject/cuda/gpu/properties.hpp"
+#include "app/inject/gpu/properties.hpp"
 #include "core/programs/nvcc_flags.hpp"
 
 namespace bufscope::gpu {
@@ -73,15 +73,17 @@ CudaStatus cuGetProcAddress(const char* name, void** function, int version, std:
 CudaStatus cuGetExportTable() {
   const char* file = module_at(__builtin_return_address(0)).dli_fname;
   const std::string caller = Path(file == nullptr ? "" : file).filename();
-  if (caller.starts_with("libnvrtc")) return CudaStatus::not_supported;  // It works without them.
+  // The compilers work without them.
+  if (caller.starts_with("libnvrtc") || caller.starts_with("libnvJitLink") || caller.starts_with("libnvvm"))
+    return CudaStatus::not_supported;
   if (caller.starts_with("libcudart"))
-    lack(fmt::format(
+    lack_for_nvidias_code(fmt::format(
         "the program loaded NVIDIA's {} through its RPATH, in place of ours. Link it with -Xlinker --enable-new-dtags",
         caller));
   if (caller.starts_with("libcu") || caller.starts_with("libnpp") || caller.starts_with("libnv"))
-    lack(fmt::format("the simulator does not have {}, which needs NVIDIA's driver", caller));
-  lack(fmt::format("{} has NVIDIA's runtime linked in statically, so ours cannot take its place. {}", caller,
-                   how_to_build()));
+    lack_for_nvidias_code(fmt::format("the simulator does not have {}, which needs NVIDIA's driver", caller));
+  lack_for_nvidias_code(fmt::format("{} has NVIDIA's runtime linked in statically, so ours cannot take its place. {}",
+                                    caller, how_to_build()));
 }
 
 CudaStatus cuDeviceGetCount(int* count) {

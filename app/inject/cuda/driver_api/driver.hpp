@@ -1,7 +1,7 @@
 // What the functions of our libcuda share. They have the signatures of NVIDIA's cuda.h, in our own types.
 #pragma once
 
-#include "app/inject/cuda/gpu/operations.hpp"
+#include "app/inject/gpu/operations.hpp"
 
 namespace bufscope::gpu {
 

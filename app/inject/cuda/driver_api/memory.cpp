@@ -1,7 +1,7 @@
 // The driver's calls that allocate, free, copy and set.
 #include "app/inject/cuda/driver_api/driver.hpp"
-#include "app/inject/cuda/gpu/copies.hpp"
-#include "app/inject/cuda/gpu/properties.hpp"
+#include "app/inject/gpu/copies.hpp"
+#include "app/inject/gpu/properties.hpp"
 
 namespace bufscope::gpu {
 namespace {

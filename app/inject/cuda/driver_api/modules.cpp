@@ -1,8 +1,8 @@
 // The driver's calls for modules, libraries, linking and launches.
 #include "app/inject/cuda/driver_api/driver.hpp"
-#include "app/inject/cuda/gpu/images.hpp"
-#include "app/inject/cuda/gpu/launches.hpp"
-#include "app/inject/cuda/gpu/properties.hpp"
+#include "app/inject/gpu/images.hpp"
+#include "app/inject/gpu/launches.hpp"
+#include "app/inject/gpu/properties.hpp"
 #include "core/simulator/ptx/files.hpp"
 
 namespace bufscope::gpu {

@@ -1,6 +1,6 @@
 // The driver's calls for streams, events and callbacks.
 #include "app/inject/cuda/driver_api/driver.hpp"
-#include "app/inject/cuda/gpu/launches.hpp"
+#include "app/inject/gpu/launches.hpp"
 
 namespace bufscope::gpu {
 

@@ -1,7 +1,7 @@
 // The runtime's calls that add a graph's nodes, and that change what they do.
-#include "app/inject/cuda/gpu/launches.hpp"
 #include "app/inject/cuda/runtime_api/pitched.hpp"
 #include "app/inject/cuda/runtime_api/runtime.hpp"
+#include "app/inject/gpu/launches.hpp"
 
 namespace bufscope::gpu {
 

@@ -1,6 +1,6 @@
 // The runtime's calls for whole graphs, and for stream capture.
-#include "app/inject/cuda/gpu/properties.hpp"
 #include "app/inject/cuda/runtime_api/runtime.hpp"
+#include "app/inject/gpu/properties.hpp"
 
 namespace bufscope::gpu {
 

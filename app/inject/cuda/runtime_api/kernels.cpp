@@ -1,7 +1,7 @@
 // The runtime's calls for kernels, with those that nvcc's own code makes, as crt/host_runtime.h declares them.
-#include "app/inject/cuda/gpu/images.hpp"
-#include "app/inject/cuda/gpu/launches.hpp"
 #include "app/inject/cuda/runtime_api/runtime.hpp"
+#include "app/inject/gpu/images.hpp"
+#include "app/inject/gpu/launches.hpp"
 
 namespace bufscope::gpu {
 namespace {

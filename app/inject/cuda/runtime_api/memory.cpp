@@ -1,7 +1,7 @@
 // The runtime's calls that allocate and free.
-#include "app/inject/cuda/gpu/properties.hpp"
 #include "app/inject/cuda/runtime_api/pitched.hpp"
 #include "app/inject/cuda/runtime_api/runtime.hpp"
+#include "app/inject/gpu/properties.hpp"
 
 namespace bufscope::gpu {
 namespace {

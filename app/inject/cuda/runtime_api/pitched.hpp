@@ -1,8 +1,8 @@
 // The runtime's structs for volumes and copies.
 #pragma once
 
-#include "app/inject/cuda/gpu/copies.hpp"
-#include "app/inject/cuda/gpu/memories.hpp"
+#include "app/inject/gpu/copies.hpp"
+#include "app/inject/gpu/memories.hpp"
 
 namespace bufscope::gpu {
 

@@ -1,7 +1,7 @@
 // What the functions of our libcudart share. They have the signatures of NVIDIA's cuda_runtime_api.h, in our own types.
 #pragma once
 
-#include "app/inject/cuda/gpu/operations.hpp"
+#include "app/inject/gpu/operations.hpp"
 
 namespace bufscope::gpu {
 

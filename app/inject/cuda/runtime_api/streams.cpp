@@ -1,6 +1,6 @@
 // The runtime's calls for streams, events and callbacks.
-#include "app/inject/cuda/gpu/launches.hpp"
 #include "app/inject/cuda/runtime_api/runtime.hpp"
+#include "app/inject/gpu/launches.hpp"
 
 namespace bufscope::gpu {
 namespace {

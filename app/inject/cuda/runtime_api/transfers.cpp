@@ -1,8 +1,8 @@
 // The runtime's copies and sets.
-#include "app/inject/cuda/gpu/copies.hpp"
-#include "app/inject/cuda/gpu/properties.hpp"
 #include "app/inject/cuda/runtime_api/pitched.hpp"
 #include "app/inject/cuda/runtime_api/runtime.hpp"
+#include "app/inject/gpu/copies.hpp"
+#include "app/inject/gpu/properties.hpp"
 
 namespace bufscope::gpu {
 namespace {

@@ -90,6 +90,17 @@ find_program(PYTHON_WITH_NUMPY python3 HINTS /usr/bin REQUIRED)
 bufscope_tests(capture_tests SOURCES capture/behaviour_test.cpp capture/faults_test.cpp capture/real_programs_test.cpp
                capture/safety_test.cpp
                LIBRARIES nlohmann_json::nlohmann_json GTest::gmock_main)
+add_executable(viennacl_client check/programs/viennacl_client.cpp)
+target_link_libraries(viennacl_client PRIVATE OpenCL::OpenCL)
+target_compile_definitions(viennacl_client PRIVATE VIENNACL_WITH_OPENCL CL_TARGET_OPENCL_VERSION=120)
+target_compile_options(viennacl_client PRIVATE -O0 -g1 -w -fno-sanitize=all)
+target_link_options(viennacl_client PRIVATE -fno-sanitize=all)
+# ViennaCL is older than C++20.
+set_target_properties(viennacl_client PROPERTIES CXX_STANDARD 17)
+add_dependencies(check_tests viennacl_client)
+set(program_paths BUFSCOPE_PYTHON="${PYTHON_WITH_NUMPY}" BUFSCOPE_CUDA_PYTHON="${PROJECT_BINARY_DIR}/python/bin/python"
+    BUFSCOPE_VIENNACL="$<TARGET_FILE:viennacl_client>")
+target_compile_definitions(check_tests PRIVATE ${program_paths})
 add_dependencies(capture_tests other_layer)
 target_compile_definitions(capture_tests PRIVATE BUFSCOPE_OTHER_LAYER="$<TARGET_FILE:other_layer>"
                            BUFSCOPE_PYTHON="${PYTHON_WITH_NUMPY}")
@@ -115,7 +126,8 @@ if(BUFSCOPE_WINDOW)
   add_executable(library_example ../resources/library-example/checkerboard.cpp)
   target_link_libraries(library_example PRIVATE bufscope_options bufscope::core)
 
-  add_executable(benchmarks bench/benchmarks.cpp bench/capture.cpp bench/check.cpp bench/dumps.cpp bench/pitches.cpp bench/simulator.cpp)
+  add_executable(benchmarks bench/benchmarks.cpp bench/capture.cpp bench/check.cpp bench/dumps.cpp
+                 bench/other_programs.cpp bench/pitches.cpp bench/simulator.cpp)
   bufscope_compile_by_folder(benchmarks)
   find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
   find_library(OPENCV_CORE opencv_core REQUIRED)
@@ -127,5 +139,6 @@ if(BUFSCOPE_WINDOW)
   target_compile_definitions(benchmarks PRIVATE BUFSCOPE_PLAIN_LAUNCH="$<TARGET_FILE:plain_launch>"
     BUFSCOPE_BENCH_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/bench/kernels.cl")
   target_compile_definitions(benchmarks PRIVATE BUFSCOPE_SUBJECT="$<TARGET_FILE:capture_subject>")
-  add_dependencies(benchmarks bufscope-cli capture_subject plain_launch)
+  target_compile_definitions(benchmarks PRIVATE ${program_paths})
+  add_dependencies(benchmarks bufscope-cli capture_subject plain_launch viennacl_client)
 endif()

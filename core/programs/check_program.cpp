@@ -12,6 +12,7 @@
 #include "core/programs/program_sources.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
+#include "core/compilers/setup.hpp"
 
 namespace bufscope {
 namespace {
@@ -49,6 +50,8 @@ std::map<std::string, std::string> variables_of_check(const Path& folder) {
       {"LD_PRELOAD", joined_with_earlier("LD_PRELOAD", "libbufscope-compilers.so")},
       // AddressSanitizer otherwise refuses to start behind a preloaded library.
       {"ASAN_OPTIONS", joined_with_earlier("ASAN_OPTIONS", "verify_asan_link_order=0")},
+      // PyCUDA runs nvcc.
+      {"PATH", environment("PATH") + ':' + (cuda::own_toolkit_folder() / "bin").string()},
       {"OCL_ICD_VENDORS", vendors},
       {"OCL_ICD_FILENAMES", ""},
       {"PYTHONPATH", joined_with_earlier("PYTHONPATH", simulator_libraries() / "python")},

@@ -32,6 +32,13 @@ struct Checked : Finished {
   }
 };
 
+inline Checked run_check(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {BUFSCOPE_CLI, "check", "--json"});
+  Checked result{run_command(arguments)};
+  result.report = Report::parse(result.out);
+  return result;
+}
+
 class Check : public NeedsToolkit {
  protected:
   /// A program may say `MUST(condition)`, which ends it with status 9 if that is false.
@@ -42,17 +49,12 @@ class Check : public NeedsToolkit {
     return scratch.write(name, "#include \"must.h\"" + source);
   }
 
-  static Checked run(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), {BUFSCOPE_CLI, "check", "--json"});
-    Checked result{run_command(arguments)};
-    result.report = Report::parse(result.out);
-    return result;
-  }
+  
 
   /// `source` starts with a line break, so that its first line is line 2.
   Checked check(const std::string& source, std::vector<std::string> arguments = {}) {
     arguments.insert(arguments.begin(), write(source));
-    return run(arguments);
+    return run_check(arguments);
   }
 
   void expect_right(const std::string& source, const std::vector<std::string>& arguments = {}) {

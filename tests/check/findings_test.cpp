@@ -8,7 +8,7 @@ Path example(const std::string& name) { return source_folder / "resources/exampl
 
 TEST_F(Check, AWrongPitchIsLaidToItsArgumentAndItsConsequenceFollows) {
   const Path recording = scratch / "r.bufscope";
-  const Checked result = run({example("pitch-mixed-up"), "-o", recording});
+  const Checked result = run_check({example("pitch-mixed-up"), "-o", recording});
   ASSERT_EQ(result.verdict(), "padding-write buffer1 @22, unwritten buffer1 @25");
   EXPECT_THAT(result.words(0), says("d_image", "`pitch` is 360, but `d_image` was allocated with a pitch of 512"));
   EXPECT_EQ(std::pair(result.finding(0)["offset"], result.finding(0)["line"]), std::pair(Report(360), Report(10)));
@@ -27,11 +27,11 @@ TEST_F(Check, AWrongPitchIsLaidToItsArgumentAndItsConsequenceFollows) {
 }
 
 TEST_F(Check, APlainAllocationGetsItsRowsFromTheThreads) {
-  const Checked result = run({example("grid-too-small")});
+  const Checked result = run_check({example("grid-too-small")});
   ASSERT_EQ(result.verdict(), "unwritten buffer1 @21");
   EXPECT_THAT(result.words(0), says("the grid covers 64 × 32 of 75 × 35"));
   EXPECT_EQ(result.finding(0)["bytes"], 4 * (75 * 35 - 64 * 32));
-  EXPECT_EQ(run({example("grid-too-small"), "--allow", "unwritten"}).report["allowed"], 1);
+  EXPECT_EQ(run_check({example("grid-too-small"), "--allow", "unwritten"}).report["allowed"], 1);
 }
 
 TEST_F(Check, AFaultInALoopIsOneFindingEvenWithANewBufferEachTime) {
@@ -155,7 +155,7 @@ TEST_F(Check, UnwrittenPaddingIsOnlyAWarning) {
 }
 
 TEST_F(Check, StreamsRaceUnlessSomethingOrdersThem) {
-  EXPECT_EQ(run({example("streams-not-ordered")}).verdict(), "stream-race buffer1 @17");
+  EXPECT_EQ(run_check({example("streams-not-ordered")}).verdict(), "stream-race buffer1 @17");
   const Checked result = check(R"(
     __global__ void put(int* p) { p[threadIdx.x] = 1; }
     __global__ void count(int* p) { atomicAdd(p, 1); }

@@ -125,7 +125,7 @@ TEST_F(Check, TheLabsCudaBackEndMakesTexturesSurfacesAndCooperativeLaunches) {
     {"allocate": "out", "like": "flat", "fill": 0},
     {"launch": "k", "source": "k.cu", "args": ["flat.texture(filter = linear)", "deep", "out"], "block": [3], "grid": [1], "cooperative": true})j"));
   const Checked result =
-      run({"--", BUFSCOPE_CLI, "run", experiment, "--device", "cuda:0", "--once", "-o", scratch / "r.bufscope"});
+      run_check({"--", BUFSCOPE_CLI, "run", experiment, "--device", "cuda:0", "--once", "-o", scratch / "r.bufscope"});
   ASSERT_EQ(result.report["program"]["status"], 0) << result.err;
   EXPECT_THAT(values_of(*open_recording(scratch / "r.bufscope"), "out"), testing::ElementsAre(13, 13.5, 14.5, 0, 0, 0));
 }

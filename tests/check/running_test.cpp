@@ -100,8 +100,8 @@ TEST_F(Check, FilesAreLinkedWithRdcAndKeepTheirOwnLines) {
     extern __device__ int base; __device__ void put(int*, int);
     __global__ void k(int* p) { printf("main %d|", base); put(p, 0); put(p, 1); }
     int main() { int *p, x; cudaMalloc(&p, 4); k<<<1, 1>>>(p); cudaMemcpy(&x, p, 4, cudaMemcpyDefault); MUST(x == 42); cudaFree(p); })");
-  EXPECT_THAT(run({main, other}).err, says("-rdc=true"));
-  const Checked linked = run({main, other, "--nvcc-option", "-rdc=true"});
+  EXPECT_THAT(run_check({main, other}).err, says("-rdc=true"));
+  const Checked linked = run_check({main, other, "--nvcc-option", "-rdc=true"});
   ASSERT_EQ(linked.verdict(), "out-of-bounds-write buffer1 @4") << linked.err;
   EXPECT_THAT(linked.err, says("main 40|other|other|"));
   EXPECT_EQ(linked.finding(0)["line"], 4);
@@ -141,7 +141,7 @@ TEST_F(Check, AnExistingBuildRunsWithThePrintedFlagsAndOthersAreToldWhatToAdd) {
                                           toolkit_programs.string(), flags);
     const Finished nvcc = run_command({"sh", "-c", build});
     EXPECT_EQ(nvcc.status, 0) << nvcc.err;
-    return run({"--", "sh", "-c", R"("$0" && "$0")", scratch / "built"});
+    return run_check({"--", "sh", "-c", R"("$0" && "$0")", scratch / "built"});
   };
   // NVIDIA's wheels have the shared runtime only under its versioned name.
   for (const auto& entry : std::filesystem::directory_iterator(
@@ -172,7 +172,7 @@ TEST_F(Check, WhatIsLackingEndsTheCheckWithItsName) {
   const Checked typo = check("\nint main() { oops; }");
   EXPECT_EQ(typo.status, 2);
   EXPECT_THAT(typo.err, says("main.cu(2)", "oops"));
-  EXPECT_EQ(run({"--", "true"}).status, 3) << "nothing was checked";
+  EXPECT_EQ(run_check({"--", "true"}).status, 3) << "nothing was checked";
 }
 
 TEST_F(Check, EveryBadEndingLeavesARecordingThatOpens) {
@@ -205,7 +205,7 @@ TEST_F(Check, ALogThatCannotGrowEndsTheCheckAndNotTheProgram) {
     #include <sys/resource.h>
     int main() { const rlimit small{100000, 100000}; setrlimit(RLIMIT_FSIZE, &small);
       for (int i = 0; i < 9000; ++i) { void* p; cudaMalloc(&p, 4); cudaFree(p); } })");
-  const Checked result = run({source, "-o", scratch / "r.bufscope"});
+  const Checked result = run_check({source, "-o", scratch / "r.bufscope"});
   EXPECT_EQ(result.status, 3);
   EXPECT_EQ(result.report["program"]["status"], 0);
   EXPECT_THAT(run_command({BUFSCOPE_CLI, "report", scratch / "r.bufscope"}).out, says("too large"));

@@ -30,7 +30,6 @@ void add_lacking_calls(cl_icd_dispatch& table) {
   BUFSCOPE_LACKS(clGetHostTimer);
   BUFSCOPE_LACKS(clGetKernelSubGroupInfo);
   BUFSCOPE_LACKS(clSVMAlloc);
-  BUFSCOPE_LACKS(clSetCommandQueueProperty);
   BUFSCOPE_LACKS(clSetContextDestructorCallback);
   BUFSCOPE_LACKS(clSetKernelArgSVMPointer);
   BUFSCOPE_LACKS(clSetKernelExecInfo);

@@ -5,6 +5,7 @@
 #include "app/inject/gpu/running.hpp"
 #include "app/inject/opencl_driver/commands.hpp"
 #include "app/inject/opencl_driver/programs.hpp"
+#include "app/inject/gpu/properties.hpp"
 
 namespace bufscope::cl {
 namespace {

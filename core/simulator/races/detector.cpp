@@ -163,6 +163,9 @@ void RaceDetector::compare(Address address, Word& word, const WordAccess& access
 
 void RaceDetector::report(Address address, unsigned bytes, const Witness& witness) {
   const bool is_error = witness.rival && !is_harmless(witness.rival->kind);
+  // All lanes store their warp's result in the memory of cooperative groups. The user can do nothing about that.
+  const int scratch = checked_.kernel.scratch_slot;
+  if (!is_error && scratch != 0 && space_of(address) == Space::shared && shared_slot_of(address) == scratch) return;
   const FaultKind kind = is_error ? FaultKind::race : FaultKind::harmless_race;
   AllocationState* state = checked_.touched(address);
   const std::uint64_t elements =

@@ -10,10 +10,12 @@ class OpenclCheck : public testing::Test {
   Checked check(const std::string& script, std::vector<std::string> options = {}) {
     const Path path = scratch.write(
         "main.py",
-        "import numpy as np, pyopencl as cl; context = cl.create_some_context(); queue = cl.CommandQueue(context); mf = "
+        "import numpy as np, pyopencl as cl; context = cl.create_some_context(); queue = cl.CommandQueue(context); mf "
+        "= "
         "cl.mem_flags; build = lambda text: cl.Program(context, text).build(); "
         "up = lambda a, flags=0: cl.Buffer(context, flags | mf.COPY_HOST_PTR, hostbuf=a); "
-        "down = lambda b, n, t=np.int32: (out := np.empty(n, t), cl.enqueue_copy(queue, out, b))[0].tolist()" + script);
+        "down = lambda b, n, t=np.int32: (out := np.empty(n, t), cl.enqueue_copy(queue, out, b))[0].tolist()" +
+            script);
     options.insert(options.end(), {"--", BUFSCOPE_PYTHON, path});
     return run_check(options);
   }
@@ -53,7 +55,8 @@ program.fill(queue, (64, 24), (16, 8), picture, np.int32(50), np.int32(21)))",
   EXPECT_THAT(result.words(0), says("picture", "main.py:5", "y < 21"));
 
   ASSERT_EQ(run_command({BUFSCOPE_CLI, "lab", saved, "-o", scratch / "e.json"}).status, 0);
-  EXPECT_THAT(run_command({BUFSCOPE_CLI, "run", scratch / "e.json", "--device", "sim"}).out, says("out-of-bounds-write"));
+  EXPECT_THAT(run_command({BUFSCOPE_CLI, "run", scratch / "e.json", "--device", "sim"}).out,
+              says("out-of-bounds-write"));
 }
 
 TEST_F(OpenclCheck, FindsWhatOclgrindFinds) {
@@ -76,9 +79,9 @@ try: p.copy(queue, (60,), (16,), a, b)
 except cl.LogicError: pass
 try: cl.enqueue_copy(queue, np.empty(65, np.int32), a)
 except cl.LogicError: pass)");
-  EXPECT_THAT(result.verdict(),
-              says("race @9", "uninitialized-read buffer3 @10", "forbidden-access buffer4 @11", "misaligned-access buffer1 @12",
-                   "out-of-bounds-write @13", "stream-race buffer2 @15", "invalid-launch @16", "invalid-copy buffer1 @18"))
+  EXPECT_THAT(result.verdict(), says("race @9", "uninitialized-read buffer3 @10", "forbidden-access buffer4 @11",
+                                     "misaligned-access buffer1 @12", "out-of-bounds-write @13",
+                                     "stream-race buffer2 @15", "invalid-launch @16", "invalid-copy buffer1 @18"))
       << result.err;
 }
 
@@ -91,7 +94,8 @@ right, wrong, whole = (cl.Buffer(context, 0, 64 * 20 * 4) for _ in range(3))
 p.fill(queue, (50, 20), None, right, *np.int32([50, 20, 64])); down(right, 64 * 20)
 p.fill(queue, (56, 20), None, wrong, *np.int32([50, 20, 64]))
 p.row(queue, (40,), None, whole.get_sub_region(128, 128)))");
-  ASSERT_EQ(result.verdict(), "outside-view-write buffer3 @8, warning unwritten buffer1 @1, warning padding-write buffer2 @7")
+  ASSERT_EQ(result.verdict(),
+            "outside-view-write buffer3 @8, warning unwritten buffer1 @1, warning padding-write buffer2 @7")
       << result.err;
   EXPECT_EQ(result.finding(0)["bytes"], 32);
   EXPECT_EQ(result.finding(0)["line"], 4);
@@ -147,31 +151,35 @@ assert pixels.tolist() == [3, 5])");
 }
 
 TEST_F(OpenclCheck, ProgramsLinkAndLoadFromTheirBinaries) {
-  expect_right(R"(
+  const Checked result = check(R"(
 header = cl.Program(context, "int triple(int);")
 part = cl.Program(context, "int triple(int x) { return FACTOR * x; }").compile(["-D", "FACTOR=3"])
-main = cl.Program(context, '#include "triple.h"\nkernel void k(global int* a) { a[0] = triple(a[0]); }').compile(headers=[("triple.h", header._get_prg())])
+main = cl.Program(context, '#include "triple.h"\nkernel void k(global int* a) { a[0] = triple(a[0]); }').compile(headers=[("triple.h", header)])
 a = up(np.int32([2])); linked = cl.link_program(context, [main, part])
 linked.k(queue, (1,), None, a)
 cl.Program(context, context.devices, linked.binaries).build().k(queue, (1,), None, a)
 assert down(a, 1) == [18]
 import pyopencl.array, pyopencl.clmath
 assert cl.array.sum(cl.clmath.sqrt(cl.array.to_device(queue, np.float32([1, 4, 9])))).get() == 6)");
+  EXPECT_EQ(result.status, 0) << result.err << result.verdict();
 }
 
 TEST_F(OpenclCheck, ReferencesAreJudgedAsInACapture) {
-  for (const char* fault : {"clean", "leak-events", "unmatched-retain", "leak-sub-buffer", "double-release", "stale-argument", "stale-event"}) {
+  for (const char* fault : {"clean", "leak-events", "unmatched-retain", "leak-sub-buffer", "double-release",
+                            "stale-argument", "stale-event"}) {
     const auto lifetimes_in = [](const Report& report) {
       std::vector<std::string> found;
       for (const Report& one : report["findings"]) {
-        if (one["kind"] == "leak" || one["kind"].get<std::string>().ends_with("release")) found.push_back(one["message"]);
+        if (one["kind"] == "leak" || one["kind"].get<std::string>().ends_with("release"))
+          found.push_back(one["message"]);
       }
       return found;
     };
-    const Finished captured = run_command({BUFSCOPE_CLI, "capture", "--json", "-o", scratch / "c.bufscope", "--", BUFSCOPE_SUBJECT, fault});
+    const Finished captured = run_command(
+        {BUFSCOPE_CLI, "capture", "--json", "-o", scratch / "c.bufscope", "--", BUFSCOPE_SUBJECT, fault, "50"});
     const std::vector<std::string> expected = lifetimes_in(Report::parse(captured.out));
     EXPECT_EQ(expected.empty(), fault == std::string("clean"));
-    EXPECT_EQ(lifetimes_in(run_check({"--", BUFSCOPE_SUBJECT, fault}).report).size(), expected.size()) << fault;
+    EXPECT_EQ(lifetimes_in(run_check({"--", BUFSCOPE_SUBJECT, fault, "50"}).report).size(), expected.size()) << fault;
   }
 }
 
@@ -182,7 +190,8 @@ def make():
     return cl.Buffer(context, 0, 64)
 kept = [make() for _ in range(40)]
 os._exit(0))");
-  const Finished captured = run_command({BUFSCOPE_CLI, "capture", "--json", "-o", scratch / "c.bufscope", "--", BUFSCOPE_PYTHON, script});
+  const Finished captured =
+      run_command({BUFSCOPE_CLI, "capture", "--json", "-o", scratch / "c.bufscope", "--", BUFSCOPE_PYTHON, script});
   EXPECT_EQ(Report::parse(captured.out)["findings"][0]["site"], "make (leak.py:4)");
 }
 
@@ -193,10 +202,10 @@ TEST_F(OpenclCheck, OpenCVAgreesWithItsOwnCpuCode) {
 }
 
 TEST_F(OpenclCheck, AnFfmpegFilterGivesWhatItDoesOnPocl) {
-  const std::vector<std::string> command =
-      split("ffmpeg -nostdin -v error -init_hw_device opencl=d -filter_hw_device d -f lavfi -i testsrc=s=96x64 -frames 3 "
-            "-vf format=yuv420p,hwupload,transpose_opencl,dilation_opencl,hwdownload,format=yuv420p -f md5 -",
-            " ");
+  const std::vector<std::string> command = split(
+      "ffmpeg -nostdin -v error -init_hw_device opencl=d -filter_hw_device d -f lavfi -i testsrc=s=96x64 -frames 3 "
+      "-vf format=yuv420p,hwupload,transpose_opencl,dilation_opencl,hwdownload,format=yuv420p -f md5 -",
+      " ");
   const Finished native = run_command(command);
   ASSERT_THAT(native.out, says("MD5="));
   EXPECT_THAT(expect_clean(command).err, says(native.out));
@@ -207,9 +216,10 @@ TEST_F(OpenclCheck, ViennaClsMatricesShowTheirExtentInsideTheirPadding) {
     const Report& buffer = report["buffers"][index];
     return fmt::format("{} {} {}", buffer["width"].dump(), buffer["height"].dump(), buffer["pitch"].dump());
   };
-  const Finished captured =
-      run_command({BUFSCOPE_CLI, "capture", "--json", "-o", scratch / "c.bufscope", "--", BUFSCOPE_VIENNACL, "77", "200", "30"});
-  for (const Report& report : {expect_clean({BUFSCOPE_VIENNACL, "77", "200", "30"}).report, Report::parse(captured.out)}) {
+  const Finished captured = run_command(
+      {BUFSCOPE_CLI, "capture", "--json", "-o", scratch / "c.bufscope", "--", BUFSCOPE_VIENNACL, "77", "200", "30"});
+  for (const Report& report :
+       {expect_clean({BUFSCOPE_VIENNACL, "77", "200", "30"}).report, Report::parse(captured.out)}) {
     std::set<std::string> shapes;
     for (int i = 0; i < std::ssize(report["buffers"]); ++i) shapes.insert(shape_of(report, i));
     EXPECT_THAT(shapes, testing::IsSupersetOf({"200 77 1024", "200 30 1024"}));
@@ -222,7 +232,8 @@ k = build("kernel void k(int m, int n, int k, global float* A, int lda, global f
 matrix = lambda ld, count: (up(np.zeros(ld * count, np.float32)), np.int32(ld))
 k(queue, (1,), None, *np.int32([20, 30, 10]), *matrix(32, 10), *matrix(32, 10), *matrix(24, 30)))");
   std::vector<std::string> shapes;
-  for (const Report& buffer : result.report["buffers"]) shapes.push_back(buffer["width"].dump() + "x" + buffer["height"].dump());
+  for (const Report& buffer : result.report["buffers"])
+    shapes.push_back(buffer["width"].dump() + "x" + buffer["height"].dump());
   EXPECT_THAT(shapes, testing::ElementsAre("20x10", "30x10", "20x30"));
 }
 

@@ -31,6 +31,58 @@ std::string line_of_source(const char* source) {
   return reinterpret_cast<const char* (*)(const char*)>(::dlsym(simulator, "bufscope_line_of_source"))(source);
 }
 
+/// The two functions of libcudadevrt.a behind Numba's grid.sync(). Each block's first thread adds to a counter, so
+/// that its top bit flips with the last, and waits for that.
+constexpr std::string_view grid_barrier_ptx = R"(.version 7.0
+.target sm_80
+.address_size 64
+.visible .func (.param .b64 handle) cudaCGGetIntrinsicHandle(.param .b32 scope) {
+  .reg .b32 %high, %low;
+  .reg .b64 %space;
+  mov.u32 %high, %envreg1;
+  mov.u32 %low, %envreg2;
+  mov.b64 %space, {%low, %high};
+  st.param.b64 [handle], %space;
+  ret;
+}
+.visible .func (.param .b32 status) cudaCGSynchronize(.param .b64 handle, .param .b32 flags) {
+  .reg .b32 %thread, %block, %blocks, %part, %old;
+  .reg .b64 %space;
+  .reg .pred %test;
+  ld.param.b64 %space, [handle];
+  mov.u32 %thread, %tid.x;
+  mov.u32 %part, %tid.y;
+  or.b32 %thread, %thread, %part;
+  mov.u32 %part, %tid.z;
+  or.b32 %thread, %thread, %part;
+  barrier.sync 0;
+  setp.ne.u32 %test, %thread, 0;
+  @%test bra done;
+  mov.u32 %block, %ctaid.x;
+  mov.u32 %part, %ctaid.y;
+  or.b32 %block, %block, %part;
+  mov.u32 %part, %ctaid.z;
+  or.b32 %block, %block, %part;
+  mov.u32 %blocks, %nctaid.x;
+  mov.u32 %part, %nctaid.y;
+  mul.lo.u32 %blocks, %blocks, %part;
+  mov.u32 %part, %nctaid.z;
+  mul.lo.u32 %blocks, %blocks, %part;
+  sub.u32 %part, 0x80000001, %blocks;
+  setp.eq.u32 %test, %block, 0;
+  selp.b32 %part, %part, 1, %test;
+  atom.add.release.gpu.u32 %old, [%space+4], %part;
+wait:
+  ld.acquire.gpu.u32 %part, [%space+4];
+  xor.b32 %part, %part, %old;
+  setp.ge.s32 %test, %part, 0;
+  @%test bra wait;
+done:
+  barrier.sync 0;
+  st.param.b32 [status], 0;
+  ret;
+})";
+
 /// What one of nvJitLink's handles has been given.
 struct Link {
   bool optimises = false;  ///< Then the linker makes PTX itself.
@@ -82,6 +134,11 @@ int nvJitLinkCreate(void** handle, unsigned count, const char* const* given) {
 int nvJitLinkAddData(void* handle, int type, const char* data, std::size_t size, const char* name) {
   enum Input { cubin = 1, ptx = 2 };
   const std::string_view bytes(data, size);
+  // Its machine code is of no use to the simulator, and would keep the linker from making PTX.
+  if (name != nullptr && std::string_view(name).ends_with("libcudadevrt.a")) {
+    link_of(handle).ptx.append(grid_barrier_ptx).append("\n\f");
+    if (link_of(handle).optimises) return 0;
+  }
   // What NVRTC was asked for as a cubin is PTX too.
   if (type == ptx || (type == cubin && !bytes.starts_with("\177ELF"))) {
     type = ptx;

@@ -1,6 +1,8 @@
 // The driver's calls for devices, contexts and errors. All contexts are the one simulated device.
 #include <dlfcn.h>
 
+#include <cstring>
+
 #include "app/inject/cuda/driver_api/driver.hpp"
 #include "app/inject/gpu/properties.hpp"
 #include "core/programs/nvcc_flags.hpp"
@@ -30,6 +32,7 @@ Dl_info module_at(const void* address) {
 void* find_function(const std::string& name, int version, bool per_thread) {
   static void* const library = ::dlopen(module_at(reinterpret_cast<const void*>(&module_at)).dli_fname, RTLD_NOW);
   std::vector<std::string> forms{name + "_v2", name};
+  if (name == "cuStreamGetCtx" && version < 12050) forms = {name};
   if (name == "cuCtxCreate" && version >= 11040) forms = {name + (version >= 12050 ? "_v4" : "_v3")};
   for (const std::string& form : forms) {
     for (const char* suffix : {"_ptsz", "_ptds"}) {
@@ -101,6 +104,19 @@ CudaStatus cuDeviceGetName(char* name, int room, int device) {
     std::snprintf(&answer(name), std::max(room, 0), "%s", device_name);
   });
 }
+CudaStatus cuDeviceGetUuid_v2(std::array<char, 16>* uuid, int device) {
+  return driver_query(__func__, [&](Call&) {
+    check_device(device);
+    std::memcpy(answer(uuid).data(), device_name, uuid->size());
+  });
+}
+CudaStatus cuDeviceGetUuid(std::array<char, 16>* uuid, int device) { return cuDeviceGetUuid_v2(uuid, device); }
+CudaStatus cuDeviceGetPCIBusId(char* name, int room, int device) {
+  return driver_query(__func__, [&](Call&) {
+    check_device(device);
+    std::snprintf(&answer(name), std::max(room, 0), "0000:00:00.0");
+  });
+}
 CudaStatus cuDeviceGetAttribute(int* value, int number, int device) {
   return driver_query(__func__, [&](Call&) {
     check_device(device);
@@ -153,6 +169,7 @@ CudaStatus cuCtxDestroy_v2(Handle context) {
     call.gpu.sticky_error = CudaStatus::success;
   });
 }
+CudaStatus cuCtxDetach(Handle context) { return cuCtxDestroy_v2(context); }
 CudaStatus cuCtxPushCurrent_v2(Handle context) {
   return driver_query(__func__, [&](Call&) { current_contexts.push_back(context); });
 }
@@ -179,6 +196,16 @@ CudaStatus cuCtxGetDevice(int* device) {
 CudaStatus cuCtxGetDevice_v2(int* device, Handle /*context*/) { return cuCtxGetDevice(device); }
 CudaStatus cuCtxSynchronize() { return driver_call(__func__, wait_for_device); }
 CudaStatus cuCtxSynchronize_v2(Handle /*context*/) { return cuCtxSynchronize(); }
+CudaStatus cuCtxGetStreamPriorityRange(int* least, int* greatest) {
+  if (least != nullptr) *least = 0;
+  if (greatest != nullptr) *greatest = -5;
+  return CudaStatus::success;
+}
+CudaStatus cuCtxGetApiVersion(Handle /*context*/, unsigned* version) {
+  return driver_query(__func__, [&](Call&) { answer(version) = 3020; });
+}
+// A preference, which a GPU may pass over too.
+CudaStatus cuCtxSetCacheConfig(int /*preference*/) { return CudaStatus::success; }
 CudaStatus cuCtxGetLimit(std::size_t* value, int number) {
   return driver_call(__func__, [&](Call& call) { answer(value) = limit(call, number); });
 }

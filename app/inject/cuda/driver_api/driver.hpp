@@ -5,6 +5,8 @@
 
 namespace bufscope::gpu {
 
+extern "C" CudaStatus cuCtxGetCurrent(Handle* context);
+
 /// The driver has no codes for these.
 [[nodiscard]] inline CudaStatus as_the_driver_says(CudaStatus status) {
   using enum CudaStatus;

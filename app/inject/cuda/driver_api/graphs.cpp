@@ -8,6 +8,9 @@ extern "C" {
 CudaStatus cuStreamBeginCapture_v2(Handle stream, CaptureMode mode) {
   return driver_call(__func__, [&](Call& call) { call.gpu.captures.begin(call, stream, mode); });
 }
+CudaStatus cuThreadExchangeStreamCaptureMode(CaptureMode* mode) {
+  return driver_query(__func__, [&](Call&) { std::swap(answer(mode), Captures::mode_of_thread()); });
+}
 CudaStatus cuStreamEndCapture(Handle stream, Handle* graph) {
   return driver_call(__func__, [&](Call& call) {
     answer(graph) = 0;

@@ -1,4 +1,6 @@
 // The driver's calls that allocate, free, copy and set.
+#include <cstring>
+
 #include "app/inject/cuda/driver_api/driver.hpp"
 #include "app/inject/gpu/copies.hpp"
 #include "app/inject/gpu/properties.hpp"
@@ -129,6 +131,31 @@ CudaStatus cuMemHostGetDevicePointer_v2(Address* result, Address address, unsign
 CudaStatus cuMemAllocAsync(Address* address, Size size, Handle stream) {
   return driver_call(__func__, [&](Call& call) { answer(address) = allocate_in_stream(call, size, stream); });
 }
+CudaStatus cuMemAllocFromPoolAsync(Address* address, Size size, Handle pool, Handle stream) {
+  return driver_call(__func__, [&](Call& call) {
+    check_pool(pool);
+    answer(address) = allocate_in_stream(call, size, stream);
+  });
+}
+CudaStatus cuDeviceGetDefaultMemPool(Handle* pool, int device) {
+  return driver_call(__func__, [&](Call&) {
+    check_device(device);
+    answer(pool) = default_pool;
+  });
+}
+CudaStatus cuDeviceGetMemPool(Handle* pool, int device) { return cuDeviceGetDefaultMemPool(pool, device); }
+CudaStatus cuMemPoolSetAttribute(Handle pool) {
+  return driver_call(__func__, [&](Call&) { check_pool(pool); });
+}
+// The pool keeps nothing back, whatever it was told.
+CudaStatus cuMemPoolGetAttribute(Handle pool, int attribute, std::uint64_t* value) {
+  constexpr int release_threshold = 4;
+  if (attribute != release_threshold) lack_function("this attribute of cuMemPoolGetAttribute");
+  return driver_call(__func__, [&](Call&) {
+    check_pool(pool);
+    answer(value) = 0;
+  });
+}
 CudaStatus cuMemFreeAsync(Address address, Handle stream) {
   return driver_call(__func__, [&](Call& call) { release_in_stream(call, address, stream); });
 }
@@ -204,6 +231,27 @@ CudaStatus cuMemcpy3DAsync_v2(const SlicesCopy* request, Handle stream) {
     return set_elements(__func__, to, pitch, value, width, rows, in_stream(stream));                            \
   }
 // NOLINTEND(bugprone-macro-parentheses)
+
+CudaStatus cuPointerGetAttribute(void* value, int attribute, Address address) {
+  enum Attribute { memory_type = 2, on_device = 3, on_host = 4, is_managed = 8, device = 9, start = 11, size = 12 };
+  return driver_query(__func__, [&](Call& call) {
+    const auto [memory, offset] = call.gpu.memories.find(address);
+    if (memory == nullptr || !memory->allocation || offset < 0 || offset >= memory->size_bytes)
+      refuse_call(CudaStatus::invalid_value, "the address lies in no allocation");
+    const auto give = [&](auto result) { std::memcpy(&answer(static_cast<char*>(value)), &result, sizeof result); };
+    const bool is_pinned = memory->kind == MemoryKind::pinned || memory->kind == MemoryKind::registered;
+    switch (attribute) {
+      case memory_type: return give(is_pinned ? 1 : 2);
+      case on_device: return give(address);
+      case on_host: return give(memory->host_reaches() ? address : Address{0});
+      case is_managed: return give(memory->host_reaches() && !is_pinned ? 1 : 0);
+      case device: return give(0);
+      case start: return give(address - offset);
+      case size: return give(memory->size_bytes);
+      default: lack_function("this attribute of cuPointerGetAttribute");
+    }
+  });
+}
 BUFSCOPE_SETS(8)
 BUFSCOPE_SETS(16)
 BUFSCOPE_SETS(32)

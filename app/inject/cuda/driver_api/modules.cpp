@@ -147,9 +147,19 @@ CudaStatus cuFuncSetCacheConfig(const void* function, int /*preference*/) {
   return driver_call(__func__, [&](Call& call) { static_cast<void>(call.gpu.modules.function(function)); });
 }
 
+CudaStatus cuKernelSetCacheConfig(const void* kernel, int preference, int /*device*/) {
+  return cuFuncSetCacheConfig(kernel, preference);
+}
+// These two matter only to cuLaunchGrid, which we lack. PyCUDA calls them and then uses cuLaunchKernel.
+CudaStatus cuFuncSetBlockShape(const void* function) { return cuFuncSetCacheConfig(function, 0); }
+CudaStatus cuFuncSetSharedSize(const void* function) { return cuFuncSetCacheConfig(function, 0); }
 CudaStatus cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
                                                        std::size_t shared_bytes) {
   return driver_call(__func__, [&](Call& call) { answer(blocks) = occupancy(call, function, threads, shared_bytes); });
+}
+CudaStatus cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads,
+                                                                std::size_t shared_bytes) {
+  return cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared_bytes);
 }
 CudaStatus cuOccupancyMaxPotentialBlockSize(int* grid, int* block, const void* function, std::size_t (*shared_for)(int),
                                             std::size_t shared_bytes, int most_threads) {

@@ -16,6 +16,18 @@ CudaStatus cuStreamCreateWithPriority(Handle* stream, unsigned flags, int priori
 CudaStatus cuStreamDestroy_v2(Handle stream) {
   return driver_call(__func__, [&](Call& call) { call.gpu.streams.destroy_stream(call, stream); });
 }
+CudaStatus cuStreamGetFlags(Handle stream, unsigned* flags) {
+  return driver_call(__func__,
+                     [&](Call& call) { answer(flags) = call.gpu.streams.stream(call, stream).is_blocking ? 0 : 1; });
+}
+CudaStatus cuStreamGetPriority(Handle stream, int* priority) {
+  return driver_call(__func__, [&](Call& call) { answer(priority) = call.gpu.streams.stream(call, stream).priority; });
+}
+CudaStatus cuStreamGetCtx(Handle /*stream*/, Handle* context) { return cuCtxGetCurrent(context); }
+CudaStatus cuStreamGetCtx_v2(Handle /*stream*/, Handle* context, Handle* green_context) {
+  if (green_context != nullptr) *green_context = 0;
+  return cuCtxGetCurrent(context);
+}
 CudaStatus cuStreamSynchronize(Handle stream) {
   return driver_call(__func__, [&](Call& call) { wait_for_stream(call, stream, Waiting::call); });
 }

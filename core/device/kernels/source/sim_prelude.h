@@ -1,7 +1,7 @@
 // What the simulator puts before OpenCL C, for the built-in functions that libclc lacks or that crash clang.
 // Without debug information of their own, these count for the line that calls them.
 
-static inline size_t __attribute__((nodebug)) bufscope_global_offset(uint axis) {
+inline size_t __attribute__((nodebug, always_inline)) bufscope_global_offset(uint axis) {
   uint x, y, z;
   __asm__("mov.u32 %0, %%envreg3;" : "=r"(x));
   __asm__("mov.u32 %0, %%envreg4;" : "=r"(y));
@@ -9,13 +9,13 @@ static inline size_t __attribute__((nodebug)) bufscope_global_offset(uint axis) 
   return axis == 0 ? x : axis == 1 ? y : axis == 2 ? z : 0;
 }
 
-static inline uint __attribute__((nodebug)) bufscope_work_dim(void) {
+inline uint __attribute__((nodebug, always_inline)) bufscope_work_dim(void) {
   uint dimensions;
   __asm__("mov.u32 %0, %%envreg6;" : "=r"(dimensions));
   return dimensions;
 }
 
-static inline size_t __attribute__((nodebug)) bufscope_global_id(uint axis) {
+inline size_t __attribute__((nodebug, always_inline)) bufscope_global_id(uint axis) {
   return get_global_id(axis) + bufscope_global_offset(axis);
 }
 

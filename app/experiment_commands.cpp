@@ -87,9 +87,8 @@ ExitStatus run_command(const Options& options) {
              recording->object(comparison.object).name);
   }
   if (!options.output.empty()) recording->save(options.output);
-  if (recording->has_errors() && std::ranges::any_of(loaded.experiment.steps, has_guesses))
-    std::cerr
-        << "bufscope-cli: note: the keys under \"guessed\" are not confirmed, so a finding may be the guess's fault.\n";
+  if (std::ranges::any_of(recording->findings, [](const Finding& finding) { return !finding.question.empty(); }))
+    std::cerr << "bufscope-cli: note: to answer a question, correct its value and take its key out of \"guessed\".\n";
   return print_report(*recording, options);
 }
 
@@ -107,6 +106,7 @@ ExitStatus init_command(const Options& options) {
   if (!proposal.compiler_log.empty()) std::cerr << proposal.compiler_log << '\n';
   std::cerr << fmt::format("{}({})\n{}\n", launch.kernel.substr(0, launch.kernel.find('(')), join(proposal.parameters),
                            proposal_notice);
+  if (!proposal.trial.empty()) std::cerr << proposal.trial << '\n';
   std::cout << experiment_text(proposal.experiment);
   return nothing_wrong;
 }

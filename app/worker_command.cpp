@@ -82,8 +82,11 @@ class Server {
     const std::vector<KernelDefinition> overloads = definitions_of(text, launch.kernel);
     if (overloads.size() > 1 && !launch.kernel.ends_with(')') && overloads.front().template_head.empty())
       launch.kernel += '(' + join(overloads.front().parameters) + ')';
+    std::vector<std::string> experiments;
+    for (const Experiment& one : propose_experiments(launch, signature, text))
+      experiments.push_back(experiment_text(one));
     send_message(channel_, "done",
-                 {{"experiment", experiment_text(propose_experiment(launch, signature, text))},
+                 {{"experiments", experiments},
                   {"parameters", describe_parameters(signature)},
                   {"kernels", kernel_names_in(text)},
                   {"log", own.log}});

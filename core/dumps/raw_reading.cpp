@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/dumps/frame_guess.hpp"
 #include "core/dumps/name_hints.hpp"
 #include "core/support/text.hpp"
 
@@ -53,6 +54,7 @@ class RawReader {
     if (size_ == 0) refuse("it is empty");
     if (request_.offset_bytes.value_or(0) >= size_)
       refuse("the offset is {}, and the file has {} B", *request_.offset_bytes, size_);
+    choose_video();
     if (!request_.type && request_.format == nullptr) choose_type();
     if (!request_.pitch_bytes && request_.width) {
       choose_pitch();
@@ -66,6 +68,7 @@ class RawReader {
     if (request_.height && !request_.rows) request_.rows = likely_rows(request_, size_);
     dump_.geometry = lay_out_dump(request_, size_);
     if (!request_.height && request_.format != nullptr && request_.format->planes.size() > 1) drop_padding_rows();
+    if (!request_.height && request_.format == nullptr && !dump_.guesses.empty() && !dump_.in_doubt) choose_frames();
     if (request_.rows == request_.height) request_.rows.reset();
     for (DumpGuess& guess : dump_.guesses) {
       if (guess.request.pitch_bytes == request_.pitch_bytes && guess.request.width == request_.width)
@@ -122,6 +125,26 @@ class RawReader {
     for (PitchGuess& guess : guesses)
       guess.width = std::max<Int64>(guess.width * used.type.size_bytes() / stated_bytes, 1);
     return guesses;
+  }
+
+  void choose_video() {
+    const bool may_be_video = request_.format == nullptr
+                                  ? !request_.type
+                                  : request_.format->planes.size() > 1 && request_.first_type().size_bytes() == 1;
+    const std::optional<VideoGuess> video =
+        may_be_video && !request_.height && !request_.rows ? guess_video(file_, request_) : std::nullopt;
+    if (!video) return;
+    guessed_.emplace_back(request_.format == nullptr ? "format, pitch, size, frames" : "pitch, size, frames");
+    request_ = video->request;
+    dump_.guesses.push_back({request_, *request_.rows, video->score});
+  }
+
+  void choose_frames() {
+    if (dump_.geometry.leftover_bytes > 0) return;
+    request_.height = guess_frame_height(file_, dump_.geometry.planes.front().layout);
+    if (!request_.height) return;
+    dump_.geometry = lay_out_dump(request_, size_);
+    guessed_.emplace_back("frames");
   }
 
   void choose_type() {

@@ -6,6 +6,7 @@
 #include "core/findings/kernel_findings.hpp"
 #include "core/findings/leaks.hpp"
 #include "core/findings/memory_findings.hpp"
+#include "core/findings/questions.hpp"
 #include "core/findings/traffic_findings.hpp"
 #include "core/findings/witnesses.hpp"
 
@@ -31,6 +32,7 @@ bool is_allowed(const Recording& recording, const Finding& finding) {
 }
 
 void add_findings(Recording& recording, std::vector<Finding> findings) {
+  ask_about_guesses(recording, findings);
   for (Finding& finding : findings) {
     if (is_allowed(recording, finding)) {
       recording.allowed_findings.push_back(std::move(finding));

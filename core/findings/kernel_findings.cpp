@@ -94,6 +94,10 @@ Finding finding_of(const Recording& recording, const Incident& incident) {
   if (finding.bytes > 0) {
     finding.message = fmt::format("{} B {}{}, first at {}", finding.bytes,
                                   incident.far_bytes_cut_short ? "or more " : "", wording.what, incident.text);
+    // As in "byte 12 of the shared variable tile (1024 B)".
+    if (const std::size_t name = incident.text.find(" of "); incident.offset != 0 && name != std::string::npos)
+      finding.memory = incident.text.substr(name + 4, incident.text.rfind(" (") - name - 4);
+    finding.inner_address = static_cast<std::uint64_t>(incident.offset);
   } else if (incident.kind == FaultKind::crash && incident.by) {
     finding.message.insert(0, "the kernel crashed, as ");
   }
@@ -127,6 +131,11 @@ std::string race_hint(const Incident* incident) {
              "and a flag.";
     case RaceKind::conflict: break;
   }
+  if (in_one_block && other.at != incident->at && other.access != incident->access)
+    return fmt::format(
+        "Nothing makes one thread's {} at {} wait for another's {} at {}. Put a barrier between the two: "
+        "__syncthreads(), or barrier() in OpenCL.",
+        name_of(incident->access), describe(incident->at), name_of(other.access), describe(other.at));
   if (in_one_block) return usual;
   return "No barrier orders blocks. Give each its own bytes, use atomics, or publish the data with __threadfence() and "
          "then an atomic.";

@@ -168,7 +168,7 @@ class BufferScene::Reader {
 };
 
 Region cells_worth_showing(const Layout& layout, const Region& bounds, const Pyramid* pyramid) {
-  const Int64 guard_rows = 2 + layout.height() / 100;
+  const Int64 guard_rows = 1 + layout.height() / 100;
   const auto [top, bottom] =
       pyramid != nullptr ? rows_with(*pyramid, Cell::finding | Cell::marked) : std::pair<Int64, Int64>();
   return bounds.intersected(Region::between(std::min<Int64>(top, 0) - guard_rows, 0,

@@ -18,6 +18,7 @@ SliceSheet::SliceSheet(const Layout& layout, const Region& bounds, SliceChoice c
 }
 
 Region SliceSheet::places() const {
+  if (wrapping_) return wrapping_->places();
   if (is_as_in_memory()) return bounds_;
   return {
       {},
@@ -33,8 +34,13 @@ SliceSheet::Part SliceSheet::part(Int64 number) const {
 
 std::vector<SliceSheet::Part> SliceSheet::parts_in(const Region& shown) const {
   if (is_as_in_memory()) return {{bounds_}};
-  const Region inside = shown.intersected(places());
   std::vector<Part> parts;
+  if (wrapping_) {
+    for (const Wrapping::Piece& piece : wrapping_->pieces_in(shown))
+      parts.push_back({piece.cells, piece.place - piece.cells.origin});
+    return parts;
+  }
+  const Region inside = shown.intersected(places());
   for (Int64 row = inside.top() / stride_[0]; !inside.empty() && row * stride_[0] < inside.bottom(); ++row) {
     for (Int64 column = inside.left() / stride_[1];
          column * stride_[1] < inside.right() && row * columns_ + column < count_; ++column)
@@ -44,6 +50,7 @@ std::vector<SliceSheet::Part> SliceSheet::parts_in(const Region& shown) const {
 }
 
 std::optional<Index<2>> SliceSheet::place_of(Index<2> cell) const {
+  if (wrapping_) return wrapping_->place_of(cell);
   if (!bounds_.contains(cell)) return std::nullopt;
   if (is_as_in_memory()) return cell;
   const Int64 number = floor_div(cell[0], slice_[0]) - first_;

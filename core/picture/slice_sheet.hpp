@@ -1,10 +1,11 @@
-// Where a volume's slices lie in a view of it.
+// Where a volume's slices, or the pieces of one long row, lie in a view.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "core/geometry/layout.hpp"
+#include "core/picture/wrapping.hpp"
 
 namespace bufscope {
 
@@ -18,7 +19,7 @@ struct SliceChoice {
 };
 
 /// A view shows places, and each of its parts moves some cells to places. As in memory there is one part, and each
-/// cell is its own place; so it is for any buffer that is no volume.
+/// cell is its own place; so it is for any buffer that is neither a volume nor wrapped.
 class SliceSheet {
  public:
   struct Part {
@@ -31,7 +32,10 @@ class SliceSheet {
   /// `bounds` are the allocation's cells. Side by side, the whole is about `aspect` times as wide as high.
   SliceSheet(const Layout& layout, const Region& bounds, SliceChoice choice, double aspect);
 
-  [[nodiscard]] bool is_as_in_memory() const { return count_ == 0; }
+  explicit SliceSheet(const Wrapping& wrapping) : wrapping_(wrapping) {}
+
+  [[nodiscard]] bool is_as_in_memory() const { return count_ == 0 && !wrapping_; }
+  [[nodiscard]] const std::optional<Wrapping>& wrapping() const { return wrapping_; }
   [[nodiscard]] Region places() const;
   /// Those that have any of these places, row by row.
   [[nodiscard]] std::vector<Part> parts_in(const Region& shown) const;
@@ -42,6 +46,7 @@ class SliceSheet {
  private:
   [[nodiscard]] Part part(Int64 number) const;
 
+  std::optional<Wrapping> wrapping_;
   Region bounds_;
   Extent<2> slice_;   ///< With its padding.
   Extent<2> stride_;  ///< That and a gap.

@@ -61,7 +61,7 @@ struct Incident {
   StepNumber step = 0;
   FaultKind kind = FaultKind::crash;
   ObjectId allocation{};
-  Int64 offset = 0;     ///< Of the byte that it touched, in the allocation.
+  Int64 offset = 0;     ///< Of the byte that it touched, in the allocation; in shared or private memory, its address.
   Int64 far_bytes = 0;  ///< How many such bytes the launch had that are in no Effects.
   bool far_bytes_cut_short = false;
   std::string text;  ///< Without an allocation: which memory it was, or what happened.
@@ -99,6 +99,16 @@ struct Comparison {
   std::string detail;                   ///< The differences in words, with the first one's values.
   StoredBytes bytes;
   bool some_unwritten = false;
+};
+
+/// Something about a launch that was proposed, and that nobody has confirmed.
+struct Guess {
+  enum class Topic { block, argument, size, pitch, output };
+
+  StepNumber step = 0;
+  Topic topic = Topic::block;
+  std::string buffer;  ///< If it is about one allocation.
+  std::string question;
 };
 
 /// A kind of finding that is intended.

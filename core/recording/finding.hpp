@@ -30,12 +30,15 @@ struct Finding {
   AccessKind access = AccessKind::load;  ///< That thread's, in a race.
   std::optional<OtherAccess> other;
   std::optional<UseOfValue> use;
-  bool minor = false;  ///< A warning, whatever its kind.
-  std::string site;    ///< In the host program.
+  std::string memory;               ///< Without an allocation: such as "the shared variable tile".
+  std::uint64_t inner_address = 0;  ///< Of the first byte, if that is in shared or private memory.
+  std::string question;             ///< If it rests on a guess. It is then no error.
+  bool minor = false;               ///< A warning, whatever its kind.
+  std::string site;                 ///< In the host program.
   std::vector<CitedCall> cited;
   std::vector<ObjectId> kept;  ///< The first few that only this leak keeps alive.
 
-  [[nodiscard]] bool is_error() const { return !minor && bufscope::is_error(kind); }
+  [[nodiscard]] bool is_error() const { return !minor && question.empty() && bufscope::is_error(kind); }
   [[nodiscard]] const char* severity() const { return is_error() ? "error" : "warning"; }
   [[nodiscard]] bool marks_bytes() const {
     return first && allocation != ObjectId{} && kind != FindingKind::index_overflow;

@@ -109,6 +109,7 @@ BUFSCOPE_TABLE(Trespass, "trespasses", step, allocation, offset, bytes, writes, 
 BUFSCOPE_TABLE(Comparison, "comparisons", step, object, reference, compared, differing, largest_error, detail, bytes,
                some_unwritten)
 BUFSCOPE_TABLE(Allowance, "allowances", step, kind, kernel)
+BUFSCOPE_TABLE(Guess, "guesses", step, topic, buffer, question)
 BUFSCOPE_TABLE(NotChecked, "not_checked", step, what)
 BUFSCOPE_TABLE(Sweep, "sweep", over, series, cold, least_difference, state, devices, points, warnings, buffers,
                launches)

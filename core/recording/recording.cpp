@@ -90,6 +90,7 @@ void Recording::add(Row row) {
                  [&](Trespass& one) { trespasses.push_back(one); },
                  [&](Comparison& one) { comparisons.push_back(std::move(one)); },
                  [&](Allowance& one) { allowances.push_back(one); },
+                 [&](Guess& one) { guesses.push_back(std::move(one)); },
                  [&](NotChecked& one) { not_checked.push_back(std::move(one)); },
                  [&](Sweep& one) { sweep = std::move(one); },
                  [&](Finding& one) { findings.push_back(std::move(one)); },
@@ -109,7 +110,7 @@ void Recording::for_each_row(const std::function<void(const Row&)>& visit) const
     visit_all(one.counts, one.snapshots);
   }
   visit_all(misuses, launches, arguments, transfers, tilings, timings, compilations, traces);
-  visit_all(effects, incidents, trespasses, comparisons, allowances, not_checked);
+  visit_all(effects, incidents, trespasses, comparisons, allowances, guesses, not_checked);
   if (findings_are_saved) visit_all(findings);
 }
 

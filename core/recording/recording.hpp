@@ -133,6 +133,7 @@ class Recording : public RecordingSink {
   std::vector<Trespass> trespasses;
   std::vector<Comparison> comparisons;
   std::vector<Allowance> allowances;
+  std::vector<Guess> guesses;
   std::vector<NotChecked> not_checked;
   std::optional<Sweep> sweep;
 

@@ -164,7 +164,7 @@ struct NotChecked {
 using Row =
     std::variant<RunInfo, ProgramRun, Text, Contents, EmbeddedFile, StackFrame, RecordedStep, ObjectRow, LayoutSet,
                  CountChanged, Snapshot, Misuse, Launch, LaunchArgument, Transfer, Tiling, Timing, Compilation, Trace,
-                 Effects, Incident, Trespass, Comparison, Allowance, NotChecked, Sweep, Finding>;
+                 Effects, Incident, Trespass, Comparison, Allowance, Guess, NotChecked, Sweep, Finding>;
 
 /// Where a recording goes while it is made: a Recording, or the channel out of a worker. Nothing refers to what has not
 /// been added yet, so a recording that stops anywhere can still be read.

@@ -158,6 +158,7 @@ OrderedJson finding_json(const Recording& recording, const Finding& finding) {
   }
   json["message"] = finding.message;
   json["hint"] = finding.hint;
+  if (!finding.question.empty()) json["question"] = finding.question;
   add_cited_calls(recording, finding, json);
   return json;
 }

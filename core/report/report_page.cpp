@@ -35,11 +35,12 @@ std::string findings_section(const SharedRecording& recording) {
   std::set<std::pair<ObjectId, StepNumber>> pictured;
   for (const Finding& finding : recording->findings) {
     const char* severity = finding.severity();
-    html += fmt::format(R"(<div class="{}">{}{}{}</div>)", severity,
-                        element("h3", fmt::format("{}: {}, step {}", severity, name_of(finding.kind), finding.step)),
-                        element("p", finding.message),
-                        (finding.hint.empty() ? "" : element("p", finding.hint)) +
-                            (finding.cited.empty() ? "" : element("pre", finding_details(*recording, finding))));
+    html += fmt::format(
+        R"(<div class="{}">{}{}{}</div>)", severity,
+        element("h3", fmt::format("{}: {}, step {}", severity, name_of(finding.kind), finding.step)),
+        element("p", finding.question.empty() ? finding.message : finding.question + " If so: " + finding.message),
+        (finding.hint.empty() ? "" : element("p", finding.hint)) +
+            (finding.cited.empty() ? "" : element("pre", finding_details(*recording, finding))));
     if (finding.marks_bytes() && pictured.size() < max_figures &&
         pictured.emplace(finding.allocation, finding.step).second)
       html += buffer_figure(recording, recording->object(finding.allocation), finding.step);
@@ -75,7 +76,8 @@ std::string counts_figures(const Recording& recording, const Trace& trace) {
     }
   }
   std::vector<std::vector<std::string>> rows{{"Accesses", std::string(counts_notice)}};
-  for (const CountsRow& row : counts_of(recording, trace)) rows.push_back({row.subject, row.figures});
+  for (const CountsRow& row : counts_of(recording, trace))
+    rows.push_back({row.subject, describe(row.counts, row.is_shared)});
   return bar_plot(bars) + table_of(rows) +
          (trace.printed.empty() ? "" : element("p", "It printed:") + element("pre", trace.printed));
 }

@@ -103,8 +103,13 @@ std::string report_section(std::string_view title, const std::string& lines) {
 std::string findings_text(const Recording& recording) {
   std::string lines;
   for (const Finding& finding : recording.findings) {
-    lines +=
-        fmt::format("  {} {}, step {}: {}\n", finding.severity(), name_of(finding.kind), finding.step, finding.message);
+    if (finding.question.empty()) {
+      lines += fmt::format("  {} {}, step {}: {}\n", finding.severity(), name_of(finding.kind), finding.step,
+                           finding.message);
+    } else {
+      lines += fmt::format("  question, step {}: {}\n    If so, this is an error ({}): {}\n", finding.step,
+                           finding.question, name_of(finding.kind), finding.message);
+    }
     if (!finding.hint.empty()) lines += fmt::format("    {}\n", finding.hint);
     lines += finding_details(recording, finding);
   }
@@ -131,7 +136,7 @@ std::string report_text(const Recording& recording) {
     if (trace == nullptr) continue;
     launches += fmt::format("    {}\n", counts_notice);
     for (const CountsRow& row : counts_of(recording, *trace))
-      launches += fmt::format("    {}: {}\n", row.subject, row.figures);
+      launches += fmt::format("    {}: {}\n", row.subject, describe(row.counts, row.is_shared));
     if (!trace->printed.empty())
       launches += fmt::format("    It printed:\n{}{}", trace->printed, trace->printed.ends_with('\n') ? "" : "\n");
   }

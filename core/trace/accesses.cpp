@@ -23,6 +23,22 @@ std::string describe_value(Scalar scalar, Int64 offset, ByteView bytes) {
 
 }  // namespace
 
+void add_touches(const sim::Replay& replay, const sim::Request& request, sim::Lanes lanes, sim::Address address,
+                 Int64 size, Scalar scalar, CellHistory& history) {
+  sim::for_each_lane(lanes, [&](int lane) {
+    const auto start = static_cast<Int64>(request.addresses[lane] - address);
+    if (start >= size || start <= -request.site.size) return;
+    ++history.total;
+    if (std::ranges::count(history.touches, request.site.kind, &Touch::kind) == most_of_each_kind) return;
+    const Int64 from = std::max<Int64>(start, 0);
+    const ByteView bytes(request.targets[lane] + (from - start), std::min(start + request.site.size, size) - from);
+    history.touches.push_back({request.site.kind,
+                               {request.block, request.warp * warp_lanes + lane},
+                               replay.kernel().lines[request.site.line],
+                               describe_value(scalar, from, bytes)});
+  });
+}
+
 CellHistory history_of(const sim::Replay& replay, ObjectId allocation, Index<2> cell, const std::stop_token& stop) {
   const TracedBuffer* buffer = replay.buffer_of(allocation);
   if (buffer == nullptr) return {};
@@ -30,21 +46,8 @@ CellHistory history_of(const sim::Replay& replay, ObjectId allocation, Index<2> 
   const Int64 begin = layout.offset_of(cell);
   const Int64 size = std::min(layout.type.size_bytes(), layout.offset_of(Index<2>(cell[0] + 1, 0)) - begin);
   CellHistory history;
-  std::map<AccessKind, int> kept;
   const auto note = [&](const sim::Request& request) {
-    sim::for_each_lane(request.lanes, [&](int lane) {
-      const auto start = static_cast<Int64>(request.addresses[lane] - buffer->address - begin);
-      if (start >= size || start <= -request.site.size) return;
-      ++history.total;
-      if (kept[request.site.kind] == most_of_each_kind) return;
-      ++kept[request.site.kind];
-      const Int64 from = std::max<Int64>(start, 0);
-      const ByteView bytes(request.targets[lane] + (from - start), std::min(start + request.site.size, size) - from);
-      history.touches.push_back({request.site.kind,
-                                 {request.block, request.warp * warp_lanes + lane},
-                                 replay.kernel().lines[request.site.line],
-                                 describe_value(layout.type.scalar, from, bytes)});
-    });
+    add_touches(replay, request, request.lanes, buffer->address + begin, size, layout.type.scalar, history);
   };
   replay.run(replay.blocks_touching(*buffer, {begin, begin + size}), {note}, stop);
   return history;

@@ -21,6 +21,10 @@ struct CellHistory {
 [[nodiscard]] CellHistory history_of(const sim::Replay& replay, ObjectId allocation, Index<2> cell,
                                      const std::stop_token& stop = {});
 
+/// Adds the request's lanes that touch the element of `size` bytes at `address`.
+void add_touches(const sim::Replay& replay, const sim::Request& request, sim::Lanes lanes, sim::Address address,
+                 Int64 size, Scalar scalar, CellHistory& history);
+
 /// One request to global or shared memory, or one product of the tensor cores, which has no lanes.
 struct WarpRequest {
   AccessKind kind = AccessKind::load;

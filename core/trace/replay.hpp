@@ -16,6 +16,7 @@ class Replay {
   [[nodiscard]] const Recording& recording() const { return *recording_; }
   [[nodiscard]] const Trace& trace() const { return trace_; }
   [[nodiscard]] const Executable& kernel() const { return *job_.kernel; }
+  [[nodiscard]] std::vector<SharedVariable> shared_layout() const { return job_.shared_layout(); }
 
   /// Null for an allocation that the launch did not touch, or an address near none that it did.
   [[nodiscard]] const TracedBuffer* buffer_of(ObjectId allocation) const;

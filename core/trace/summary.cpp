@@ -116,6 +116,8 @@ Incident summarise(const Executable& kernel, const Fault& fault) {
                     .at = kernel.lines[witness.line],
                     .by = ThreadId{witness.block, witness.thread},
                     .access = witness.access};
+  if (const Space space = space_of(witness.address); space == Space::shared || space == Space::local)
+    incident.offset = static_cast<Int64>(witness.address);
   if (const std::optional<Rival>& rival = witness.rival)
     incident.other = OtherAccess{rival->kind, rival->access, kernel.lines[rival->line], {rival->block, rival->thread}};
   if (witness.use) incident.use = UseOfValue{witness.use->how, kernel.lines[witness.use->line]};

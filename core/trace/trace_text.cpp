@@ -35,10 +35,11 @@ std::string describe(const Counts& counts, bool shared) {
 
 std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace) {
   std::vector<CountsRow> rows;
-  const auto add = [&](const std::string& subject, const Traffic& traffic, bool shared) {
+  const auto add = [&](const std::string& subject, const Traffic& traffic, bool shared, ObjectId allocation = {},
+                       const SourceLine& at = {}) {
     for (const AccessKind kind : all_access_kinds) {
       if (traffic[kind].requests > 0)
-        rows.push_back({fmt::format("{} {}s", subject, name_of(kind)), describe(traffic[kind], shared)});
+        rows.push_back({fmt::format("{} {}s", subject, name_of(kind)), traffic[kind], shared, allocation, at});
     }
   };
   add("all global", trace.global, false);
@@ -46,30 +47,29 @@ std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace)
   add("all texture", trace.texture, false);
   for (const TracedBuffer& buffer : trace.buffers) {
     const std::string name =
-        buffer.allocation == ObjectId{} ? "apart from those, bitmap" : recording.object(buffer.allocation).name;
-    add(name, buffer.global, false);
-    add(name + " texture", buffer.texture, false);
+        buffer.allocation == ObjectId{} ? "apart from those, bitmap" : recording.object(buffer.allocation).called();
+    add(name, buffer.global, false, buffer.allocation);
+    add(name + " texture", buffer.texture, false, buffer.allocation);
   }
   for (const LineTraffic& line : trace.lines) {
-    add(describe(line.at) + " global", line.global, false);
-    add(describe(line.at) + " shared", line.shared, true);
-    add(describe(line.at) + " texture", line.texture, false);
+    add(describe(line.at) + " global", line.global, false, {}, line.at);
+    add(describe(line.at) + " shared", line.shared, true, {}, line.at);
+    add(describe(line.at) + " texture", line.texture, false, {}, line.at);
   }
   return rows;
 }
 
 std::string describe(const LineTraffic& line) {
-  std::string text = fmt::format("{:.3g} lanes", mean(line.lanes, line.instructions));
-  for (const auto& [traffic, unit] :
-       {std::pair(&line.global, " sect."), std::pair(&line.shared, "-way"), std::pair(&line.texture, " tex. sect.")}) {
-    std::vector<std::string> means;
-    for (const AccessKind kind : all_access_kinds) {
-      if (const Counts& counts = (*traffic)[kind]; counts.requests > 0)
-        means.push_back(fmt::format("{:.3g}", mean(counts.cost, counts.requests)));
-    }
-    if (!means.empty()) text += " · " + join(means, "+") + unit;
+  std::vector<std::string> parts;
+  if (const double lanes = mean(line.lanes, line.instructions); lanes < warp_lanes - 0.5)
+    parts.push_back(fmt::format("{:.3g} lanes", lanes));
+  for (const auto& [traffic, unit] : {std::pair(&line.global, "sector"), std::pair(&line.shared, "wavefront"),
+                                      std::pair(&line.texture, "texture sector")}) {
+    const Counts all = traffic->total();
+    const std::string each = fmt::format("{:.3g}", mean(all.cost, all.requests));
+    if (all.requests > 0) parts.push_back(fmt::format("{} {}{}", each, unit, each == "1" ? "" : "s"));
   }
-  return text;
+  return join(parts, " · ");
 }
 
 }  // namespace bufscope

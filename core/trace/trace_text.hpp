@@ -18,11 +18,14 @@ inline constexpr std::string_view counts_notice =
 [[nodiscard]] std::string describe(const Counts& counts, bool shared);
 struct CountsRow {
   std::string subject;  ///< "src loads"
-  std::string figures;
+  Counts counts;
+  bool is_shared = false;  ///< Its cost is in wavefronts, and otherwise in sectors.
+  ObjectId allocation{};   ///< Of a buffer's row.
+  SourceLine at;           ///< Of a line's row.
 };
 /// For the launch, then each buffer, then each source line.
 [[nodiscard]] std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace);
-/// "32 lanes · 4.0 sectors": the means for an instruction and for a request.
+/// "20 lanes · 4 sectors": the means for an instruction, unless all lanes are on, and for a request.
 [[nodiscard]] std::string describe(const LineTraffic& line);
 
 }  // namespace bufscope

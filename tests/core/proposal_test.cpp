@@ -15,7 +15,8 @@ std::string proposal_for(const std::string& parameters, const std::string& body 
   const std::string source = "kernel void k(" + parameters + ") {" + body + "}";
   const OwnProgram program = opencl().device().compile_own({"k.cl", source, {"-DT=short2"}, "k"});
   return experiment_text(
-      propose_experiment({.kernel = "k", .source = "k.cl", .options = {"-D", "T=short2"}}, program.signature, source));
+      propose_experiments({.kernel = "k", .source = "k.cl", .options = {"-D", "T=short2"}}, program.signature, source)
+          .front());
 }
 
 TEST(Proposal, TakesTheTypeThatBytesAreCastTo) {

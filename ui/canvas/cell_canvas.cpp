@@ -92,12 +92,15 @@ std::optional<Index<2>> CellCanvas::cell_at(Index<2> place) const {
 
 Index<2> CellCanvas::central_cell() const {
   const Index<2> place = viewport_.cell_at(viewport_.area.center());
-  return grid_.sheet.is_as_in_memory() ? place : cell_at(place).value_or(cells_in_view().origin);
+  return grid_.sheet.is_as_in_memory()
+             ? place
+             : cell_at(place).value_or(grid_.sheet.wrapping() ? Index<2>() : cells_in_view().origin);
 }
 
 Region CellCanvas::cells_in_view() const {
   const Region shown = viewport_.visible();
-  if (grid_.sheet.is_as_in_memory()) return shown;
+  // A wrapped picture is made of places.
+  if (grid_.sheet.is_as_in_memory() || grid_.sheet.wrapping()) return shown;
   std::vector<Region> parts;
   for (const SliceSheet::Part& part : grid_.sheet.parts_in(shown)) {
     const Region cells = part.cells.intersected({shown.origin - part.shift, shown.extent});
@@ -215,8 +218,9 @@ void CellCanvas::keyPressEvent(QKeyEvent* event) {
   const auto step = [&](Int64 rows, Int64 columns) {
     const Region shown = viewport_.visible().intersected(grid_.home);
     const Index<2> middle = shown.origin + Index<2>(shown.extent[0] / 2, shown.extent[1] / 2);
-    const Index<2> next =
-        picked_place() ? *picked_ + Index<2>(rows, columns) : cell_at(middle).value_or(central_cell());
+    const Index<2> by = grid_.sheet.wrapping() ? Index<2>(0, rows * grid_.sheet.wrapping()->width() + columns)
+                                               : Index<2>(rows, columns);
+    const Index<2> next = picked_place() ? *picked_ + by : cell_at(middle).value_or(central_cell());
     if (const std::optional<Index<2>> place = place_of(next)) pick(*place);
     if (picked_place()) reveal(*picked_);
   };

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "core/findings/call_text.hpp"
-#include "core/picture/buffer_scene.hpp"
 #include "core/report/calls_text.hpp"
 #include "core/report/report.hpp"
 #include "core/support/text.hpp"
@@ -15,7 +14,11 @@ FindingsPanel::FindingsPanel(Session& session) : session_(session) {
   panel_layout(content())->addWidget(list_);
   content()->setFocusProxy(list_);
   connect(&session, &Session::recording_changed, this, &FindingsPanel::refresh);
-  connect(list_, &CardList::chosen, this, &FindingsPanel::show_finding);
+  connect(list_, &CardList::chosen, this, [this](int row) {
+    if (row < std::ssize(session_.recording()->findings)) session_.show_finding(row);
+  });
+  connect(&session.selection(), &Selection::finding_chosen, this,
+          [this] { list_->set_current(session_.selection().finding()); });
   refresh();
 }
 
@@ -29,9 +32,10 @@ void FindingsPanel::refresh() {
     const std::string when = finding.step > session_.last_step() ? "at the end" : fmt::format("step {}", finding.step);
     cards.push_back(
         {qstr(fmt::format("{} {}",
-                          finding.is_consequence ? "↳ As a result,"
-                          : error                ? "✖"
-                                                 : "▲",
+                          finding.is_consequence      ? "↳ As a result,"
+                          : !finding.question.empty() ? "? " + finding.question + " If so:"
+                          : error                     ? "✖"
+                                                      : "▲",
                           finding.message)),
          qstr(fmt::format("{} · {}{}{}", name_of(finding.kind), when, finding.hint.empty() ? "" : "\n", finding.hint)),
          "Click to see where.", error});
@@ -62,35 +66,6 @@ void FindingsPanel::refresh() {
   list_->set_current(-1);
   if (!cards.empty()) return set_empty_text({});
   set_empty_text(all_clear + "\n\n" + qstr(describe_limits(*recording)) + ' ' + guessed);
-}
-
-void FindingsPanel::show_finding(int row) {
-  const SharedRecording recording = session_.recording();
-  if (row >= std::ssize(recording->findings)) return;
-  const Finding& finding = recording->findings[row];
-  if (recording->is_check())
-    session_.selection().show_line(finding.at.line > 0 ? finding.at : host_line_of(*recording, finding.step));
-  if (!finding.cited.empty()) {
-    session_.select_step(finding.cited.front().step);
-    return session_.show_object(finding.object);
-  }
-  const StepNumber step = std::min(finding.step, session_.last_step());
-  Selection& selection = session_.selection();
-  if (finding.allocation == ObjectId{}) {
-    session_.select_step(step);
-  } else {
-    const RecordedObject& allocation = recording->object(finding.allocation);
-    selection.look_at(step, allocation.name);
-    if (finding.first && allocation.layout) {
-      // The simulator also finds what lies beyond the guards.
-      const Index<2> cell(finding.first->row, finding.first->byte / allocation.layout->type.size_bytes());
-      if (cell_bounds(*allocation.layout, allocation.footprint).contains(cell)) selection.reveal(cell, true);
-    }
-  }
-  selection.show_line(finding.at);
-  if (const Trace* trace = recording->trace_at(finding.step); trace != nullptr && finding.block && finding.thread)
-    selection.pick_thread(ThreadId{flatten(*finding.block, trace->shape.grid),
-                                   static_cast<int>(flatten(*finding.thread, trace->shape.block))});
 }
 
 }  // namespace bufscope::ui

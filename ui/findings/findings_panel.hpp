@@ -15,7 +15,6 @@ class FindingsPanel : public OrEmpty {
 
  private:
   void refresh();
-  void show_finding(int row);
 
   Session& session_;
   CardList* list_ = new CardList("Findings");

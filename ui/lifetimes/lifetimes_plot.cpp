@@ -132,7 +132,7 @@ void LifetimesPlot::draw_lane(const RecordedObject& object, double floor) {
   if (holders.empty()) return;
   auto* label = new QCPItemText(plot_);
   const bool late = step_ > end_ / 2;
-  const QString text = qstr(fmt::format("{}: {}", holders.size(), join(holders)));
+  const QString text = qstr(fmt::format("{} ({})", counted(std::ssize(holders), "reference"), join(holders)));
   label->setText(QFontMetrics(small_font()).elidedText(text, Qt::ElideRight, width() * 2 / 5));
   label->setFont(small_font());
   label->setColor(colours.text);

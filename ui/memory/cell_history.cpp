@@ -8,7 +8,8 @@
 
 namespace bufscope::ui {
 
-CellHistoryLabel::CellHistoryLabel(Session& session, TraceModel& model) : session_(session), model_(model) {
+CellHistoryLabel::CellHistoryLabel(Session& session, TraceModel& model, const MemoryModel& memory)
+    : session_(session), model_(model), memory_(memory) {
   setObjectName("cell history");
   setTextFormat(Qt::RichText);
   setWordWrap(true);
@@ -19,6 +20,9 @@ CellHistoryLabel::CellHistoryLabel(Session& session, TraceModel& model) : sessio
     session_.selection().pick_thread(touch.by);
     session_.selection().show_line(touch.at);
   });
+  connect(&memory, &MemoryModel::changed, this, [this] {
+    if (memory_.inner()) refresh();
+  });
   connect(&model, &TraceModel::launch_changed, this, &CellHistoryLabel::refresh);
   connect(&session.selection(), &Selection::changed, this, &CellHistoryLabel::refresh);
   connect(&session.selection(), &Selection::cell_changed, this, &CellHistoryLabel::refresh);
@@ -28,6 +32,13 @@ CellHistoryLabel::CellHistoryLabel(Session& session, TraceModel& model) : sessio
 void CellHistoryLabel::refresh() {
   const Selection& selection = session_.selection();
   const std::shared_ptr<const sim::Replay>& replay = model_.replay();
+  if (selection.inner() != 0) {
+    setVisible(replay && memory_.inner() && selection.cell());
+    if (isHidden()) return job_.cancel();
+    return job_.start([replay, inner = memory_.inner(), stage = memory_.stage(), cell = *selection.cell()](
+                          const std::stop_token& stop) { return history_of(*replay, *inner, stage, cell, stop); },
+                      [this](CellHistory history) { display(std::move(history)); });
+  }
   const RecordedObject* buffer = replay && replay->trace().step == selection.step()
                                      ? replay->recording().find_buffer(selection.buffer())
                                      : nullptr;
@@ -52,7 +63,8 @@ void CellHistoryLabel::display(CellHistory history) {
                       qstr(describe(touch.at)).toHtmlEscaped());
   }
   if (history.total > lines.size()) lines << QString("…and %1 more.").arg(history.total - lines.size());
-  setText(lines.empty() ? "No thread of this launch touched it." : lines.join("<br>"));
+  setText(lines.empty() ? QString("No thread touched it in this %1.").arg(memory_.inner() ? "stage" : "launch")
+                        : lines.join("<br>"));
 }
 
 }  // namespace bufscope::ui

@@ -3,6 +3,7 @@
 
 #include <QLabel>
 
+#include "ui/memory/memory_model.hpp"
 #include "ui/trace/trace_model.hpp"
 
 namespace bufscope::ui {
@@ -10,7 +11,7 @@ namespace bufscope::ui {
 /// Who read and wrote the picked cell in the selected launch. Each thread is a link that picks it.
 class CellHistoryLabel : public QLabel {
  public:
-  CellHistoryLabel(Session& session, TraceModel& model);
+  CellHistoryLabel(Session& session, TraceModel& model, const MemoryModel& memory);
 
  private:
   void refresh();
@@ -18,6 +19,7 @@ class CellHistoryLabel : public QLabel {
 
   Session& session_;
   TraceModel& model_;
+  const MemoryModel& memory_;
   std::vector<Touch> touches_;
   LatestJob job_{this};
 };

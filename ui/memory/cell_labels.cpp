@@ -162,12 +162,12 @@ double CellLabels::byte_zoom() const {
 }
 
 void CellLabels::draw(QPainter& painter, const Viewport& viewport, const BytePatch& patch, const CellPicture& picture,
-                      const MemoryStyle& style, const Colours& colours) const {
+                      Index<2> shift, const MemoryStyle& style, const Colours& colours) const {
   Pass pass(*this, painter, viewport, *patch.scene, style, colours);
   const Region cells = patch.cells.intersected(viewport.visible());
   for (Int64 y = cells.top(); y < cells.bottom(); ++y) {
     for (Int64 x = cells.left(); x < cells.right(); ++x) {
-      pass.add_cell(Index<2>(y, x), patch.rows[y - patch.cells.top()], picture.colour_at(Index<2>(y, x)));
+      pass.add_cell(Index<2>(y, x), patch.rows[y - patch.cells.top()], picture.colour_at(Index<2>(y, x) + shift));
     }
   }
   pass.finish();

@@ -30,8 +30,9 @@ class CellLabels {
   [[nodiscard]] double value_row_height() const { return lines_ * line_height_ + 14; }
   [[nodiscard]] double byte_row_height() const { return value_row_height() + line_height_; }
 
+  /// `shift` leads from a cell to where `picture` has it.
   void draw(QPainter& painter, const Viewport& viewport, const BytePatch& patch, const CellPicture& picture,
-            const MemoryStyle& style, const Colours& colours) const;
+            Index<2> shift, const MemoryStyle& style, const Colours& colours) const;
 
  private:
   class Pass;

@@ -105,6 +105,55 @@ void draw_row_ruler(QPainter& painter, const Viewport& viewport, const Layout& l
   }
 }
 
+void draw_wrapped_rulers(QPainter& painter, const Viewport& viewport, const Wrapping& wrapping,
+                         const Colours& colours) {
+  painter.setFont(small_font());
+  const QFontMetrics metrics = painter.fontMetrics();
+  const QRectF& area = viewport.area;
+  const Region shown = wrapping.places().intersected(viewport.visible());
+  painter.setPen(colours.text);
+  const int label_width = metrics.horizontalAdvance(QString("+%1").arg(shown.right()));
+  const Int64 across = tick_step(label_width + 12, viewport.cell.width());
+  for (Int64 column = round_up(shown.left(), across); column < shown.right(); column += across) {
+    const double x = std::round(viewport.x_of(static_cast<double>(column)));
+    if (x < area.left() - 1 || x + 3 + label_width > area.right()) continue;
+    painter.fillRect(QRectF(x, 2, 1, area.top() - 2), colours.rule);
+    painter.drawText(QPointF(x + 3, metrics.ascent() + 1), QString("+%1").arg(column));
+  }
+  const Int64 down = tick_step(metrics.height() * 1.5, viewport.cell.height());
+  for (Int64 line = round_up(shown.top(), down); line < shown.bottom(); line += down) {
+    const double y = viewport.y_of(static_cast<double>(line) + 0.5);
+    if (y < area.top() || y + metrics.height() / 2.0 > area.bottom() + 2) continue;
+    painter.fillRect(QRectF(area.left() - 4, std::floor(y), 4, 1), colours.hatch);
+    painter.drawText(QRectF(0, y - metrics.height(), area.left() - 7, 2 * metrics.height()),
+                     Qt::AlignRight | Qt::AlignVCenter, QString("x %1").arg(line * wrapping.width()));
+  }
+}
+
+void draw_banks(QPainter& painter, const Viewport& viewport, const Layout& layout, Int64 first_byte,
+                const std::optional<Index<2>>& picked, const Colours& colours) {
+  const auto bank_of = [&](Index<2> cell) { return (first_byte + layout.offset_of(cell)) / bank_bytes % shared_banks; };
+  const Region shown = viewport.visible().intersected({{}, layout.extent});
+  QFont font = small_font();
+  font.setPixelSize(9);
+  painter.setFont(font);
+  painter.setBrush(Qt::NoBrush);
+  for (Int64 y = shown.top(); y < shown.bottom(); ++y) {
+    for (Int64 x = shown.left(); x < shown.right(); ++x) {
+      const QRectF box = viewport.rect_of(Index<2>(y, x));
+      const Int64 bank = bank_of(Index<2>(y, x));
+      if (box.width() >= 13 && box.height() >= 11) {
+        const QRectF corner(box.topLeft() + QPointF(1, 1), QSizeF(12, 9));
+        painter.fillRect(corner, colours.background);
+        painter.setPen(colours.text);
+        painter.drawText(corner, Qt::AlignCenter, QString::number(bank));
+      }
+      painter.setPen(QPen(colours.guess, 2));
+      if (picked && bank == bank_of(*picked)) painter.drawRect(box);
+    }
+  }
+}
+
 void draw_slice_lines(QPainter& painter, const Viewport& viewport, const Layout& layout, const Colours& colours) {
   if (!layout.is_volume() || static_cast<double>(layout.slice_rows) * viewport.cell.height() < 5) return;
   const Region shown = viewport.visible();

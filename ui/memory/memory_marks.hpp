@@ -5,6 +5,7 @@
 
 #include "core/picture/buffer_scene.hpp"
 #include "core/picture/slice_sheet.hpp"
+#include "core/picture/wrapping.hpp"
 #include "core/trace/accesses.hpp"
 #include "ui/canvas/viewport.hpp"
 #include "ui/common/theme.hpp"
@@ -21,6 +22,11 @@ void draw_column_ruler(QPainter& painter, const Viewport& viewport, const Layout
 /// Rows down the left. Unless it `names_slices`, a volume's `bounds` are those of one.
 void draw_row_ruler(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
                     bool names_slices, const Colours& colours);
+/// For one long row in lines: how far along a line along the top, and each line's first element down the left.
+void draw_wrapped_rulers(QPainter& painter, const Viewport& viewport, const Wrapping& wrapping, const Colours& colours);
+/// `first_byte` is where the buffer starts within the banks.
+void draw_banks(QPainter& painter, const Viewport& viewport, const Layout& layout, Int64 first_byte,
+                const std::optional<Index<2>>& picked, const Colours& colours);
 /// A line where each slice starts, for a volume that is drawn as in memory.
 void draw_slice_lines(QPainter& painter, const Viewport& viewport, const Layout& layout, const Colours& colours);
 

@@ -9,6 +9,11 @@ MemoryModel::MemoryModel(Session& session, QObject* parent) : QObject(parent), s
   connect(&session, &Session::experiment_changed, this, &MemoryModel::follow_selection);
   connect(&session, &Session::recording_changed, this, &MemoryModel::follow_selection);
   connect(&session.selection(), &Selection::changed, this, &MemoryModel::follow_selection);
+  connect(&session, &Session::opened, this, [this] {
+    chosen_ = {.with = {Reference::Kind::previous_run}};
+    flip_wanted_ = false;
+    style_.slices = {};
+  });
   connect(&reference_watch_, &FileWatch::changed, this, [this] {
     ++reference_changes_;
     follow_selection();
@@ -88,6 +93,13 @@ std::optional<SceneReference> MemoryModel::scene_reference() const {
 
 void MemoryModel::follow_selection() {
   const Selection& selection = session_.selection();
+  if (selection.inner() != 0) {
+    const RecordedObject* variable = inner_ ? &inner_->stages->objects.front() : nullptr;
+    shape_ = variable == nullptr ? std::nullopt : std::optional(Shape{*variable->layout, variable->footprint});
+    style_.access = AccessView::none;
+    return load(variable == nullptr ? SceneKey{} : SceneKey{inner_->stages, variable->id, stage_});
+  }
+  inner_.reset();
   const SharedRecording& recording = session_.recording();
   const RecordedObject* recorded = recording ? recording->find_buffer(selection.buffer()) : nullptr;
   const PlannedBuffer* planned = session_.planned(selection.buffer());
@@ -112,6 +124,16 @@ void MemoryModel::follow_selection() {
   if (wanted_guard_.first == selection.step()) key.guard = wanted_guard_.second;
   if (key.reference) key.reference->file_changes = reference_changes_;
   reference_watch_.watch(key.reference ? qstr(key.reference->file.string()) : "");
+  load(key);
+}
+
+void MemoryModel::show_inner(std::shared_ptr<const InnerMemory> inner, StepNumber stage) {
+  inner_ = std::move(inner);
+  stage_ = stage;
+  follow_selection();
+}
+
+void MemoryModel::load(const SceneKey& key) {
   if (key != key_) {
     patience_.start();
     key_ = key;
@@ -171,7 +193,8 @@ void MemoryModel::set_overlay(Overlay overlay, bool on) {
 }
 
 bool MemoryModel::has_trace() const {
-  return session_.recording() && session_.recording()->trace_at(session_.selection().step()) != nullptr;
+  return session_.selection().inner() == 0 && session_.recording() &&
+         session_.recording()->trace_at(session_.selection().step()) != nullptr;
 }
 
 void MemoryModel::set_slices(SliceChoice choice) {

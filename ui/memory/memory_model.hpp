@@ -4,6 +4,7 @@
 #include <QTimer>
 
 #include "core/lab/experiment/experiment.hpp"
+#include "core/trace/inner_memory.hpp"
 #include "ui/common/file_watch.hpp"
 #include "ui/common/latest_job.hpp"
 #include "ui/memory/loaded_scene.hpp"
@@ -48,6 +49,11 @@ class MemoryModel : public QObject {
   void set_flipped(bool flipped);
   void paint_differences(bool paint);
   [[nodiscard]] bool flipped() const { return key_.flipped; }
+  /// Shared or private memory, which is shown in place of the selected buffer while the selection asks for it.
+  [[nodiscard]] const std::shared_ptr<const InnerMemory>& inner() const { return inner_; }
+  [[nodiscard]] StepNumber stage() const { return stage_; }
+  void show_inner(std::shared_ptr<const InnerMemory> inner, StepNumber stage);
+
   void show_before(bool before);
   void set_channel(int channel);
   void set_overlay(Overlay overlay, bool on);
@@ -68,6 +74,7 @@ class MemoryModel : public QObject {
   /// Bytes that are read from their own file stay on show until they have been read another way, without flickering.
   [[nodiscard]] bool keeps_its_picture() const;
   void follow_selection();
+  void load(const SceneKey& key);
   [[nodiscard]] std::optional<SceneReference> scene_reference() const;
   void take_scene(LoadedScene loaded);
   void load_before();
@@ -75,6 +82,8 @@ class MemoryModel : public QObject {
 
   Session& session_;
   std::optional<Shape> shape_;
+  std::shared_ptr<const InnerMemory> inner_;
+  StepNumber stage_ = 1;
   SceneKey key_;
   LoadedScene after_;
   std::optional<LoadedScene> before_;

@@ -9,6 +9,7 @@
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/compare_bar.hpp"
+#include "ui/memory/inner_bar.hpp"
 #include "ui/memory/linear_strip.hpp"
 #include "ui/memory/memory_marks.hpp"
 #include "ui/memory/memory_view.hpp"
@@ -36,9 +37,11 @@ MemoryPanel::MemoryPanel(Session& session, MemoryModel& model, TraceModel& trace
     : session_(session),
       model_(model),
       traces_(traces),
-      buffer_(choice_box("Buffer", "The allocation to show.")),
+      buffer_(choice_box("Buffer", "The allocation to show, or the shared or private memory of this launch.")),
       moment_(text_label("moment", "Hold Shift to see the state before the step.")),
       view_(new MemoryView),
+      close_up_(new MemoryView(MemoryView::Role::close_up)),
+      inner_(new InnerBar(session, model, traces)),
       strip_(new LinearStrip),
       access_(choice_box("Accesses", "Colour the cells by their contents, or by what this launch did to them.")),
       slices_(new SliceBar(model)),
@@ -62,13 +65,19 @@ void MemoryPanel::build() {
   setWindowTitle("Memory");
   moment_->setWordWrap(false);
   moment_->setMinimumWidth(0);
-  QHBoxLayout* header = row_of({title, buffer_, moment_, nullptr});
+  QHBoxLayout* toggles = row_of({});
+  header_ = new QBoxLayout(QBoxLayout::LeftToRight);
+  header_->addLayout(row_of({title, buffer_, moment_, nullptr}), 1);
+  header_->addLayout(toggles);
+  toggles->setAlignment(Qt::AlignLeft);
+  // Its size never follows its contents, so that the panels around it stay where they are.
+  setMinimumSize(440, 240);
   for (const OverlayEntry& entry : overlays) {
     QToolButton* button = toggle_button(entry.name, entry.meaning);
     button->setChecked(model_.style().shows(entry.overlay));
     connect(button, &QToolButton::toggled, this,
             [this, overlay = entry.overlay](bool on) { model_.set_overlay(overlay, on); });
-    header->addWidget(button);
+    toggles->addWidget(button);
   }
   QToolButton* fit = tool_button("Fit", "Show the whole allocation (F).");
   QToolButton* actual = tool_button("1:1", "One element a pixel (1).");
@@ -81,9 +90,13 @@ void MemoryPanel::build() {
   }
 
   QVBoxLayout* layout = panel_layout(this);
-  layout->addLayout(header);
+  layout->addLayout(header_);
   layout->addWidget(new CompareBar(session_, model_));
-  layout->addWidget(view_, 1);
+  layout->addWidget(inner_);
+  QHBoxLayout* pictures = row_of({view_, close_up_});
+  pictures->setStretch(0, 3);
+  pictures->setStretch(1, 2);
+  layout->addLayout(pictures, 1);
   layout->addWidget(strip_);
   QHBoxLayout* footer = row_of({access_, slices_, channel_, radix_, range_, automatic_, nullptr, fit, actual});
   footer->setStretchFactor(range_, 100);
@@ -96,8 +109,20 @@ void MemoryPanel::connect_controls() {
   connect(&model_, &MemoryModel::changed, this, &MemoryPanel::refresh);
   connect(&session_, &Session::state_changed, this, &MemoryPanel::refresh);
   connect(buffer_, &QComboBox::activated, this, [this, selection] {
-    selection->look_at(selection->step(), buffer_->currentData().toString().toStdString());
+    const QVariant choice = buffer_->currentData();
+    if (choice.typeId() != QMetaType::QString) return selection->look_inside(choice.toULongLong());
+    selection->look_at(selection->step(), choice.toString().toStdString());
   });
+  connect(&traces_, &TraceModel::launch_changed, this, &MemoryPanel::refresh);
+  connect(selection, &Selection::finding_chosen, this, [this, selection] {
+    if (session_.chosen_finding() != nullptr) {
+      if (selection->cell()) slices_->make_room_for(*selection->cell());
+      findChild<QToolButton*>("Findings")->setChecked(true);
+      view_->fit();
+    }
+    refresh();
+  });
+  connect(close_up_, &MemoryView::picked, selection, [selection](Index<2> cell) { selection->pick(cell); });
   connect(channel_, &QComboBox::activated, this, [this](int index) {
     model_.set_channel(channel_->itemText(0) == channel_name(colour_channels) ? index - 1 : index);
   });
@@ -119,6 +144,8 @@ void MemoryPanel::connect_controls() {
   connect(strip_, &LinearStrip::picked, selection, [selection](Index<2> cell) { selection->reveal(cell, false); });
   connect(selection, &Selection::cell_changed, this, [this, selection] {
     view_->set_picked(selection->cell());
+    close_up_->set_picked(selection->cell());
+    if (selection->cell() && close_up_->isVisible()) close_up_->zoom_in_on(*selection->cell());
     refresh_strip();
   });
   connect(selection, &Selection::reveal_requested, this, [this, selection](bool close) {
@@ -129,6 +156,8 @@ void MemoryPanel::connect_controls() {
 }
 
 QString MemoryPanel::notice() const {
+  if (session_.selection().inner() != 0) return model_.shown().scene ? "" : "Replaying the block…";
+  if (session_.is_program() && session_.last_step() == 0) return "After a check, the program's buffers show here.";
   if (!session_.can_edit() && !model_.shown().scene && !model_.loading()) {
     if (!model_.shape()) return "Select a call or an object that has a buffer, to see it here.";
     const RecordedObject& buffer = *session_.recording()->find_buffer(session_.selection().buffer());
@@ -155,24 +184,27 @@ void MemoryPanel::refresh() {
   const RecordedObject* object =
       shown.scene ? &shown.scene->key().recording->object(shown.scene->key().allocation) : nullptr;
   const bool freed = object != nullptr && !model_.shows_before() && object->destroyed != 0 && object->destroyed <= step;
-  findChild<QToolButton*>("Changed")->setVisible(session_.can_edit() || session_.last_step() > 0);
-  for (const char* needs_a_run : {"Predicate", "Findings", "Blocks"})
-    findChild<QToolButton*>(needs_a_run)->setVisible(session_.can_edit() || !session_.recording()->effects.empty());
+  refresh_toggles();
   // A program's calls may have changed it since its last snapshot.
   const StepNumber moment = model_.shows_before() ? step - 1 : step;
   const RecordedStep* call = object == nullptr ? nullptr : shown.scene->key().recording->step_at(step);
   const Snapshot* snapshot = call != nullptr && has_a_caller(*call) ? object->snapshot_after(moment) : nullptr;
   const bool is_older = snapshot != nullptr && snapshot->step != moment;
-  moment_->setText(model_.flipped()  ? "the reference"
-                   : shown.is_sketch ? "a first sample; reading…"
-                   : is_older        ? QString("as it was after step %1").arg(snapshot->step)
-                   : step == 0       ? ""
-                                     : QString("%1 step %2%3")
+  moment_->setText(model_.inner()     ? QString("in step %1").arg(step)
+                   : model_.flipped() ? "the reference"
+                   : shown.is_sketch  ? "a first sample; reading…"
+                   : is_older         ? QString("as it was after step %1").arg(snapshot->step)
+                   : step == 0        ? ""
+                                      : QString("%1 step %2%3")
                                      .arg(model_.shows_before() ? "before" : "after")
                                      .arg(step)
                                      .arg(freed ? ", freed" : ""));
   refresh_choices();
-  view_->display(model_.shape(), shown, model_.style(), notice());
+  MemoryStyle style = model_.style();
+  style.show(Overlay::banks, style.shows(Overlay::banks) && model_.inner() && !model_.inner()->variable.is_private());
+  view_->display(model_.shape(), shown, style, notice());
+  refresh_close_up(style);
+  fit_header();
   refresh_strip();
   range_->display(model_.histogram(), model_.style().range, shown.scene && shown.scene->in_colour());
   automatic_->setChecked(model_.range_is_automatic());
@@ -183,8 +215,8 @@ void MemoryPanel::refresh() {
   automatic_->setVisible(has_scale);
   const Int64 cache_line_bytes = session_.recording() ? session_.recording()->device.cache_line_bytes : 0;
   const Colours colours(palette());
-  std::vector<LegendItem> legend = memory_legend(model_.style(), colours, shown.flags(), cache_line_bytes,
-                                                 shown.scene && !shown.scene->views().empty());
+  std::vector<LegendItem> legend =
+      memory_legend(style, colours, shown.flags(), cache_line_bytes, shown.scene && !shown.scene->views().empty());
   if (model_.shape() && model_.shape()->footprint.front_bytes == 0) describe_without_guards(*model_.shape(), legend);
   if (access == AccessView::guarded && model_.guard() != any_guard)
     legend.push_back({"one guard only", "It was chosen in Predicates. Choose Guarded accesses again to see them all."});
@@ -197,14 +229,58 @@ void MemoryPanel::refresh() {
   legend_->set_items(std::move(legend));
 }
 
+void MemoryPanel::refresh_toggles() {
+  const std::shared_ptr<const InnerMemory>& inner = model_.inner();
+  const bool has_run = session_.can_edit() || !session_.recording()->effects.empty();
+  const auto offer = [&](const char* name, bool offered) { findChild<QToolButton*>(name)->setVisible(offered); };
+  offer("Changed", session_.can_edit() || session_.last_step() > 0);
+  offer("Findings", has_run);
+  for (const char* name : {"Predicate", "Blocks"}) offer(name, has_run && !inner);
+  for (const char* name : {"Sectors", "Compare"}) offer(name, !inner);
+  offer("Banks", inner && !inner->variable.is_private());
+}
+
+/// It stands beside the whole while the memory on show is that of the chosen finding.
+void MemoryPanel::refresh_close_up(const MemoryStyle& style) {
+  const Finding* finding = session_.chosen_finding();
+  const Selection& selection = session_.selection();
+  const bool is_its_buffer = finding != nullptr && finding->marks_bytes() && selection.inner() == 0 &&
+                             session_.recording()->name(finding->allocation) == selection.buffer();
+  const bool is_its_variable = finding != nullptr && model_.inner() && model_.inner()->stage_of(*finding) != 0;
+  const bool shows = (is_its_buffer || is_its_variable) && finding->step == selection.step() && selection.cell() &&
+                     model_.shown().scene;
+  close_up_->setVisible(shows);
+  layout()->activate();
+  close_up_->display(shows ? model_.shape() : std::nullopt, shows ? model_.shown() : LoadedScene(), style);
+}
+
+/// The toggles go below the buffer's name when there is no room beside it.
+void MemoryPanel::fit_header() {
+  const int needed = header_->itemAt(0)->sizeHint().width() + header_->itemAt(1)->sizeHint().width() + 12;
+  // With room to spare, so that a longer step number does not move the picture.
+  header_->setDirection(width() < std::max(needed, 44 * fontMetrics().height()) ? QBoxLayout::TopToBottom
+                                                                                : QBoxLayout::LeftToRight);
+}
+
+void MemoryPanel::resizeEvent(QResizeEvent* /*event*/) { fit_header(); }
+
 void MemoryPanel::refresh_choices() {
   std::vector<std::string> names = session_.buffer_names();
   const std::string& current = session_.selection().buffer();
   if (model_.shape() && std::ranges::count(names, current) == 0) names.push_back(current);
   QStringList titles;
   for (const std::string& name : names) titles << qstr(session_.buffer_title(name));
-  set_choices(*buffer_, titles, qstr(session_.buffer_title(current)));
-  for (int i = 0; i < buffer_->count(); ++i) buffer_->setItemData(i, qstr(names[i]));
+  QVariantList choices;
+  for (const std::string& name : names) choices << qstr(name);
+  QString shown = qstr(session_.buffer_title(current));
+  for (const InnerVariable& variable : inner_->variables()) {
+    titles << qstr(variable.name) +
+                  (variable.is_private() || variable.name.find(' ') != std::string::npos ? "" : " (shared)");
+    choices << qulonglong{variable.address};
+    if (variable.is_nearest_to(session_.selection().inner())) shown = titles.back();
+  }
+  set_choices(*buffer_, titles, shown);
+  for (int i = 0; i < buffer_->count(); ++i) buffer_->setItemData(i, choices[i]);
 
   const ElementType type = model_.shape() ? model_.shape()->layout.type : ElementType{};
   QStringList channels;
@@ -217,6 +293,7 @@ void MemoryPanel::refresh_choices() {
 
 void MemoryPanel::refresh_strip() {
   const std::optional<Index<2>>& picked = session_.selection().cell();
+  strip_->setVisible(model_.shape() && model_.shape()->layout.height() > 1);
   strip_->display(model_, picked.value_or(view_->central_cell()), picked.has_value());
 }
 

@@ -5,12 +5,14 @@
 
 #include "ui/memory/memory_model.hpp"
 
+class QBoxLayout;
 class QComboBox;
 class QLabel;
 class QToolButton;
 
 namespace bufscope::ui {
 
+class InnerBar;
 class LinearStrip;
 class MemoryView;
 class RangeBar;
@@ -31,6 +33,7 @@ class MemoryPanel : public QWidget {
  protected:
   /// Watches the whole application for Shift.
   bool eventFilter(QObject* watched, QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   void build();
@@ -38,6 +41,9 @@ class MemoryPanel : public QWidget {
   void refresh();
   void refresh_choices();
   void refresh_strip();
+  void refresh_close_up(const MemoryStyle& style);
+  void refresh_toggles();
+  void fit_header();
   [[nodiscard]] QString notice() const;
 
   Session& session_;
@@ -46,6 +52,9 @@ class MemoryPanel : public QWidget {
   QComboBox* buffer_;
   QLabel* moment_;
   MemoryView* view_;
+  MemoryView* close_up_;
+  InnerBar* inner_;
+  QBoxLayout* header_ = nullptr;
   LinearStrip* strip_;
   QComboBox* access_;
   SliceBar* slices_;

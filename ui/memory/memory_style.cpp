@@ -124,6 +124,9 @@ std::vector<LegendItem> memory_legend(const MemoryStyle& style, const Colours& c
     add(cache_line_bytes > 0, {QString("%1 B cache line").arg(cache_line_bytes), "This device's cache line.", ground,
                                QPen(QColor(sector_line_colour), 3)});
   }
+  add(style.shows(Overlay::banks),
+      {"same bank", "Words in the picked cell's bank. A warp that touches several of them takes turns.", Qt::NoBrush,
+       QPen(colours.guess, 2)});
   add(has_views, {"view", "A view that is alive at this step.", Qt::NoBrush, QPen(colours.accent, 2, Qt::DashLine)});
   return items;
 }

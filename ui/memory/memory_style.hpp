@@ -13,7 +13,7 @@
 
 namespace bufscope::ui {
 
-enum class Overlay { values, changed, predicate, findings, blocks, sectors, compare };
+enum class Overlay { values, changed, predicate, findings, blocks, sectors, compare, banks };
 
 struct OverlayEntry {
   Overlay overlay;
@@ -30,6 +30,7 @@ inline constexpr auto overlays = std::to_array<OverlayEntry>({
     {Overlay::sectors, "Sectors", "Show where 32 B sectors and cache lines begin. Memory is fetched in these units."},
     {Overlay::compare, "Compare",
      "Mark the elements that differ from a reference: the run before, another buffer or a file."},
+    {Overlay::banks, "Banks", "Number each word of shared memory by its bank, and frame those in the picked cell's."},
 });
 
 struct AccessEntry {

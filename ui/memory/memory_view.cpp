@@ -14,8 +14,8 @@ constexpr QSizeF overview_size(120, 90);
 
 }  // namespace
 
-MemoryView::MemoryView() : CellCanvas("Memory view") {
-  setMinimumSize(200, 120);
+MemoryView::MemoryView(Role role) : CellCanvas(role == Role::whole ? "Memory view" : "Close-up"), role_(role) {
+  setMinimumSize(120, 80);
   connect(this, &CellCanvas::viewport_changed, this, &MemoryView::fetch_bytes);
   on_palette_change(*this, [this] { update_colours(); });
 }
@@ -38,9 +38,11 @@ void MemoryView::display(const std::optional<Shape>& shape, const LoadedScene& l
   style_ = style;
   notice_ = notice;
   if (new_scene) requested_bytes_ = {};
-  if (new_colours) update_colours();
+  const bool was_wrapped = grid().sheet.wrapping().has_value();
   if (shape_) update_grid();
+  if (new_colours || was_wrapped != grid().sheet.wrapping().has_value()) update_colours();
   if (shape_ && new_extent) fit();
+  if (shape_ && role_ == Role::close_up && picked_cell()) zoom_in_on(*picked_cell());
   update();
 }
 
@@ -52,33 +54,63 @@ void MemoryView::update_grid() {
   labels_.configure(layout.type, channel, style_.radix);
   constexpr double usual_aspect = 1.8;
   bounds_ = cell_bounds(layout, shape_->footprint);
-  const SliceSheet sheet(layout, bounds_, style_.slices, usual_aspect);
-  const Region home =
-      sheet.is_as_in_memory() ? cells_worth_showing(layout, bounds_, loaded_.pyramid.get()) : sheet.places();
-  set_grid({sheet.places(), home, ruler_margins(layout, bounds_, sheet.is_as_in_memory()), labels_.byte_zoom() * 2,
-            labels_.value_row_height(), labels_.byte_row_height(), labels_.byte_zoom(), sheet});
+  const bool may_wrap = style_.slices.kind != SliceChoice::Kind::as_in_memory && (!loaded_.scene || scene_is_exact());
+  const std::optional<Wrapping> wrapping = may_wrap ? Wrapping::of(layout, shape_->footprint) : std::nullopt;
+  const SliceSheet sheet = wrapping ? SliceSheet(*wrapping) : SliceSheet(layout, bounds_, style_.slices, usual_aspect);
+  Region home = sheet.is_as_in_memory() ? cells_worth_showing(layout, bounds_, loaded_.pyramid.get()) : sheet.places();
+  QMarginsF margins = ruler_margins(layout, bounds_, sheet.is_as_in_memory());
+  if (wrapping) {
+    const Layout lines{0, Extent<2>(ceil_div(bounds_.right(), wrapping->width()), wrapping->width())};
+    home = cells_worth_showing(lines, sheet.places(), loaded_.wrapped_pyramid.get());
+    const QFontMetrics metrics(small_font());
+    margins = {metrics.horizontalAdvance(QString("x %1").arg(10 * layout.width())) + 12.0, metrics.height() + 2.0, 2,
+               2};
+  }
+  set_grid({sheet.places(), home, margins, labels_.byte_zoom() * 2, labels_.value_row_height(),
+            labels_.byte_row_height(), labels_.byte_zoom(), sheet});
 }
 
 void MemoryView::update_colours() {
   const bool in_colour = loaded_.scene && loaded_.scene->in_colour();
-  picture().show({loaded_.scene, loaded_.pyramid, loaded_.is_sketch},
+  picture().show(grid().sheet.wrapping() ? CellData{loaded_.wrapped_cells, loaded_.wrapped_pyramid}
+                                         : CellData{loaded_.scene, loaded_.pyramid, loaded_.is_sketch},
                  memory_colouring(style_, Colours(palette()), in_colour));
 }
 
 void MemoryView::fetch_bytes() {
   if (!loaded_.scene || !labels_.fit_into(viewport().cell)) return;
-  const Region needed = cells_in_view().intersected(loaded_.scene->bounds());
-  if (requested_bytes_.contains(needed)) return;
-  constexpr Int64 margin = 16;
-  requested_bytes_ = Region{needed.origin - margin, needed.extent + 2 * margin}.intersected(loaded_.scene->bounds());
+  std::vector<Region> needed;
+  for (const SliceSheet::Part& part : parts_in_detail()) {
+    const Region cells = part.cells.intersected(view_of(part).visible()).intersected(loaded_.scene->bounds());
+    if (!cells.empty()) needed.push_back(cells);
+  }
+  const auto is_at_hand = [&](const Region& cells) {
+    return std::ranges::any_of(requested_bytes_, [&](const Region& one) { return one.contains(cells); });
+  };
+  if (std::ranges::all_of(needed, is_at_hand)) return;
+  // With a margin, a short pan needs no more. Those of several parts would overlap.
+  const Int64 margin = grid().sheet.is_as_in_memory() ? 16 : 0;
+  for (Region& cells : needed)
+    cells = Region{cells.origin - margin, cells.extent + 2 * margin}.intersected(loaded_.scene->bounds());
+  requested_bytes_ = needed;
   bytes_job_.start(
-      [scene = loaded_.scene, cells = requested_bytes_](const std::stop_token&) {
-        return BytePatch{scene, cells, scene->read_bytes(cells)};
+      [scene = loaded_.scene, needed](const std::stop_token&) {
+        std::vector<BytePatch> patches;
+        patches.reserve(needed.size());
+        for (const Region& cells : needed) patches.push_back({scene, cells, scene->read_bytes(cells)});
+        return patches;
       },
-      [this](BytePatch patch) {
-        bytes_ = std::move(patch);
+      [this](std::vector<BytePatch> patches) {
+        bytes_ = std::move(patches);
         update();
       });
+}
+
+std::vector<SliceSheet::Part> MemoryView::parts_in_detail() const {
+  constexpr Int64 most_lines = 150;
+  const Region shown = viewport().visible();
+  if (grid().sheet.wrapping() && shown.intersected(grid().bounds).extent[0] > most_lines) return {};
+  return grid().sheet.parts_in(shown);
 }
 
 void MemoryView::set_region(const std::optional<Region>& region) {
@@ -128,14 +160,16 @@ void MemoryView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   const Colours colours(palette());
   painter.fillRect(rect(), colours.background);
-  if (shape_) {
+  if (shape_ && grid().sheet.wrapping()) {
+    draw_wrapped(painter, colours);
+  } else if (shape_) {
     constexpr std::size_t most_in_detail = 100;
     const std::vector<SliceSheet::Part> parts = grid().sheet.parts_in(viewport().visible());
     draw_rulers(painter, parts, colours);
     for (const SliceSheet::Part& part : parts) draw_part(painter, part, parts.size() <= most_in_detail, colours);
     painter.setClipRect(viewport().area);
     draw_picked(painter);
-    if (grid().sheet.is_as_in_memory()) draw_overview(painter, colours);
+    if (grid().sheet.is_as_in_memory() && role_ == Role::whole) draw_overview(painter, colours);
   }
   if (notice_.isEmpty()) return;
   painter.setClipping(false);
@@ -145,6 +179,45 @@ void MemoryView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(painter.boundingRect(room, centred, notice_).adjusted(-10, -6, 10, 6), colours.background);
   painter.setPen(colours.text);
   painter.drawText(room, centred, notice_);
+}
+
+void MemoryView::draw_wrapped(QPainter& painter, const Colours& colours) {
+  const Wrapping& wrapping = *grid().sheet.wrapping();
+  const Viewport& view = viewport();
+  draw_wrapped_rulers(painter, view, wrapping, colours);
+  painter.setClipRect(view.area);
+  const auto fill = [&](Int64 first, Int64 end, const QBrush& brush) {
+    for (const Region& places : wrapping.places_between(first, end)) painter.fillRect(view.rect_of(places), brush);
+  };
+  const Int64 width = shape_->layout.width();
+  fill(grid().bounds.top() * wrapping.width(), 0, guard_brush(colours));
+  fill(width, bounds_.right(), padding_brush(colours));
+  fill(bounds_.right(), grid().bounds.bottom() * wrapping.width(), guard_brush(colours));
+  if (!loaded_.scene) fill(0, width, colours.neutral);
+  picture().draw(painter, view, grid().bounds, level());
+  for (const SliceSheet::Part& part : parts_in_detail()) {
+    const Viewport own = view_of(part);
+    if (own.area.isEmpty()) continue;
+    painter.setClipRect(own.area);
+    draw_overlays(painter, own, part.shift, colours);
+    draw_region(painter, own);
+  }
+  painter.setClipRect(view.area);
+  if (loaded_.wrapped_pyramid) draw_all_frames(painter, view, *loaded_.wrapped_pyramid, colours);
+  draw_picked(painter);
+}
+
+void MemoryView::draw_all_frames(QPainter& painter, const Viewport& view, const Pyramid& pyramid,
+                                 const Colours& colours) const {
+  if (style_.shows(Overlay::values)) {
+    draw_frames(painter, view, pyramid, Cell::not_a_number, colours.not_a_number);
+    draw_frames(painter, view, pyramid, Cell::infinite, colours.text);
+  }
+  if (!scene_is_exact()) return;
+  if (style_.shows(Overlay::findings) && style_.access == AccessView::none)
+    draw_frames(painter, view, pyramid, Cell::finding, colours.finding);
+  draw_frames(painter, view, pyramid, Cell::differs, colours.differs);
+  if (style_.access != AccessView::guarded) draw_frames(painter, view, pyramid, Cell::marked, colours.guess);
 }
 
 Viewport MemoryView::view_of(const SliceSheet::Part& part) const {
@@ -184,7 +257,7 @@ void MemoryView::draw_part(QPainter& painter, const SliceSheet::Part& part, bool
                  level());
   if (!in_detail) return;
   if (grid().sheet.is_as_in_memory()) draw_slice_lines(painter, view, shape_->layout, colours);
-  draw_overlays(painter, view, colours);
+  draw_overlays(painter, view, {}, colours);
   draw_region(painter, view);
   if (grid().sheet.is_as_in_memory() || view.area.width() < 40 || view.area.height() < 24) return;
   painter.setFont(small_font());
@@ -216,7 +289,7 @@ void MemoryView::draw_ground(QPainter& painter, const Viewport& view, const Colo
          padding_brush(colours));
 }
 
-void MemoryView::draw_overlays(QPainter& painter, const Viewport& view, const Colours& colours) {
+void MemoryView::draw_overlays(QPainter& painter, const Viewport& view, Index<2> shift, const Colours& colours) {
   draw_grid(painter, view, bounds_, Extent<2>(1, 1), mix(colours.background, colours.hatch, 0.6), 14);
   if (style_.shows(Overlay::sectors)) {
     draw_boundaries(painter, view, shape_->layout, bounds_, sector_bytes, 1);
@@ -230,18 +303,16 @@ void MemoryView::draw_overlays(QPainter& painter, const Viewport& view, const Co
     const Region covered{scene.placement().region.origin, scene.placement().turned(scene.tiling()->covered)};
     draw_grid(painter, view, covered, tile, QColor(block_line_colour), 4, view.level_for(6) == 0 ? 3 : 1);
   }
-  if (bytes_.scene == loaded_.scene && scene_is_exact() && labels_.fit_into(view.cell))
-    labels_.draw(painter, view, bytes_, picture(), style_, colours);
-  if (style_.shows(Overlay::values)) {
-    draw_frames(painter, view, *loaded_.pyramid, Cell::not_a_number, colours.not_a_number);
-    draw_frames(painter, view, *loaded_.pyramid, Cell::infinite, colours.text);
+  for (const BytePatch& patch : bytes_) {
+    if (patch.scene == loaded_.scene && scene_is_exact() && labels_.fit_into(view.cell) &&
+        !patch.cells.intersected(view.visible()).empty())
+      labels_.draw(painter, view, patch, picture(), shift, style_, colours);
   }
-  if (style_.shows(Overlay::findings) && scene_is_exact() && style_.access == AccessView::none)
-    draw_frames(painter, view, *loaded_.pyramid, Cell::finding, colours.finding);
-  if (scene_is_exact()) draw_frames(painter, view, *loaded_.pyramid, Cell::differs, colours.differs);
-  if (scene_is_exact() && style_.access != AccessView::guarded)
-    draw_frames(painter, view, *loaded_.pyramid, Cell::marked, colours.guess);
-  if (style_.access == AccessView::guarded && !shape_->layout.is_volume()) {
+  if (style_.shows(Overlay::banks))
+    draw_banks(painter, view, shape_->layout, scene.key().recording->object(scene.key().allocation).origin_bytes,
+               picked_cell(), colours);
+  if (!grid().sheet.wrapping()) draw_all_frames(painter, view, *loaded_.pyramid, colours);
+  if (style_.access == AccessView::guarded && !shape_->layout.is_volume() && !grid().sheet.wrapping()) {
     painter.setBrush(Qt::NoBrush);
     painter.setPen(QPen(colours.text, 2));
     painter.drawRect(view.rect_of({{}, shape_->layout.extent}));

@@ -13,7 +13,10 @@ class MemoryView : public CellCanvas {
   Q_OBJECT
 
  public:
-  MemoryView();
+  /// A close-up stays near the picked cell, and has no overview.
+  enum class Role { whole, close_up };
+
+  explicit MemoryView(Role role = Role::whole);
 
   /// Without a scene only the shape is drawn. `notice` is written over the middle.
   void display(const std::optional<Shape>& shape, const LoadedScene& loaded, const MemoryStyle& style,
@@ -49,11 +52,16 @@ class MemoryView : public CellCanvas {
   [[nodiscard]] Viewport view_of(const SliceSheet::Part& part) const;
   void draw_rulers(QPainter& painter, const std::vector<SliceSheet::Part>& parts, const Colours& colours) const;
   void draw_part(QPainter& painter, const SliceSheet::Part& part, bool in_detail, const Colours& colours);
+  void draw_wrapped(QPainter& painter, const Colours& colours);
+  void draw_all_frames(QPainter& painter, const Viewport& view, const Pyramid& pyramid, const Colours& colours) const;
+  /// Few enough to be drawn one by one; none otherwise.
+  [[nodiscard]] std::vector<SliceSheet::Part> parts_in_detail() const;
   void draw_region(QPainter& painter, const Viewport& view) const;
   void draw_ground(QPainter& painter, const Viewport& view, const Colours& colours) const;
-  void draw_overlays(QPainter& painter, const Viewport& view, const Colours& colours);
+  void draw_overlays(QPainter& painter, const Viewport& view, Index<2> shift, const Colours& colours);
   void draw_overview(QPainter& painter, const Colours& colours);
 
+  Role role_;
   std::optional<Shape> shape_;
   Region bounds_;  ///< The allocation's cells.
   LoadedScene loaded_;
@@ -63,8 +71,8 @@ class MemoryView : public CellCanvas {
   std::optional<Region> region_;
   std::optional<Index<2>> anchor_;  ///< While a region is dragged.
   CellLabels labels_;
-  BytePatch bytes_;
-  Region requested_bytes_;
+  std::vector<BytePatch> bytes_;
+  std::vector<Region> requested_bytes_;
   LatestJob bytes_job_{this};
 };
 

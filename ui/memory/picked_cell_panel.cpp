@@ -23,7 +23,7 @@ PickedCellPanel::PickedCellPanel(Session& session, const MemoryModel& model, Tra
   auto* details = new QWidget;
   QVBoxLayout* column = panel_layout(details);
   column->setContentsMargins({});
-  column->addWidget(new CellHistoryLabel(session, traces));
+  column->addWidget(new CellHistoryLabel(session, traces, model));
   column->addWidget(text_, 1);
   layout->addWidget(scrolling(details));
   connect(&model, &MemoryModel::changed, this, &PickedCellPanel::refresh);

@@ -10,14 +10,16 @@ namespace bufscope::ui {
 
 SliceBar::SliceBar(MemoryModel& model)
     : model_(model),
-      kind_(choice_box("Slices", "A volume's slices side by side, one alone, or below each other with the guards.")),
+      kind_(choice_box("Slices", "How a volume's slices, or the pieces of one long row, are laid out.")),
       z_(number_box("z", "The slice to show.", 0, 0, 0)) {
-  kind_->addItems({"All slices", "One slice", "As in memory"});
   QHBoxLayout* row = row_of({kind_, z_});
   row->setContentsMargins({});
   setLayout(row);
   const auto choose = [this] {
-    model_.set_slices({static_cast<SliceChoice::Kind>(kind_->currentIndex()), z_->value()});
+    const bool is_last = kind_->currentIndex() == kind_->count() - 1;
+    model_.set_slices(
+        {is_last ? SliceChoice::Kind::as_in_memory : static_cast<SliceChoice::Kind>(kind_->currentIndex()),
+         z_->value()});
   };
   connect(kind_, &QComboBox::activated, this, choose);
   connect(z_, &QSpinBox::valueChanged, this, choose);
@@ -29,15 +31,20 @@ void SliceBar::refresh() {
   // More than these cannot be told apart side by side.
   constexpr Int64 most_side_by_side = 4096;
   const Layout layout = model_.shape() ? model_.shape()->layout : Layout();
-  setVisible(layout.is_volume());
+  setVisible(layout.is_volume() || (model_.shape() && Wrapping::of(layout, model_.shape()->footprint)));
   const SliceChoice choice = model_.style().slices;
   if (choice.kind == SliceChoice::Kind::side_by_side && layout.depth() > most_side_by_side)
     return model_.set_slices({SliceChoice::Kind::one, choice.z});
   const QSignalBlocker quiet(z_);
-  kind_->setCurrentIndex(static_cast<int>(choice.kind));
+  const QStringList kinds = layout.is_volume() ? QStringList{"All slices", "One slice", "As in memory"}
+                                               : QStringList{"Wrapped", "As in memory"};
+  set_choices(*kind_, kinds,
+              choice.kind == SliceChoice::Kind::as_in_memory
+                  ? kinds.back()
+                  : kinds[layout.is_volume() ? static_cast<int>(choice.kind) : 0]);
   z_->setMaximum(static_cast<int>(layout.depth() - 1));
   z_->setValue(static_cast<int>(choice.z));
-  z_->setVisible(choice.kind == SliceChoice::Kind::one);
+  z_->setVisible(layout.is_volume() && choice.kind == SliceChoice::Kind::one);
 }
 
 void SliceBar::make_room_for(Index<2> cell) {

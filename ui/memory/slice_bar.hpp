@@ -10,7 +10,7 @@ class QSpinBox;
 
 namespace bufscope::ui {
 
-/// It shows only for a volume.
+/// It shows only for a volume, and for one long row, which is wrapped unless it is shown as in memory.
 class SliceBar : public QWidget {
  public:
   explicit SliceBar(MemoryModel& model);

@@ -30,11 +30,10 @@ PredicatesPanel::PredicatesPanel(Session& session, TraceModel& traces)
           "predicate summary",
           "A warp is 32 consecutive threads of a block. In a full warp every lane is on, in an idle one none, "
           "and a divergent one has both kinds. Lanes past the edge count as off.")),
-      per_byte_(number_box("per byte",
+      per_byte_(number_box("bits used",
                            "How many predicates each byte holds. The device uses 8; other packings are for display.", 1,
                            8, 8)),
-      start_(number_box(
-          "start", "The lowest bit of each byte that holds a predicate. Start plus per byte is at most 8.", 0, 7, 0)),
+      start_(number_box("from bit", "The lowest bit of each byte that holds a predicate.", 0, 7, 0)),
       iterator_(text_label("iterator",
                            "Where the iterator is, what it reads there, and the word of its row that holds the bit.")),
       word_(new WordView) {
@@ -61,8 +60,9 @@ PredicatesPanel::PredicatesPanel(Session& session, TraceModel& traces)
 }
 
 void PredicatesPanel::build() {
-  QToolButton* back = tool_button("−−it", "Step the iterator to the predicate before.");
-  QToolButton* forward = tool_button("++it", "Step the iterator to the next predicate.");
+  per_byte_->setSuffix(" of 8");
+  QToolButton* back = tool_button("Back", "Step the iterator to the predicate before.");
+  QToolButton* forward = tool_button("Forward", "Step the iterator to the next predicate.");
   for (const auto& [button, by] : {std::pair(back, -1), std::pair(forward, 1)}) {
     button->setAutoRepeat(true);
     connect(button, &QToolButton::clicked, this, [this, by = by] { step(by); });

@@ -29,16 +29,31 @@ class Selection : public QObject {
   [[nodiscard]] const std::optional<ThreadId>& thread() const { return thread_; }
 
   void look_at(StepNumber step, const std::string& buffer) {
-    if (step == step_ && buffer == buffer_) return;
+    if (step == step_ && buffer == buffer_ && inner_ == 0) return;
+    inner_ = 0;
     if (std::exchange(step_, step) != step) thread_.reset();
     buffer_ = buffer;
     emit changed();
   }
 
+  /// An address in the shared or private memory of the selected launch, if that is shown in place of buffer(); else 0.
+  [[nodiscard]] std::uint64_t inner() const { return inner_; }
+  void look_inside(std::uint64_t address) {
+    if (std::exchange(inner_, address) != address) emit changed();
+  }
+  /// In Recording::findings; −1 before one is chosen.
+  [[nodiscard]] int finding() const { return finding_; }
+  /// Choosing the same again shows it again.
+  void choose_finding(int index) {
+    finding_ = index;
+    emit finding_chosen();
+  }
   /// For another document. Everything is forgotten before any panel hears of it.
   void reset() {
     step_ = 0;
     buffer_.clear();
+    inner_ = 0;
+    finding_ = -1;
     cell_.reset();
     thread_.reset();
     region_.reset();
@@ -89,12 +104,15 @@ class Selection : public QObject {
   void thread_changed();
   void region_changed();
   void object_changed();
+  void finding_chosen();
   void guard_requested(int id);
   void line_requested(const QString& file, int line);
 
  private:
   StepNumber step_ = 0;
   std::string buffer_;
+  std::uint64_t inner_ = 0;
+  int finding_ = -1;
   std::optional<Index<2>> cell_;
   std::optional<ThreadId> thread_;
   std::optional<Region> region_;

@@ -57,6 +57,7 @@ class Session::CorrectionCommand : public QUndoCommand {
     const LayoutSet now{buffer.id, buffer.id, *buffer.layout, buffer.basis};
     session_.document_.recording = with_layout(*session_.recording(), now.object, other_.layout, other_.basis);
     other_ = now;
+    session_.selection_.choose_finding(-1);
     emit session_.recording_changed();
     emit session_.state_changed();
   }
@@ -104,6 +105,7 @@ void Session::open(Document document) {
   recorded_ = experiment();
   previous_.reset();
   kernels_.clear();
+  trial_.clear();
   learn_parameters();
   history_.clear();
   // Clearing a history that has no steps leaves it as unsaved as it was.
@@ -124,6 +126,7 @@ void Session::open(Document document) {
   select_step(first_step_to_show());
   refresh(0ms);
   emit finished_opening();
+  if (document_.first_step == 0) show_first_error();
 }
 
 StepNumber Session::first_step_to_show() const {
@@ -342,7 +345,7 @@ void Session::take_check(const SharedRecording& recording) {
   history_.clear();
   emit recording_changed();
   select_step(first_step_to_show());
-  if (recording->has_errors()) show_object(recording->findings.front().allocation);
+  show_first_error();
   emit state_changed();
 }
 
@@ -367,7 +370,10 @@ void Session::take_recording(const SharedRecording& recording) {
   previous_ = std::exchange(document_.recording, recording);
   recorded_ = experiment();
   learn_parameters();
+  selection_.choose_finding(-1);
   emit recording_changed();
+  // Later runs follow edits, and leave the user where they are.
+  if (!previous_ && !document_.lesson && first_own_source(experiment()) != nullptr) show_first_error();
   emit state_changed();
 }
 
@@ -375,6 +381,7 @@ void Session::take_proposal(StepNumber number, const WorkerClient::Proposal& pro
   const auto& launch = std::get<LaunchStep>(experiment().steps.at(number - 1));
   document_.parameters[{launch.source, launch.kernel}] = proposal.parameters;
   kernels_ = proposal.kernels;
+  trial_ = qstr(proposal.trial);
   // It completes the edit that asked for it, so it is no step of the history by itself.
   try {
     apply(with_proposal(experiment(), number, proposal.experiment));

@@ -78,6 +78,14 @@ class Session : public QObject {
   void select_step(StepNumber number);
   /// Chooses a recorded object, and shows it in Memory if it is a buffer.
   void show_object(ObjectId id);
+  /// Selects its step, its memory, its first byte, its thread and its line.
+  void show_finding(int index);
+  /// Null until one is chosen.
+  [[nodiscard]] const Finding* chosen_finding() const;
+  /// The next or, with −1, the one before; around the ends.
+  void show_next_finding(int direction);
+  /// How the last proposal fared on the simulator.
+  [[nodiscard]] const QString& trial() const { return trial_; }
   void use_device(const std::string& id);
   /// Runs now. From then on each edit runs by itself.
   void run();
@@ -112,6 +120,7 @@ class Session : public QObject {
   void refresh(std::chrono::milliseconds delay);
   void take_recording(const SharedRecording& recording);
   void take_check(const SharedRecording& recording);
+  void show_first_error();
   void take_proposal(StepNumber number, const WorkerClient::Proposal& proposal);
   void learn_parameters();
   void take_devices(const DeviceList& list);
@@ -122,6 +131,7 @@ class Session : public QObject {
   Experiment recorded_;  ///< What the recording was made from.
   SharedRecording previous_;
   std::vector<std::string> kernels_;
+  QString trial_;
   std::optional<Problem> problem_;
   DeviceList devices_;
   std::string device_;

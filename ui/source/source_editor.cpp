@@ -5,6 +5,7 @@
 #include <QKeyEvent>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <map>
 
 #include "core/lab/experiment/kernel_file.hpp"
@@ -21,6 +22,12 @@ constexpr int error_style = 200;
 constexpr int warning_style = 201;
 constexpr int note_margin = 2;
 constexpr int note_style = 202;
+
+/// Scintilla does not wrap what stands under a line.
+QString folded(QString text) {
+  static const QRegularExpression long_line(R"((?=[^\n]{57})([^\n]{20,56}) )");
+  return text.replace(long_line, "\\1\n");
+}
 
 class KernelLexer : public QsciLexerCPP {
  public:
@@ -54,8 +61,9 @@ SourceEditor::SourceEditor(Path path, const std::string& text) : path_(std::move
   setIndentationsUseTabs(text.find("\n\t") != std::string::npos);
   setTabWidth(4);
   setCaretLineVisible(true);
-  setScrollWidth(1);
-  setScrollWidthTracking(true);
+  SendScintilla(SCI_SETCARETLINEVISIBLEALWAYS, 1);
+  setWrapMode(WrapWord);
+  setWrapIndentMode(WrapIndentIndented);
   connect(this, &QsciScintilla::linesChanged, this, &SourceEditor::fit_line_numbers);
   on_palette_change(*this, [this] { apply_colours(); });
   apply_colours();
@@ -165,7 +173,7 @@ void SourceEditor::set_remarks(const std::vector<Remark>& remarks) {
       entry->second = {0, entry->second.text + '\n' + remark.text, entry->second.is_error || remark.is_error};
   }
   for (const auto& [line, remark] : by_line) {
-    annotate(line, remark.text, remark.is_error ? error_style : warning_style);
+    annotate(line, folded(remark.text), remark.is_error ? error_style : warning_style);
     if (remark.is_error) markerAdd(line, remark_marker);
   }
 }
@@ -182,7 +190,16 @@ void SourceEditor::set_margin_notes(const std::map<int, QString>& notes) {
 
 void SourceEditor::go_to_line(int line) {
   setCursorPosition(line - 1, 0);
+  SendScintilla(SCI_ENSUREVISIBLE, lines() - 1);  // That wraps all lines now, which the next call counts.
   setFirstVisibleLine(static_cast<int>(SendScintilla(SCI_VISIBLEFROMDOCLINE, std::max(line - 4, 0))));
+}
+
+void SourceEditor::show_lines(int first, int last) {
+  const auto place_of = [&](int line) {
+    return static_cast<int>(SendScintilla(SCI_VISIBLEFROMDOCLINE, std::clamp(line - 1, 0, lines())));
+  };
+  const int spare = static_cast<int>(SendScintilla(SCI_LINESONSCREEN)) - (place_of(last + 1) - place_of(first));
+  if (spare >= 0) setFirstVisibleLine(std::max(place_of(first) - spare / 2, 0));
 }
 
 bool SourceEditor::event(QEvent* event) {

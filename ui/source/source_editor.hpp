@@ -35,6 +35,8 @@ class SourceEditor : public QsciScintilla {
   /// Written under their lines.
   void set_remarks(const std::vector<Remark>& remarks);
   void go_to_line(int line);
+  /// Scrolls so that those from `first` to `last` are in view, if they fit.
+  void show_lines(int first, int last);
   /// Short texts beside their lines, which count from 1. Without any the margin takes no room.
   void set_margin_notes(const std::map<int, QString>& notes);
 

@@ -5,9 +5,12 @@
 #include "core/compilers/diagnostics.hpp"
 #include "core/compilers/kernel_names.hpp"
 #include "core/findings/call_text.hpp"
+#include "core/findings/headlines.hpp"
 #include "core/trace/trace_text.hpp"
 #include "ui/capture/program_view.hpp"
+#include "ui/common/theme.hpp"
 #include "ui/session/session.hpp"
+#include "ui/source/find_bar.hpp"
 #include "ui/source/source_editor.hpp"
 
 namespace bufscope::ui {
@@ -16,46 +19,21 @@ namespace {
 
 /// Their sources are in the recording, and in no file.
 bool has_recorded_programs(const Session& session) {
-  return session.recording() &&
+  return session.recording() && !session.recording()->is_check() &&
          std::ranges::count(session.recording()->objects, ObjectKind::program, &RecordedObject::kind) > 0;
 }
 
-void annotate(const std::string& file, const Recording& recording, const Trace& trace,
-              std::vector<SourceEditor::Remark>& remarks, std::map<int, QString>& notes) {
-  for (const LineTraffic& line : trace.lines) {
-    if (line.at.file == file && line.at.line > 0) notes[line.at.line] = qstr(describe(line));
-  }
+/// Those of the launch at `step`, and every error of a checked program.
+void add_remarks(const std::string& file, const Recording& recording, StepNumber step,
+                 std::vector<SourceEditor::Remark>& remarks) {
   for (const Finding& finding : recording.findings) {
-    if (finding.step != trace.step) continue;
-    const std::string buffer =
-        finding.allocation == ObjectId{} ? "" : " in " + recording.object(finding.allocation).called();
-    const auto remark = [&](const SourceLine& at, const std::string& role) {
-      if (at.file == file && at.line > 0)
-        remarks.push_back(
-            {at.line, qstr(fmt::format("{}{}{}", name_of(finding.kind), buffer, role)), finding.is_error()});
-    };
-    if (const std::optional<OtherAccess>& other = finding.other; other && finding.block && finding.thread) {
-      const auto access_by = [&](AccessKind access, Int64 block, Int64 thread) {
-        return fmt::format(": {} by {}", name_of(access), describe_thread(block, thread, trace.shape));
-      };
-      remark(other->at, access_by(other->access, other->by.block, other->by.thread));
-      remark(finding.at, access_by(finding.access, flatten(*finding.block, trace.shape.grid),
-                                   flatten(*finding.thread, trace.shape.block)));
-      continue;
+    if (finding.step != step && !(recording.is_check() && (finding.is_error() || finding.at.line == 0))) continue;
+    for (const CitedLine& cited : lines_of(recording, finding)) {
+      const SourceEditor::Remark remark{cited.at.line, qstr(cited.role), finding.is_error()};
+      const bool is_beside_the_point = !finding.is_error() && cited.role.starts_with("launched");
+      if (cited.at.file == file && !is_beside_the_point && std::ranges::count(remarks, remark) == 0)
+        remarks.push_back(remark);
     }
-    remark(finding.at, "");
-    if (finding.use && finding.use->at != finding.at) remark(finding.use->at, ": the value is used here");
-  }
-}
-
-/// The calls of a checked program that its errors are laid to.
-void annotate_calls(const std::string& file, const Recording& recording, std::vector<SourceEditor::Remark>& remarks) {
-  for (const Finding& finding : recording.findings) {
-    const SourceLine call = host_line_of(recording, finding.step);
-    if (call.file != file || call.line == 0 || (!finding.is_error() && finding.at.line > 0)) continue;
-    const std::string buffer =
-        finding.allocation == ObjectId{} ? "" : " in " + recording.object(finding.allocation).called();
-    remarks.push_back({call.line, qstr(fmt::format("{}{}", name_of(finding.kind), buffer)), finding.is_error()});
   }
 }
 
@@ -65,15 +43,35 @@ SourcePanel::SourcePanel(Session& session)
     : session_(session),
       watcher_(session, this),
       tabs_(new QTabWidget),
-      save_(tool_button("Save", "Save the edited files, which runs them again (Ctrl+S).")) {
+      save_(tool_button("Save", "Save the edited files, which runs them again (Ctrl+S).")),
+      find_(new FindBar([this]() -> SourceEditor* {
+        for (QsciScintilla* editor : findChildren<QsciScintilla*>()) {
+          if (editor->isVisible()) return static_cast<SourceEditor*>(editor);
+        }
+        return nullptr;
+      })) {
   tabs_->setDocumentMode(true);
   tabs_->setAccessibleName("Kernel files");
   tabs_->setCornerWidget(save_);
   auto* captured = new ProgramView(session);
   captured->hide();
   QVBoxLayout* pages = panel_layout(content());
-  pages->addWidget(tabs_);
-  pages->addWidget(captured);
+  pages->addWidget(tabs_, 1);
+  pages->addWidget(captured, 1);
+  pages->addWidget(find_);
+  pages->addWidget(cited_);
+  cited_->setObjectName("cited lines");
+  cited_->setTextFormat(Qt::RichText);
+  cited_->setWordWrap(true);
+  cited_->hide();
+  connect(cited_, &QLabel::linkActivated, this, [this](const QString& link) {
+    const CitedLine cited = lines_of(*session_.recording(), *session_.chosen_finding()).at(link.toInt());
+    if (cited.by) session_.selection().pick_thread(cited.by);
+    show_line(qstr(cited.at.file), cited.at.line);
+  });
+  connect(&session.selection(), &Selection::finding_chosen, this, &SourcePanel::show_finding);
+  connect(&session, &Session::recording_changed, this, &SourcePanel::show_finding);
+  on_palette_change(*this, [this] { show_finding(); });
 
   connect(save_, &QToolButton::clicked, this, [this] {
     if (save_edits()) session_.reload_sources();
@@ -159,6 +157,7 @@ bool SourcePanel::replace(const std::string& file, const QString& text, const QS
 
 void SourcePanel::follow_files() {
   QList<SourceEditor*> unused = editors();
+  const int open_before = tabs_->count();
   for (const auto& [path, text] : watcher_.texts()) {
     if (const auto open = std::ranges::find(unused, path, &SourceEditor::path); open != unused.end()) {
       (*open)->follow_disk(text);
@@ -180,6 +179,7 @@ void SourcePanel::follow_files() {
   update_titles();
   show_selected_file();
   show_remarks();
+  if (tabs_->count() > open_before) show_finding();
   set_empty_text(tabs_->count() == 0 && !has_recorded_programs(session_)
                      ? "Open or drop a .cl or .cu file to edit its kernels here."
                      : "");
@@ -215,6 +215,46 @@ void SourcePanel::show_line(const QString& file, int line) {
   }
 }
 
+void SourcePanel::start_finding() { find_->open(); }
+
+SourceEditor* SourcePanel::editor_of(const std::string& file) const {
+  for (SourceEditor* editor : editors()) {
+    if (editor->path().filename() == file) return editor;
+  }
+  return nullptr;
+}
+
+void SourcePanel::show_finding() {
+  constexpr int longest_quote = 120;
+  const Finding* finding = session_.chosen_finding();
+  std::vector<CitedLine> lines =
+      finding == nullptr ? std::vector<CitedLine>() : lines_of(*session_.recording(), *finding);
+  QStringList rows;
+  for (const CitedLine& cited : lines) {
+    const SourceEditor* editor = editor_of(cited.at.file);
+    rows << QString("<a href='%1' style='color: %2'>%3</a> <code>%4</code>")
+                .arg(QString::number(rows.size()), Colours(palette()).accent.name(),
+                     qstr(describe(cited.at)).toHtmlEscaped(),
+                     editor == nullptr ? qstr(cited.role).toHtmlEscaped()
+                                       : editor->text(cited.at.line - 1).trimmed().left(longest_quote).toHtmlEscaped());
+  }
+  cited_->setText(rows.join("<br>"));
+  cited_->setVisible(rows.size() > 1);
+  content()->layout()->activate();
+  std::erase_if(lines, [&](const CitedLine& cited) { return editor_of(cited.at.file) == nullptr; });
+  if (lines.empty()) return;
+  const SourceLine first = lines.front().at;
+  show_remarks();
+  show_line(qstr(first.file), first.line);
+  // As many of the others as fit.
+  std::pair range(first.line, first.line);
+  for (const CitedLine& cited : lines) {
+    if (cited.at.file != first.file) continue;
+    range = {std::min(range.first, cited.at.line), std::max(range.second, cited.at.line)};
+    editor_of(first.file)->show_lines(range.first, range.second);
+  }
+}
+
 void SourcePanel::show_remarks() {
   const QString problem = session_.problem() ? session_.problem()->message : "";
   std::vector<std::string> names;
@@ -231,9 +271,11 @@ void SourcePanel::show_remarks() {
       if (error.file == editor->path().filename()) remarks.push_back({error.line, qstr(error.message)});
     }
     std::map<int, QString> notes;
-    if (trace != nullptr) annotate(editor->path().filename(), *session_.recording(), *trace, remarks, notes);
-    if (session_.recording() && session_.recording()->is_check() && errors.empty())
-      annotate_calls(editor->path().filename(), *session_.recording(), remarks);
+    for (const LineTraffic& line : trace == nullptr ? std::span<const LineTraffic>() : trace->lines) {
+      if (line.at.file == editor->path().filename() && line.at.line > 0) notes[line.at.line] = qstr(describe(line));
+    }
+    if (session_.recording_is_current() && problem.isEmpty())
+      add_remarks(editor->path().filename(), *session_.recording(), launch == nullptr ? 0 : launch->step, remarks);
     editor->set_remarks(remarks);
     if (!editor->isModified()) editor->set_margin_notes(notes);
     if (!is_news || errors.empty() || errors.front().file != editor->path().filename()) continue;

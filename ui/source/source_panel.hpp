@@ -9,6 +9,7 @@ class QTabWidget;
 
 namespace bufscope::ui {
 
+class FindBar;
 class SourceEditor;
 
 /// An editor for each of the experiment's kernel files and headers, with the compiler's errors, and the
@@ -29,6 +30,8 @@ class SourcePanel : public OrEmpty {
   /// As if typed over it. False if it is not there.
   bool replace(const std::string& file, const QString& text, const QString& with);
 
+  void start_finding();
+
  signals:
   /// A text changed, or was saved.
   void edited();
@@ -42,11 +45,15 @@ class SourcePanel : public OrEmpty {
   void show_remarks();
   void show_selected_file();
   void show_line(const QString& file, int line);
+  void show_finding();
+  [[nodiscard]] SourceEditor* editor_of(const std::string& file) const;
 
   Session& session_;
   SourceWatcher watcher_;
   QTabWidget* tabs_;
   QToolButton* save_;
+  FindBar* find_;
+  QLabel* cited_ = new QLabel;  ///< The lines of the chosen finding, which may be far apart or in several files.
   QString last_problem_;
   std::map<Path, FileEdit> restored_;  ///< Edits that wait for their editors.
   std::string shown_kernel_;           ///< The editor scrolls to a kernel only when another is selected.

@@ -67,7 +67,7 @@ QString kernel_tip() {
 }
 
 FormField width_field() {
-  return {{"width", "Width", "Elements in a row."},
+  return {{"width", "Width", "Elements in a row: a number, or another buffer's size, such as src.height."},
           made([](const Layout& layout) { return std::to_string(layout.width()); })};
 }
 
@@ -146,8 +146,8 @@ std::vector<FormField> launch_fields() {
         true},
        fixed("nothing"),
        output},
-      {{"allow", "Allow", "Kinds of finding that are intended in this launch.", true},
-       fixed("no finding"),
+      {{"allow", "Ignore findings", "Kinds of finding that are intended in this launch.", true},
+       fixed("none"),
        among({"", "unwritten", "poison-reaches-output"})},
   };
 }
@@ -160,8 +160,8 @@ Hint own_sizes(Dim3 LaunchShape::*sizes) {
   };
 }
 
-std::vector<FormField> own_launch_fields() {
-  return {
+std::vector<FormField> own_launch_fields(bool opencl) {
+  std::vector<FormField> fields{
       {{"launch", "Kernel", "Its name in the file, such as scale or ns::scale<float>.", true},
        {},
        [](Session& session) {
@@ -194,11 +194,14 @@ std::vector<FormField> own_launch_fields() {
       {{"global", "Global", "OpenCL: the launch in work-items, in place of a grid."}, fixed("none")},
       {{"offset", "Offset", "OpenCL: the first work-item's id."}, fixed("0"), {}, true},
       {{"shared", "Shared", "CUDA: bytes of dynamic shared memory."}, fixed("0 B")},
-      {{"allow", "Allow", "Kinds of finding that are intended in this launch."}, fixed("no finding"), {}, true},
+      {{"allow", "Ignore findings", "Kinds of finding that are intended in this launch."}, fixed("none")},
       {{"cooperative", "Cooperative", "CUDA: all blocks run at once, as a barrier for the whole grid needs.", true},
        fixed("false"),
        among({"", "true"})},
   };
+  std::erase_if(fields,
+                [&](const FormField& field) { return field.options.tip.startsWith(opencl ? "CUDA:" : "OpenCL:"); });
+  return fields;
 }
 
 Hint copied(CopySide PlannedCopy::*side, Int64 (*figure)(const Layout&)) {
@@ -259,13 +262,14 @@ FieldEditor::Options predicate_field() {
 
 std::string_view form_kind(const Step& step) {
   const auto* launch = std::get_if<LaunchStep>(&step);
-  return launch != nullptr && !launch->source.empty() ? "own launch" : verb_of(step);
+  if (launch == nullptr || launch->source.empty()) return verb_of(step);
+  return lower_case(launch->source).ends_with(".cl") ? "OpenCL launch" : "CUDA launch";
 }
 
 std::vector<FormField> form_fields(std::string_view kind) {
   if (kind == "allocate") return allocate_fields();
   if (kind == "view") return view_fields();
-  if (kind == "own launch") return own_launch_fields();
+  if (kind.ends_with(" launch")) return own_launch_fields(kind == "OpenCL launch");
   if (kind == "copy2d") return copy_fields();
   if (kind == "compare") return compare_fields();
   if (kind == "launch") return launch_fields();

@@ -9,14 +9,13 @@
 
 namespace bufscope::ui {
 
-StepForm::StepForm(Session& session, const MemoryModel& model)
-    : session_(session), arguments_(new ArgumentList(session)) {
+StepForm::StepForm(Session& session, const MemoryModel& model) : session_(session) {
   auto* all_pages = new QWidget;
   auto* stack = new QVBoxLayout(all_pages);
   stack->setContentsMargins({});
-  for (const Step& kind :
-       std::initializer_list<Step>{AllocateStep{}, ViewStep{}, LaunchStep{}, LaunchStep{.source = "any"}, RetainStep{},
-                                   ReleaseStep{}, CopyStep{}, CompareStep{}}) {
+  for (const Step& kind : std::initializer_list<Step>{AllocateStep{}, ViewStep{}, LaunchStep{},
+                                                      LaunchStep{.source = "any.cl"}, LaunchStep{.source = "any.cu"},
+                                                      RetainStep{}, ReleaseStep{}, CopyStep{}, CompareStep{}}) {
     stack->addWidget((pages_[form_kind(kind)] = make_page(form_kind(kind))).widget);
   }
   stack->addStretch();
@@ -55,7 +54,7 @@ StepForm::Page StepForm::make_page(std::string_view verb) {
     }
     row->addWidget(editor, 1);
     page.fields.emplace_back(field, editor);
-    if (field.options.key == "source") form->addRow(arguments_);
+    if (field.options.key == "source") form->addRow(arguments_.emplace_back(new ArgumentList(session_)));
   }
   return page;
 }
@@ -72,7 +71,9 @@ void StepForm::refresh() {
     editor->display(number, field.hint ? qstr(field.hint(session_)) : "",
                     field.choices ? field.choices(session_) : QStringList());
   }
-  arguments_->refresh();
+  for (ArgumentList* list : arguments_) {
+    if (pages_.at(verb).widget->isAncestorOf(list)) list->refresh();
+  }
   // Last, because hiding a field that has the focus commits it, which can change the experiment.
   for (const auto& [kind, page] : pages_) page.widget->setVisible(kind == verb);
 }

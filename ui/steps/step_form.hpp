@@ -26,7 +26,7 @@ class StepForm : public OrEmpty {
   void refresh();
 
   Session& session_;
-  ArgumentList* arguments_;
+  std::vector<ArgumentList*> arguments_;  ///< One for each language's form.
   std::map<std::string_view, Page> pages_;
 };
 

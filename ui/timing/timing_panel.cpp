@@ -1,6 +1,6 @@
 #include "ui/timing/timing_panel.hpp"
 
-#include <QTextBrowser>
+#include <QPlainTextEdit>
 
 #include "core/arrays/median.hpp"
 #include "core/report/calls_text.hpp"
@@ -11,24 +11,14 @@
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/session.hpp"
+#include "ui/timing/traffic_table.hpp"
 
 namespace bufscope::ui {
 namespace {
 
 constexpr int bin_count = 14;
 
-QString counts_page(const Recording& recording, const Trace& trace) {
-  constexpr std::size_t most_printed = 20'000;
-  QString page = qstr(counts_notice) + " The simulator has no times.";
-  if (!trace.printed.empty()) {
-    page += "<br><b>It printed" + QString(trace.printed.size() > most_printed ? ", at first" : "") + "</b><pre>" +
-            qstr(trace.printed.substr(0, most_printed)).toHtmlEscaped() + "</pre>";
-  }
-  page += "<table cellspacing=3>";
-  for (const CountsRow& row : counts_of(recording, trace))
-    page += "<tr><td><b>" + qstr(row.subject).toHtmlEscaped() + "</b><td>" + qstr(row.figures);
-  return page + "</table>";
-}
+constexpr std::size_t most_printed = 20'000;
 
 QColor band_colour(const Colours& colours) { return mix(colours.background, colours.accent, 0.3); }
 
@@ -36,7 +26,8 @@ QColor band_colour(const Colours& colours) { return mix(colours.background, colo
 
 TimingPanel::TimingPanel(Session& session)
     : session_(session),
-      counts_(new QTextBrowser),
+      traffic_(new TrafficTable(session)),
+      printed_(new QPlainTextEdit),
       headline_(text_label("time",
                            "The kernel alone, by the device's own clock, with warm caches. The true median lies in the "
                            "interval with 95% confidence. "
@@ -64,11 +55,14 @@ TimingPanel::TimingPanel(Session& session)
   spread_->axis(QCPAxis::atLeft)->setTicks(false);
   overheads_->setFont(small_font());
 
-  name_control(*counts_, "Counts");
-  counts_->setFont(small_font());
+  name_control(*printed_, "Printed", "What the kernel printed.");
+  printed_->setReadOnly(true);
+  printed_->setTabChangesFocus(true);
+  printed_->setFont(mono_font());
   QVBoxLayout* pages = panel_layout(content());
   pages->addWidget(times_);
-  pages->addWidget(counts_);
+  pages->addWidget(traffic_, 1);
+  pages->addWidget(printed_, 1);
   QVBoxLayout* layout = panel_layout(times_);
   layout->setContentsMargins({});
   layout->addWidget(headline_);
@@ -86,10 +80,12 @@ void TimingPanel::refresh() {
   const Launch* launch = recording ? recording->launch_up_to(session_.selection().step()) : nullptr;
   const Trace* trace = launch == nullptr ? nullptr : recording->trace_at(launch->step);
   times_->setVisible(trace == nullptr);
-  counts_->setVisible(trace != nullptr);
+  traffic_->setVisible(trace != nullptr);
+  printed_->setVisible(trace != nullptr && !trace->printed.empty());
   if (trace != nullptr) {
-    setWindowTitle(QString("Counts: step %1").arg(launch->step));
-    counts_->setHtml(counts_page(*recording, *trace));
+    setWindowTitle(qstr(fmt::format("Traffic: {}, step {}", recording->kernel_of(*launch), launch->step)));
+    traffic_->display(*recording, *trace);
+    printed_->setPlainText(qstr(trace->printed.substr(0, most_printed)));
     return set_empty_text({});
   }
   // A launch that was not repeated is shown among the other launches of its kernel.
@@ -97,7 +93,7 @@ void TimingPanel::refresh() {
   std::vector<double> samples_ms;
   if (launch != nullptr) samples_ms = timing != nullptr ? timing->samples_ms : times_of_kernel(*recording, *launch);
   if (samples_ms.empty()) {
-    setWindowTitle("Timing");
+    setWindowTitle(recording && recording->device.is_simulator() ? "Traffic" : "Timing");
     if (!recording) return set_empty_text("After a run, each launch's times are plotted here.");
     const bool is_launch = launch != nullptr || std::get_if<LaunchStep>(session_.selected_step()) != nullptr;
     return set_empty_text(is_launch ? "This launch has no time, because it has not run to its end."

@@ -6,12 +6,13 @@
 class QCPAxisRect;
 class QCustomPlot;
 
-class QTextBrowser;
+class QPlainTextEdit;
 
 namespace bufscope::ui {
 
 class Legend;
 class Session;
+class TrafficTable;
 
 /// The timing samples of the selected launch, or of the last one before the selected step.
 class TimingPanel : public OrEmpty {
@@ -25,7 +26,8 @@ class TimingPanel : public OrEmpty {
 
   Session& session_;
   QWidget* times_ = new QWidget;
-  QTextBrowser* counts_;  ///< In place of times, for the simulator.
+  TrafficTable* traffic_;  ///< In place of times, for the simulator.
+  QPlainTextEdit* printed_;
   QLabel* headline_;
   QCustomPlot* plot_;
   QCPAxisRect* spread_;

@@ -2,121 +2,135 @@
 
 #include <QDockWidget>
 #include <QMainWindow>
-#include <array>
 
 namespace bufscope::ui {
 namespace {
 
+/// Tabs, with their share of their side in percent.
+struct Stack {
+  QStringList names;
+  int percent = 100;
+};
+
+struct Side {
+  std::vector<Stack> stacks;
+  int percent = 0;  ///< Of the window's width; or for the bottom, of its height.
+  int least = 0;
+};
+
+struct Places {
+  Side left;
+  Side right;
+  Side bottom;
+};
+
+Places places_for(Arrangement arrangement) {
+  switch (arrangement) {
+    case Arrangement::program:
+      return {.left = {{{{"source"}}}, 45},
+              .bottom = {{{{"cell", "call", "trace", "predicates", "timing", "findings", "output"}}}, 25}};
+    case Arrangement::kernel:
+      return {.left = {{{{"source", "step", "steps"}}}, 45},
+              .bottom = {{{{"cell", "trace", "predicates", "timing", "findings"}}}, 25}};
+    case Arrangement::capture:
+      return {.left = {{{{"call", "source", "calls"}}}, 40},
+              .bottom = {{{{"lifetimes", "cell", "timing", "layout", "findings"}}}, 30}};
+    case Arrangement::dump:
+      return {
+          {{{{"geometry"}}}, 18, 250}, {{{{"statistics"}, 58}, {{"cell"}, 42}}, 20, 280}, {{{{"guesses"}}}, 10, 160}};
+    case Arrangement::saved_dump: return {.right = {{{{"layout"}, 20}, {{"statistics"}, 48}, {{"cell"}, 32}}, 22, 280}};
+    case Arrangement::pitches: return {.left = {{{{"sweep", "steps", "lesson"}}}, 18, 290}};
+    case Arrangement::lesson:
+      return {{{{{"lesson"}}}, 26},
+              {{{{"steps"}, 36}, {{"step"}, 64}}, 22},
+              {{{{"cell", "findings", "source", "predicates", "trace", "timing", "lifetimes"}}}, 34}};
+    case Arrangement::program_lesson:
+      return {{{{{"lesson"}}}, 26}, {{{{"source"}}}, 38}, {{{{"output", "cell", "timing", "findings"}}}, 25}};
+    case Arrangement::lab: break;
+  }
+  return {.right = {{{{"steps"}, 38}, {{"step"}, 62}}, 24, 320},
+          .bottom = {{{{"predicates"}, 37}, {{"lifetimes", "cell"}, 33}, {{"timing", "findings"}, 30}}, 30}};
+}
+
 QDockWidget* dock_named(const QMainWindow& window, const QString& name) { return window.findChild<QDockWidget*>(name); }
 
-/// Each entry is a stack of tabs, with its share of the side in percent.
-void place_docks(QMainWindow& window, Qt::DockWidgetArea area, const std::vector<std::pair<QStringList, int>>& shares) {
-  const bool across = area == Qt::BottomDockWidgetArea;
-  QList<QDockWidget*> docks;
-  QList<int> sizes;
-  for (const auto& [names, percent] : shares) {
-    docks << dock_named(window, names.front());
-    sizes << (across ? window.width() : window.height() * 3 / 5) * percent / 100;
-    for (const QString& name : names) {
+void place_docks(QMainWindow& window, Qt::DockWidgetArea area, const Side& side) {
+  for (const Stack& stack : side.stacks) {
+    QDockWidget* front = dock_named(window, stack.names.front());
+    for (const QString& name : stack.names) {
       QDockWidget* dock = dock_named(window, name);
-      dock->setFloating(false);
       window.addDockWidget(area, dock);
-      if (dock != docks.back()) window.tabifyDockWidget(docks.back(), dock);
+      if (dock != front) window.tabifyDockWidget(front, dock);
       dock->show();
     }
   }
-  for (QDockWidget* front : docks) front->raise();
-  window.resizeDocks(docks, sizes, across ? Qt::Horizontal : Qt::Vertical);
+}
+
+void size_docks(QMainWindow& window, const Side& side, Qt::Orientation along) {
+  QList<QDockWidget*> fronts;
+  QList<int> sizes;
+  for (const Stack& stack : side.stacks) {
+    fronts << dock_named(window, stack.names.front());
+    fronts.back()->raise();
+    sizes << (along == Qt::Horizontal ? window.width() : window.height()) * 3 / 4 * stack.percent / 100;
+  }
+  if (fronts.empty()) return;
+  if (fronts.size() > 1) window.resizeDocks(fronts, sizes, along);
+  const int room = along == Qt::Horizontal ? window.height() : window.width();
+  window.resizeDocks({fronts.front()}, {std::max(room * side.percent / 100, side.least)},
+                     along == Qt::Horizontal ? Qt::Vertical : Qt::Horizontal);
+}
+
+/// The stack that a panel joins when it is opened in an arrangement that has no place for it.
+const Stack& spare_stack(const Places& places, const QString& name) {
+  const QStringList tall{"source", "ptx", "steps", "step", "calls", "devices", "sweep", "lesson", "geometry"};
+  const Side& beside = places.left.stacks.empty() ? places.right : places.left;
+  return (tall.contains(name) || places.bottom.stacks.empty() ? beside : places.bottom).stacks.back();
 }
 
 }  // namespace
 
 void arrange_docks(QMainWindow& window, Arrangement arrangement) {
-  // Those that an arrangement has no place for can still be opened from the View menu.
-  for (QDockWidget* dock : window.findChildren<QDockWidget*>()) {
-    window.addDockWidget(Qt::RightDockWidgetArea, dock);
+  const QList<QDockWidget*> docks = window.findChildren<QDockWidget*>();
+  for (QDockWidget* dock : docks) {
+    dock->setFloating(false);
+    window.removeDockWidget(dock);
+  }
+  window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+  const Places places = places_for(arrangement);
+  place_docks(window, Qt::LeftDockWidgetArea, places.left);
+  place_docks(window, Qt::RightDockWidgetArea, places.right);
+  place_docks(window, Qt::BottomDockWidgetArea, places.bottom);
+  for (QDockWidget* dock : docks) {
+    if (!dock->isHidden()) continue;
+    QDockWidget* front = dock_named(window, spare_stack(places, dock->objectName()).names.front());
+    window.addDockWidget(window.dockWidgetArea(front), dock);
+    window.tabifyDockWidget(front, dock);
     dock->hide();
   }
-  const bool tall_sides = arrangement == Arrangement::lesson || arrangement == Arrangement::dump;
-  window.setCorner(Qt::BottomLeftCorner, tall_sides ? Qt::LeftDockWidgetArea : Qt::BottomDockWidgetArea);
-  window.setCorner(Qt::BottomRightCorner, tall_sides ? Qt::RightDockWidgetArea : Qt::BottomDockWidgetArea);
-  const auto size = [&](const QString& name, Qt::Orientation direction, int percent, int least = 0) {
-    window.resizeDocks(
-        {dock_named(window, name)},
-        {std::max((direction == Qt::Horizontal ? window.width() : window.height()) * percent / 100, least)}, direction);
-  };
-  switch (arrangement) {
-    case Arrangement::pitches:
-      place_docks(window, Qt::LeftDockWidgetArea, {{{"devices"}, 22}, {{"sweep", "steps", "lesson"}, 78}});
-      return size("sweep", Qt::Horizontal, 18, 290);
-    case Arrangement::lesson:
-      place_docks(window, Qt::LeftDockWidgetArea, {{{"lesson"}, 100}});
-      place_docks(window, Qt::RightDockWidgetArea, {{{"steps", "devices"}, 30}, {{"step"}, 44}, {{"cell"}, 26}});
-      place_docks(window, Qt::BottomDockWidgetArea,
-                  {{{"findings", "source", "ptx", "predicates", "trace", "timing", "lifetimes"}, 100}});
-      size("lesson", Qt::Horizontal, 25);
-      size("step", Qt::Horizontal, 22);
-      return size_lesson_docks(window, false);
-    case Arrangement::dump:
-      place_docks(window, Qt::LeftDockWidgetArea, {{{"geometry"}, 100}});
-      place_docks(window, Qt::RightDockWidgetArea, {{{"statistics"}, 58}, {{"cell"}, 42}});
-      place_docks(window, Qt::BottomDockWidgetArea, {{{"guesses"}, 100}});
-      size("geometry", Qt::Horizontal, 18, 250);
-      size("cell", Qt::Horizontal, 20, 280);
-      return size("guesses", Qt::Vertical, 10, 140);
-    case Arrangement::saved_dump:
-      place_docks(window, Qt::RightDockWidgetArea, {{{"layout"}, 20}, {{"statistics"}, 48}, {{"cell"}, 32}});
-      return size("cell", Qt::Horizontal, 22, 280);
-    case Arrangement::capture:
-      place_docks(window, Qt::LeftDockWidgetArea, {{{"calls"}, 100}});
-      place_docks(window, Qt::RightDockWidgetArea, {{{"call", "cell", "statistics"}, 78}, {{"layout"}, 22}});
-      place_docks(window, Qt::BottomDockWidgetArea, {{{"findings"}, 27}, {{"lifetimes", "timing", "source"}, 73}});
-      size("calls", Qt::Horizontal, 23);
-      size("call", Qt::Horizontal, 27);
-      return size("findings", Qt::Vertical, 33);
-    case Arrangement::program:
-      place_docks(window, Qt::LeftDockWidgetArea, {{{"source", "ptx"}, 100}});
-      place_docks(window, Qt::BottomDockWidgetArea,
-                  {{{"findings"}, 36},
-                   {{"output", "calls", "lifetimes"}, 32},
-                   {{"call", "cell", "trace", "predicates", "timing", "layout"}, 32}});
-      size("source", Qt::Horizontal, 48);
-      return size("findings", Qt::Vertical, 33);
-    case Arrangement::kernels:
-      place_docks(window, Qt::LeftDockWidgetArea, {{{"devices"}, 26}, {{"steps"}, 38}, {{"cell", "statistics"}, 36}});
-      place_docks(window, Qt::RightDockWidgetArea, {{{"step"}, 100}});
-      place_docks(window, Qt::BottomDockWidgetArea,
-                  {{{"findings"}, 22}, {{"source", "ptx"}, 47}, {{"timing", "trace", "predicates", "lifetimes"}, 31}});
-      break;
-    case Arrangement::built_ins:
-      place_docks(window, Qt::LeftDockWidgetArea, {{{"devices"}, 27}, {{"steps"}, 73}});
-      place_docks(window, Qt::RightDockWidgetArea, {{{"step"}, 60}, {{"cell", "statistics"}, 40}});
-      place_docks(
-          window, Qt::BottomDockWidgetArea,
-          {{{"findings"}, 19}, {{"predicates"}, 31}, {{"lifetimes"}, 25}, {{"timing", "trace", "source", "ptx"}, 25}});
-  }
-  size("steps", Qt::Horizontal, 18);
-  size("step", Qt::Horizontal, 23);
-  size("findings", Qt::Vertical, 31);
+  size_docks(window, places.left, Qt::Vertical);
+  size_docks(window, places.right, Qt::Vertical);
+  size_docks(window, places.bottom, Qt::Horizontal);
 }
 
 void size_lesson_docks(QMainWindow& window, bool only_layouts) {
-  window.resizeDocks({dock_named(window, "findings")}, {window.height() * (only_layouts ? 16 : 36) / 100},
-                     Qt::Vertical);
+  window.resizeDocks({dock_named(window, "cell")}, {window.height() * (only_layouts ? 22 : 34) / 100}, Qt::Vertical);
 }
 
-const char* settings_key(Arrangement arrangement) {
+SettingsKeys settings_keys(Arrangement arrangement) {
   switch (arrangement) {
-    case Arrangement::kernels: return "window/kernel_layout";
-    case Arrangement::pitches: return "window/pitches_layout";
-    case Arrangement::lesson: return "window/lesson_layout";
-    case Arrangement::dump: return "window/dump_layout";
-    case Arrangement::saved_dump: return "window/saved_dump_layout";
-    case Arrangement::capture: return "window/capture_layout";
-    case Arrangement::program: return "window/program_layout";
-    case Arrangement::built_ins: break;
+    case Arrangement::program: return {"places/program", ""};
+    case Arrangement::kernel: return {"places/kernel", "window/kernel_layout"};
+    case Arrangement::capture: return {"places/capture", "window/capture_layout"};
+    case Arrangement::dump: return {"places/dump", "window/dump_layout"};
+    case Arrangement::saved_dump: return {"places/saved_dump", ""};
+    case Arrangement::pitches: return {"places/pitches", "window/pitches_layout"};
+    case Arrangement::lesson: return {"places/lesson", "window/lesson_layout"};
+    case Arrangement::program_lesson: return {"places/program_lesson", ""};
+    case Arrangement::lab: break;
   }
-  return "window/layout";
+  return {"places/lab", "window/layout"};
 }
 
 }  // namespace bufscope::ui

@@ -5,16 +5,22 @@ class QMainWindow;
 
 namespace bufscope::ui {
 
-/// Each has its own places for the panels, and remembers them. Kernel files need room for their source.
-enum class Arrangement { built_ins, kernels, pitches, lesson, dump, saved_dump, capture, program };
+/// What the user is doing. The toolbar has a button for each.
+enum class Task { debug, lab, pitches, learn };
+
+/// Debug and Learn each have a form for what is open. Each remembers the user's own places.
+enum class Arrangement { program, kernel, capture, dump, saved_dump, lab, pitches, lesson, program_lesson };
 
 /// Puts the window's docks where they start out.
 void arrange_docks(QMainWindow& window, Arrangement arrangement);
-
 /// A page that only lays buffers out has little to show under them.
 void size_lesson_docks(QMainWindow& window, bool only_layouts);
 
-/// Where the settings keep the user's own places.
-[[nodiscard]] const char* settings_key(Arrangement arrangement);
+struct SettingsKeys {
+  const char* places;
+  const char* places_in_format_1;  ///< Those from before there were tasks. Empty if there were none.
+};
+
+[[nodiscard]] SettingsKeys settings_keys(Arrangement arrangement);
 
 }  // namespace bufscope::ui

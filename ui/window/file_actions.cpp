@@ -98,6 +98,7 @@ bool FileActions::open_kernel(const Path& path) {
   const LaunchStep launch{.kernel = choose_kernel(path), .source = path.filename()};
   if (launch.kernel.empty()) return false;
   Document document{.title = qstr(path.stem().string()) + " (proposed)", .may_compile = true};
+  document.device = "sim";
   document.loaded.inputs.folder = path.parent_path();
   document.loaded.experiment.steps.emplace_back(launch);
   session_.open(std::move(document));
@@ -177,7 +178,7 @@ bool FileActions::return_to_capture() {
 bool FileActions::ask_and_open() {
   const QString path = QFileDialog::getOpenFileName(
       &window_, "Open", QFileInfo(recent_files().value(0)).path(),
-      "All files (*);;Experiments and recordings (*.json *.bufscope);;Kernels (*.cl *.cu *.ptx)");
+      "All files (*);;Experiments and recordings (*.json *.bufscope);;Kernels and programs (*.cl *.cu *.ptx *.py)");
   return !path.isEmpty() && open(path);
 }
 

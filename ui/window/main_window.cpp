@@ -8,6 +8,7 @@
 #include <QScreen>
 #include <QSettings>
 #include <QTimer>
+#include <QToolBar>
 
 #include "ui/capture/call_panel.hpp"
 #include "ui/capture/calls_panel.hpp"
@@ -17,14 +18,17 @@
 #include "ui/dumps/file_map.hpp"
 #include "ui/dumps/geometry_form.hpp"
 #include "ui/dumps/guesses_panel.hpp"
+#include "ui/findings/answer_bar.hpp"
 #include "ui/findings/findings_panel.hpp"
 #include "ui/lessons/lesson_panel.hpp"
 #include "ui/lifetimes/lifetimes_panel.hpp"
 #include "ui/memory/memory_panel.hpp"
+#include "ui/memory/memory_view.hpp"
 #include "ui/memory/picked_cell_panel.hpp"
 #include "ui/pitches/pitches_panel.hpp"
 #include "ui/pitches/sweep_form.hpp"
 #include "ui/predicates/predicates_panel.hpp"
+#include "ui/session/bundled.hpp"
 #include "ui/session/dump_model.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/output_panel.hpp"
@@ -33,6 +37,7 @@
 #include "ui/statistics/statistics_panel.hpp"
 #include "ui/steps/step_form.hpp"
 #include "ui/steps/steps_panel.hpp"
+#include "ui/timeline/timeline_view.hpp"
 #include "ui/timing/timing_panel.hpp"
 #include "ui/trace/trace_panel.hpp"
 #include "ui/window/focus_order.hpp"
@@ -51,12 +56,18 @@ constexpr QSize frame_allowance(4, 36);
 
 QString dropped_file(const QMimeData& data) { return data.urls().value(0).toLocalFile(); }
 
-Arrangement arrangement_for(const Document& document) {
+Task task_for(const Document& document) {
+  if (document.lesson) return Task::learn;
+  return document.is_experiment() && first_own_source(document.loaded.experiment) == nullptr ? Task::lab : Task::debug;
+}
+
+Arrangement arrangement_for(Task task, const Document& document) {
+  if (task == Task::pitches) return Arrangement::pitches;
+  if (task == Task::lab) return Arrangement::lab;
+  if (task == Task::learn) return document.is_experiment() ? Arrangement::lesson : Arrangement::program_lesson;
   if (document.dump) return Arrangement::dump;
   if (document.is_capture()) return document.recording->is_check() ? Arrangement::program : Arrangement::capture;
-  if (!document.is_experiment()) return Arrangement::saved_dump;
-  if (document.lesson) return Arrangement::lesson;
-  return first_own_source(document.loaded.experiment) != nullptr ? Arrangement::kernels : Arrangement::built_ins;
+  return document.is_experiment() ? Arrangement::kernel : Arrangement::saved_dump;
 }
 
 bool only_lays_out(const Experiment& experiment) {
@@ -93,6 +104,7 @@ MainWindow::MainWindow(const Path& worker_program)
   add_panels();
   setStatusBar(new StatusBar(*session_, *model_));
   add_menus(*this);
+  add_bars();
   new FocusRing(*this);
   connect_panels();
   setAcceptDrops(true);
@@ -113,6 +125,8 @@ MainWindow::~MainWindow() {
   dumps_->blockSignals(true);
   session_->selection().blockSignals(true);
   qDeleteAll(findChildren<QDockWidget*>());
+  delete answer_;
+  delete timeline_;
   delete centralWidget();
 }
 
@@ -139,7 +153,72 @@ void MainWindow::add_panels() {
   add_panel("output", "Output", new OutputPanel(*session_));
 }
 
+// They span the window, above and below the docks.
+void MainWindow::add_bars() {
+  const auto add_bar = [this](Qt::ToolBarArea area, const char* name, QWidget* content) {
+    auto* bar = new QToolBar(this);
+    bar->setObjectName(name);
+    bar->setMovable(false);
+    bar->toggleViewAction()->setVisible(false);
+    bar->layout()->setContentsMargins({});
+    bar->addWidget(content);
+    addToolBar(area, bar);
+    return bar;
+  };
+  auto* answer = new AnswerBar(*session_);
+  addToolBarBreak();
+  answer_ = add_bar(Qt::TopToolBarArea, "answer bar", answer);
+  timeline_ = add_bar(Qt::BottomToolBarArea, "timeline bar", new TimelineView(*session_));
+  connect(answer, &AnswerBar::settings_asked, this, [this] { show_panel("step"); });
+}
+
+void MainWindow::show_bars() {
+  insertToolBarBreak(answer_);
+  answer_->setVisible(task_ != Task::pitches);
+  timeline_->setVisible(arrangement_ == Arrangement::program || arrangement_ == Arrangement::kernel ||
+                        arrangement_ == Arrangement::capture);
+}
+
+void MainWindow::follow_opening() {
+  const Document& document = session_->document();
+  const bool in_lesson = document.lesson.has_value();
+  arrange_for(!in_lesson && document.is_experiment() && (shows_pitches() || sweeps_->sweep()) ? Task::pitches
+                                                                                              : task_for(document));
+  opening_ = false;
+  dock("lesson")->setVisible(in_lesson);
+  const auto low =
+      arrangement_ == Arrangement::lesson ? std::optional(only_lays_out(session_->experiment())) : std::nullopt;
+  if (std::exchange(lesson_docks_low_, low) != low && low) size_lesson_docks(*this, *low);
+  if (in_lesson || !document.is_experiment()) memory_->reset_overlays();
+  if (document.dump) memory_->setFocus();
+  if (session_->is_program()) dock("output")->raise();
+  if (in_lesson) focus_panel(*dock("lesson"), Qt::OtherFocusReason);
+}
+
+/// Unless a panel that follows the picked cell too is in front of it.
+void MainWindow::raise_picked_cell() {
+  for (const QDockWidget* other : tabifiedDockWidgets(dock("cell"))) {
+    if (QStringList{"trace", "predicates", "statistics", "source"}.contains(other->objectName()) &&
+        !other->visibleRegion().isEmpty())
+      return;
+  }
+  dock("cell")->raise();
+}
+
 void MainWindow::connect_panels() {
+  connect(&memory_->view(), &MemoryView::picked, this, &MainWindow::raise_picked_cell);
+  connect(&session_->selection(), &Selection::finding_chosen, this, [this] {
+    const Finding* finding = session_->chosen_finding();
+    if (finding == nullptr || !dock("findings")->visibleRegion().isEmpty()) return;
+    if (finding->at.line > 0 && task_ == Task::debug) dock("source")->raise();
+    const bool is_about_traffic =
+        finding->kind == FindingKind::uncoalesced || finding->kind == FindingKind::bank_conflict;
+    dock(is_about_traffic                                        ? "timing"
+         : finding->marks_bytes() || finding->inner_address != 0 ? "cell"
+                                                                 : "call")
+        ->raise();
+  });
+  connect(&session_->checks(), &ProgramRunner::started, this, [this] { dock("output")->raise(); });
   const auto* geometry = findChild<GeometryForm*>();
   connect(geometry, &GeometryForm::experiment_asked, this, [this] { files_.use_dump_in_experiment(); });
   connect(geometry, &GeometryForm::export_asked, this, [this] { files_.export_buffer(); });
@@ -157,19 +236,9 @@ void MainWindow::connect_panels() {
     opening_ = true;
   });
   connect(session_, &Session::experiment_changed, this, [this] {
-    if (!opening_) suit_layout(shows_pitches());
+    if (!opening_) arrange_for(task_);
   });
-  connect(session_, &Session::finished_opening, this, [this] {
-    const bool in_lesson = session_->document().lesson.has_value();
-    suit_layout(!in_lesson && session_->document().is_experiment() && (shows_pitches() || sweeps_->sweep()));
-    opening_ = false;
-    dock("lesson")->setVisible(in_lesson);
-    const auto low = in_lesson ? std::optional(only_lays_out(session_->experiment())) : std::nullopt;
-    if (std::exchange(lesson_docks_low_, low) != low && low) size_lesson_docks(*this, *low);
-    if (in_lesson || !session_->document().is_experiment()) memory_->reset_overlays();
-    if (session_->document().dump) memory_->setFocus();
-    if (in_lesson) focus_panel(*dock("lesson"), Qt::OtherFocusReason);
-  });
+  connect(session_, &Session::finished_opening, this, &MainWindow::follow_opening);
   connect(pitches_, &PitchesPanel::overlay_asked, this, [this] { files_.lay_over_sweep(); });
   connect(pitches_, &PitchesPanel::export_asked, this,
           [this] { files_.export_sweep([this](const QString& path) { pitches_->export_to(path); }); });
@@ -188,6 +257,8 @@ void MainWindow::add_panel(const QString& name, const QString& title, QWidget* p
   added->setObjectName(name);
   added->setAccessibleName(title);
   added->setWidget(panel);
+  // Its size never follows its contents, so that a selection moves no panel.
+  panel->setMinimumSize(220, 70);
   // A tab has room for the part before the colon. The title bar shows all.
   connect(panel, &QWidget::windowTitleChanged, added, [added](const QString& whole) {
     added->setWindowTitle(whole.section(':', 0, 0));
@@ -198,15 +269,18 @@ void MainWindow::add_panel(const QString& name, const QString& title, QWidget* p
 QDockWidget* MainWindow::dock(const QString& name) const { return findChild<QDockWidget*>(name); }
 
 QStringList MainWindow::panel_names() const {
-  QStringList names{"memory", "pitches"};
+  QStringList names{"memory", "pitches", "traffic"};
   for (const QDockWidget* panel : docks_) names << panel->objectName();
   return names;
 }
 
 void MainWindow::show_panel(const QString& name, Qt::FocusReason reason) {
-  QDockWidget* panel = dock(name);
-  suit_layout(name == "pitches" || name == "sweep" ||
-              (shows_pitches() && (name == "devices" || name == "steps" || name == "lesson")));
+  QDockWidget* panel = dock(name == "traffic" ? "timing" : name);
+  if (name == "pitches" || name == "sweep") {
+    arrange_for(Task::pitches);
+  } else if (shows_pitches() && name != "devices" && name != "steps" && name != "lesson") {
+    arrange_for(task_for(session_->document()));
+  }
   if (panel != nullptr) return focus_panel(*panel, reason);
   if (shows_pitches()) {
     focus_within(*pitches_, reason);
@@ -222,24 +296,54 @@ void MainWindow::focus_panel(QDockWidget& panel, Qt::FocusReason reason) {
   focus_within(*panel.widget(), reason);
 }
 
+void MainWindow::start_task(Task task) {
+  const Document& document = session_->document();
+  if (task == Task::learn && !document.lesson) {
+    files_.open_lesson(lessons_in(bundled_lessons).front().path);
+  } else if (task == Task::debug || task == Task::learn || document.is_experiment() ||
+             (task == Task::pitches && session_->is_program()) ||
+             (document.dump ? files_.use_dump_in_experiment() : files_.open_launch_in_lab())) {
+    arrange_for(task);
+  }
+  emit task_changed();
+}
+
+void MainWindow::find_in_source() {
+  show_panel("source");
+  sources_->start_finding();
+}
+
+QByteArray MainWindow::earlier_layout() const {
+  const QString key = settings_keys(arrangement_).places_in_format_1;
+  return key.isEmpty() ? QByteArray() : QSettings().value(key).toByteArray();
+}
+
+void MainWindow::restore_earlier_layout() {
+  restoreState(earlier_layout());
+  show_bars();
+}
+
 void MainWindow::reset_layout() {
   arrange_docks(*this, arrangement_);
+  show_bars();
   dock("lesson")->setVisible(session_->document().lesson.has_value());
 }
 
 void MainWindow::remember_layout() const {
-  if (laid_out_ && remembers_layout_) QSettings().setValue(settings_key(arrangement_), saveState());
+  if (laid_out_ && remembers_layout_) QSettings().setValue(settings_keys(arrangement_).places, saveState());
 }
 
 void MainWindow::restore_layout() {
   reset_layout();
-  restoreState(QSettings().value(settings_key(arrangement_)).toByteArray());
+  restoreState(QSettings().value(settings_keys(arrangement_).places).toByteArray());
   dock("lesson")->setVisible(session_->document().lesson.has_value());
   if (arrangement_ == Arrangement::lesson && lesson_docks_low_) size_lesson_docks(*this, *lesson_docks_low_);
 }
 
-void MainWindow::suit_layout(bool pitches) {
-  const Arrangement wanted = pitches ? Arrangement::pitches : arrangement_for(session_->document());
+void MainWindow::arrange_for(Task task) {
+  const Arrangement wanted = arrangement_for(task, session_->document());
+  const bool pitches = task == Task::pitches;
+  task_ = task;
   if (wanted == arrangement_) return;
   if (!opening_) remember_layout();
   arrangement_ = wanted;
@@ -248,7 +352,7 @@ void MainWindow::suit_layout(bool pitches) {
   memory_->setVisible(!pitches);
   QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
   if (laid_out_) restore_layout();
-  emit page_changed();
+  emit task_changed();
 }
 
 bool MainWindow::busy() const {

@@ -31,7 +31,10 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] SweepModel& sweeps() const { return *sweeps_; }
   [[nodiscard]] DumpModel& dumps() const { return *dumps_; }
   [[nodiscard]] SweepForm& sweep_form() const { return *sweep_form_; }
-  [[nodiscard]] bool shows_pitches() const { return arrangement_ == Arrangement::pitches; }
+  [[nodiscard]] Task task() const { return task_; }
+  /// Opens what the task needs, if that is not open: a lesson, or an experiment on a launch or a dump.
+  void start_task(Task task);
+  [[nodiscard]] bool shows_pitches() const { return task_ == Task::pitches; }
 
   /// In a fixed order.
   [[nodiscard]] const QList<QDockWidget*>& docks() const { return docks_; }
@@ -41,6 +44,10 @@ class MainWindow : public QMainWindow {
   /// Without changing the arrangement.
   static void focus_panel(QDockWidget& panel, Qt::FocusReason reason);
   void reset_layout();
+  /// The places that settings of format 1 have for what is open; empty for none.
+  [[nodiscard]] QByteArray earlier_layout() const;
+  void restore_earlier_layout();
+  void find_in_source();
   /// For a run that only takes a picture, whose size is not the one that the user works at.
   void leave_saved_layouts_alone() { remembers_layout_ = false; }
 
@@ -50,8 +57,7 @@ class MainWindow : public QMainWindow {
   void wait_until_idle() const;
 
  signals:
-  /// The middle has changed between Memory and Compare pitches.
-  void page_changed();
+  void task_changed();
 
  protected:
   bool focusNextPrevChild(bool next) override;
@@ -64,7 +70,11 @@ class MainWindow : public QMainWindow {
   void add_panel(const QString& name, const QString& title, QWidget* panel);
   [[nodiscard]] QDockWidget* dock(const QString& name) const;
   void update_title();
-  void suit_layout(bool pitches);
+  void arrange_for(Task task);
+  void add_bars();
+  void show_bars();
+  void follow_opening();
+  void raise_picked_cell();
   void remember_layout() const;
   void restore_layout();
   void add_panels();
@@ -81,7 +91,10 @@ class MainWindow : public QMainWindow {
   DumpModel* dumps_;
   FileActions files_;
   QList<QDockWidget*> docks_;
-  Arrangement arrangement_ = Arrangement::built_ins;
+  QToolBar* answer_ = nullptr;
+  QToolBar* timeline_ = nullptr;
+  Task task_ = Task::lab;
+  Arrangement arrangement_ = Arrangement::lab;
   bool laid_out_ = false;
   bool remembers_layout_ = true;
   std::optional<bool> lesson_docks_low_;  ///< Empty outside a lesson.

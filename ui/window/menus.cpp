@@ -9,6 +9,7 @@
 #include <QToolBar>
 
 #include "ui/common/widgets.hpp"
+#include "ui/devices/device_button.hpp"
 #include "ui/memory/memory_panel.hpp"
 #include "ui/memory/memory_view.hpp"
 #include "ui/pitches/sweep_form.hpp"
@@ -19,6 +20,7 @@
 #include "ui/steps/step_actions.hpp"
 #include "ui/window/focus_order.hpp"
 #include "ui/window/main_window.hpp"
+#include "ui/window/manual.hpp"
 #include "ui/window/panel_figure.hpp"
 #include "ui/window/shortcuts.hpp"
 
@@ -147,45 +149,56 @@ void add_edit_menu(MainWindow& window, QToolBar& tools) {
   tools.addActions({undo, redo});
 }
 
-void add_page_actions(MainWindow& window, QMenu& menu, QToolBar& tools) {
+void add_task_actions(MainWindow& window, QMenu& menu, QToolBar& tools) {
   tools.addSeparator();
-  for (const auto& [name, title, keys, tip] :
-       {std::array{"memory", "Memory", "Ctrl+M", "Look at the buffers, step by step (Ctrl+M)."},
-        std::array{"pitches", "Compare pitches", "Ctrl+P",
-                   "Time the experiment at many pitches, and get a recommendation (Ctrl+P)."}}) {
-    const QString page = name;
-    QAction* action = menu.addAction(title, QKeySequence(keys), &window, [&window, page] { window.show_panel(page); });
+  tools.addWidget(device_button(window.session(), [&window] { window.show_panel("devices"); }));
+  auto* gap = new QWidget;
+  gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  tools.addWidget(gap);
+  for (const auto& [task, title, keys, tip] :
+       {std::tuple(Task::debug, "Debug", "Ctrl+1", "The source beside the memory, with the calls below (Ctrl+1)."),
+        {Task::lab, "Lab", "Ctrl+2", "Buffers and launches as steps that you can change (Ctrl+2)."},
+        {Task::pitches, "Compare pitches", "Ctrl+3", "Run at many pitches, and get a recommendation (Ctrl+3)."},
+        {Task::learn, "Learn", "Ctrl+4", "Lessons on GPU memory (Ctrl+4)."}}) {
+    QAction* action =
+        menu.addAction(title, QKeySequence(keys), &window, [&window, task = task] { window.start_task(task); });
+    if (task == Task::pitches) action->setShortcuts({QKeySequence("Ctrl+3"), QKeySequence("Ctrl+P")});
     QToolButton* button = toggle_button(title, tip);
     tools.addWidget(button);
     button->setAutoRaise(false);
-    if (page == "pitches") {
-      only_for_experiments<QAction>(window.session(), {action});
-      only_for_experiments<QWidget>(window.session(), {button});
-    }
-    const auto mark = [&window, button, page] { button->setChecked(window.shows_pitches() == (page == "pitches")); };
-    QObject::connect(button, &QToolButton::clicked, action, [action, mark] {
-      action->trigger();
-      mark();
-    });
-    QObject::connect(&window, &MainWindow::page_changed, button, mark);
+    const auto mark = [&window, button, task = task] { button->setChecked(window.task() == task); };
+    QObject::connect(button, &QToolButton::clicked, action, &QAction::trigger);
+    QObject::connect(&window, &MainWindow::task_changed, button, mark);
     mark();
   }
+  menu.addSeparator();
+  Session* session = &window.session();
+  menu.addAction("Next fin&ding", QKeySequence("F8"), session, [session] { session->show_next_finding(1); });
+  menu.addAction("Previous findin&g", QKeySequence("Shift+F8"), session, [session] { session->show_next_finding(-1); });
+  menu.addAction("Find in &source…", QKeySequence::Find, &window, &MainWindow::find_in_source);
+  menu.addAction("&Memory", QKeySequence("Ctrl+M"), &window, [&window] { window.show_panel("memory"); });
   menu.addSeparator();
 }
 
 void add_view_menu(MainWindow& window, QToolBar& tools) {
   MemoryPanel* memory = &window.memory();
   QMenu* menu = window.menuBar()->addMenu("&View");
-  add_page_actions(window, *menu, tools);
+  add_task_actions(window, *menu, tools);
   menu->addAction("&Fit", QKeySequence("F"), &memory->view(), &MemoryView::fit);
   menu->addAction("&One element a pixel", QKeySequence("1"), &memory->view(), &MemoryView::one_to_one);
   menu->addAction("&Go to…", QKeySequence("Ctrl+G"), memory, &MemoryPanel::ask_for_place);
   menu->addSeparator();
-  menu->addAction("&Next panel", QKeySequence("F8"), &window, [&window] { focus_next_panel(window, 1); });
-  menu->addAction("Pre&vious panel", QKeySequence("Shift+F8"), &window, [&window] { focus_next_panel(window, -1); });
+  menu->addAction("&Next panel", QKeySequence("F7"), &window, [&window] { focus_next_panel(window, 1); });
+  menu->addAction("Pre&vious panel", QKeySequence("Shift+F7"), &window, [&window] { focus_next_panel(window, -1); });
   QMenu* panels = menu->addMenu("&Panels");
-  for (const QDockWidget* dock : window.findChildren<QDockWidget*>()) panels->addAction(dock->toggleViewAction());
+  for (QDockWidget* dock : window.docks()) {
+    panels->addAction(dock->toggleViewAction());
+    QObject::connect(dock->toggleViewAction(), &QAction::triggered, dock, &QWidget::raise);
+  }
   menu->addAction("&Reset layout", &window, &MainWindow::reset_layout);
+  QAction* earlier = menu->addAction("Restore my &earlier layout", &window, &MainWindow::restore_earlier_layout);
+  QObject::connect(menu, &QMenu::aboutToShow, earlier,
+                   [earlier, &window] { earlier->setVisible(!window.earlier_layout().isEmpty()); });
   menu->addSeparator();
   QMenu* themes = menu->addMenu("&Theme");
   auto* group = new QActionGroup(themes);
@@ -283,8 +296,8 @@ void add_lessons_menu(MainWindow& window) {
 
 void add_help_menu(MainWindow& window) {
   QMenu* menu = window.menuBar()->addMenu("&Help");
-  menu->addAction("&Mouse and keys", &window, [&window] { show_shortcuts(window); })
-      ->setShortcuts({QKeySequence("?"), QKeySequence("F1")});
+  menu->addAction("Ma&nual", QKeySequence("F1"), &window, [&window] { show_manual(window); });
+  menu->addAction("&Mouse and keys", QKeySequence("?"), &window, [&window] { show_shortcuts(window); });
   menu->addAction("&About", &window, [&window] {
     QMessageBox::about(&window, "About bufscope",
                        "<b>bufscope " BUFSCOPE_VERSION

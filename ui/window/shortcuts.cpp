@@ -18,11 +18,11 @@ constexpr auto in_panels = std::to_array<std::array<const char*, 2>>({
     {"Click, arrows", "Pick a cell, and move it"},
     {"Ctrl+drag, right drag", "Mark a region for Statistics, which also takes it typed"},
     {"Hold Shift", "Show the state before the step"},
-    {"Tab, Shift+Tab", "The next control; the one before. While you edit Source, Tab indents and F8 leaves"},
+    {"Tab, Shift+Tab", "The next control; the one before. While you edit Source, Tab indents and F7 leaves"},
     {"Enter", "Apply a field, or confirm one that is marked ? as a guess"},
     {"Space", "Press a button, or pick a setting in a sweep's table"},
     {"Del", "Delete the step, in Steps"},
-    {"Arrows", "Move the histogram's handles, or pick a lane in Trace"},
+    {"Arrows", "Move the histogram's handles, pick a lane in Trace, or go along the timeline"},
 });
 
 QString shortcut_row(const QString& keys, const QString& meaning) {

@@ -3,7 +3,6 @@
 #include <QPainter>
 #include <QProgressBar>
 
-#include "core/lab/experiment/proposal.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/memory_model.hpp"
 #include "ui/session/session.hpp"
@@ -39,9 +38,9 @@ void Banner::refresh() {
            problem->message.section('\n', 0, max_message_lines - 1).left(max_message_characters) +
            (stale ? "\nAny results below are from before this." : "");
   } else if (!session_.document().trusted && session_.document().may_compile) {
-    text = session_.runs().busy()
-               ? "Compiling…"
-               : qstr(proposal_notice) + " They are marked with ? in each step's form. Then press Run (F5).";
+    text = session_.runs().busy() ? "Compiling…"
+                                  : "The launch is a guess from the kernel's parameters. Enter your program's own "
+                                    "values where a step shows ?.";
   } else if (!session_.document().trusted && !session_.recording_is_current()) {
     text =
         "This experiment has not been run. Its predicates and kernels are code, so look through the steps, then press "
@@ -106,9 +105,17 @@ void StatusBar::refresh() {
 
   std::string text;
   if (const std::optional<Shape>& shape = model_.shape()) {
-    const std::string& name = session_.selection().buffer();
+    const std::string& name = model_.inner() ? model_.inner()->variable.name : session_.selection().buffer();
     text = fmt::format("{} · {} · {} · padding: {}", session_.buffer_title(name), describe(shape->layout),
                        format_size(shape->layout.size_bytes()), describe_padding(shape->layout));
+    // The colour picture is a copy, whose own pitch says nothing of the file.
+    if (const Dump* dump = session_.document().dump.get();
+        dump != nullptr && dump->request.format != nullptr && name == dump->buffers.back().name) {
+      const Layout& first = dump->geometry.planes.front().layout;
+      text = fmt::format("{} {} · pitch {} B in the file · {} a frame · padding: {}", describe(dump->geometry.picture),
+                         dump->request.format->names.front(), first.pitch_bytes,
+                         format_size(dump->geometry.frame_bytes), describe_padding(first));
+    }
     const RecordedObject* object = session_.recording_is_current() ? recording->find_buffer(name) : nullptr;
     if (object != nullptr && !object->counts.empty())
       text += " · " + counted(object->count_after(session_.selection().step()), "reference");

@@ -40,7 +40,10 @@ void rename_in(std::string& term, const std::string& from, const std::string& to
 }
 
 void rename_uses(Step& step, const std::string& from, const std::string& to) {
-  std::visit(Overloaded{[&](AllocateStep& allocate) { rename_in(allocate.like, from, to); },
+  std::visit(Overloaded{[&](AllocateStep& allocate) {
+                          for (auto* term : {&allocate.like, &allocate.width_term, &allocate.height_term})
+                            rename_in(*term, from, to);
+                        },
                         [&](ViewStep& view) { rename_in(view.of, from, to); },
                         [&](CopyStep& copy) {
                           for (auto* term : {&copy.name, &copy.from, &copy.width_bytes, &copy.height, &copy.depth,
@@ -209,7 +212,7 @@ Edit with_proposal(const Experiment& experiment, StepNumber number, Experiment p
       Experiment both = edit.experiment;
       both.steps.insert(both.steps.end(), proposal.steps.begin(), proposal.steps.end());
       const std::string taken = std::exchange(allocate->name, unused_name(both, allocate->name));
-      rename_uses(proposal.steps.back(), taken, allocate->name);
+      for (Step& other : proposal.steps) rename_uses(other, taken, allocate->name);
     }
     edit = insert_step(std::move(edit.experiment), edit.step, step);
   }

@@ -47,6 +47,8 @@ struct AllocateStep {
   bool keep_padding = false;
   std::optional<Int64> depth;
   SlicePitch slice_pitch;
+  std::string width_term;  ///< This and the next stand in place of a number, as in "a.height".
+  std::string height_term;
   bool operator==(const AllocateStep&) const = default;
 };
 

@@ -14,11 +14,11 @@ ParameterRole role_of(const std::string& name) {
       {std::regex("pitch|step|linesize|row_?bytes"), ParameterRole::pitch},
       {std::regex("stride|^ld[a-z]?$|_ld$"), ParameterRole::stride},
       {std::regex("offset"), ParameterRole::offset},
-      {std::regex("width|cols|columns|(^|_)(w|nx)$"), ParameterRole::width},
-      {std::regex("height|rows|(^|_)(h|ny)$"), ParameterRole::height},
+      {std::regex("width|cols|columns|(^|_)(w|nx)$|^w[abc]$|(image|img|src|dst|data|frame)w$"), ParameterRole::width},
+      {std::regex("height|rows|(^|_)(h|ny)$|^h[abc]$|(image|img|src|dst|data|frame)h$"), ParameterRole::height},
       {std::regex("^(block|tile)_?(size|dim)$"), ParameterRole::block},
       {std::regex("block|tile|kernel|window"), ParameterRole::other},
-      {std::regex("count|size|len|num|^n$"), ParameterRole::count}};
+      {std::regex("count|size|len|num|elem|^n$|_n$"), ParameterRole::count}};
   const auto found =
       std::ranges::find_if(rules, [&](const auto& rule) { return std::regex_search(lower_case(name), rule.first); });
   return found == rules.end() ? ParameterRole::other : found->second;
@@ -53,7 +53,8 @@ bool names_buffer(const std::string& parameter, const std::string& buffer) {
   static const std::regex trimmings("^[dg]_|_?(ptr|data|base|gm)$");
   const std::string stem = std::regex_replace(lower_case(buffer), trimmings, "");
   return std::ranges::any_of(split(lower_case(parameter), "_"), [&](const std::string& word) {
-    return word == stem || word == "ld" + stem || (stem.size() > 2 && word.starts_with(stem));
+    return word == stem || word == "ld" + stem || word == "w" + stem || word == "h" + stem ||
+           (stem.size() > 2 && word.starts_with(stem));
   });
 }
 

@@ -84,7 +84,13 @@ class Planner {
   void add(const AllocateStep& step) {
     std::optional<Layout> like;
     if (!step.like.empty()) like = in_field("like", [&] { return buffer(step.like).layout; });
-    const ArrayShape shape = shape_of(step, like, inputs_);
+    AllocateStep sized = step;
+    const auto side = [&](const char* key, const std::string& term) {
+      return in_field(key, [&] { return whole_number(evaluate(term, layout_of_, true), 1, max_side); });
+    };
+    if (!step.width_term.empty()) sized.width = side("width", step.width_term);
+    if (!step.height_term.empty()) sized.height = side("height", step.height_term);
+    const ArrayShape shape = shape_of(sized, like, inputs_);
     Layout layout =
         layout_at(step.pitch.pitch_for(shape.extent[1] * shape.type.size_bytes(), device_.pitch_alignment_bytes), shape,
                   step.slice_pitch);

@@ -165,12 +165,21 @@ class StepReader {
   std::vector<std::string> known_;
 };
 
+/// A number, or arithmetic on earlier buffers' sizes.
+std::pair<std::optional<Int64>, std::string> side(Value value) {
+  const std::string text = term(value);
+  if (!parse_number(text) && text.find('.') != std::string::npos) return {std::nullopt, text};
+  return {whole(1, max_side)(value), {}};
+}
+
 Step read_allocate(StepReader& read) {
   AllocateStep step;
+  auto width = std::tie(step.width, step.width_term);
+  auto height = std::tie(step.height, step.height_term);
   read("allocate", step.name, name);
   read("like", step.like, name);
-  read("width", step.width, whole(1, max_side));
-  read("height", step.height, whole(1, max_side));
+  read("width", width, side);
+  read("height", height, side);
   read("depth", step.depth, whole(1, max_side));
   read("type", step.type, [](Value value) { return parse_element_type(term(value)); });
   read("pitch", step.pitch, [](Value value) { return parse_pitch_policy(term(value)); });
@@ -294,6 +303,8 @@ void put(OrderedJson& json, const char* key, const std::vector<std::string>& ite
 void write_allocate(const AllocateStep& step, OrderedJson& json) {
   if (!step.like.empty()) json["like"] = step.like;
   if (step.width) json["width"] = *step.width;
+  if (!step.width_term.empty()) json["width"] = step.width_term;
+  if (!step.height_term.empty()) json["height"] = step.height_term;
   if (step.height) json["height"] = *step.height;
   if (step.depth) json["depth"] = *step.depth;
   if (step.type) json["type"] = name_of(*step.type);

@@ -254,7 +254,7 @@ const Launcher::RecordedKernel& Launcher::kernel_for(const PlannedLaunch& planne
     const Stopwatch watch;
     const Program& program = programs_.get(source);
     timing.compile_ms += watch.elapsed_ms();
-    kept = take_kernel(program, entry, entry, "the experiment");
+    kept = take_kernel(program, entry, entry, "kept for launches");
     journal_.add(EmbeddedFile{.role = EmbeddedFile::Role::source,
                               .name = source.main.name,
                               .contents = journal_.contents().add(std::as_bytes(std::span(source.main.text)))});

@@ -4,6 +4,7 @@
 
 #include "core/lab/experiment/experiment_file.hpp"
 #include "core/lab/runner/buffer_steps.hpp"
+#include "core/lab/runner/guesses.hpp"
 #include "core/lab/runner/launcher.hpp"
 #include "core/lab/runner/simulated_launch.hpp"
 #include "core/lab/runner/transfers.hpp"
@@ -24,7 +25,8 @@ class Runner {
  public:
   Runner(const Experiment& experiment, const Plan& plan, const Inputs& inputs, ProgramCache& programs, Journal& journal,
          const RunOptions& options)
-      : plan_(plan),
+      : experiment_(experiment),
+        plan_(plan),
         inputs_(inputs),
         journal_(journal),
         simulated_(programs.device().info().is_simulator()),
@@ -63,6 +65,7 @@ class Runner {
   void operator()(const ViewStep& step) { ledger_.make_view(plan_.buffers.at(step.name), step.of); }
   void operator()(const LaunchStep& step) {
     if (step.source.empty()) return launcher_.launch(step, plan_.launches.at(journal_.step()));
+    for (const Guess& guess : guesses_about(experiment_, plan_, journal_.step())) journal_.add(guess);
     launcher_.launch(step, plan_.own_launches.at(journal_.step()));
   }
   void operator()(const CopyStep& step) { run_copy(step, plan_.copies.at(journal_.step()), ledger_, store_, journal_); }
@@ -83,6 +86,7 @@ class Runner {
     for (const FindingKind kind : kinds) journal_.add(Allowance{.kind = kind});
   }
 
+  const Experiment& experiment_;
   const Plan& plan_;
   const Inputs& inputs_;
   Journal& journal_;

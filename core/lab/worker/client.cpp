@@ -4,6 +4,7 @@
 #include "core/findings/judge.hpp"
 #include "core/lab/experiment/experiment_file.hpp"
 #include "core/lab/experiment/plan.hpp"
+#include "core/lab/worker/proposal_trials.hpp"
 #include "core/lab/worker/protocol.hpp"
 #include "core/recording/recorded_elements.hpp"
 #include "core/support/stopwatch.hpp"
@@ -131,8 +132,11 @@ WorkerClient::Proposal WorkerClient::propose(const LaunchStep& launch, const Inp
   RunRequest request{.inputs = inputs, .device = device};
   request.experiment.steps.emplace_back(launch);
   const Json answer = ask("propose", Json::object(), &request, answer_timeout_s, stop);
-  return {parse_experiment(answer.at("experiment").get<std::string>()), answer.at("parameters"), answer.at("kernels"),
-          answer.at("log")};
+  std::vector<Experiment> candidates;
+  for (const Json& text : answer.at("experiments")) candidates.push_back(parse_experiment(text.get<std::string>()));
+  Proposal proposal{{}, answer.at("parameters"), answer.at("kernels"), answer.at("log")};
+  choose_by_trial(*this, candidates, inputs, stop, proposal);
+  return proposal;
 }
 
 Json WorkerClient::ask(std::string_view kind, Json body, const RunRequest* about, std::optional<double> timeout_s,

@@ -41,8 +41,9 @@ class WorkerClient {
     std::vector<std::string> parameters;
     std::vector<std::string> kernels;  ///< All that the file has.
     std::string compiler_log;
+    std::string trial;  ///< How it fared on the simulator, in a sentence or two.
   };
-  /// Compiles the launch's source, without running its kernel, and proposes an experiment for it.
+  /// Compiles the launch's source, and proposes an experiment for it. The kernel runs only on the simulator.
   [[nodiscard]] Proposal propose(const LaunchStep& launch, const Inputs& inputs, const std::string& device = {},
                                  const std::stop_token& stop = {});
 

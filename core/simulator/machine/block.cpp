@@ -130,7 +130,9 @@ void Block::order_lanes(const Warp& warp, Lanes lanes) {
 bool Block::pass_plain_barrier() {
   const Warp& first = *active_.front();
   const BasicBlock* at = first.sole_barrier();
-  if (!grid_.is_fast || at == nullptr || at->action.extra > barrier::aligned || ordering() != nullptr) return false;
+  if (!grid_.is_fast || at == nullptr || at->action.extra > barrier::aligned || ordering() != nullptr ||
+      grid_.settings.observer.barrier)
+    return false;
   const unsigned number = barrier_of(first, first.live());
   int threads = 0;
   for (const Warp* warp : active_) {
@@ -165,6 +167,8 @@ bool Block::pass_full_barrier() {
 }
 
 void Block::pass(unsigned number, bool orders_all) {
+  if (const auto& observe = grid_.settings.observer.barrier; observe && !waiters().empty())
+    observe(index_, waiters().front().second.at->line);
   reduce_flags(number);
   if (orders_all) races_.order_block();
   if (Ordering* order = ordering()) {

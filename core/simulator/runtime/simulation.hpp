@@ -73,6 +73,7 @@ struct Observer {
   std::function<void(int id, Int64 block, int warp, Lanes lanes, Lanes on)> branch;  ///< Also for each guard.
   std::function<void(const GuardedRequest&)> guard;
   std::function<void(const MatrixOperation&, Int64 block, int warp, int line)> product;
+  std::function<void(Int64 block, int line)> barrier;  ///< When threads go on after one.
 };
 
 /// From the first block's number up to one past the last.

@@ -1,0 +1,85 @@
+#include "core/lab/worker/proposal_trials.hpp"
+
+#include <fmt/format.h>
+
+#include "core/findings/headlines.hpp"
+#include "core/support/stopwatch.hpp"
+
+namespace bufscope {
+namespace {
+
+constexpr double budget_ms = 6000;
+constexpr double seconds_for_a_launch = 2;
+
+/// How badly a candidate fits. Less is better.
+struct Misfit {
+  int faults = std::numeric_limits<int>::max();
+  bool writes_nothing = true;
+  bool leaves_outputs_unwritten = true;
+  std::string first_fault;
+
+  [[nodiscard]] auto rank() const { return std::tuple(faults, writes_nothing, leaves_outputs_unwritten); }
+};
+
+Misfit misfit_of(const Recording& recording) {
+  Misfit misfit{0, std::ranges::all_of(recording.effects, [](const Effects& one) { return one.written.empty(); }),
+                false};
+  for (Finding finding : recording.findings) {
+    finding.question.clear();
+    if (!finding.is_error()) continue;
+    if (finding.kind == FindingKind::unwritten) {
+      misfit.leaves_outputs_unwritten = true;
+    } else {
+      misfit.faults += finding.kind == FindingKind::crash || finding.kind == FindingKind::timeout ? 100 : 1;
+    }
+    if (misfit.first_fault.empty()) misfit.first_fault = headline_of(recording, finding);
+  }
+  return misfit;
+}
+
+/// For a kernel that writes only a part of what was taken for its output, as a reduction does.
+void drop_must_write(Experiment& experiment) {
+  const std::vector<std::string> outputs = std::exchange(std::get<LaunchStep>(experiment.steps.back()).must_write, {});
+  for (Step& step : experiment.steps) {
+    auto* buffer = std::get_if<AllocateStep>(&step);
+    if (buffer != nullptr && std::ranges::count(outputs, buffer->name) > 0) buffer->fill = {Fill::Kind::number, "0"};
+  }
+}
+
+}  // namespace
+
+void choose_by_trial(WorkerClient& worker, const std::vector<Experiment>& candidates, const Inputs& inputs,
+                     const std::stop_token& stop, WorkerClient::Proposal& proposal) {
+  proposal.experiment = candidates.front();
+  Misfit best;
+  std::string first_fault;
+  std::string refusal;
+  std::optional<Stopwatch> watch;  // From after the first run, which compiles.
+  for (const Experiment& candidate : candidates) {
+    if (best.rank() == std::tuple(0, false, false) || (watch && watch->elapsed_ms() > budget_ms)) break;
+    try {
+      const RunOptions options{.samples = 0, .same_sources = watch.has_value(), .keeps_snapshots = false};
+      const Misfit misfit =
+          misfit_of(*worker.run({candidate, inputs, "sim", seconds_for_a_launch, nullptr, options}, stop));
+      if (&candidate == &candidates.front()) first_fault = misfit.first_fault;
+      if (misfit.rank() < best.rank()) std::tie(best, proposal.experiment) = std::tie(misfit, candidate);
+    } catch (const InputError& error) {
+      refusal = error.what();
+    } catch (const DeviceError& error) {
+      proposal.trial = fmt::format("It could not be tried on sim: {}", error.what());
+      return;
+    }
+    if (!watch) watch.emplace();
+  }
+  if (best.faults == Misfit().faults) {
+    proposal.trial = "It could not be tried on sim: " + refusal;
+  } else if (best.faults > 0) {
+    proposal.trial = "No launch that was tried runs clean on sim. This one has the fewest faults.";
+  } else {
+    proposal.trial = "This launch runs clean on sim.";
+    if (best.leaves_outputs_unwritten) drop_must_write(proposal.experiment);
+    if (!first_fault.empty()) proposal.trial += " With the first guess, " + first_fault;
+  }
+}
+
+}  // namespace bufscope

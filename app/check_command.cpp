@@ -1,6 +1,7 @@
 // The commands for whole programs.
 #include <unistd.h>
 
+#include <csignal>
 #include <iostream>
 
 #include "app/commands.hpp"
@@ -8,6 +9,7 @@
 #include "core/compilers/toolkit.hpp"
 #include "core/programs/check_program.hpp"
 #include "core/programs/nvcc_flags.hpp"
+#include "core/programs/pitch_runs.hpp"
 #include "core/programs/program_sources.hpp"
 #include "core/recording/row_json.hpp"
 #include "core/report/report.hpp"
@@ -23,11 +25,37 @@ std::vector<std::string> compiler_options(const Options& options) {
   return all;
 }
 
-/// A program may look for its data beside its source, so it runs under the name that it would have there.
-std::vector<std::string> command_for(const Path& built, const Path& source, const std::vector<std::string>& arguments) {
-  std::vector<std::string> command{"bash", "-c", R"(exec -a "$0" "$@")", Path(source).replace_extension(), built};
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  return command;
+/// Each run's output is kept for comparing, and the first one's is shown.
+std::vector<PitchRun> run_at_each(const std::vector<PitchPolicy>& pitches, CheckRequest request) {
+  std::vector<PitchRun> runs;
+  request.keeps_output = pitches.size() > 1;
+  for (const PitchPolicy pitch : pitches) {
+    if (request.keeps_output) std::cerr << fmt::format("Running at the pitch {}\n", name_of(pitch));
+    request.pitch = pitch;
+    runs.push_back({pitch, check_program(request)});
+    if (runs.size() == 1)
+      (request.output_to_errors ? std::cerr : std::cout) << runs.front().result.output << std::flush;
+    const int signal = runs.back().result.recording->program->signal;
+    if (!runs.back().result.lacked.empty() || signal == SIGINT || signal == SIGTERM || signal == SIGKILL) break;
+  }
+  return runs;
+}
+
+void print_runs(const std::vector<PitchRun>& runs, std::size_t shown, bool as_json) {
+  const Recording& recording = *runs[shown].result.recording;
+  if (runs.size() == 1) {
+    std::cout << (as_json ? report_json(recording) : report_text(recording));
+  } else if (as_json) {
+    std::cout << pitch_runs_json(runs, shown);
+  } else {
+    std::cout << fmt::format("\nAt the pitch {}:\n{}\n{}", name_of(runs[shown].setting), report_text(recording),
+                             pitch_runs_text(runs));
+  }
+  std::cout << std::flush;
+}
+
+Path recording_of_pitch(const Options& options, std::size_t index) {
+  return Path(options.check.each_output) / fmt::format("pitch-{}.bufscope", index + 1);
 }
 
 /// Returns false, after saying why, if it could only be saved in the temporary folder. Throws if not even there.
@@ -65,14 +93,19 @@ ExitStatus check_command(const Options& options) {
   CheckRequest request{.command = given.after_dashes,
                        .shown_command = given.sources,
                        .timeout_s = timeout_of(options),
-                       .budget_bytes = options.output.empty() ? 0 : budget_of(options),
+                       .budget_bytes = options.output.empty() && given.each_output.empty() ? 0 : budget_of(options),
                        .allowances = allowances_of(options),
                        .output_to_errors = options.json};
   request.shown_command.insert(request.shown_command.end(), given.after_dashes.begin(), given.after_dashes.end());
-  const std::vector<FindingKind> failing = failing_kinds(options);
+  const PassRules rules = rules_of(options);
+  const auto pitches =
+      in_field("--pitch", [&] { return parse_pitches(options.pitch.empty() ? "native" : options.pitch); });
   std::vector<Path> inputs{request.shown_command.begin(), request.shown_command.end()};
   if (given.sources.empty()) inputs.push_back(find_program(request.command.front()));
   if (!options.output.empty()) check_output(options.output, inputs);
+
+  check_ci_outputs(options, inputs);
+  if (!given.each_output.empty()) check_output(recording_of_pitch(options, 0), inputs, "--each-output");
 
   const TemporaryFolder folder;
   if (!given.sources.empty()) {
@@ -82,19 +115,32 @@ ExitStatus check_command(const Options& options) {
     std::cerr << warnings;
     request.command = command_for(built, given.sources.front(), given.after_dashes);
   }
-  const CheckResult result = check_program(request, folder.path());
-  const Recording& recording = *result.recording;
-
-  std::cout << (options.json ? report_json(recording) : report_text(recording)) << std::flush;
-  if (!result.lacked.empty()) std::cerr << "bufscope-cli: " << result.lacked << '\n';
+  const std::vector<PitchRun> runs = run_at_each(pitches, request);
+  std::vector<TestCase> cases;
+  cases.reserve(runs.size());
+  for (const PitchRun& run : runs)
+    cases.push_back(test_case_of(Path(request.shown_command.front()).filename().string() +
+                                     (pitches.size() > 1 ? " at the pitch " + name_of(run.setting) : ""),
+                                 *run.result.recording, rules));
+  // The first that fails, or else the first.
+  const std::size_t shown =
+      (std::ranges::find_if_not(cases, passes, &TestCase::objections) - cases.begin()) % cases.size();
+  print_runs(runs, shown, options.json);
+  const std::string& lacked = runs.back().result.lacked;
+  if (!lacked.empty()) {
+    std::cerr << "bufscope-cli: " << lacked << '\n';
+    cases.back().objections.insert(cases.back().objections.begin(), {"not-checked", lacked});
+  }
   try {
-    if (!options.output.empty() && !save_or_rescue(recording, options.output)) return bad_input;
+    if (!options.output.empty() && !save_or_rescue(*runs[shown].result.recording, options.output)) return bad_input;
+    for (std::size_t i = 0; i < runs.size() && !given.each_output.empty(); ++i)
+      runs[i].result.recording->save(recording_of_pitch(options, i));
+    const ExitStatus status = conclude(cases, options);
+    return lacked.empty() ? status : device_failed;
   } catch (const InputError& error) {
     std::cerr << "bufscope-cli: " << error.what() << '\n';
     return bad_input;
   }
-  if (!result.lacked.empty()) return device_failed;
-  return recording.program->status != 0 ? found_errors : status_of(recording, failing);
 }
 
 ExitStatus nvcc_flags_command(const Options& options) {

@@ -103,14 +103,36 @@ void add_init_options(CLI::App& init, Options& options) {
   add_value(init, "-I", options.include_folders, "FOLDER", "Search a folder for includes");
 }
 
-std::array<CLI::Option*, 2> add_verdict_options(CLI::App& command, Options& options) {
-  return {add_value(command, "--allow", options.check.allow, "KIND[:KERNEL]",
-                    "Count such findings, but do not list them or fail"),
-          add_value(command, "--fail-on", options.check.fail_on, "KIND", "Fail on such warnings too")->delimiter(',')};
+std::vector<CLI::Option*> add_verdict_options(CLI::App& command, Options& options) {
+  CheckOptions& given = options.check;
+  return {
+      add_value(command, "--allow", given.allow, "KIND[:KERNEL]", "Count such findings, but do not list them or fail"),
+      add_value(command, "--fail-on", given.fail_on, "KIND", "Fail on such warnings too")->delimiter(','),
+      add_value(command, "--max-sectors", given.max_sectors, "FACTOR",
+                "Fail if a launch takes more than this many times the ideal sectors"),
+      add_value(command, "--max-wavefronts", given.max_wavefronts, "FACTOR",
+                "The same for the wavefronts of shared memory"),
+      add_value(command, "--junit", given.junit, "OUT.xml", "Also write the verdict as JUnit XML"),
+      add_value(command, "--sarif", given.sarif, "OUT.sarif", "Also write the findings as SARIF")};
+}
+
+void add_grade_options(CLI::App& grade, Options& options) {
+  add_value(grade, "FOLDER", options.file, "", "A file, or a folder with one, for each student")->required();
+  CLI::Option* experiment = add_value(grade, "--experiment", options.experiment, "FILE",
+                                      "Run this on sim, with each student's kernel file in place of its own");
+  add_value(grade, "--replace", options.replaced, "FILE", "Which of its kernel files, if it has several")
+      ->needs(experiment);
+  add_value(grade, "--csv", options.csv, "OUT.csv", "Write a row for each student");
+  add_value(grade, "--timeout", options.timeout_s, "SECONDS", "The longest that one kernel or program may run")
+      ->capture_default_str();
+  add_verdict_options(grade, options);
+  grade.footer(
+      "Without --experiment it checks whole programs, whose host code runs with your rights, and reads handed-in "
+      "answers.");
 }
 
 void add_check_options(CLI::App& check, Options& options) {
-  check.add_option("SOURCE", options.check.sources, "The program's .cu and .cpp files")->type_name("");
+  check.add_option("SOURCE", options.check.sources, "The program's .cu and .cpp files, or a .py script")->type_name("");
   add_value(check, "-D", options.definitions, "NAME[=VALUE]", "Define a macro");
   add_value(check, "-I", options.include_folders, "FOLDER", "Look for headers there");
   add_value(check, "--nvcc-option", options.check.nvcc_options, "X",
@@ -120,9 +142,14 @@ void add_check_options(CLI::App& check, Options& options) {
       ->capture_default_str();
   add_value(check, "--timeout", options.timeout_s, "SECONDS", "The longest that one launch may run")
       ->capture_default_str();
+  add_value(check, "--pitch", options.pitch, "LIST",
+            "Run once for each pitch that pitched allocations get, as in native,pad:64");
+  add_value(check, "--each-output", options.check.each_output, "FOLDER",
+            "Save each pitch's recording there, as pitch-1.bufscope and so on");
   add_verdict_options(check, options);
   check.footer(
-      "After -- come the program's arguments; or without source files, a command whose programs were built with "
+      "After -- come the program's arguments; or without source files, any command: an OpenCL program, Python, or a "
+      "CUDA program that was built with "
       "`nvcc-flags`.\n"
       "With --json, the program's output goes to standard error.");
 }
@@ -134,6 +161,8 @@ void add_run_options(CLI::App& run, Options& options) {
                                 "Run at each width, height or pitch, and list those with findings")
                           ->excludes(output);
   for (CLI::Option* verdict : add_verdict_options(run, options)) verdict->excludes(vary);
+  add_value(run, "--source", options.sources, "[OLD=]FILE",
+            "Take the kernels from this file, in place of the experiment's");
   add_value(run, "--previous", options.previous, "FILE.bufscope", "The run before, for steps that compare with it");
   run.add_flag("--once", options.once, "Run each launch once, for a profiler: no second poison and no timing");
 }
@@ -190,7 +219,7 @@ void add_export_options(CLI::App& command, Options& options) {
 
 int dispatch(int argc, char** argv, Options& options) {
   CLI::App app(
-      "Checks CUDA programs, runs bufscope experiments, captures OpenCL programs, and reads recordings and dumps.",
+      "Checks CUDA, OpenCL and Python programs without a GPU, runs experiments, and reads recordings and dumps.",
       "bufscope-cli");
   app.footer("Exit status: 0 nothing wrong, 1 an error was found, 2 bad input, 3 the device is missing or failed.");
   app.set_version_flag("--version", "bufscope-cli " BUFSCOPE_VERSION);
@@ -203,8 +232,9 @@ int dispatch(int argc, char** argv, Options& options) {
     return *added;
   };
 
-  add_check_options(command("check", "Run a CUDA program on the simulator, and report its faults", check_command),
-                    options);
+  add_check_options(
+      command("check", "Run a CUDA, OpenCL or Python program on the simulator, and report its faults", check_command),
+      options);
   command("nvcc-flags", "Print the flags for building a program that `check` can run", nvcc_flags_command);
   command("setup", "Fetch NVIDIA's compiler, if there is none", setup_command)
       .add_flag("--yes", options.check.agrees, "Agree to its licence without being asked");
@@ -222,6 +252,10 @@ int dispatch(int argc, char** argv, Options& options) {
   add_export_options(command("export", "Write a buffer's last contents, without padding", export_command), options);
   add_selftest_options(command("selftest", "Check a device, and write a report for a bug report", selftest_command),
                        options);
+  add_grade_options(command("grade", "Judge a folder of submissions", grade_command), options);
+  add_value(command("lesson", "Work through a lesson that you wrote, and print its answers", lesson_command), "LESSON",
+            options.file, "FILE", "Its .md file")
+      ->required();
   command("worker", "", [](const Options&) -> ExitStatus { serve_parent(); }).group("");
 
   // The parser would take what follows -- for more source files.

@@ -31,12 +31,43 @@ std::vector<Allowance> allowances_of(const Options& options) {
   return allowances;
 }
 
-std::vector<FindingKind> failing_kinds(const Options& options) {
-  std::vector<FindingKind> kinds;
-  kinds.reserve(options.check.fail_on.size());
+PassRules rules_of(const Options& options) {
+  PassRules rules;
   for (const std::string& name : options.check.fail_on)
-    kinds.push_back(in_field("--fail-on", [&] { return parse_finding_kind(trimmed(name)); }));
-  return kinds;
+    rules.failing_warnings.push_back(in_field("--fail-on", [&] { return parse_finding_kind(trimmed(name)); }));
+  const auto limit = [](const char* option, const std::string& text) -> std::optional<double> {
+    if (text.empty()) return std::nullopt;
+    const double factor = amount_of(option, text, "");
+    if (factor < 1) refuse("{} {} could never be met. It is a multiple of the ideal, such as 1.25", option, text);
+    return factor;
+  };
+  rules.max_sectors = limit("--max-sectors", options.check.max_sectors);
+  rules.max_wavefronts = limit("--max-wavefronts", options.check.max_wavefronts);
+  return rules;
+}
+
+void check_ci_outputs(const Options& options, const std::vector<Path>& inputs) {
+  std::vector<std::string> outputs{options.output};
+  for (const auto& [option, path] :
+       {std::pair("--junit", options.check.junit), {"--sarif", options.check.sarif}, {"--csv", options.csv}}) {
+    if (path.empty()) continue;
+    check_output(path, inputs, option);
+    if (std::ranges::any_of(outputs, [&, &path = path](const std::string& other) { return same_file(path, other); }))
+      refuse("{} names {}, as another option does", option, path);
+    outputs.push_back(path);
+  }
+}
+
+void save_ci_outputs(const Options& options, const std::vector<TestCase>& cases) {
+  if (!options.check.junit.empty()) save_text(options.check.junit, junit_xml(cases));
+  if (!options.check.sarif.empty()) save_text(options.check.sarif, sarif_json(cases));
+}
+
+SharedRecording with_allowances(SharedRecording recording, const Options& options) {
+  if (options.check.allow.empty()) return recording;
+  Recording allowing = *recording;
+  for (const Allowance& allowance : allowances_of(options)) allowing.add(allowance);
+  return judge(std::move(allowing));
 }
 
 std::vector<Path> inputs_of(const Options& options, const LoadedExperiment& loaded) {

@@ -7,6 +7,7 @@
 #include "core/arrays/export.hpp"
 #include "core/lab/experiment/experiment_file.hpp"
 #include "core/programs/capture_program.hpp"
+#include "core/report/ci_formats.hpp"
 #include "core/support/text.hpp"
 #include "core/sweep/sweeper.hpp"
 
@@ -37,7 +38,12 @@ struct CheckOptions {
   std::vector<std::string> nvcc_options;
   std::vector<std::string> allow;
   std::vector<std::string> fail_on;
-  bool agrees = false;  ///< To `setup`.
+  std::string max_sectors;
+  std::string max_wavefronts;
+  std::string junit;
+  std::string sarif;
+  std::string each_output;  ///< A folder for the recording of each pitch.
+  bool agrees = false;      ///< To `setup`.
 };
 
 struct Options {
@@ -48,6 +54,9 @@ struct Options {
   std::string kernel;
   std::string vary;
   std::string previous;
+  std::vector<std::string> sources;  ///< In place of an experiment's kernel files.
+  std::string experiment;            ///< For `grade`.
+  std::string replaced;
   std::vector<std::string> definitions;
   std::vector<std::string> include_folders;
   std::string timeout_s = format_number(default_timeout_s);
@@ -75,10 +84,17 @@ struct Options {
   return amount_of("--timeout", options.timeout_s, " of seconds");
 }
 
-/// These read --budget, --allow and --fail-on.
+/// These read --budget, --allow, and --fail-on with the limits.
 [[nodiscard]] Int64 budget_of(const Options& options);
 [[nodiscard]] std::vector<Allowance> allowances_of(const Options& options);
-[[nodiscard]] std::vector<FindingKind> failing_kinds(const Options& options);
+[[nodiscard]] PassRules rules_of(const Options& options);
+
+/// Throws InputError unless --junit, --sarif and --csv can be written without replacing an input or each other.
+void check_ci_outputs(const Options& options, const std::vector<Path>& inputs);
+/// Writes what --junit and --sarif ask for.
+void save_ci_outputs(const Options& options, const std::vector<TestCase>& cases);
+/// With --allow's findings only counted.
+[[nodiscard]] SharedRecording with_allowances(SharedRecording recording, const Options& options);
 
 /// The experiment's file, those that it reads, and the run before.
 [[nodiscard]] std::vector<Path> inputs_of(const Options& options, const LoadedExperiment& loaded);

@@ -22,11 +22,13 @@ ExitStatus selftest_command(const Options& options);
 ExitStatus capture_command(const Options& options);
 
 ExitStatus check_command(const Options& options);
+ExitStatus grade_command(const Options& options);
+ExitStatus lesson_command(const Options& options);
 ExitStatus nvcc_flags_command(const Options& options);
 ExitStatus setup_command(const Options& options);
 
-/// An error fails, and so does a warning of one of those kinds.
-[[nodiscard]] ExitStatus status_of(const Recording& recording, const std::vector<FindingKind>& failing);
+/// Says on standard error which limits were passed, and writes the files for CI.
+[[nodiscard]] ExitStatus conclude(const std::vector<TestCase>& cases, const Options& options);
 ExitStatus print_report(const Recording& recording, const Options& options);
 
 /// The whole life of a worker process: answers its parent's requests, and ends the process when the parent is gone.

@@ -2,6 +2,7 @@
 
 #include "app/commands.hpp"
 #include "core/findings/judge.hpp"
+#include "core/lab/experiment/kernel_file.hpp"
 #include "core/lab/experiment/proposal.hpp"
 #include "core/report/report.hpp"
 #include "core/report/varied_runs.hpp"
@@ -58,11 +59,24 @@ ExitStatus nsight_command(const Options& options) {
 
 ExitStatus run_command(const Options& options) {
   const double timeout_s = timeout_of(options);
-  const LoadedExperiment loaded = load_experiment(options.file);
+  LoadedExperiment loaded = load_experiment(options.file);
   check_recording_output(options, loaded);
+  check_ci_outputs(options, inputs_of(options, loaded));
+  for (const std::string& text : options.sources) {
+    const std::size_t equals = std::filesystem::exists(text) ? std::string::npos : text.find('=');
+    in_field("--source", [&] {
+      replace_source(loaded.experiment, loaded.inputs,
+                     equals == std::string::npos ? only_source_of(loaded.experiment) : text.substr(0, equals),
+                     text.substr(equals + 1));
+    });
+    check_recording_output(options, loaded);
+    check_ci_outputs(options, inputs_of(options, loaded));
+  }
+  const PassRules rules = rules_of(options);
+  const bool needs_counts = options.device.empty() && (rules.max_sectors || rules.max_wavefronts);
   RunRequest request{loaded.experiment,
                      loaded.inputs,
-                     options.device,
+                     needs_counts ? "sim" : options.device,
                      timeout_s,
                      previous_run(loaded.experiment, options),
                      options.once ? RunOptions{.samples = 0, .poisoned = false} : RunOptions{}};
@@ -74,13 +88,8 @@ ExitStatus run_command(const Options& options) {
     const std::vector<Step>& steps = loaded.experiment.steps;
     std::cerr << fmt::format("[{}/{}] {}\n", progress.step, steps.size(), title_of(steps.at(progress.step - 1)));
   };
-  const std::vector<Allowance> allowances = allowances_of(options);
-  SharedRecording recording = WorkerClient(this_program()).run(request, {}, announce);
-  if (!allowances.empty()) {
-    Recording allowing = *recording;
-    for (const Allowance& allowance : allowances) allowing.add(allowance);
-    recording = judge(std::move(allowing));
-  }
+  static_cast<void>(allowances_of(options));  // A slip in them shows before the run.
+  const SharedRecording recording = with_allowances(WorkerClient(this_program()).run(request, {}, announce), options);
   for (const Comparison& comparison : recording->comparisons) {
     if (comparison.compared == 0)
       refuse("step {}: {} has no buffer {} of this size", comparison.step, options.previous,

@@ -6,6 +6,7 @@
 #include "core/recording/row_json.hpp"
 #include "core/report/report.hpp"
 #include "core/report/report_page.hpp"
+#include "core/trace/trace_text.hpp"
 
 namespace bufscope {
 
@@ -19,16 +20,23 @@ StepNumber last_step_of(const Recording& recording) {
 
 }  // namespace
 
-ExitStatus status_of(const Recording& recording, const std::vector<FindingKind>& failing) {
-  const auto fails = [&](const Finding& finding) {
-    return finding.is_error() || std::ranges::count(failing, finding.kind) > 0;
-  };
-  return std::ranges::any_of(recording.findings, fails) ? found_errors : nothing_wrong;
+ExitStatus conclude(const std::vector<TestCase>& cases, const Options& options) {
+  ExitStatus status = nothing_wrong;
+  for (const TestCase& one : cases) {
+    if (!passes(one.objections)) status = found_errors;
+    for (const Objection& objection : one.objections) {
+      if (objection.rule.starts_with("max-"))
+        std::cerr << fmt::format("{}: error: {} [{}]\n", describe(objection.at), objection.message, objection.rule);
+    }
+  }
+  save_ci_outputs(options, cases);
+  return status;
 }
 
 ExitStatus print_report(const Recording& recording, const Options& options) {
-  std::cout << (options.json ? report_json(recording) : report_text(recording));
-  return status_of(recording, failing_kinds(options));
+  const TestCase verdict = test_case_of(options.file, recording, rules_of(options), Path(options.file).parent_path());
+  std::cout << (options.json ? report_json(recording) : report_text(recording)) << std::flush;
+  return conclude({verdict}, options);
 }
 
 ExitStatus report_command(const Options& options) {

@@ -9,6 +9,7 @@
 #include "app/exit_status.hpp"
 #include "core/arrays/array_file.hpp"
 #include "core/support/temporary.hpp"
+#include "ui/common/text_size.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/pitches/sweep_form.hpp"
 #include "ui/session/bundled.hpp"
@@ -26,7 +27,8 @@ using namespace bufscope;
 void parse_options(QCommandLineParser& options) {
   options.setApplicationDescription("An inspector for GPU buffers. Without FILE it opens an example.");
   options.addPositionalArgument(
-      "FILE", "An experiment, a recording, a kernel file, a lesson, a raw dump, a picture or a .npy file.", "[FILE]");
+      "FILE", "A program, an experiment, a recording, a kernel file, a lesson, a raw dump, a picture or a .npy file.",
+      "[FILE]");
   options.addOptions({
       {"device", "Run on this device, such as opencl:0.", "ID"},
       {"run", "Run the experiment at once; with --panel pitches, sweep it."},
@@ -43,6 +45,7 @@ void parse_options(QCommandLineParser& options) {
        "LINK"},
       {"size", "The size of the window or the figure, such as 1366x768.", "WxH"},
       {"theme", "light, dark or system.", "NAME"},
+      {"text-size", "The size of text in percent, from 50 to 300.", "PERCENT"},
   });
   const QCommandLineOption help = options.addHelpOption();
   const QCommandLineOption version = options.addVersionOption();
@@ -101,6 +104,14 @@ int run_window() {
   parse_options(options);
   ui::apply_theme(one_of(options, "theme", {"light", "dark", "system"},
                          options.isSet("figure") ? "light" : ui::remembered_theme()));
+  ui::set_text_size(options.isSet("text-size")
+                        ? static_cast<int>(in_field("--text-size",
+                                                    [&] {
+                                                      return parse_whole(options.value("text-size").toStdString(),
+                                                                         ui::least_text_size, ui::most_text_size);
+                                                    }))
+                    : options.isSet("figure") ? ui::figure_text_size
+                                              : ui::remembered_text_size());
   ui::MainWindow window(this_program().replace_filename("bufscope-cli"));
   const QString panel =
       one_of(options, "panel", options.isSet("figure") ? ui::figure_names() : window.panel_names(), "memory");
@@ -124,7 +135,7 @@ int run_window() {
   window.session().history().setClean();
   if (opened && options.isSet("run")) {
     if (sweeps) {
-      window.sweep_form().start();
+      window.compare_pitches();
     } else {
       window.session().run();
     }

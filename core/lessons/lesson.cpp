@@ -11,20 +11,53 @@
 namespace bufscope {
 namespace {
 
-const std::vector<std::string> exercise_keys{"experiment", "device", "set",  "edit",    "from",
-                                             "to",         "ask",    "unit", "choices", "answer"};
+const std::vector<std::string> experiment_keys{"experiment", "device", "set", "edit", "unit", "choices", "answer"};
+const std::vector<std::string> program_keys{"program", "fail-on", "max-sectors", "max-wavefronts"};
+const std::vector<std::string> common_keys{"ask", "from", "to", "show"};
 
+/// The values of a key that is given several times have line breaks between them.
 using ExerciseFields = std::map<std::string, std::string>;
 
 void add_field(ExerciseFields& fields, std::string_view line) {
   const auto colon = line.find(':');
   const std::string key = lower_case(trimmed(line.substr(0, colon)));
-  if (colon == std::string_view::npos || std::ranges::count(exercise_keys, key) == 0)
-    refuse("\"{}\" is not KEY: VALUE. The keys are {}", line, join(exercise_keys));
-  if (!fields.emplace(key, trimmed(line.substr(colon + 1))).second) refuse("the exercise has {} twice", key);
+  const auto is_in = [&](const std::vector<std::string>& keys) { return std::ranges::count(keys, key) > 0; };
+  if (colon == std::string_view::npos || !(is_in(experiment_keys) || is_in(program_keys) || is_in(common_keys)))
+    refuse("\"{}\" is not KEY: VALUE. The keys are {}, {}, {}", line, join(experiment_keys), join(program_keys),
+           join(common_keys));
+  const auto [field, is_new] = fields.try_emplace(key);
+  if (!is_new && !(fields.contains("program") && (key == "from" || key == "to")))
+    refuse("the exercise has {} twice", key);
+  field->second += (is_new ? "" : "\n") + std::string(trimmed(line.substr(colon + 1)));
+}
+
+void refuse_keys(const ExerciseFields& fields, const std::vector<std::string>& keys, const char* kind) {
+  for (const std::string& key : keys) {
+    if (fields.contains(key)) refuse("{} is only for an exercise with {}", key, kind);
+  }
+}
+
+ProgramExercise program_exercise_from(ExerciseFields fields) {
+  refuse_keys(fields, experiment_keys, "an experiment");
+  const std::vector<std::string> from = split(fields["from"], "\n");
+  const std::vector<std::string> to = split(fields["to"], "\n");
+  if (fields["ask"].empty() || from.empty() || from.size() != to.size())
+    refuse("an exercise with a program needs ask, and its solution as pairs of from and to");
+  ProgramExercise exercise{fields["program"], fields["ask"]};
+  for (std::size_t i = 0; i < from.size(); ++i) exercise.solution.emplace_back(from[i], to[i]);
+  for (const std::string& kind : split(fields["fail-on"], ", "))
+    exercise.rules.failing_warnings.push_back(parse_finding_kind(kind));
+  for (const auto& [key, limit] :
+       {std::pair("max-sectors", &exercise.rules.max_sectors), {"max-wavefronts", &exercise.rules.max_wavefronts}}) {
+    if (!fields.contains(key)) continue;
+    *limit = static_cast<double>(parse_number(fields[key]).value_or(0));
+    if (!(**limit >= 1)) refuse("{} is a multiple of the ideal from 1 up, such as 1.25, and not {}", key, fields[key]);
+  }
+  return exercise;
 }
 
 Exercise exercise_from(ExerciseFields fields) {
+  refuse_keys(fields, program_keys, "a program");
   for (const char* key : {"experiment", "to", "ask", "answer"}) {
     if (!fields.contains(key)) refuse("the exercise has no {}", key);
   }
@@ -61,21 +94,21 @@ class LessonReader {
     const std::string_view text = trimmed(line);
     const bool fence = text.starts_with("```");
     if (fields_ && fence) {
-      page().exercise = exercise_from(*std::exchange(fields_, std::nullopt));
+      end_exercise(*std::exchange(fields_, std::nullopt));
     } else if (fields_) {
       if (!text.empty() && !text.starts_with('#')) add_field(*fields_, text);
     } else if (!in_code_ && fence && lower_case(trimmed(text.substr(3))) == "exercise") {
-      if (page().exercise) refuse("a page has one exercise. Start another with ## and a title");
+      if (page().is_scored()) refuse("a page has one exercise. Start another with ## and a title");
       fields_.emplace();
     } else if (!in_code_ && text.starts_with("# ") && lesson_.title.empty()) {
       lesson_.title = trimmed(text.substr(2));
     } else if (!in_code_ && text.starts_with("## ")) {
       // What stands before the first heading opens the first page.
-      if (!page().title.empty() || page().exercise) lesson_.pages.emplace_back();
+      if (!page().title.empty() || page().is_scored()) lesson_.pages.emplace_back();
       page().title = trimmed(text.substr(3));
     } else {
       in_code_ = in_code_ != fence;
-      std::string& text = page().exercise ? page().explanation : page().text;
+      std::string& text = page().is_scored() ? page().explanation : page().text;
       text += line + '\n';
     }
   }
@@ -88,6 +121,15 @@ class LessonReader {
 
  private:
   LessonPage& page() { return lesson_.pages.back(); }
+
+  void end_exercise(ExerciseFields fields) {
+    page().shown = split(fields["show"], ", ");
+    if (fields.contains("program")) {
+      page().program = program_exercise_from(std::move(fields));
+    } else {
+      page().exercise = exercise_from(std::move(fields));
+    }
+  }
 
   Lesson lesson_{.pages = {{}}};
   std::optional<ExerciseFields> fields_;
@@ -105,10 +147,25 @@ bool has_pitch_of(const Step& asked, const Recording& recording) {
 
 }  // namespace
 
-std::string Exercise::instruction() const {
+std::string ProgramExercise::solved(std::string text) const {
+  for (const auto& [from, to] : solution) {
+    const std::size_t at = text.find(from);
+    if (at == std::string::npos) refuse("{} has no “{}”", program, from);
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string Exercise::instruction(const std::vector<std::string>& parameters) const {
   if (!file.empty()) return fmt::format("In {}, change “{}” to “{}”, and save.", file, old_text, new_text);
-  return fmt::format("In step {}, set {} to “{}”.", step,
-                     field.starts_with("args.") ? "argument " + field.substr(5) : field, new_text);
+  std::string label = field;
+  if (field.starts_with("args.")) {
+    const auto number =
+        static_cast<std::size_t>(std::clamp<Number>(parse_number(field.substr(5)).value_or(0), 0, 1000));
+    label = number >= 1 && number <= parameters.size() ? fmt::format("“{}”", parameters[number - 1])
+                                                       : "argument " + field.substr(5);
+  }
+  return fmt::format("In step {}, set {} to “{}”.", step, label, new_text);
 }
 
 bool Exercise::is_done(const Experiment& experiment_now, const Recording& recording) const {

@@ -7,6 +7,7 @@
 
 #include "core/lab/experiment/experiment.hpp"
 #include "core/recording/recording.hpp"
+#include "core/report/verdict.hpp"
 
 namespace bufscope {
 
@@ -26,17 +27,32 @@ struct Exercise {
   std::vector<std::string> choices;  ///< Without any, the answer is a number.
   std::string measure;
 
-  /// "In step 1, set pitch to 64."
-  [[nodiscard]] std::string instruction() const;
+  /// "In step 1, set pitch to 64." `parameters` are the declarations of that step's kernel, if they are known.
+  [[nodiscard]] std::string instruction(const std::vector<std::string>& parameters = {}) const;
   /// Whether the recorded run has the change. `experiment_now` is what it was made from.
   [[nodiscard]] bool is_done(const Experiment& experiment_now, const Recording& recording) const;
+};
+
+/// A whole program to mend or complete, until its check passes.
+struct ProgramExercise {
+  std::string program;  ///< A file beside the lesson.
+  std::string task;
+  PassRules rules;
+  std::vector<std::pair<std::string, std::string>> solution;  ///< Pieces of the program, and what replaces each.
+
+  /// Throws InputError if the text lacks a piece.
+  [[nodiscard]] std::string solved(std::string text) const;
 };
 
 struct LessonPage {
   std::string title;
   std::string text;  ///< This and the explanation are Markdown.
   std::optional<Exercise> exercise;
-  std::string explanation;  ///< Shown once the answer is checked.
+  std::string explanation;                 ///< Shown once the answer is checked.
+  std::optional<ProgramExercise> program;  ///< In place of `exercise`.
+  std::vector<std::string> shown;          ///< Links that are followed once the page's first run has ended.
+
+  [[nodiscard]] bool is_scored() const { return exercise || program; }
 };
 
 struct Lesson {

@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "core/compilers/setup.hpp"
 #include "core/compilers/toolkit.hpp"
 #include "core/findings/judge.hpp"
 #include "core/programs/capture_program.hpp"
@@ -11,8 +12,8 @@
 #include "core/programs/nvcc_flags.hpp"
 #include "core/programs/program_sources.hpp"
 #include "core/support/process.hpp"
+#include "core/support/temporary.hpp"
 #include "core/support/text.hpp"
-#include "core/compilers/setup.hpp"
 
 namespace bufscope {
 namespace {
@@ -112,12 +113,41 @@ Path build_program(const std::vector<std::string>& sources, const std::vector<st
   refuse("the program does not build:\n{}", trimmed(log));
 }
 
-CheckResult check_program(const CheckRequest& request, const Path& folder) {
+// A program may look for its data beside its source, so it runs under the name that it would have there.
+std::vector<std::string> command_for(const Path& built, const Path& source, const std::vector<std::string>& arguments) {
+  std::vector<std::string> command{
+      "bash", "-c", R"(exec -a "CheckResult check_program(const CheckRequest& request, const Path& folder) {" "$@")",
+      Path(source).replace_extension(), built};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
+CheckResult check_unattended(const Path& source, CheckRequest request, const std::vector<std::string>& options) {
+  const TemporaryFolder folder;
+  std::string warnings;
+  request.command = is_a_script(source)
+                        ? std::vector<std::string>{"python3", std::filesystem::absolute(source)}
+                        : command_for(build_program({source}, options, folder.path(), warnings), source, {});
+  request.command.insert(request.command.begin(), {"bash", "-c", R"(exec timeout -s KILL "$@" </dev/null)", "bash",
+                                                   format_number(request.timeout_s)});
+  request.shown_command = {source.filename()};
+  request.keeps_output = true;
+  return check_program(request);
+}
+
+CheckResult check_program(const CheckRequest& request) {
+  const TemporaryFolder logs;
+  const Path& folder = logs.path();
   constexpr double longest_ms = 1e12;
   logged::Shared shared{.budget_bytes = request.budget_bytes,
-                        .timeout_ms = static_cast<Int64>(std::clamp(request.timeout_s * 1000, 1.0, longest_ms))};
+                        .timeout_ms = static_cast<Int64>(std::clamp(request.timeout_s * 1000, 1.0, longest_ms)),
+                        .pitch = request.pitch};
   File::create(folder / logged::shared_file).write_at(0, bytes_of(shared));
-  const Ending ending = run_attached(request.command, variables_of_check(folder), request.output_to_errors);
+  const File printed = File::scratch();
+  const Ending ending = run_attached(request.command, variables_of_check(folder), request.output_to_errors,
+                                     request.keeps_output ? &printed : nullptr);
+  std::string output(std::min(printed.size(), Int64{16} << 20), ' ');
+  printed.read_at(0, std::as_writable_bytes(std::span(output)));
   File::open(folder / logged::shared_file).read_at(0, std::as_writable_bytes(std::span(&shared, 1)));
 
   Recording recording;
@@ -141,7 +171,7 @@ CheckResult check_program(const CheckRequest& request, const Path& folder) {
   add_sources(recording, contents, std::move(extras.sources), extras.texts);
   find_checked_layouts(recording);
   recording.allowances = request.allowances;
-  return {judge(std::move(recording)), extras.lacked};
+  return {judge(std::move(recording)), extras.lacked, output};
 }
 
 }  // namespace bufscope

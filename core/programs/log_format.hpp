@@ -1,6 +1,7 @@
 // The log that a captured program writes and that bufscope reads.
 #pragma once
 #include "core/geometry/layout.hpp"
+#include "core/geometry/pitch.hpp"
 #include "core/recording/rows.hpp"
 
 namespace bufscope::logged {
@@ -30,6 +31,7 @@ struct Shared {
   Int64 error = 0;       ///< The errno that stopped a log.
   Int64 timeout_ms = 0;  ///< For one simulated launch.
   Int64 programs = 0;    ///< OpenCL's, for the names of their sources.
+  PitchPolicy pitch;     ///< What pitched allocations get.
 };
 
 enum class Record : Int32 {

@@ -47,6 +47,36 @@ std::string bar_plot(const std::vector<Bar>& bars) {
   return drawing_of(y - 10, parts, has_intervals ? swatch("#56b4e9", "median") + swatch("#000", "95% interval") : "");
 }
 
+std::string lifetimes_plot(const Recording& recording) {
+  constexpr double most_lanes = 24;
+  constexpr double least_gap = 14;
+  const StepNumber end = std::max(recording.step_count(), 2);
+  const auto x_of = [&](StepNumber step) { return plot_left + plot_span * (std::max(step, 1) - 1) / (end - 1); };
+  std::string parts;
+  double y = 18;
+  for (const RecordedObject& object : recording.objects) {
+    if ((!is_memory(object.kind) && object.kind != ObjectKind::view) || object.made == 0 || y > 26 * most_lanes)
+      continue;
+    const bool is_kept = object.destroyed == 0;
+    const double right = x_of(is_kept ? end : object.destroyed);
+    parts += text_at(plot_left - 10, y, "end", object.called()) +
+             box_at(x_of(object.made), y - 2, right - x_of(object.made) + 2, 5, is_kept ? "#ff6e3a" : "#0072b2");
+    if (is_kept) parts += text_at(right + 8, y, "start", "never freed");
+    double free_from = 0;
+    for (const CountChanged& change : object.counts) {
+      if (x_of(change.step) < free_from) continue;
+      parts += text_at(x_of(change.step), y - 10, "middle", std::to_string(object.count_after(change.step)));
+      free_from = x_of(change.step) + least_gap;
+    }
+    y += 26;
+  }
+  if (parts.empty()) return {};
+  parts += box_at(plot_left, y - 10, plot_span, 1, "#999") + text_at(plot_left, y, "middle", "step 1") +
+           text_at(plot_left + plot_span, y, "middle", fmt::format("step {}", end));
+  return drawing_of(y + 10, parts,
+                    swatch("#0072b2", "alive, with its references above") + swatch("#ff6e3a", "never freed"));
+}
+
 std::string samples_plot(const std::vector<double>& samples_ms) {
   const double most = std::max(std::ranges::max(samples_ms), 1e-9);
   const auto y_of = [&](double time) { return 100 - 90 * time / most; };

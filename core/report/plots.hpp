@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/recording/recording.hpp"
+
 namespace bufscope {
 
 struct Bar {
@@ -16,6 +18,9 @@ struct Bar {
 
 /// An inline SVG drawing, with a row for each bar.
 [[nodiscard]] std::string bar_plot(const std::vector<Bar>& bars);
+/// A lane for each of the first buffers and views, from its making to its end, with its count of references. Empty if
+/// there is none.
+[[nodiscard]] std::string lifetimes_plot(const Recording& recording);
 /// Each time in order, with their median and its interval.
 [[nodiscard]] std::string samples_plot(const std::vector<double>& samples_ms);
 

@@ -64,6 +64,11 @@ std::string buffers_section(const SharedRecording& recording) {
   return html;
 }
 
+std::string lifetimes_section(const Recording& recording) {
+  const std::string plot = lifetimes_plot(recording);
+  return plot.empty() ? "" : element("h2", "Lifetimes") + plot;
+}
+
 std::string counts_figures(const Recording& recording, const Trace& trace) {
   std::vector<Bar> bars;
   for (const TracedBuffer& buffer : trace.buffers) {
@@ -143,8 +148,8 @@ std::string report_page(const SharedRecording& recording, const std::string& tit
       device.id.empty() ? "" : fmt::format("Recorded on {} ({}; {}). ", device.id, device.name, device.driver);
   return std::string(page_head) + element("title", title) + element("h1", title) +
          element("p", origin + "Page by bufscope " BUFSCOPE_VERSION ".") + findings_section(recording) +
-         (sweep != nullptr ? sweep_section(*sweep) : "") + buffers_section(recording) + launches_section(*recording) +
-         sources_section(*recording) + "</html>\n";
+         (sweep != nullptr ? sweep_section(*sweep) : "") + buffers_section(recording) + lifetimes_section(*recording) +
+         launches_section(*recording) + sources_section(*recording) + "</html>\n";
 }
 
 }  // namespace bufscope

@@ -218,7 +218,7 @@ ProgramResult run_program(const Path& program, std::vector<std::string> argument
 
 // Not posix_spawn: that leaves the C library's own signals ignored, and runs no script that lacks its first line.
 Ending run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& variables,
-                    bool output_to_errors) {
+                    bool output_to_errors, const File* output) {
   sigset_t watched;
   sigset_t before;
   ::sigemptyset(&watched);
@@ -235,6 +235,7 @@ Ending run_attached(std::vector<std::string> command, const std::map<std::string
       ::sigprocmask(SIG_SETMASK, &before, nullptr);
       for (const auto& [name, value] : variables) ::setenv(name.c_str(), value.c_str(), 1);
       if (output_to_errors) ::dup2(STDERR_FILENO, STDOUT_FILENO);
+      if (output != nullptr) ::dup2(output->descriptor(), STDOUT_FILENO);
       ::execvp(command.front().c_str(), pointers_to(command).data());
     });
   }

@@ -4,7 +4,9 @@
 #include <set>
 
 #include "core/recording/row_json.hpp"
+#include "core/report/csv.hpp"
 #include "core/support/text.hpp"
+#include "core/sweep/pitch_code.hpp"
 #include "core/trace/trace_text.hpp"
 
 namespace bufscope {
@@ -88,12 +90,8 @@ OrderedJson point_json(const Sweep& sweep, const SweepSummary& summary, std::siz
   return json;
 }
 
-std::string csv_cell(const OrderedJson& value) {
-  if (!value.is_string()) return value.is_null() ? "" : value.dump();
-  const std::string text = value;
-  std::string cell = trimmed(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r\n") == 0 ? "\"'" : "\"";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
+std::vector<std::string> recommended_code(const Sweep& sweep, const SweepSummary& summary) {
+  return summary.recommended() ? pitch_code(sweep, *summary.recommended()) : std::vector<std::string>();
 }
 
 }  // namespace
@@ -209,8 +207,10 @@ std::string sweep_text(const Sweep& sweep) {
     for (std::size_t i = 0; i < row.size(); ++i) line += fmt::format("{:<{}}", row[i], widths[i]);
     text += fmt::format("{}\n", trimmed(line));
   }
-  return fmt::format("{}\n{}{}\n\n{}\n", text, problems.empty() ? "" : problems + "\n\n",
-                     join(sweep_notes(sweep), "\n"), summary.sentence);
+  std::string code;
+  for (const std::string& line : recommended_code(sweep, summary)) code += fmt::format("    {}\n", line);
+  return fmt::format("{}\n{}{}\n\n{}\n{}", text, problems.empty() ? "" : problems + "\n\n",
+                     join(sweep_notes(sweep), "\n"), summary.sentence, code);
 }
 
 std::string sweep_json(const Sweep& sweep) {
@@ -227,6 +227,7 @@ std::string sweep_json(const Sweep& sweep) {
   for (std::size_t i = 0; i < sweep.points.size(); ++i) json["points"].push_back(point_json(sweep, summary, i));
   json["recommended"] = summary.recommended() ? OrderedJson(setting_of(sweep, *summary.recommended())) : OrderedJson();
   json["summary"] = summary.sentence;
+  json["code"] = recommended_code(sweep, summary);
   json["notes"] = sweep_notes(sweep);
   return json_text(json, 2) + '\n';
 }
@@ -237,7 +238,7 @@ std::string sweep_csv(const Sweep& sweep) {
                                          "verdict",     "time_low_ms",  "time_high_ms",  "samples", "ratio",
                                          "recommended", "memory_bytes", "requests",      "sectors", "device",
                                          "kernel",      "wrong",        "error"};
-  std::string text = join(columns, ",") + "\r\n";
+  std::vector<OrderedJson> rows;
   for (std::size_t i = 0; i < sweep.points.size(); ++i) {
     OrderedJson point = point_json(sweep, summary, i);
     if (OrderedJson time = point["time_ms"]; !time.is_null())
@@ -245,10 +246,9 @@ std::string sweep_csv(const Sweep& sweep) {
                     {"time_low_ms", time["low"]},
                     {"time_high_ms", time["high"]},
                     {"samples", time["samples"]}});
-    for (const std::string& column : columns)
-      text += csv_cell(point[column]) + (column == columns.back() ? "\r\n" : ",");
+    rows.push_back(std::move(point));
   }
-  return text;
+  return csv_text(columns, rows);
 }
 
 }  // namespace bufscope

@@ -51,7 +51,8 @@ void set_block(LaunchStep& launch, const Dim3& old_block, const std::string& val
 const std::vector<SweepKey>& sweep_keys() {
   static const std::vector<SweepKey> keys{
       {"pitch",
-       "Bytes, tight, align:N, pad:N, native, FROM..TO:STEP, pad:FROM..TO:STEP, or the presets aligned, pow2 and "
+       "Bytes, tight, align:N, pad:N, native, FROM..TO:STEP, pad:FROM..TO:STEP, PITCH@BUFFER, or the presets aligned, "
+       "padded, pow2 and "
        "presets, which is all of them.",
        "presets"},
       {"block", "Block shapes such as 32x8, or presets.", "presets"},
@@ -70,6 +71,12 @@ SweepChoice choice_of(const Sweep& sweep, std::optional<std::size_t> point) {
   };
   return {text(sweep.over, sweep.over_index(point.value_or(0))),
           text(sweep.series, sweep.series_index(point.value_or(0))), sweep.buffers, sweep.launches};
+}
+
+PitchPolicy swept_pitch_of(const std::string& value, const std::string& buffer) {
+  const std::size_t at = value.find('@');
+  if (at != std::string::npos && value.substr(at + 1) != buffer) return {PitchPolicy::Kind::tight};
+  return parse_pitch_policy(value.substr(0, at));
 }
 
 SweepSettings::SweepSettings(Experiment experiment, const Inputs& inputs, SweepChoice choice)
@@ -144,6 +151,14 @@ SweepAxis SweepSettings::parse_axis(const std::string& text) const {
 
 std::vector<std::string> SweepSettings::values_of(const SweepAxis& axis, const std::string& item) const {
   const std::string key = axis.key();
+  if (const std::size_t at = item.find('@'); key == "pitch" && at != std::string::npos) {
+    const std::vector<std::string> names = subject_names(axis);
+    const auto name = std::ranges::find(names, trimmed(item.substr(at + 1)), lower_case);
+    if (name == names.end()) refuse("{} names no swept buffer. They are {}", item, join(names));
+    std::vector<std::string> values = values_of(axis, item.substr(0, at));
+    for (std::string& value : values) value += '@' + *name;
+    return values;
+  }
   if (key == "pitch" && item.find("..") == std::string::npos) return {name_of(parse_pitch_policy(item))};
   if (key == "pitch")
     return item.starts_with("pad:") ? numbers_in(item.substr(4), 0, max_allocation_bytes, "pad:")
@@ -185,12 +200,28 @@ std::vector<StepNumber> SweepSettings::subjects_of(const SweepAxis& axis) const 
   return steps;
 }
 
+std::vector<std::string> SweepSettings::subject_names(const SweepAxis& axis) const {
+  std::vector<std::string> names;
+  for (const StepNumber step : subjects_of(axis)) names.push_back(*name_made_by(experiment_.steps[step - 1]));
+  return names;
+}
+
 std::vector<Int64> SweepSettings::pitches_at(const SweepAxis& axis, const std::string& value) const {
   std::vector<Int64> pitches;
-  for (const StepNumber step : subjects_of(axis))
-    pitches.push_back(parse_pitch_policy(value).pitch_for(
-        plan_.buffers.at(*name_made_by(experiment_.steps[step - 1])).layout.row_bytes(), 1));
+  for (const std::string& name : subject_names(axis))
+    pitches.push_back(swept_pitch_of(value, name).pitch_for(plan_.buffers.at(name).layout.row_bytes(), 1));
   return pitches;
+}
+
+/// For all buffers together, and for each of the first few alone.
+std::vector<std::string> SweepSettings::paddings(const SweepAxis& axis) const {
+  constexpr std::size_t most_alone = 4;
+  std::vector<std::string> names = subject_names(axis);
+  std::erase_if(names, [&](const std::string& name) { return plan_.buffers.at(name).layout.height() == 1; });
+  names.resize(std::min(names.size(), most_alone));
+  std::vector<std::string> values{"pad:32", "pad:64", "pad:128"};
+  for (const std::string& name : names) values.insert(values.end(), {"pad:64@" + name, "pad:128@" + name});
+  return values;
 }
 
 std::vector<std::string> SweepSettings::pitch_presets(const SweepAxis& axis, const std::string& name) const {
@@ -200,10 +231,13 @@ std::vector<std::string> SweepSettings::pitch_presets(const SweepAxis& axis, con
   for (int bytes = 32; (all || name == "aligned") && bytes <= 512; bytes *= 2)
     values.push_back(fmt::format("align:{}", bytes));
   if (all) values.emplace_back("native");
-  if (!all && name != "pow2") return values;
+  if (all || name == "padded") std::ranges::copy(paddings(axis), std::back_inserter(values));
+  // One number of bytes suits only buffers whose rows are alike.
+  const auto [shortest, longest] = std::ranges::minmax(pitches_at(axis, "tight"));
+  if (name != "pow2" && (!all || shortest != longest)) return values;
   // The first power of two that holds a row, and the next as well if that one has no room below it.
   constexpr Int64 beside_bytes = 64;
-  const Int64 row_bytes = std::ranges::max(pitches_at(axis, "tight"));
+  const Int64 row_bytes = longest;
   const auto power =
       static_cast<Int64>(std::bit_ceil(static_cast<std::uint64_t>(std::max(row_bytes, 2 * beside_bytes))));
   std::vector<Int64> pitches{power - beside_bytes, power, power + beside_bytes};
@@ -229,6 +263,8 @@ void SweepSettings::apply(const SweepAxis& axis, const std::string& value, Setti
       auto& view = std::get<ViewStep>(step);
       view.x = std::stoll(value);
       view.width = plan_.buffers.at(view.name).layout.width();
+    } else if (key == "pitch") {
+      step = with_field(step, number, key, name_of(swept_pitch_of(value, *name_made_by(step))));
     } else if (key == "density") {
       std::get<LaunchStep>(step).predicate = {Predicate::Kind::expression,
                                               fmt::format("noise(x, y) * 100 < {}", value)};

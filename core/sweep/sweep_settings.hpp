@@ -31,6 +31,9 @@ struct SweepChoice {
 /// What repeats `sweep`, or with `point` that one setting of it.
 [[nodiscard]] SweepChoice choice_of(const Sweep& sweep, std::optional<std::size_t> point = {});
 
+/// A swept pitch such as "pad:64@dst" is for that buffer alone, and leaves the other swept ones tight.
+[[nodiscard]] PitchPolicy swept_pitch_of(const std::string& value, const std::string& buffer);
+
 class SweepSettings {
  public:
   struct Setting {
@@ -61,6 +64,8 @@ class SweepSettings {
   /// The steps that an axis changes.
   [[nodiscard]] std::vector<StepNumber> subjects_of(const SweepAxis& axis) const;
   [[nodiscard]] std::vector<Int64> pitches_at(const SweepAxis& axis, const std::string& value) const;
+  [[nodiscard]] std::vector<std::string> paddings(const SweepAxis& axis) const;
+  [[nodiscard]] std::vector<std::string> subject_names(const SweepAxis& axis) const;
   [[nodiscard]] std::vector<std::string> pitch_presets(const SweepAxis& axis, const std::string& name) const;
   void apply(const SweepAxis& axis, const std::string& value, Setting& setting) const;
 

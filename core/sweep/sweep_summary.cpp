@@ -211,6 +211,8 @@ std::string setting_of(const Sweep& sweep, std::size_t point) {
 std::string describe_value(const SweepAxis& axis, std::size_t index) {
   const std::string& value = axis.values[index];
   const std::string key = axis.key();
+  if (const std::size_t at = value.find('@'); key == "pitch" && at != std::string::npos)
+    return fmt::format("{} for {} alone", value.substr(0, at), value.substr(at + 1));
   const std::string unit = key == "density" ? "%" : key == "pitch" && parse_number(value) ? " B" : "";
   const bool speaks_for_itself = axis.name == "pitch" || key == "variant" || key == "device";
   return (speaks_for_itself ? "" : axis.name + " ") + value + unit;

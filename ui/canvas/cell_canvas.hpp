@@ -34,6 +34,8 @@ class CellCanvas : public QWidget {
   /// Where a cell is drawn, in the viewport's terms, and the reverse. They differ only among a volume's slices.
   [[nodiscard]] std::optional<Index<2>> place_of(Index<2> cell) const;
   [[nodiscard]] std::optional<Index<2>> cell_at(Index<2> place) const;
+  /// Whether a figure of it needs neither clipping nor pictures.
+  [[nodiscard]] virtual bool draws_vectors() const { return picture_.draws_rectangles(viewport_, grid_.bounds); }
   /// Takes over another canvas's zoom and place.
   void follow(const CellCanvas& other);
 

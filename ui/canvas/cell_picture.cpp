@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ui/common/figure.hpp"
+
 namespace bufscope::ui {
 namespace {
 
@@ -93,9 +95,26 @@ void CellPicture::fetch_patch(bool recolour) {
       });
 }
 
+bool CellPicture::draws_rectangles(const Viewport& viewport, const Region& within) const {
+  constexpr Int64 most_rectangles = 20'000;
+  return drawing_figure() && (layers_.empty() || layers_.front().level == 0) &&
+         within.intersected(viewport.visible()).extent.size() <= most_rectangles;
+}
+
 void CellPicture::draw(QPainter& painter, const Viewport& viewport, const Region& within, int level) const {
   if (layers_.empty()) return;
   const Region cells = within.intersected(viewport.visible());
+  if (draws_rectangles(viewport, within)) {
+    for (Int64 y = cells.top(); y < cells.bottom(); ++y) {
+      for (Int64 x = cells.left(); x < cells.right(); ++x) {
+        // They overlap a little, or viewers would show the ground between them.
+        const QRectF box = viewport.rect_of(Index<2>(y, x)).adjusted(0, 0, 0.4, 0.4).intersected(viewport.area);
+        if (const QRgb colour = colour_at(Index<2>(y, x)); colour != 0 && !box.isEmpty())
+          painter.fillRect(box, QColor(colour));
+      }
+    }
+    return;
+  }
   const Layer& stored = layers_[std::clamp<Int64>(level - layers_.front().level, 0, std::ssize(layers_) - 1)];
   const Layer& patch = patch_.layer;
   const bool use_patch = patch_.source && patch.level >= level && patch.level < stored.level;

@@ -36,6 +36,8 @@ class CellPicture : public QObject {
 
   /// Draws the cells of `within` that the viewport shows, from `level` or the nearest coarser one at hand.
   void draw(QPainter& painter, const Viewport& viewport, const Region& within, int level) const;
+  /// Whether a figure gets each of these cells as a rectangle.
+  [[nodiscard]] bool draws_rectangles(const Viewport& viewport, const Region& within) const;
   /// 0 where there is none.
   [[nodiscard]] QRgb colour_at(Index<2> cell) const;
 

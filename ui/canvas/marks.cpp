@@ -1,11 +1,15 @@
 #include "ui/canvas/marks.hpp"
 
+#include <QtMath>
 #include <cmath>
+
+#include "ui/common/figure.hpp"
 
 namespace bufscope::ui {
 
+constexpr int period = 8;
+
 QBrush hatch_brush(const QColor& ground, const QColor& stripes, bool crossed) {
-  constexpr int period = 8;
   // Filling goes span by span, so a wide texture is much faster than one of a single period.
   QImage texture(32 * period, period, QImage::Format_RGB32);
   for (int y = 0; y < texture.height(); ++y) {
@@ -15,6 +19,36 @@ QBrush hatch_brush(const QColor& ground, const QColor& stripes, bool crossed) {
     }
   }
   return {texture};
+}
+
+void fill_hatched(QPainter& painter, const QRectF& box, const QBrush& brush) {
+  if (!drawing_figure() || brush.style() != Qt::TexturePattern || box.isEmpty()) return painter.fillRect(box, brush);
+  const QImage texture = brush.textureImage();
+  painter.fillRect(box, texture.pixelColor(1, 0));
+  QList<QLineF> lines;
+  // Along each line, x + y or x − y is a multiple of the period.
+  for (const int slope : texture.pixel(1, 1) == texture.pixel(0, 0) ? QList{1, -1} : QList{1}) {
+    const auto [low, high] = std::minmax({slope * box.top(), slope * box.bottom()});
+    for (int i = qCeil((box.left() + low) / period); i * period < box.right() + high; ++i) {
+      const double sum = i * period;
+      const double left = std::max(box.left(), sum - high);
+      const double right = std::min(box.right(), sum - low);
+      lines << QLineF(left, slope * (sum - left), right, slope * (sum - right));
+    }
+  }
+  painter.save();
+  painter.setPen(QPen(texture.pixelColor(0, 0), 0.7));
+  painter.drawLines(lines);
+  painter.restore();
+}
+
+void draw_pixels(QPainter& painter, const QRectF& box, const QImage& image) {
+  if (!drawing_figure()) return painter.drawImage(box, image);
+  const double width = box.width() / image.width();
+  for (int x = 0; x < image.width(); ++x) {
+    if (image.pixel(x, 0) != 0)
+      painter.fillRect(QRectF(box.left() + x * width, box.top(), width + 0.3, box.height()), image.pixelColor(x, 0));
+  }
 }
 
 QBrush padding_brush(const Colours& colours) { return hatch_brush(colours.padding, colours.hatch); }

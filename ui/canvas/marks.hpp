@@ -11,6 +11,9 @@ namespace bufscope::ui {
 
 /// Diagonal stripes, or with `crossed` a lattice.
 [[nodiscard]] QBrush hatch_brush(const QColor& ground, const QColor& stripes, bool crossed = false);
+/// As QPainter::fillRect and QPainter::drawImage do, but in a figure with lines and rectangles.
+void fill_hatched(QPainter& painter, const QRectF& box, const QBrush& brush);
+void draw_pixels(QPainter& painter, const QRectF& box, const QImage& image);
 [[nodiscard]] QBrush padding_brush(const Colours& colours);
 [[nodiscard]] QBrush guard_brush(const Colours& colours);
 

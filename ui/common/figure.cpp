@@ -12,6 +12,7 @@
 
 #include "core/support/error.hpp"
 #include "core/support/file.hpp"
+#include "ui/canvas/cell_canvas.hpp"
 
 namespace bufscope::ui {
 namespace {
@@ -29,11 +30,11 @@ QImage picture_of(QWidget& widget) {
 void draw(QWidget& widget, QPaintDevice& device) {
   QPainter painter(&device);
   painter.fillRect(widget.rect(), widget.palette().base());
-  // Qt's SVG can neither clip nor hatch, so the parts that need it go in as pictures.
+  // Qt's SVG cannot clip, so the parts that need it go in as pictures.
   QList<std::pair<QWidget*, QImage>> pictured;
   for (QWidget* part : widget.findChildren<QWidget*>()) {
-    const bool clips = part->inherits("bufscope::ui::CellCanvas") || part->inherits("QAbstractScrollArea") ||
-                       part->property(hatched_property).toBool();
+    const auto* canvas = qobject_cast<const CellCanvas*>(part);
+    const bool clips = canvas != nullptr ? !canvas->draws_vectors() : part->inherits("QAbstractScrollArea");
     if (clips && part->isVisible() && part->updatesEnabled() && painter.paintEngine()->type() == QPaintEngine::SVG) {
       pictured.emplace_back(part, picture_of(*part));
       part->setUpdatesEnabled(false);

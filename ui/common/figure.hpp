@@ -9,9 +9,6 @@ namespace bufscope::ui {
 
 inline constexpr const char* figure_filter = "PNG pictures (*.png);;SVG drawings (*.svg);;PDF documents (*.pdf)";
 
-/// True on a widget that fills with a hatch_brush.
-inline constexpr const char* hatched_property = "hatched";
-
 /// Draws a widget as it is now into a PNG (at twice its size), SVG or PDF file, by the name's ending.
 /// Throws InputError.
 void save_figure(QWidget& widget, const QString& path);

@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <QToolTip>
 
+#include "ui/canvas/marks.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -67,7 +68,7 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
     const QRect swatch(places[i].topLeft() + QPoint(0, (places[i].height() - swatch_size.height()) / 2), swatch_size);
     painter.setPen(item.fill == Qt::NoBrush ? QPen(Qt::NoPen) : QPen(colours.hatch));
     const bool hatched = item.fill.style() == Qt::TexturePattern;
-    if (hatched) painter.drawImage(swatch, item.fill.textureImage().copy(0, 0, swatch.width(), 8));
+    if (hatched) fill_hatched(painter, swatch, item.fill);
     painter.setBrush(hatched ? Qt::NoBrush : item.fill);
     painter.drawRect(swatch.adjusted(0, 0, -1, -1));
     painter.setPen(item.line);

@@ -1,15 +1,19 @@
 #include "ui/lessons/lesson_panel.hpp"
 
 #include <QAbstractTextDocumentLayout>
+#include <QApplication>
 #include <QComboBox>
 #include <QFileInfo>
 #include <QLineEdit>
+#include <QPointer>
 #include <QTextBlock>
 #include <QTextBrowser>
 
 #include "core/lessons/measures.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/lessons/score_bar.hpp"
+#include "ui/session/bundled.hpp"
 #include "ui/session/session.hpp"
 #include "ui/source/source_panel.hpp"
 
@@ -62,22 +66,32 @@ LessonPanel::LessonPanel(Session& session, SourcePanel& sources)
       why_(prose_view("Explanation")),
       back_(tool_button("‹ Back", "The page before.")),
       next_(tool_button("Next ›", "The next page.")),
-      place_(text_label("page")) {
+      place_(text_label("page")),
+      score_(new ScoreBar(session)) {
   build();
-  QToolButton* again = tool_button("Start over", "Bring back this page's experiment, and predict again.");
+  QToolButton* again =
+      tool_button("Start over", "Bring back this page's experiment or program. Your first answer still counts.");
   static_cast<QVBoxLayout*>(content()->layout())->addLayout(row_of({back_, place_, next_, nullptr, again}));
   for (const auto& [button, by] : {std::pair(back_, -1), std::pair(next_, 1), std::pair(again, 0)})
-    connect(button, &QToolButton::clicked, this,
-            [this, by = by] { emit page_asked(session_.document().lesson->page + by); });
+    connect(button, &QToolButton::clicked, this, [this, by = by] { turn_by(by); });
+  connect(&sources, &SourcePanel::edited, this, [this] {
+    if (page() == nullptr || !page()->program) return;
+    for (const auto& [path, edit] : sources_.unsaved_edits()) {
+      if (path == session_.document().program) score_->keep_source(edit.text);
+    }
+  });
   for (const QTextBrowser* prose : {text_, why_})
     connect(prose, &QTextBrowser::anchorClicked, this,
             [this](const QUrl& link) { emit link_clicked(link.toString()); });
   connect(predict_, &QToolButton::clicked, this, &LessonPanel::predict);
   connect(number_, &QLineEdit::returnPressed, this, &LessonPanel::predict);
   connect(do_it_, &QToolButton::clicked, this, &LessonPanel::make_change);
-  connect(check_, &QToolButton::clicked, this, [this] { check(false); });
+  connect(check_, &QToolButton::clicked, this, [this] {
+    if (page()->program) return session_.run();
+    check(false);
+  });
   connect(&session, &Session::opened, this, &LessonPanel::start_page);
-  connect(&session, &Session::recording_changed, this, [this] { check(true); });
+  connect(&session, &Session::recording_changed, this, &LessonPanel::take_run);
   start_page();
 }
 
@@ -99,6 +113,7 @@ void LessonPanel::build() {
   layout->addWidget(result_);
   layout->addWidget(why_, 1000);
   layout->addStretch(1);
+  layout->addWidget(score_);
 }
 
 const LessonPage* LessonPanel::page() const {
@@ -106,7 +121,57 @@ const LessonPage* LessonPanel::page() const {
   return place ? &place->lesson.pages[place->page] : nullptr;
 }
 
+void LessonPanel::turn_by(int pages) {
+  if (pages == 0 && page()->program) score_->keep_source({});
+  score_->flush();
+  emit page_asked(session_.document().lesson->page + pages);
+}
+
+void LessonPanel::take_run() {
+  if (page() == nullptr || !session_.recording() || session_.recording()->steps.empty()) return;
+  if (!std::exchange(has_shown_subject_, true)) show_subject();
+  if (page()->program) return check_program();
+  check(true);
+}
+
+// Queued, since the panels are still taking in the run. The keyboard stays where it is.
+void LessonPanel::show_subject() {
+  QMetaObject::invokeMethod(
+      this,
+      [this] {
+        const QPointer<QWidget> focused = QApplication::focusWidget();
+        for (const std::string& link : page() == nullptr ? std::vector<std::string>() : page()->shown)
+          emit link_clicked(qstr(link));
+        if (focused) focused->setFocus();
+      },
+      Qt::QueuedConnection);
+}
+
+void LessonPanel::check_program() {
+  const std::vector<Objection> objections = objections_to(*session_.recording(), page()->program->rules);
+  explained_ = passes(objections) && session_.recording()->program->finished;
+  result_->setText(explained_                              ? "✔ The check passes."
+                   : objections.empty()                    ? "✖ The check did not end."
+                   : objections.front().finding != nullptr ? "✖ Not yet. The finding above says why."
+                                                           : "✖ " + qstr(objections.front().message));
+  if (explained_) score_->keep_verdict("mended", true);
+  refresh();
+}
+
+void LessonPanel::show_solution() {
+  const ProgramExercise& exercise = *page()->program;
+  try {
+    sources_.set_text(session_.document().program,
+                      exercise.solved(lesson_program(session_.document().lesson->path, exercise)));
+  } catch (const InputError& error) {
+    return session_.report({error.what()});
+  }
+  score_->keep_verdict("solution shown", false);
+  session_.run();
+}
+
 void LessonPanel::start_page() {
+  has_shown_subject_ = false;
   prediction_.reset();
   explained_ = false;
   result_->clear();
@@ -120,7 +185,11 @@ void LessonPanel::start_page() {
   back_->setEnabled(place.page > 0);
   next_->setEnabled(place.page + 1 < pages);
   const Exercise exercise = page()->exercise.value_or(Exercise{});
-  question_->setText(qstr(exercise.question));
+  question_->setText(qstr(page()->program ? page()->program->task : exercise.question));
+  do_it_->setText(page()->program ? "Show a solution" : "Do it for me");
+  do_it_->setToolTip(tooltip(page()->program ? "Put it in place of your text. The page then does not count as solved."
+                                             : "Make that change."));
+  check_->setText(page()->program ? "Check (F5)" : "Check this run");
   unit_->setText(qstr(exercise.unit));
   choice_->clear();
   for (const std::string& choice : exercise.choices) choice_->addItem(qstr(choice));
@@ -133,7 +202,7 @@ void LessonPanel::start_page() {
 
 void LessonPanel::refresh() {
   const std::optional<Exercise>& exercise = page()->exercise;
-  question_->setVisible(exercise.has_value());
+  question_->setVisible(page()->is_scored());
   number_->setVisible(exercise && exercise->choices.empty());
   choice_->setVisible(exercise && !exercise->choices.empty());
   predict_->setVisible(exercise && !prediction_);
@@ -142,9 +211,15 @@ void LessonPanel::refresh() {
   content()->setFocusProxy(!exercise || prediction_    ? nullptr
                            : exercise->choices.empty() ? static_cast<QWidget*>(number_)
                                                        : choice_);
-  task_->setText(prediction_ ? "Now try it. " + qstr(exercise->instruction()) : "");
-  for (QWidget* widget : std::initializer_list<QWidget*>{task_, do_it_, check_})
-    widget->setVisible(prediction_ && !explained_);
+  const auto* launch = exercise && exercise->step >= 1 && exercise->step <= session_.step_count()
+                           ? std::get_if<LaunchStep>(&session_.experiment().steps[exercise->step - 1])
+                           : nullptr;
+  task_->setText(!prediction_ ? ""
+                              : "Now try it. " +
+                                    qstr(exercise->instruction(launch == nullptr ? std::vector<std::string>()
+                                                                                 : session_.parameters_of(*launch))));
+  task_->setVisible(prediction_ && !explained_);
+  for (QWidget* button : {do_it_, check_}) button->setVisible((prediction_ || page()->program) && !explained_);
   result_->setVisible(!result_->text().isEmpty());
   why_->setVisible(explained_ && !page()->explanation.empty());
 }
@@ -171,6 +246,7 @@ void LessonPanel::predict() {
 }
 
 void LessonPanel::make_change() {
+  if (page()->program) return show_solution();
   const Exercise exercise = *page()->exercise;
   if (exercise.step > session_.step_count())
     return session_.report({QString("There is no step %1. Start over brings it back.").arg(exercise.step)});
@@ -204,6 +280,10 @@ void LessonPanel::check(bool only_if_done) {
     explained_ = done;
     result_->setText(qstr(verdict));
     if (done && !session_.plan().outputs.empty()) session_.select_step(most_telling_step(session_.experiment()));
+    if (done) {
+      score_->keep_verdict(*prediction_, prediction_holds(*prediction_, measured));
+      show_subject();
+    }
   } catch (const InputError& error) {
     result_->setText(QString(error.what()) + ".");
   }

@@ -15,10 +15,12 @@ struct LessonPage;
 
 namespace bufscope::ui {
 
+class ScoreBar;
 class Session;
 class SourcePanel;
 
-/// A lesson's page. The reader predicts, changes one thing, and sees the prediction checked against the run.
+/// A lesson's page. The reader predicts, changes one thing, and sees the prediction checked against the run; or mends a
+/// program until its check passes.
 class LessonPanel : public OrEmpty {
   Q_OBJECT
 
@@ -36,6 +38,11 @@ class LessonPanel : public OrEmpty {
   void predict();
   void make_change();
   void check(bool only_if_done);
+  void take_run();
+  void check_program();
+  void show_solution();
+  void show_subject();
+  void turn_by(int pages);
   void refresh();
 
   Session& session_;
@@ -54,6 +61,8 @@ class LessonPanel : public OrEmpty {
   QToolButton* back_;
   QToolButton* next_;
   QLabel* place_;
+  ScoreBar* score_;
+  bool has_shown_subject_ = false;
   std::optional<std::string> prediction_;
   bool explained_ = false;
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ui/common/figure.hpp"
+
 namespace bufscope::ui {
 namespace {
 
@@ -37,6 +39,7 @@ class CellLabels::Pass {
     const Int64 count = std::min(layout.type.size_bytes(), std::ssize(row.now) - first);
     if (first < 0 || count <= 0) return;
     const QRectF box = viewport_.rect_of(cell);
+    if (drawing_figure() && !viewport_.area.adjusted(-1, -1, 1, 1).contains(box)) return;
     const bool light_ink = is_dark(colour == 0 ? colours_.background.rgb() : colour);
     const bool in_finding = style_.shows(Overlay::findings) && any_of(row.finding, first, count);
     const bool changed = !row.before.empty() && std::memcmp(&row.now[first], &row.before[first], count) != 0;

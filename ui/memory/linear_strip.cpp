@@ -5,7 +5,6 @@
 #include <QVariant>
 
 #include "ui/canvas/marks.hpp"
-#include "ui/common/figure.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
@@ -19,12 +18,13 @@ constexpr int bar_height = 12;
 }  // namespace
 
 LinearStrip::LinearStrip() {
-  setProperty(hatched_property, true);
   name_control(*this, "Linear strip",
                "The rows around the picked cell as they lie in memory: one after the other, each followed by its "
                "padding. Click to pick a cell.");
   setFont(small_font());
-  setFixedHeight(fontMetrics().height() + bar_height + 4);
+  const auto fit_text = [this] { setFixedHeight(fontMetrics().height() + bar_height + 4); };
+  on_palette_change(*this, fit_text);
+  fit_text();
 }
 
 void LinearStrip::display(const MemoryModel& model, Index<2> focus, bool picked) {
@@ -72,14 +72,14 @@ void LinearStrip::draw_row(QPainter& painter, Int64 row, const Colours& colours)
     return QRectF(QPointF(x_of(start), bar().top()), QPointF(x_of(start + bytes), bar().bottom()));
   };
   const bool in_guard = row < 0 || row >= layout.height();
-  painter.fillRect(span(layout.pitch_bytes), in_guard ? guard_brush(colours) : padding_brush(colours));
+  fill_hatched(painter, span(layout.pitch_bytes), in_guard ? guard_brush(colours) : padding_brush(colours));
   if (layout.has_element(Index<2>(row, 0))) painter.fillRect(span(layout.row_bytes()), colours.neutral);
   if (!cells_.empty()) {
     const Int64 count = std::ssize(cells_) / rows_.extent[0];
     QImage line(static_cast<int>(count), 1, QImage::Format_ARGB32_Premultiplied);
     memory_colouring(style_, colours, scene_->in_colour())(
         std::span(cells_).subspan((row - rows_.top()) * count, count), reinterpret_cast<QRgb*>(line.bits()));
-    painter.drawImage(span(rows_.extent[1] * layout.type.size_bytes()), line);
+    draw_pixels(painter, span(rows_.extent[1] * layout.type.size_bytes()), line);
   }
   painter.fillRect(QRectF(std::round(x_of(start)), 2, 1, height() - 4), colours.faint_text);
   const QString label = QString("row %1 · %2 B").arg(row).arg(start);

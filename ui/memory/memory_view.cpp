@@ -17,7 +17,11 @@ constexpr QSizeF overview_size(120, 90);
 MemoryView::MemoryView(Role role) : CellCanvas(role == Role::whole ? "Memory view" : "Close-up"), role_(role) {
   setMinimumSize(120, 80);
   connect(this, &CellCanvas::viewport_changed, this, &MemoryView::fetch_bytes);
-  on_palette_change(*this, [this] { update_colours(); });
+  on_palette_change(*this, [this] {
+    labels_ = CellLabels();
+    if (shape_) update_grid();
+    update_colours();
+  });
 }
 
 void MemoryView::display(const std::optional<Shape>& shape, const LoadedScene& loaded, const MemoryStyle& style,
@@ -187,7 +191,8 @@ void MemoryView::draw_wrapped(QPainter& painter, const Colours& colours) {
   draw_wrapped_rulers(painter, view, wrapping, colours);
   painter.setClipRect(view.area);
   const auto fill = [&](Int64 first, Int64 end, const QBrush& brush) {
-    for (const Region& places : wrapping.places_between(first, end)) painter.fillRect(view.rect_of(places), brush);
+    for (const Region& places : wrapping.places_between(first, end))
+      fill_hatched(painter, view.rect_of(places).intersected(view.area), brush);
   };
   const Int64 width = shape_->layout.width();
   fill(grid().bounds.top() * wrapping.width(), 0, guard_brush(colours));
@@ -275,7 +280,7 @@ void MemoryView::draw_ground(QPainter& painter, const Viewport& view, const Colo
   const auto fill = [&](const Region& cells, const QBrush& brush) {
     QRectF box = view.rect_of(cells);
     box.setRight(std::min(box.right(), row_end));
-    if (!cells.empty() && box.isValid()) painter.fillRect(box.intersected(view.area), brush);
+    if (!cells.empty() && box.isValid()) fill_hatched(painter, box.intersected(view.area), brush);
   };
   const QBrush guard = guard_brush(colours);
   fill(Region::between(bounds.top(), 0, 0, bounds.right()), guard);

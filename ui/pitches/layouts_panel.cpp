@@ -28,7 +28,10 @@ LayoutsPanel::LayoutsPanel(SweepModel& model)
   footer->setStretchFactor(legend_, 1);
   layout->addLayout(footer);
   connect(&model, &SweepModel::changed, this, &LayoutsPanel::refresh);
-  connect(buffer_, &QComboBox::activated, this, &LayoutsPanel::refresh);
+  connect(buffer_, &QComboBox::activated, this, [this] {
+    chosen_ = buffer_->currentText();
+    refresh();
+  });
   connect(column_, &QSpinBox::valueChanged, this, &LayoutsPanel::refresh);
   on_palette_change(*this, [this] { refresh(); });
   refresh();
@@ -62,8 +65,17 @@ void LayoutsPanel::refresh() {
   if (picked.empty()) return;
   const Sweep& sweep = *model_.sweep();
   QStringList names;
-  for (const SweptBuffer& buffer : sweep.points[picked.front()].buffers) names << qstr(buffer.name);
-  set_choices(*buffer_, names, names.contains(buffer_->currentText()) ? buffer_->currentText() : names.value(0));
+  QStringList differing;
+  for (const SweptBuffer& buffer : sweep.points[picked.front()].buffers) {
+    names << qstr(buffer.name);
+    const auto lacks_its_layout = [&](std::size_t point) {
+      return std::ranges::none_of(sweep.points[point].buffers, [&](const SweptBuffer& other) {
+        return other.name == buffer.name && other.layout == buffer.layout;
+      });
+    };
+    if (std::ranges::any_of(picked, lacks_its_layout)) differing << names.back();
+  }
+  set_choices(*buffer_, names, names.contains(chosen_) ? chosen_ : differing.value(0, names.value(0)));
   for (std::size_t i = 0; i < cards_.size(); ++i) {
     const Card& card = cards_[i];
     const SweepPoint& point = sweep.points[picked[std::min(i, picked.size() - 1)]];
@@ -75,7 +87,8 @@ void LayoutsPanel::refresh() {
     const Int64 column = std::min<Int64>(column_->value(), layout.width() - 1);
     const DeviceInfo& device = sweep.devices[point.device].info;
     const CacheSets sets(device);
-    card.title->setText(model_.letter_of(picked[i]) + "  " + qstr(describe_setting(sweep, picked[i])));
+    card.title->setText(model_.letter_of(picked[i]) + "  " + buffer_->currentText() + " at " +
+                        qstr(describe_setting(sweep, picked[i])));
     card.title->setToolTip(tooltip(card.title->text()));
     card.rows->display(layout, device, column);
     card.sets->display(sets.count > 0 ? sets.lines_of_column(layout, column) : std::vector<Int64>(), sets.ways);

@@ -31,6 +31,7 @@ class LayoutsPanel : public OrEmpty {
 
   SweepModel& model_;
   QComboBox* buffer_;
+  QString chosen_;  ///< By the user. Until then it shows a buffer whose pitch differs.
   QSpinBox* column_;
   Legend* legend_;
   std::array<Card, SweepModel::max_picked> cards_{};

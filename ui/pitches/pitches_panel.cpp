@@ -3,6 +3,7 @@
 #include <QComboBox>
 #include <QSplitter>
 
+#include "core/sweep/pitch_code.hpp"
 #include "core/sweep/sweep_report.hpp"
 #include "ui/common/figure.hpp"
 #include "ui/common/theme.hpp"
@@ -60,6 +61,8 @@ PitchesPanel::PitchesPanel(SweepModel& model)
   QWidget* figures = split_between(Qt::Vertical, new SweepTable(model), scrolling(notes_), 58);
   QVBoxLayout* layout = panel_layout(content());
   layout->addWidget(sentence_);
+  code_->setFont(mono_font());
+  layout->addWidget(code_);
   layout->addLayout(row_of({metric_, heat_map_, sectors_, nullptr, use_, overlay_, save}));
   layout->addWidget(
       split_between(Qt::Vertical, split_between(Qt::Horizontal, plot_, figures, 54), new LayoutsPanel(model), 60), 1);
@@ -113,6 +116,10 @@ void PitchesPanel::refresh() {
                          ? model_.activity() + "…"
                          : (sweep->state == Sweep::State::cancelled ? "Stopped early. " : "") +
                                qstr(sweep->summary.sentence));
+  const std::optional<std::size_t> best =
+      sweep->state == Sweep::State::running ? std::nullopt : sweep->summary.recommended();
+  code_->setText(best ? qstr(join(pitch_code(*sweep, *best), "\n")) : "");
+  code_->setVisible(!code_->text().isEmpty());
   std::vector<std::string> notes = sweep_problems(*sweep);
   notes.resize(std::min(notes.size(), max_problems_shown));
   if (std::ranges::any_of(sweep->summary.points, &PointSummary::recommended))

@@ -26,6 +26,7 @@ class PitchesPanel : public OrEmpty {
 
   SweepModel& model_;
   QLabel* sentence_;
+  QLabel* code_ = text_label("pitch code", "The recommended pitch, to paste into your program.");
   QComboBox* metric_;
   QToolButton* heat_map_;
   QToolButton* sectors_;

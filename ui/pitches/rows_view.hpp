@@ -18,6 +18,7 @@ class RowsView : public CellCanvas {
   /// The element's column under a cell.
   [[nodiscard]] Int64 column_at(Index<2> cell) const;
   [[nodiscard]] std::vector<LegendItem> legend() const;
+  [[nodiscard]] bool draws_vectors() const override { return false; }
 
  protected:
   void paintEvent(QPaintEvent* event) override;

@@ -210,6 +210,9 @@ void SweepPlot::draw_marks() {
     recommends = recommends || recommended;
     const QString text = model_.letter_of(point) + (recommended ? "★" : "");
     if (text.isEmpty()) continue;
+    if (!model_.letter_of(point).isEmpty())
+      items_.push_back({model_.letter_of(point) + ": " + qstr(describe_setting(sweep, point)),
+                        "A setting that is picked. Its layout is drawn below the plot."});
     QCPItemText* mark =
         add_text(style_.heat_map ? at - QPointF(0.5, 0.5) : at, style_.heat_map ? text : text + "\n", colours_.text);
     mark->setClipToAxisRect(false);

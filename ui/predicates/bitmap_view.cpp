@@ -60,9 +60,12 @@ void BitmapView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), colours.background);
   if (!bitmap_.source) return;
   const Viewport& view = viewport();
-  painter.fillRect(view.rect_of({{}, covered_}).intersected(view.area), padding_brush(colours));
+  fill_hatched(painter, view.rect_of({{}, covered_}).intersected(view.area), padding_brush(colours));
   picture().draw(painter, view, grid().bounds, level());
   draw_grid(painter, view, grid().home, Extent<2>(1, 1), colours.background, 7);
+  const Extent<2> warp(std::max<Int64>(warp_lanes / tile_[1], 1), std::min<Int64>(tile_[1], warp_lanes));
+  if (shows_warps_ && warp.size() == warp_lanes && tile_[1] % warp[1] == 0 && tile_[0] % warp[0] == 0)
+    draw_grid(painter, view, {{}, covered_}, warp, colours.guess, 10, 3);
   QColor tile_line = colours.text;
   tile_line.setAlpha(view.level_for(7) == 0 ? 200 : 70);
   draw_grid(painter, view, {{}, covered_}, tile_, tile_line, 3);

@@ -15,6 +15,8 @@ class BitmapView : public CellCanvas {
   void display(const CellData& bitmap, Extent<2> tile, Extent<2> covered);
   /// Frames the predicates that share the picked one's word.
   void set_word_length(int predicates);
+  /// Outlines the warps of blocks that are as large as the tile, if they are rectangles.
+  void show_warps() { shows_warps_ = true; }
   [[nodiscard]] std::vector<LegendItem> legend() const;
 
  protected:
@@ -23,6 +25,7 @@ class BitmapView : public CellCanvas {
  private:
   void update_colours();
 
+  bool shows_warps_ = false;
   CellData bitmap_;
   Extent<2> tile_{1, 1};
   Extent<2> covered_;

@@ -29,11 +29,13 @@ QStringList names_of(const std::vector<Branch>& branches) {
 }
 
 std::vector<LegendItem> branch_legend(const Colours& colours) {
-  return {{"on", "The thread went into the body, on with its work, or through with the access, at least once.",
-           colours.predicate_on},
-          {"off", "The thread always went the other way.", colours.neutral},
-          {"not reached", "The thread never came to this branch.", padding_brush(colours)},
-          {"block", "Zoom in if blocks are too small to draw.", Qt::NoBrush, colours.faint_text}};
+  return {
+      {"on", "The thread went into the body, on with its work, or through with the access, at least once.",
+       colours.predicate_on},
+      {"off", "The thread always went the other way.", colours.neutral},
+      {"not reached", "The thread never came to this branch.", padding_brush(colours)},
+      {"warp", "32 threads that run together. One with both colours diverges.", Qt::NoBrush, QPen(colours.guess, 3)},
+      {"block", "Zoom in if blocks are too small to draw.", Qt::NoBrush, colours.faint_text}};
 }
 
 }  // namespace
@@ -50,6 +52,7 @@ BranchPage::BranchPage(Session& session, TraceModel& model)
       legend_(new Legend) {
   view_->setToolTip(tooltip("One cell for each thread of the launch. Click one to pick it."));
   view_->set_word_length(1);
+  view_->show_warps();
   summary_->setFont(small_font());
   legend_->set_items(branch_legend(Colours(palette())));
   auto* layout = new QVBoxLayout(this);

@@ -6,6 +6,7 @@
 #include "core/lab/experiment/kernel_file.hpp"
 #include "core/lab/experiment/step_fields.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/session/kept_answers.hpp"
 
 namespace bufscope::ui {
 
@@ -65,6 +66,19 @@ void load_exercise(Document& document, const QString& lesson_path, const Exercis
     refuse("setting {} to {} changes nothing in step {}", exercise.field, exercise.new_text, exercise.step);
 }
 
+/// The copy to work on, with the student's own text if there is one.
+void load_program(Document& document, const QString& lesson_path, const ProgramExercise& exercise,
+                  const std::string& own_text) {
+  const auto folder = std::make_shared<TemporaryFolder>();
+  const Path copy = folder->path() / Path(exercise.program).filename();
+  save_text(copy, own_text.empty() ? lesson_program(lesson_path, exercise) : own_text);
+  Document made = program_document(copy);
+  made.title = document.title;
+  made.lesson = std::move(document.lesson);
+  made.unpacked = folder;
+  document = std::move(made);
+}
+
 Lesson read_lesson(const QString& path) {
   const std::string text = text_of(path, max_lesson_bytes);
   try {
@@ -75,6 +89,7 @@ Lesson read_lesson(const QString& path) {
       ++number;
       try {
         if (page.exercise) load_exercise(tried, path, *page.exercise);
+        if (page.program) static_cast<void>(page.program->solved(lesson_program(path, *page.program)));
       } catch (const InputError& error) {
         refuse("page {}: {}", number, error.what());
       }
@@ -133,12 +148,20 @@ std::vector<LessonEntry> lessons_in(const QString& folder) {
   return entries;
 }
 
+std::string lesson_program(const QString& lesson_path, const ProgramExercise& exercise) {
+  return text_of(QFileInfo(lesson_path).dir().filePath(qstr(exercise.program)));
+}
+
 Document open_lesson(const QString& path, int page) {
   const Lesson lesson = read_lesson(path);
   page = std::min(page, static_cast<int>(lesson.pages.size()) - 1);
   Document document{.title = qstr(lesson.title), .lesson = LessonPlace{path, lesson, page}};
   // A page without an exercise shows the experiment of the one before.
-  while (page > 0 && !lesson.pages[page].exercise) --page;
+  while (page > 0 && !lesson.pages[page].is_scored()) --page;
+  if (const std::optional<ProgramExercise>& program = lesson.pages[page].program) {
+    load_program(document, path, *program, kept_answers().lessons[lesson.title].pages[key_of(lesson, page)].source);
+    return document;
+  }
   const std::optional<Exercise>& exercise = lesson.pages[page].exercise;
   document.device = exercise && exercise->on_cpu ? "cpu" : "sim";
   document.trusted = path.startsWith(':') || document.device == "sim";

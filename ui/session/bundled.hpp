@@ -28,4 +28,7 @@ inline constexpr const char* bundled_lessons = ":/lessons";
 /// Its kernel files are copies, so that the reader's edits leave the lesson as it is. Throws InputError.
 [[nodiscard]] Document open_lesson(const QString& path, int page);
 
+/// The program as the lesson has it. Throws InputError.
+[[nodiscard]] std::string lesson_program(const QString& lesson_path, const ProgramExercise& exercise);
+
 }  // namespace bufscope::ui

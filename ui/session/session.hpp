@@ -67,6 +67,8 @@ class Session : public QObject {
   void show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording);
   /// Of the recorded buffer on show, as one step of the history. Its findings are judged again. Throws InputError.
   void correct_layout(const std::string& text);
+  /// A check of the open program, in place of the one before.
+  void take_check(const SharedRecording& recording);
   void mark_saved(const Path& path);
 
   /// Applies what `make` returns as one step of the history, or shows the InputError that it throws.
@@ -119,7 +121,7 @@ class Session : public QObject {
   void select_recorded_step(StepNumber number);
   void refresh(std::chrono::milliseconds delay);
   void take_recording(const SharedRecording& recording);
-  void take_check(const SharedRecording& recording);
+
   void show_first_error();
   void take_proposal(StepNumber number, const WorkerClient::Proposal& proposal);
   void learn_parameters();

@@ -215,6 +215,10 @@ void SourcePanel::show_line(const QString& file, int line) {
   }
 }
 
+void SourcePanel::set_text(const Path& path, const std::string& text) {
+  if (SourceEditor* editor = editor_of(path.filename())) editor->edit_to(text);
+}
+
 void SourcePanel::start_finding() { find_->open(); }
 
 SourceEditor* SourcePanel::editor_of(const std::string& file) const {

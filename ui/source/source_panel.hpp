@@ -30,6 +30,8 @@ class SourcePanel : public OrEmpty {
   /// As if typed over it. False if it is not there.
   bool replace(const std::string& file, const QString& text, const QString& with);
 
+  /// As one edit that can be undone.
+  void set_text(const Path& path, const std::string& text);
   void start_finding();
 
  signals:

@@ -24,7 +24,12 @@ TimelineView::TimelineView(Session& session) : session_(session) {
   setFont(small_font());
   setFrameShape(QFrame::NoFrame);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-  setFixedHeight((lanes_shown + 1) * line_height() + 8 + horizontalScrollBar()->sizeHint().height());
+  const auto fit_text = [this] {
+    setFixedHeight((lanes_shown + 1) * line_height() + 8 + horizontalScrollBar()->sizeHint().height());
+    lay_out();
+  };
+  on_palette_change(*this, fit_text);
+  fit_text();
   connect(&session, &Session::recording_changed, this, &TimelineView::load);
   connect(&session.selection(), &Selection::changed, this, &TimelineView::follow_selection);
 }

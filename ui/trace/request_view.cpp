@@ -6,7 +6,6 @@
 #include <set>
 
 #include "ui/canvas/marks.hpp"
-#include "ui/common/figure.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
 
@@ -23,7 +22,6 @@ QBrush wasted_brush(const Colours& colours) {
 }  // namespace
 
 RequestView::RequestView() {
-  setProperty(hatched_property, true);
   name_control(
       *this, "Request view",
       "Above, the warp's 32 lanes. Below, the memory that they touch. Click a lane, or press Left or Right, to "
@@ -54,7 +52,7 @@ std::vector<LegendItem> RequestView::legend() const {
 
 QRectF RequestView::lane_box(int lane) const {
   const double step = (width() - 2 * margin) / warp_lanes;
-  return {margin + lane * step, margin, step - 1, lane_height};
+  return {margin + lane * step, static_cast<double>(fontMetrics().height()), step - 1, lane_height};
 }
 
 void RequestView::mousePressEvent(QMouseEvent* event) {
@@ -90,7 +88,7 @@ RequestView::Ends RequestView::draw_sectors(QPainter& painter, const QRectF& roo
   double text_end = 0;
   for (const auto& [sector, bytes] : used) {
     const QRectF box(x_of(sector, 0), strip.top(), unit, strip.height());
-    painter.fillRect(box, wasted_brush(colours));
+    fill_hatched(painter, box, wasted_brush(colours));
     for (int byte = 0; byte < sector_bytes; ++byte) {
       if ((bytes >> byte & 1) != 0)
         painter.fillRect(QRectF(x_of(sector, byte), strip.top(), unit / sector_bytes + 1, strip.height()),
@@ -99,7 +97,8 @@ RequestView::Ends RequestView::draw_sectors(QPainter& painter, const QRectF& roo
     painter.setPen(colours.text);
     painter.drawRect(box);
     const sim::Address start = sector * sector_bytes;
-    const QString offset = QString::number(static_cast<Int64>(start - sim::base_of_region(sim::region_of(start))));
+    const QString offset = QString(text_end == 0 ? "byte %1" : "%1")
+                               .arg(static_cast<Int64>(start - sim::base_of_region(sim::region_of(start))));
     const double right = box.left() + fontMetrics().horizontalAdvance(offset);
     if (box.left() < text_end || right > width()) continue;
     painter.setPen(colours.faint_text);
@@ -154,7 +153,10 @@ void RequestView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), colours.background);
 
   if (!request_) return;
-  const QRectF room = QRectF(rect()).adjusted(margin, margin + lane_height, -margin, -2);
+  painter.setPen(colours.faint_text);
+  for (int lane = 0; lane < warp_lanes; lane += 8)
+    painter.drawText(QPointF(lane_box(lane).left(), fontMetrics().ascent()), QString("lane %1").arg(lane));
+  const QRectF room = QRectF(rect()).adjusted(margin, lane_box(0).bottom(), -margin, -2);
   const Ends ends = request_->shared ? draw_banks(painter, room, colours) : draw_sectors(painter, room, colours);
   painter.setRenderHint(QPainter::Antialiasing);
   for (int lane = 0; lane < warp_lanes; ++lane) {

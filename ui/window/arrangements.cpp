@@ -40,6 +40,7 @@ Places places_for(Arrangement arrangement) {
           {{{{"geometry"}}}, 18, 250}, {{{{"statistics"}, 58}, {{"cell"}, 42}}, 20, 280}, {{{{"guesses"}}}, 10, 160}};
     case Arrangement::saved_dump: return {.right = {{{{"layout"}, 20}, {{"statistics"}, 48}, {{"cell"}, 32}}, 22, 280}};
     case Arrangement::pitches: return {.left = {{{{"sweep", "steps", "lesson"}}}, 18, 290}};
+    case Arrangement::program_pitches: return {.left = {{{{"source"}}}, 32}};
     case Arrangement::lesson:
       return {{{{{"lesson"}}}, 26},
               {{{{"steps"}, 36}, {{"step"}, 64}}, 22},
@@ -127,6 +128,7 @@ SettingsKeys settings_keys(Arrangement arrangement) {
     case Arrangement::saved_dump: return {"places/saved_dump", ""};
     case Arrangement::pitches: return {"places/pitches", "window/pitches_layout"};
     case Arrangement::lesson: return {"places/lesson", "window/lesson_layout"};
+    case Arrangement::program_pitches: return {"places/program_pitches", ""};
     case Arrangement::program_lesson: return {"places/program_lesson", ""};
     case Arrangement::lab: break;
   }

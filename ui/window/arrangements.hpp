@@ -8,8 +8,19 @@ namespace bufscope::ui {
 /// What the user is doing. The toolbar has a button for each.
 enum class Task { debug, lab, pitches, learn };
 
-/// Debug and Learn each have a form for what is open. Each remembers the user's own places.
-enum class Arrangement { program, kernel, capture, dump, saved_dump, lab, pitches, lesson, program_lesson };
+/// A task has a form for each kind of thing that is open. Each remembers the user's own places.
+enum class Arrangement {
+  program,
+  kernel,
+  capture,
+  dump,
+  saved_dump,
+  lab,
+  pitches,
+  program_pitches,
+  lesson,
+  program_lesson
+};
 
 /// Puts the window's docks where they start out.
 void arrange_docks(QMainWindow& window, Arrangement arrangement);

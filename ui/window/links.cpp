@@ -16,6 +16,9 @@ Int64 number_in(const QString& text, Int64 least, Int64 most) { return parse_who
 
 void go_to_buffer(Session& session, const QStringList& parts) {
   const PlannedBuffer* buffer = session.planned(parts[0].toStdString());
+  const RecordedObject* recorded =
+      session.can_edit() ? nullptr : session.recording()->find_buffer(parts[0].toStdString());
+  if (recorded != nullptr && parts.size() == 1) return session.show_object(recorded->id);
   if (buffer == nullptr) refuse("there is no buffer {}", parts[0].toStdString());
   session.selection().look_at(std::max(session.selection().step(), buffer->step), buffer->allocation);
   if (parts.size() == 1) return;
@@ -32,6 +35,11 @@ void go_to(MainWindow& window, const QString& kind, const QString& target) {
   if ((kind == "cell" && parts.size() == 3) || (kind == "buffer" && parts.size() == 1)) {
     window.show_panel("memory");
     return go_to_buffer(session, parts);
+  }
+  if (kind == "finding") {
+    const Int64 count = session.recording() ? std::ssize(session.recording()->findings) : 0;
+    if (count == 0) refuse("there is no finding");
+    return session.show_finding(static_cast<int>(number_in(target, 1, count)) - 1);
   }
   if (kind == "overlay") {
     window.show_panel("memory");
@@ -53,7 +61,9 @@ void go_to(MainWindow& window, const QString& kind, const QString& target) {
     window.show_panel("pitches");
     return window.sweeps().start({"pitch=" + target.toStdString()}, {});
   }
-  refuse("links are step:N, buffer:NAME, cell:NAME/X/Y, overlay:NAME, panel:NAME, request:N, sweep:PITCHES or https:");
+  refuse(
+      "links are step:N, finding:N, buffer:NAME, cell:NAME/X/Y, overlay:NAME, panel:NAME, request:N, sweep:PITCHES or "
+      "https:");
 }
 
 }  // namespace

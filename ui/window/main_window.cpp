@@ -26,6 +26,7 @@
 #include "ui/memory/memory_view.hpp"
 #include "ui/memory/picked_cell_panel.hpp"
 #include "ui/pitches/pitches_panel.hpp"
+#include "ui/pitches/program_pitches.hpp"
 #include "ui/pitches/sweep_form.hpp"
 #include "ui/predicates/predicates_panel.hpp"
 #include "ui/session/bundled.hpp"
@@ -62,7 +63,7 @@ Task task_for(const Document& document) {
 }
 
 Arrangement arrangement_for(Task task, const Document& document) {
-  if (task == Task::pitches) return Arrangement::pitches;
+  if (task == Task::pitches) return document.program.empty() ? Arrangement::pitches : Arrangement::program_pitches;
   if (task == Task::lab) return Arrangement::lab;
   if (task == Task::learn) return document.is_experiment() ? Arrangement::lesson : Arrangement::program_lesson;
   if (document.dump) return Arrangement::dump;
@@ -87,6 +88,7 @@ MainWindow::MainWindow(const Path& worker_program)
       sweeps_(new SweepModel(*session_, worker_program, this)),
       sweep_form_(new SweepForm(*session_, *sweeps_)),
       pitches_(new PitchesPanel(*sweeps_)),
+      program_pitches_(new ProgramPitches(*session_, worker_program)),
       dumps_(new DumpModel(*session_, this)),
       files_(*session_, *sources_, *sweeps_, worker_program, *this) {
   return_freed_memory();
@@ -99,7 +101,9 @@ MainWindow::MainWindow(const Path& worker_program)
   layout->addWidget(new FileMap(*session_, *dumps_));
   layout->addWidget(memory_, 1);
   layout->addWidget(pitches_, 1);
+  layout->addWidget(program_pitches_, 1);
   pitches_->hide();
+  program_pitches_->hide();
   setCentralWidget(centre);
   add_panels();
   setStatusBar(new StatusBar(*session_, *model_));
@@ -239,6 +243,10 @@ void MainWindow::connect_panels() {
     if (!opening_) arrange_for(task_);
   });
   connect(session_, &Session::finished_opening, this, &MainWindow::follow_opening);
+  connect(program_pitches_, &ProgramPitches::run_chosen, this, [this](const SharedRecording& recording) {
+    start_task(Task::debug);
+    session_->take_check(recording);
+  });
   connect(pitches_, &PitchesPanel::overlay_asked, this, [this] { files_.lay_over_sweep(); });
   connect(pitches_, &PitchesPanel::export_asked, this,
           [this] { files_.export_sweep([this](const QString& path) { pitches_->export_to(path); }); });
@@ -283,7 +291,7 @@ void MainWindow::show_panel(const QString& name, Qt::FocusReason reason) {
   }
   if (panel != nullptr) return focus_panel(*panel, reason);
   if (shows_pitches()) {
-    focus_within(*pitches_, reason);
+    focus_within(session_->is_program() ? static_cast<QWidget&>(*program_pitches_) : *pitches_, reason);
   } else {
     focus_within(*memory_, reason);
   }
@@ -306,6 +314,18 @@ void MainWindow::start_task(Task task) {
     arrange_for(task);
   }
   emit task_changed();
+}
+
+void MainWindow::compare_pitches() {
+  if (!shows_pitches()) show_panel("pitches");
+  if (session_->is_program()) return program_pitches_->start();
+  sweep_form_->start();
+}
+
+void MainWindow::cancel() {
+  session_->cancel();
+  sweeps_->cancel();
+  program_pitches_->cancel();
 }
 
 void MainWindow::find_in_source() {
@@ -348,7 +368,8 @@ void MainWindow::arrange_for(Task task) {
   if (!opening_) remember_layout();
   arrangement_ = wanted;
   memory_->hide();
-  pitches_->setVisible(pitches);
+  pitches_->setVisible(wanted == Arrangement::pitches);
+  program_pitches_->setVisible(wanted == Arrangement::program_pitches);
   memory_->setVisible(!pitches);
   QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
   if (laid_out_) restore_layout();
@@ -356,7 +377,8 @@ void MainWindow::arrange_for(Task task) {
 }
 
 bool MainWindow::busy() const {
-  return session_->checks().busy() || session_->runs().busy() || sweeps_->running() || LatestJob::any_busy(*this);
+  return session_->checks().busy() || session_->runs().busy() || sweeps_->running() || program_pitches_->busy() ||
+         LatestJob::any_busy(*this);
 }
 
 // One piece of work leads to the next through queued events, so it must be quiet for a few turns.

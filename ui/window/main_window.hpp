@@ -12,6 +12,7 @@ class MemoryModel;
 class DumpModel;
 class MemoryPanel;
 class PitchesPanel;
+class ProgramPitches;
 class SourcePanel;
 class SweepForm;
 class SweepModel;
@@ -48,6 +49,9 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] QByteArray earlier_layout() const;
   void restore_earlier_layout();
   void find_in_source();
+  /// Of the open experiment or program.
+  void compare_pitches();
+  void cancel();
   /// For a run that only takes a picture, whose size is not the one that the user works at.
   void leave_saved_layouts_alone() { remembers_layout_ = false; }
 
@@ -88,6 +92,7 @@ class MainWindow : public QMainWindow {
   SweepModel* sweeps_;
   SweepForm* sweep_form_;
   PitchesPanel* pitches_;
+  ProgramPitches* program_pitches_;
   DumpModel* dumps_;
   FileActions files_;
   QList<QDockWidget*> docks_;

@@ -8,6 +8,7 @@
 #include <QSettings>
 #include <QToolBar>
 
+#include "ui/common/text_size.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/devices/device_button.hpp"
 #include "ui/memory/memory_panel.hpp"
@@ -39,6 +40,29 @@ void only_for_experiments(Session& session, const QList<Control*>& controls) {
   for (Control* control : controls)
     QObject::connect(&session, &Session::opened, control,
                      [&session, control] { control->setEnabled(session.document().is_experiment()); });
+}
+
+void add_figure_menu(MainWindow& window, QMenu& menu) {
+  auto* sizes = new QActionGroup(&menu);
+  for (const QString& name : figure_names()) {
+    menu.addAction((name == "ptx" ? "PTX" : name.left(1).toUpper() + name.mid(1)) + "…", &window,
+                   [&window, sizes, name] {
+                     window.files().export_figure(name, [&](const QString& path) {
+                       save_panel_figure(window, name, path, sizes->checkedAction()->data().toSize());
+                     });
+                   });
+  }
+  menu.addSection("Size");
+  for (const auto& [title, size] : {std::pair("A whole slide", usual_figure_size),
+                                    {"Half a slide", QSize(480, 540)},
+                                    {"A strip", QSize(960, 270)},
+                                    {"Large, for print", QSize(1600, 900)}}) {
+    QAction* action =
+        sizes->addAction(menu.addAction(QString("%1: %2 × %3").arg(title).arg(size.width()).arg(size.height())));
+    action->setData(size);
+    action->setCheckable(true);
+    action->setChecked(size == usual_figure_size);
+  }
 }
 
 void add_file_menu(MainWindow& window, QToolBar& tools) {
@@ -90,13 +114,7 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   };
   QObject::connect(session, &Session::recording_changed, menu, enable);
   enable();
-  QMenu* figures = menu->addMenu("Export &figure");
-  for (const QString& name : figure_names()) {
-    figures->addAction(
-        (name == "ptx" ? "PTX" : name.left(1).toUpper() + name.mid(1)) + "…", &window, [&window, files, name] {
-          files->export_figure(name, [&](const QString& path) { save_panel_figure(window, name, path); });
-        });
-  }
+  add_figure_menu(window, *menu->addMenu("Export &figure"));
   menu->addSeparator();
   menu->addAction("&Quit", QKeySequence("Ctrl+Q"), &window, &QWidget::close);
   tools.addAction(open);
@@ -200,6 +218,11 @@ void add_view_menu(MainWindow& window, QToolBar& tools) {
   QObject::connect(menu, &QMenu::aboutToShow, earlier,
                    [earlier, &window] { earlier->setVisible(!window.earlier_layout().isEmpty()); });
   menu->addSeparator();
+  constexpr int size_step = 20;
+  menu->addAction("&Larger text", &window, [] { choose_text_size(text_size() + size_step); })
+      ->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
+  menu->addAction("Sm&aller text", QKeySequence("Ctrl+-"), &window, [] { choose_text_size(text_size() - size_step); });
+  menu->addAction("&Usual text", QKeySequence("Ctrl+0"), &window, [] { choose_text_size(100); });
   QMenu* themes = menu->addMenu("&Theme");
   auto* group = new QActionGroup(themes);
   for (const QString name : {"System", "Light", "Dark"}) {
@@ -221,17 +244,10 @@ void add_run_menu(MainWindow& window, QToolBar& tools) {
   });
   run->setIconText("▶ Run  F5");
   run->setToolTip(tooltip("Run every step again. After a first run, each edit runs by itself."));
-  menu->addAction("Start the &sweep", QKeySequence("F6"), session, [&window] {
-    if (!window.shows_pitches()) window.show_panel("pitches");
-    window.sweep_form().start();
-  });
-  menu->addAction("&Cancel", QKeySequence("Esc"), session, [&window, session] {
-    session->cancel();
-    window.sweeps().cancel();
-  });
-  only_for_experiments(*session, menu->actions());
-  QObject::connect(session, &Session::opened, menu, [session, run, cancel = menu->actions().back()] {
-    for (QAction* action : {run, cancel}) action->setEnabled(session->can_edit() || session->is_program());
+  menu->addAction("Compare &pitches", QKeySequence("F6"), &window, &MainWindow::compare_pitches);
+  menu->addAction("&Cancel", QKeySequence("Esc"), &window, &MainWindow::cancel);
+  QObject::connect(session, &Session::opened, menu, [session, menu] {
+    for (QAction* action : menu->actions()) action->setEnabled(session->can_edit() || session->is_program());
   });
   tools.insertAction(tools.actions().front(), run);
 }
@@ -270,9 +286,11 @@ void list_lessons(QMenu& menu, FileActions& files) {
     if (folder.isEmpty()) continue;
     if (folder == own) menu.addSection(literal(QDir(own).dirName()));
     int number = 0;
-    for (const LessonEntry& entry : lessons_in(folder))
-      menu.addAction(QString(folder == own ? "%1  " : "&%1  ").arg(++number) + literal(entry.title), &menu,
-                     [&files, path = entry.path] { files.open_lesson(path); });
+    for (const LessonEntry& entry : lessons_in(folder)) {
+      menu.addAction(QString(folder == own || number >= 9 ? "%1  " : "&%1  ").arg(number + 1) + literal(entry.title),
+                     &menu, [&files, path = entry.path] { files.open_lesson(path); });
+      ++number;
+    }
   }
   menu.addSeparator();
 }

@@ -10,6 +10,7 @@
 #include "ui/common/figure.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"
+#include "ui/memory/memory_model.hpp"
 #include "ui/pitches/pitches_panel.hpp"
 #include "ui/window/main_window.hpp"
 
@@ -57,6 +58,8 @@ void save_panel_figure(MainWindow& window, const QString& name, const QString& p
   for (const QLabel* empty : panel->findChildren<QLabel*>("empty", Qt::FindDirectChildrenOnly)) {
     if (!empty->isHidden()) refuse("{} has nothing to show. {}", name.toStdString(), empty->text().toStdString());
   }
+  if (const std::optional<Shape>& shape = window.findChild<MemoryModel*>()->shape(); shape && name == "memory")
+    title = {qstr(describe(shape->layout))};
   QList<QWidget*> hidden;
   for (QWidget* widget : panel->findChildren<QWidget*>()) {
     const std::optional<QString> setting = setting_shown_by(*widget);
@@ -73,6 +76,12 @@ void save_panel_figure(MainWindow& window, const QString& name, const QString& p
   });
   QLabel* heading = text_label("figure title");
   heading->setFont(bold_font());
+  // Such a title reads "dst: 100 × 30 f32, pitch 512 B", without the choices that nobody made.
+  for (const char* usual : {"Contents", "Decimal", "Wrapped", "All slices"}) title.removeAll(usual);
+  if (name == "memory" && title.size() > 1) {
+    const QString buffer = title.takeAt(1);
+    title.first().prepend(buffer + ": ");
+  }
   heading->setText(title.join(" · "));
   auto* layout = new QVBoxLayout(&figure);
   layout->addWidget(heading);

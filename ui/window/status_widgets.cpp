@@ -75,7 +75,9 @@ StatusBar::StatusBar(Session& session, const MemoryModel& model)
   activity_->setWordWrap(false);
   progress_->setTextVisible(false);
   progress_->setFixedSize(120, 12);
-  setFixedHeight(cancel_->sizeHint().height() + 5);
+  const auto fit_text = [this] { setFixedHeight(cancel_->sizeHint().height() + 5); };
+  on_palette_change(*this, fit_text);
+  fit_text();
   addWidget(summary_, 1);
   for (QWidget* widget : std::initializer_list<QWidget*>{activity_, progress_, cancel_}) addPermanentWidget(widget);
   connect(cancel_, &QToolButton::clicked, &session, &Session::cancel);

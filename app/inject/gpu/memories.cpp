@@ -137,7 +137,12 @@ std::pair<Address, Int64> Memories::allocate_rows(Call& call, std::size_t row_by
       static_cast<double>(row_bytes + pitch_alignment_bytes) * static_cast<double>(rows) * static_cast<double>(slices);
   if (std::max({row_bytes, rows, slices}) > max_side || size > static_cast<double>(max_allocation_bytes))
     refuse_call(CudaStatus::out_of_memory, "{} × {} rows of {} B pass the device's memory", slices, rows, row_bytes);
-  const Int64 pitch = round_up(static_cast<Int64>(row_bytes), pitch_alignment_bytes);
+  const Int64 pitch = call.gpu.recorder.pitch().pitch_for(static_cast<Int64>(row_bytes), pitch_alignment_bytes);
+  if (std::cmp_less(pitch, row_bytes))
+    lack(fmt::format("the pitch of {} B that was asked for is less than a row of {} B", pitch, row_bytes));
+  if (static_cast<double>(pitch) * static_cast<double>(rows * slices) > static_cast<double>(max_allocation_bytes))
+    refuse_call(CudaStatus::out_of_memory, "{} × {} rows at a pitch of {} B pass the device's memory", slices, rows,
+                pitch);
   const Rows asked{static_cast<Int64>(row_bytes), pitch, static_cast<Int64>(rows), static_cast<Int64>(slices)};
   return {allocate(call, MemoryKind::device, pitch * rows * slices, asked), pitch};
 }

@@ -28,6 +28,7 @@ class Recorder : public RecordingSink {
   /// The next number among all processes' OpenCL programs.
   [[nodiscard]] Int64 count_program() { return ++std::atomic_ref(shared_.programs); }
   [[nodiscard]] Int64 timeout_ms() const { return shared_.timeout_ms; }
+  [[nodiscard]] PitchPolicy pitch() const { return shared_.pitch; }
 
   layer::Log log;
   ContentsWriter contents{*this};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/compilers/kernel_names.hpp"
 #include "core/compilers/options.hpp"
@@ -105,6 +106,30 @@ std::vector<Path> source_files(const LaunchStep& step, const Inputs& inputs) {
   std::erase(files, file);
   files.insert(files.begin(), file);
   return files;
+}
+
+std::string only_source_of(const Experiment& experiment) {
+  std::set<std::string> sources;
+  for (const Step& step : experiment.steps) {
+    if (const auto* launch = std::get_if<LaunchStep>(&step); launch != nullptr && !launch->source.empty())
+      sources.insert(launch->source);
+  }
+  if (sources.empty()) refuse("the experiment has no kernel file to replace");
+  if (sources.size() > 1)
+    refuse("the experiment has the kernel files {}. Say which one to replace", join({sources.begin(), sources.end()}));
+  return *sources.begin();
+}
+
+void replace_source(Experiment& experiment, const Inputs& inputs, const std::string& source, const Path& other) {
+  bool is_used = false;
+  for (Step& step : experiment.steps) {
+    auto* launch = std::get_if<LaunchStep>(&step);
+    if (launch == nullptr || launch->source != source) continue;
+    is_used = true;
+    launch->source = std::filesystem::absolute(other);
+    launch->options.push_back("-I" + std::filesystem::absolute(inputs.resolve(source)).parent_path().string());
+  }
+  if (!is_used) refuse("the experiment launches no kernel from {}", source);
 }
 
 std::vector<Path> files_read_by(const Experiment& experiment, const Inputs& inputs) {

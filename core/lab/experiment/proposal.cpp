@@ -169,9 +169,9 @@ class Proposer {
 
   [[nodiscard]] Extent<2> first_extent() const {
     const bool is_awkward = attempt_.sizes == Attempt::Sizes::awkward;
-    if (!kernel_.has_rows) return {1, is_awkward ? 10'007 : 16'384};
+    if (!kernel_.has_rows) return Extent<2>(1, is_awkward ? 10'007 : 16'384);
     if (!kernel_.matrices.empty()) return is_awkward ? Extent<2>(75, 53) : Extent<2>(128, 128);
-    if (!is_awkward) return {128, 128};
+    if (!is_awkward) return Extent<2>(128, 128);
     // With one size for both sides, it is a square.
     return kernel_.has_sides || kernel_.pitches > 0 || !kernel_.textures.empty() ? awkward_picture : Extent<2>(75, 75);
   }

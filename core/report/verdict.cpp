@@ -1,0 +1,59 @@
+#include "core/report/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include "core/findings/call_text.hpp"
+#include "core/findings/headlines.hpp"
+#include "core/support/text.hpp"
+
+namespace bufscope {
+namespace {
+
+double excess_of(const Counts& counts) {
+  return static_cast<double>(counts.cost) / static_cast<double>(std::max<Int64>(counts.ideal, 1));
+}
+
+/// It names the launch that is furthest from the ideal, and its most wasteful line.
+void check_limit(const Recording& recording, std::optional<double> limit, bool of_shared,
+                 std::vector<Objection>& objections) {
+  const char* unit = of_shared ? "wavefronts" : "sectors";
+  if (limit && !recording.device.is_simulator()) refuse("only the simulator counts {}. Add --device sim", unit);
+  if (!limit || recording.traces.empty()) return;
+  const auto counts_in = [&](const auto& part) { return (of_shared ? part.shared : part.global).total(); };
+  const Trace& worst =
+      *std::ranges::max_element(recording.traces, {}, [&](const Trace& one) { return excess_of(counts_in(one)); });
+  const Counts counts = counts_in(worst);
+  if (excess_of(counts) <= *limit) return;
+  const auto line = std::ranges::max_element(
+      worst.lines, {}, [&](const LineTraffic& one) { return counts_in(one).cost - counts_in(one).ideal; });
+  objections.push_back({fmt::format("max-{}", unit),
+                        fmt::format("{} takes {} {}, which is {:.2f} times the ideal of {}. The limit is {} times.",
+                                    recording.kernel_of(*recording.launch_at(worst.step)), counts.cost, unit,
+                                    excess_of(counts), counts.ideal, *limit),
+                        true, line == worst.lines.end() ? SourceLine() : line->at});
+}
+
+}  // namespace
+
+std::vector<Objection> objections_to(const Recording& recording, const PassRules& rules) {
+  std::vector<Objection> objections;
+  for (const Finding& finding : recording.findings)
+    objections.push_back({std::string(name_of(finding.kind)),
+                          std::string(trimmed(headline_of(recording, finding) + ' ' + finding.hint)),
+                          finding.is_error() || std::ranges::count(rules.failing_warnings, finding.kind) > 0,
+                          finding.at.line > 0 ? finding.at : host_line_of(recording, finding.step), &finding});
+  check_limit(recording, rules.max_sectors, false, objections);
+  check_limit(recording, rules.max_wavefronts, true, objections);
+  if (recording.is_check() && recording.program->status != 0)
+    objections.push_back({"program-failed", "The program failed. " + describe_ending(*recording.program)});
+  std::ranges::stable_partition(objections, &Objection::fails);
+  return objections;
+}
+
+Counts total_of(const Recording& recording, Traffic Trace::*memory) {
+  Counts sum;
+  for (const Trace& trace : recording.traces) sum += (trace.*memory).total();
+  return sum;
+}
+
+}  // namespace bufscope

@@ -1,0 +1,18 @@
+// Larger text, as for a projector.
+#pragma once
+
+namespace bufscope::ui {
+
+/// These are percentages of the system's size.
+inline constexpr int least_text_size = 50;
+inline constexpr int most_text_size = 300;
+inline constexpr int figure_text_size = 130;
+
+[[nodiscard]] int text_size();
+/// For every widget, now and later.
+void set_text_size(int percent);
+/// The same, and for later sessions too.
+void choose_text_size(int percent);
+[[nodiscard]] int remembered_text_size();
+
+}  // namespace bufscope::ui

@@ -9,9 +9,9 @@
 #include "core/compilers/toolkit.hpp"
 #include "core/programs/check_program.hpp"
 #include "core/programs/nvcc_flags.hpp"
-#include "core/programs/pitch_runs.hpp"
 #include "core/programs/program_sources.hpp"
 #include "core/recording/row_json.hpp"
+#include "core/report/pitch_runs.hpp"
 #include "core/report/report.hpp"
 #include "core/support/temporary.hpp"
 

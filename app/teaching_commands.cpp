@@ -10,7 +10,7 @@
 #include "core/lessons/trial.hpp"
 #include "core/programs/check_program.hpp"
 #include "core/programs/program_sources.hpp"
-#include "core/report/csv.hpp"
+#include "core/support/csv.hpp"
 #include "core/support/json.hpp"
 
 namespace bufscope {

@@ -114,7 +114,9 @@ class LeakFinder {
     }
     for (const auto& [key, objects] : by_site) {
       Finding finding = describe_group(key.second, objects);
-      if (finished || !finding.minor) findings.push_back(std::move(finding));
+      // A script has no call that frees CUDA's memory, and its libraries leave the last of it to the exit.
+      const bool is_usual = finding.site.find(".py:") != std::string::npos && !recording_.is_opencl_call(finding.step);
+      if (!finding.minor || (finished && !is_usual)) findings.push_back(std::move(finding));
     }
     return findings;
   }

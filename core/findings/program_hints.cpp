@@ -93,7 +93,7 @@ std::string grid_past_the_edge(const Recording& recording, const Launch& launch,
   if (!is_described || use == nullptr || use->row_step_bytes != layout.pitch_bytes ||
       launch.global[1] <= layout.height())
     return {};
-  return fmt::format("The launch has {} rows of threads, and `{}` has {} ({}). No guard stops them at y < {}.",
+  return fmt::format("The launch has {} rows of threads, and `{}` has {} ({}). No guard stops an access to row {}.",
                      launch.global[1], buffer.called(), counted(layout.height(), "row"),
                      describe(host_line_of(recording, buffer.made)), layout.height());
 }

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/recording/row_json.hpp"
-#include "core/report/csv.hpp"
+#include "core/support/csv.hpp"
 #include "core/support/text.hpp"
 #include "core/sweep/pitch_code.hpp"
 #include "core/trace/trace_text.hpp"

@@ -13,16 +13,18 @@ export QT_QPA_PLATFORM=offscreen XDG_CONFIG_HOME=$scratch XDG_DATA_HOME=$scratch
 take() {
   local name=$1
   shift
-  "$bin/bufscope" --theme dark --size 1500x900 --screenshot "$here/$name.png" "$@" || (($? == 1))
+  "$bin/bufscope" --theme dark --size 1366x768 --screenshot "$here/$name.png" "$@" || (($? == 1))
 }
 
 take window
 take program "$resources/examples/program-pitch-mixed-up.cu" --run
-take kernel "$resources/examples/5-mistake-in-a-kernel.json" --run
-take simulator "$resources/examples/5-mistake-in-a-kernel.json" --run --device sim --show cell:dst/300/2 --show panel:trace
+take program-pitches "$resources/examples/program-pitch-assumed.cu" --panel pitches --run
+take race "$resources/lessons/product.cu" --run
+take kernel "$resources/examples/5-mistake-in-a-kernel.json" --run --device sim
+take simulator "$resources/examples/5-mistake-in-a-kernel.json" --run --device sim --show panel:trace
 take volume "$resources/examples/7-mistake-in-a-volume.json" --run --device sim --show cell:volume/20/70
 take pitches "$resources/examples/6-choose-a-pitch.json" --panel pitches --run
-take lesson "$resources"/lessons/1-*.md
+take lesson "$resources"/lessons/5-*.md
 
 "$bin/bufscope-cli" inspect "$resources/examples/lake.png" --export frame.bin --export-pitch align:512 >/dev/null
 take dump frame.bin

@@ -27,7 +27,7 @@ number[(3, 2), (16, 16)](plain, 21, 48)
 number[(3, 2), (16, 16)](plain[2:10, :30], 8, 31)
 padded = cuda.device_array((20, 40), np.int32, strides=(192, 4))
 number[(3, 2), (16, 16)](padded, 19, 42))");
-  ASSERT_THAT(result.verdict(), testing::StartsWith("out-of-bounds-write buffer1 @8, outside-view-write buffer1 @9, padding-write buffer2 @11"))
+  ASSERT_EQ(result.verdict(), "out-of-bounds-write buffer1 @8, outside-view-write buffer1 @9, padding-write buffer2 @11")
       << result.err;
   EXPECT_EQ(result.finding(0)["line"], 6);
   EXPECT_EQ(result.finding(1)["bytes"], 8 * 4);

@@ -41,7 +41,7 @@ TEST_F(EveryKind, EachControlHasANameAndIsReachedByKeys) {
     settle();
     std::set<QWidget*> panels;
     for (int turn = 0; turn < 14; ++turn) {
-      press(Qt::Key_F8);
+      press(Qt::Key_F7);
       QWidget* panel = QApplication::focusWidget();
       ASSERT_NE(panel, nullptr) << kind;
       EXPECT_TRUE(shows("focus ring")) << label_of(*panel);

@@ -1,10 +1,13 @@
 #include <QComboBox>
 #include <QDockWidget>
+#include <QFileDialog>
 #include <QPlainTextEdit>
 #include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBrowser>
+#include <QTimer>
 
+#include "core/lessons/answers.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/ui/window_fixture.hpp"
@@ -50,7 +53,7 @@ TEST_P(EachLesson, GivesTheTextbooksAnswersWithoutCuda) {
   qputenv("BUFSCOPE_NVRTC", "/absent");
   start();
   const std::vector<ui::LessonEntry> lessons = ui::lessons_in(ui::bundled_lessons);
-  ASSERT_EQ(lessons.size(), textbook.size());
+  ASSERT_EQ(lessons.size(), textbook.size() + 5) << "five more are whole programs";
   ASSERT_TRUE(window->files().open_lesson(lessons[GetParam()].path));
   const Lesson lesson = session().document().lesson->lesson;
   ASSERT_EQ(lesson.pages.size(), textbook[GetParam()].size());
@@ -72,6 +75,47 @@ TEST_P(EachLesson, GivesTheTextbooksAnswersWithoutCuda) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Bundled, EachLesson, testing::Range(0, 7));
+
+TEST_F(Lessons, FirstAnswersAreKeptScoredAndHandedIn) {
+  const auto answer_page = [&](int page, const char* prediction) {
+    ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md", page));
+    settle();
+    predict(prediction);
+    click("Do it for me");
+  };
+  answer_page(0, "140");
+  answer_page(1, "1");
+  answer_page(1, "528");
+  start();
+  answer_page(2, "128");
+  EXPECT_THAT(text_of("score"), says("Your score: 2 of 3"));
+  QTimer then;
+  QObject::connect(&then, &QTimer::timeout, [&] {
+    auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+    if (dialog == nullptr) return;
+    dialog->selectFile(ui::qstr((scratch / "mine.json").string()));
+    static_cast<QDialog*>(dialog)->accept();
+  });
+  then.start(20);
+  answer([&] { click("Hand in…"); }, "Zoë");
+  const Answers handed_in = read_answers(scratch / "mine.json");
+  EXPECT_EQ(handed_in.student, "Zoë");
+  EXPECT_EQ(handed_in.lessons.at("Rows in linear memory").pages.at("2. Padding").given, "1");
+}
+
+TEST_F(Lessons, APageShowsItsSubjectAndNamesAParameterAsItsFormDoes) {
+  ASSERT_TRUE(window->files().open_lesson(":/lessons/5-coalescing.md"));
+  settle();
+  EXPECT_EQ(session().selection().buffer(), "src");
+  EXPECT_FALSE(find("Request view").visibleRegion().isEmpty());
+  predict("5");
+  EXPECT_THAT(text_of("task"), says("int offset"));
+  const int usual = find("question").fontMetrics().height();
+  press(Qt::Key_Equal, Qt::ControlModifier);
+  EXPECT_GT(find("question").fontMetrics().height(), usual);
+  press(Qt::Key_0, Qt::ControlModifier);
+  EXPECT_EQ(find("question").fontMetrics().height(), usual);
+}
 
 TEST_F(Lessons, TheTextIsWholeAtAnyWidthAndTheQuestionFollowsIt) {
   ASSERT_TRUE(window->files().open_lesson(":/lessons/1-rows.md"));

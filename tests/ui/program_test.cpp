@@ -33,7 +33,10 @@ TEST_F(ProgramWindow, RunsOnlyWhenAskedAndAgainWhenSaved) {
   settle();
   EXPECT_THAT(output(), says("The last pixel is 0"));
   ASSERT_THAT(errors_of(*session().recording()), testing::ElementsAre("padding-write buffer1", "unwritten buffer1"));
-  click_card("Findings", 0);
+  EXPECT_EQ(text_of("headline"), "gradient wrote 6384 B into the row padding of d_image.");
+  EXPECT_THAT(text_of("cause"), says("360", "512"));
+  EXPECT_THAT(text_of("cited lines"), says("main.cu:10", "main.cu:22"));
+  EXPECT_TRUE(shows("Close-up"));
   EXPECT_GT(pixels_of(view(), colours().finding), 0);
   EXPECT_EQ(find<QComboBox>("Buffer").currentText().toStdString(), "d_image (buffer1)");
   window->show_panel("trace");
@@ -50,6 +53,40 @@ TEST_F(ProgramWindow, RunsOnlyWhenAskedAndAgainWhenSaved) {
   click("Save", "source");
   EXPECT_THAT(output(), says("The last pixel is 207"));
   EXPECT_THAT(errors_of(*session().recording()), testing::IsEmpty());
+}
+
+TEST_F(ProgramWindow, ComparePitchesShowsTheRunsSideBySide) {
+  ASSERT_TRUE(window->files().open_program_example("Pitch assumed"));
+  click("Compare pitches");
+  click("Compare");
+  EXPECT_THAT(text_of("pitch verdict"), says("works at native", "fails at pad:64, align:4096"));
+  const auto views = find("program pitches").findChildren<ui::MemoryView*>();
+  ASSERT_EQ(views.size(), 3);
+  EXPECT_EQ(pixels_of(*views[0], colours().finding), 0);
+  EXPECT_GT(pixels_of(*views[2], colours().finding), 0);
+  QWidget& last = *find("program pitches").findChildren<QWidget*>("Debug this run").back();
+  click(last, last.rect().center());
+  EXPECT_THAT(text_of("cause"), says("4096"));
+}
+
+TEST_F(ProgramWindow, ALessonKeepsTheStudentsProgramAndScoresItOnceItPasses) {
+  const auto replace = [&](const char* from, const char* to) {
+    ASSERT_TRUE(window->findChild<ui::SourcePanel*>()->replace("last-tile.cu", from, to));
+  };
+  ASSERT_TRUE(window->files().open_lesson(":/lessons/8-last-tile.md"));
+  settle();
+  replace("x >= width", "x >= width || y >= height");
+  start();
+  ASSERT_TRUE(window->files().open_lesson(":/lessons/8-last-tile.md"));
+  settle();
+  press(Qt::Key_F5);
+  EXPECT_THAT(errors_of(*session().recording()), testing::ElementsAre("unwritten buffer2"));
+  EXPECT_THAT(text_of("score"), says("So far: 0 of 1"));
+  replace("width / 16", "3");
+  press(Qt::Key_F5);
+  EXPECT_THAT(text_of("result"), says("✔"));
+  EXPECT_THAT(text_of("score"), says("Your score: 1 of 1"));
+  EXPECT_TRUE(shows("Hand in…"));
 }
 
 TEST_F(ProgramWindow, ACompileErrorIsShownAndAMissingCompilerOffered) {

@@ -114,7 +114,7 @@ class RandomActions : public EveryKind {
       QTest::keyClick(
           target, one_of(std::array{Qt::Key_Left, Qt::Key_Right, Qt::Key_Up, Qt::Key_Down, Qt::Key_Tab, Qt::Key_Space,
                                     Qt::Key_Return, Qt::Key_Delete, Qt::Key_Plus, Qt::Key_Minus, Qt::Key_End,
-                                    Qt::Key_PageDown, Qt::Key_F8, Qt::Key_Shift, Qt::Key_Escape}));
+                                    Qt::Key_PageDown, Qt::Key_F7, Qt::Key_F8, Qt::Key_Shift, Qt::Key_Escape}));
     } else if (choice < 85) {
       type_somewhere();
     } else if (choice < 96) {

@@ -72,12 +72,18 @@ void Window::click(QWidget& widget, QPointF point) {
 
 void Window::click(const QString& name, const QString& panel) {
   for (QWidget* around = &find(name, panel); around != nullptr; around = around->parentWidget()) {
+    if (qobject_cast<QDockWidget*>(around) != nullptr && around->visibleRegion().isEmpty()) {
+      around->raise();
+      settle();
+    }
     if (auto* area = qobject_cast<QScrollArea*>(around)) area->ensureWidgetVisible(&find(name, panel));
   }
   click(find(name, panel), find(name, panel).rect().center());
 }
 
 void Window::click_card(const QString& list, int row) {
+  window->show_panel(list.toLower());
+  settle();
   auto& cards = find<ui::CardList>(list);
   cards.scrollToItem(cards.item(row));
   click(*cards.viewport(), cards.visualItemRect(cards.item(row)).topLeft() + QPoint(20, 8));
@@ -138,7 +144,7 @@ void Window::answer(const std::function<void()>& open, const QString& text) {
 }
 
 QColor Window::colour_of(Index<2> cell) {
-  const QRectF box = view().viewport().rect_of(cell);
+  const QRectF box = view().viewport().rect_of(view().place_of(cell).value_or(cell));
   return view().grab().toImage().pixelColor(
       (box.width() > 16 ? box.bottomRight() - QPointF(4, 4) : box.topLeft()).toPoint());
 }

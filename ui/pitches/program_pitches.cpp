@@ -9,8 +9,8 @@
 
 #include "core/findings/headlines.hpp"
 #include "core/findings/judge.hpp"
-#include "core/programs/pitch_runs.hpp"
 #include "core/programs/program_sources.hpp"
+#include "core/report/pitch_runs.hpp"
 #include "core/report/verdict.hpp"
 #include "ui/common/legend.hpp"
 #include "ui/common/theme.hpp"

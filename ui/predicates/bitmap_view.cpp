@@ -1,5 +1,6 @@
 #include "ui/predicates/bitmap_view.hpp"
 
+#include "core/geometry/launch_shape.hpp"
 #include "ui/canvas/marks.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/common/widgets.hpp"

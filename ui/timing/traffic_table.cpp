@@ -84,8 +84,7 @@ void TrafficTable::display(const Recording& recording, const Trace& trace) {
     auto* item = new QTreeWidgetItem(
         this, {qstr(row.subject), qstr(counted(row.counts.cost, row.is_shared ? "wavefront" : "sector")),
                QString::number(row.counts.ideal), QString("%1×").arg(ratio, 0, 'f', 1)});
-    for (const Column column : {actual, ideal})
-      item->setTextAlignment(column, static_cast<int>(Qt::AlignRight | Qt::AlignVCenter));
+    for (const Column column : {actual, ideal}) item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
     for (const Column column : {subject, actual, ideal, bar})
       item->setToolTip(column, tooltip(qstr(describe(row.counts, row.is_shared))));
   }

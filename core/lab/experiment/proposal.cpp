@@ -262,7 +262,7 @@ class Proposer {
     AllocateStep& owner = owner_of(index);
     owner.pitch = padded;
     has_a_common_pitch_ = kernel_.pitches == 1 && named_owner(index) == nullptr && !attempt_.has_its_own_pitch;
-    const bool adds_bytes = kernel_.clues.says(R"((char|int8_t) ?(const ?)?\*)");
+    const bool adds_bytes = kernel_.clues.says(R"((char|int8_t|void) ?(const ?)?\*)");
     const bool counts_elements = (role == ParameterRole::stride || !adds_bytes) != attempt_.has_the_other_unit;
     return owner.name + (counts_elements && padded.amount_bytes % owner.type->size_bytes() == 0 ? ".stride" : ".pitch");
   }

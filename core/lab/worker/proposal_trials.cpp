@@ -13,7 +13,8 @@ constexpr double seconds_for_a_launch = 2;
 
 /// How badly a candidate fits. Less is better.
 struct Misfit {
-  int faults = std::numeric_limits<int>::max();
+  /// Each fault adds the share of its buffer that it touches. A kernel's own slip is small, and a wrong guess large.
+  double faults = std::numeric_limits<double>::max();
   bool writes_nothing = true;
   bool leaves_outputs_unwritten = true;
   std::string first_fault;
@@ -21,7 +22,15 @@ struct Misfit {
   [[nodiscard]] auto rank() const { return std::tuple(faults, writes_nothing, leaves_outputs_unwritten); }
 };
 
+double weight_of(const Recording& recording, const Finding& finding) {
+  if (finding.kind == FindingKind::crash || finding.kind == FindingKind::timeout) return 100;
+  if (!finding.marks_bytes() || finding.bytes == 0) return 1;
+  const Int64 whole = recording.object(finding.allocation).footprint.size_bytes;
+  return static_cast<double>(finding.bytes) / static_cast<double>(std::max<Int64>(whole, 1));
+}
+
 Misfit misfit_of(const Recording& recording) {
+  double unwritten = 0;
   Misfit misfit{0, std::ranges::all_of(recording.effects, [](const Effects& one) { return one.written.empty(); }),
                 false};
   for (Finding finding : recording.findings) {
@@ -29,11 +38,14 @@ Misfit misfit_of(const Recording& recording) {
     if (!finding.is_error()) continue;
     if (finding.kind == FindingKind::unwritten) {
       misfit.leaves_outputs_unwritten = true;
+      unwritten += weight_of(recording, finding);
     } else {
-      misfit.faults += finding.kind == FindingKind::crash || finding.kind == FindingKind::timeout ? 100 : 1;
+      misfit.faults += weight_of(recording, finding);
     }
     if (misfit.first_fault.empty()) misfit.first_fault = headline_of(recording, finding);
   }
+  // Alone, unwritten elements are no fault: the buffer may be larger than the kernel's output.
+  if (misfit.faults > 0) misfit.faults += unwritten;
   return misfit;
 }
 
@@ -56,7 +68,7 @@ void choose_by_trial(WorkerClient& worker, const std::vector<Experiment>& candid
   std::string refusal;
   std::optional<Stopwatch> watch;  // From after the first run, which compiles.
   for (const Experiment& candidate : candidates) {
-    if (best.rank() == std::tuple(0, false, false) || (watch && watch->elapsed_ms() > budget_ms)) break;
+    if (best.rank() == std::tuple(0.0, false, false) || (watch && watch->elapsed_ms() > budget_ms)) break;
     try {
       const RunOptions options{.samples = 0, .same_sources = watch.has_value(), .keeps_snapshots = false};
       const Misfit misfit =
@@ -74,7 +86,7 @@ void choose_by_trial(WorkerClient& worker, const std::vector<Experiment>& candid
   if (best.faults == Misfit().faults) {
     proposal.trial = "It could not be tried on sim: " + refusal;
   } else if (best.faults > 0) {
-    proposal.trial = "No launch that was tried runs clean on sim. This one has the fewest faults.";
+    proposal.trial = "No launch that was tried runs clean on sim. This one comes closest.";
   } else {
     proposal.trial = "This launch runs clean on sim.";
     if (best.leaves_outputs_unwritten) drop_must_write(proposal.experiment);

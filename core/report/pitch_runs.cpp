@@ -1,4 +1,4 @@
-#include "core/programs/pitch_runs.hpp"
+#include "core/report/pitch_runs.hpp"
 
 #include <fmt/format.h>
 

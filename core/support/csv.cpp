@@ -1,4 +1,4 @@
-#include "core/report/csv.hpp"
+#include "core/support/csv.hpp"
 
 #include "core/support/text.hpp"
 

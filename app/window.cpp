@@ -34,7 +34,8 @@ void parse_options(QCommandLineParser& options) {
       {"run", "Run the experiment at once; with --panel pitches, sweep it."},
       {"inspect", "Open a picture or a .npy file as a dump, not as the example's input."},
       {"panel",
-       "Bring a panel to the front: memory, findings, predicates, lifetimes, timing, trace, source, ptx or pitches.",
+       "Bring a panel to the front: memory, findings, predicates, lifetimes, timing, traffic, trace, source, ptx or "
+       "pitches.",
        "NAME"},
       {"screenshot", "When the work is done, save a picture of the window and exit.", "OUT.png"},
       {"figure",
@@ -160,7 +161,11 @@ int run_window() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (std::any_of(argv, argv + argc, [](std::string_view word) { return word.starts_with("--figure"); })) {
+  const auto needs_no_display = [](std::string_view word) {
+    return word.starts_with("--figure") || word.starts_with("--help") || word == "--version" || word == "-h" ||
+           word == "-v";
+  };
+  if (std::any_of(argv, argv + argc, needs_no_display)) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
       if (type != QtWarningMsg)

@@ -76,16 +76,25 @@ const char* chroma_after(const Rows& luma) {
   return down <= planes.difference_at(luma.pitch) && down < 2 * down_luma + 1 ? "i420" : nullptr;
 }
 
+/// The shorter sample is for small frames, whose chroma would be a part of the longer one.
+std::vector<PitchGuess> luma_pitches(const File& file, Int64 start) {
+  std::vector<PitchGuess> pitches;
+  for (const Int64 bytes : {400'000, 40'000}) {
+    const DumpSample head(file, start, std::min((file.size() - start) / 3 * 2, bytes));
+    std::ranges::copy(guess_pitches(head, {}), std::back_inserter(pitches));
+  }
+  return pitches;
+}
+
 }  // namespace
 
 std::optional<VideoGuess> guess_video(const File& file, const DumpRequest& known) {
   const Int64 start = known.offset_bytes.value_or(0);
   const Int64 size = file.size() - start;
   if (size % 3 != 0 || size < 3 * least_rows * least_rows) return std::nullopt;
-  const DumpSample head(file, start, std::min<Int64>(size / 3 * 2, 400'000));
   const std::vector<PitchGuess> pitches = known.pitch_bytes
                                               ? std::vector<PitchGuess>{{.pitch_bytes = *known.pitch_bytes, .score = 1}}
-                                              : guess_pitches(head, {});
+                                              : luma_pitches(file, start);
   for (const PitchGuess& guess : pitches) {
     const Int64 pitch = guess.pitch_bytes;
     if (guess.score == 0 || pitch % 2 != 0 || size / 3 * 2 % pitch != 0) continue;

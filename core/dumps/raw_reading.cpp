@@ -124,6 +124,10 @@ class RawReader {
         guess_pitches(sample(), {.elements = used, .least_bytes = least_bytes, .may_have_header = may_have_header()});
     for (PitchGuess& guess : guesses)
       guess.width = std::max<Int64>(guess.width * used.type.size_bytes() / stated_bytes, 1);
+    // A few frames that are alike would pass for a few long rows.
+    const double good_score = guesses.empty() ? 0 : guesses.front().score / 2;
+    std::ranges::stable_partition(
+        guesses, [&](const PitchGuess& guess) { return guess.score > good_score && size_ / guess.pitch_bytes >= 8; });
     return guesses;
   }
 

@@ -34,7 +34,11 @@ const Deed* deed_of(const Finding& finding) {
 
 /// Empty if the finding is about no known memory.
 std::string memory_of(const Recording& recording, const Finding& finding) {
-  return finding.allocation == ObjectId{} ? finding.memory : recording.object(finding.allocation).called();
+  if (finding.allocation == ObjectId{}) return finding.memory;
+  // A name such as "in" or "a" would read as a part of the sentence.
+  const std::string name = recording.object(finding.allocation).called();
+  const bool is_a_word = name.size() <= 2 || name == "out";
+  return is_a_word ? "the buffer " + name : name;
 }
 
 std::string doer_of(const Recording& recording, const Finding& finding) {
@@ -105,6 +109,11 @@ std::string remark_on(const Recording& recording, const Finding& finding) {
   const std::string memory = memory_of(recording, finding);
   if (const Deed* deed = deed_of(finding); deed != nullptr && !memory.empty())
     return fmt::format("{} bytes {} {}", deed->verb, deed->place, memory);
+  if (finding.kind == FindingKind::unwritten && !memory.empty())
+    return fmt::format(
+        fmt::runtime(recording.is_check() ? "copied bytes of {} that nothing wrote" : "left bytes of {} unwritten"),
+        memory);
+  if (finding.kind == FindingKind::uncoalesced) return fmt::format("scattered accesses to {} waste sectors", memory);
   std::string kind(name_of(finding.kind));
   std::ranges::replace(kind, '-', ' ');
   return memory.empty() ? kind : fmt::format("{}: {}", kind, memory);

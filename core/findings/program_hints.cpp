@@ -112,9 +112,14 @@ std::string too_small(const Recording& recording, const Effects& effects, const 
   if (element > 1 && touched == size * element)
     return fmt::format("{}, but the kernel takes that many elements of {} B. The size lacks its sizeof.", allocated,
                        element);
-  const Int64 threads = volume(recording.launch_at(effects.step)->global);
+  const Dim3& global = recording.launch_at(effects.step)->global;
+  const Int64 threads = volume(global);
   std::string guard;
   if (touched == threads * element) guard = fmt::format(" All {} threads take one, so a guard is missing.", threads);
+  const Int64 rows = buffer.layout->height();
+  const TracedBuffer* use = traced(recording, effects.step, buffer.id);
+  if (use != nullptr && use->row_step_bytes == buffer.layout->pitch_bytes && rows > 1 && global[1] > rows)
+    guard = fmt::format(" That is {} rows, and no guard stops the {} rows of threads there.", rows, global[1]);
   if (touched == size + element) guard = " The kernel takes one more, as with i <= n in place of i < n.";
   return fmt::format("{}, which is {} of {}.{}", allocated, counted(size / element, "element"),
                      name_of(buffer.layout->type), guard);

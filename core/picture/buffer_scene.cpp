@@ -215,6 +215,22 @@ bool BufferScene::exists(const SceneKey& key) {
   return key.recording && key.recording->object(key.allocation).layout && snapshot_for(key) != nullptr;
 }
 
+std::optional<BufferScene::Blocks> BufferScene::blocks() const {
+  if (tiling_ != nullptr)
+    return Blocks{{placement_.region.origin, placement_.turned(tiling_->covered)}, placement_.turned(tiling_->tile)};
+  const Trace* trace = key_.recording->trace_at(key_.step);
+  if (trace == nullptr || key_.before) return std::nullopt;
+  const auto use = std::ranges::find(trace->buffers, key_.allocation, &TracedBuffer::allocation);
+  const Extent<2> tile(trace->shape.block[1], trace->shape.block[0]);
+  const Extent<2> covered(tile[0] * trace->shape.grid[1], tile[1] * trace->shape.grid[0]);
+  // A thread for each element: the grid is within a block of the buffer's size, and its rows step by the pitch.
+  const bool matches =
+      std::abs(covered[0] - layout().height()) < tile[0] && std::abs(covered[1] - layout().width()) < tile[1];
+  if (use == trace->buffers.end() || !matches || (tile[0] > 1 && use->row_step_bytes != layout().pitch_bytes))
+    return std::nullopt;
+  return Blocks{{{}, covered}, tile};
+}
+
 std::optional<bool> BufferScene::predicate_at(Index<2> cell) const {
   if (tiling_ == nullptr || !placement_.region.contains(cell)) return std::nullopt;
   return bitmap_.at(placement_.position_of(cell));

@@ -58,6 +58,12 @@ class BufferScene : public CellSource {
   /// Of the step's launch, if its positions have a place here. Otherwise null.
   [[nodiscard]] const Tiling* tiling() const { return tiling_; }
   [[nodiscard]] const Placement& placement() const { return placement_; }
+  /// Where the launch's thread blocks lie, if they tile the buffer.
+  struct Blocks {
+    Region covered;
+    Extent<2> tile;
+  };
+  [[nodiscard]] std::optional<Blocks> blocks() const;
   /// Nothing outside the launch's placement.
   [[nodiscard]] std::optional<bool> predicate_at(Index<2> cell) const;
 

@@ -32,8 +32,8 @@ class WrappedCells : public CellSource {
 }  // namespace
 
 std::optional<Wrapping> Wrapping::of(const Layout& layout, const Footprint& footprint) {
-  if (layout.height() != 1 || layout.width() <= longest_unwrapped) return std::nullopt;
   const Int64 element = layout.type.size_bytes();
+  if (layout.height() != 1 || layout.pitch_bytes / element <= longest_unwrapped) return std::nullopt;
   Wrapping wrapping;
   const auto side = static_cast<std::uint64_t>(std::sqrt(1.2 * static_cast<double>(layout.width())));
   wrapping.width_ = static_cast<Int64>(std::max<std::uint64_t>(std::bit_ceil(side), 32));

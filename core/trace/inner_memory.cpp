@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/recording/contents.hpp"
+#include "core/simulator/ptx/syntax.hpp"
 
 namespace bufscope {
 namespace {
@@ -213,7 +214,7 @@ std::vector<InnerVariable> inner_variables(const sim::Replay& replay) {
   for (Int64 slot = 0; slot < std::ssize(shared); ++slot) {
     const sim::SharedVariable& one = shared[slot];
     if (one.size > 0 && (slot == 0 || slot != replay.kernel().scratch_slot))
-      variables.push_back({one.name, sim::shared_address(slot, one.offset), one.size});
+      variables.push_back({sim::plain_name(one.name), sim::shared_address(slot, one.offset), one.size});
   }
   const std::vector<sim::StackByte>& frame = replay.kernel().routines[0].frame_states;
   const Int64 first = std::ranges::find(frame, sim::StackByte::unwritten) - frame.begin();

@@ -6,7 +6,7 @@ __global__ void number(int* cells, int width) {
 }
 
 int main() {
-  constexpr int width = 512, height = 64;
+  constexpr int width = 512, height = 512;
   static int cells[height][width];
   int* d_cells;
   size_t pitch;

@@ -20,7 +20,9 @@ __global__ void product(const float* a, const float* b, float* c) {
 
 int main() {
   float *a, *b, *c;
-  for (float** matrix : {&a, &b, &c}) cudaMallocManaged(matrix, n * n * sizeof(float));
+  cudaMallocManaged(&a, n * n * sizeof(float));
+  cudaMallocManaged(&b, n * n * sizeof(float));
+  cudaMallocManaged(&c, n * n * sizeof(float));
   for (int i = 0; i < n * n; ++i) a[i] = i % 5, b[i] = i % 7;
 
   product<<<dim3(n / tile, n / tile), dim3(tile, tile)>>>(a, b, c);

@@ -52,7 +52,7 @@ program.fill(queue, (64, 24), (16, 8), picture, np.int32(50), np.int32(21)))",
   ASSERT_EQ(result.verdict(), "out-of-bounds-write buffer1 @8") << result.err;
   EXPECT_EQ(result.finding(0)["line"], 5);
   EXPECT_EQ(result.finding(0)["bytes"], 200);
-  EXPECT_THAT(result.words(0), says("picture", "main.py:5", "y < 21"));
+  EXPECT_THAT(result.words(0), says("picture", "main.py:5", "access to row 21"));
 
   ASSERT_EQ(run_command({BUFSCOPE_CLI, "lab", saved, "-o", scratch / "e.json"}).status, 0);
   EXPECT_THAT(run_command({BUFSCOPE_CLI, "run", scratch / "e.json", "--device", "sim"}).out,

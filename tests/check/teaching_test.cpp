@@ -27,7 +27,7 @@ TEST_F(Teaching, AProgramThatNeedsATightPitchFailsAtTheOthers) {
   for (const Report& run : result.report["pitches"])
     runs.push_back(fmt::format("{} {} {}", run["pitch"].dump(), run["errors"] > 0, run["output_difference"] != ""));
   EXPECT_THAT(runs, testing::ElementsAre("2048 false false", "2112 true true", "4096 true true"));
-  EXPECT_EQ(result.report["pitches"][0]["sectors"], 64 * 2048 / 32);
+  EXPECT_EQ(result.report["pitches"][0]["sectors"], 512 * 2048 / 32);
   EXPECT_THAT(run_command({BUFSCOPE_CLI, "report", scratch / "run.bufscope"}).out, says("padding-write", "2112"));
   EXPECT_EQ(read_by_python(scratch / "j.xml",
                            "[len(case.findall('failure')) for case in xml.fromstring(text).iter('testcase')]"),
@@ -105,7 +105,7 @@ TEST_P(BundledLesson, FailsAtFirstAndPassesWithItsSolution) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Programs, BundledLesson,
-                         testing::Values(std::pair("8-last-tile.md", "out-of-bounds-read at first"),
+                         testing::Values(std::pair("8-last-tile.md", "out-of-bounds-write at first"),
                                          std::pair("9-pitched-copies.md", "uninitialized-read at first"),
                                          std::pair("10-coalesced-transpose.md", "max-sectors at first"),
                                          std::pair("11-tiled-product.md", "race at first"),

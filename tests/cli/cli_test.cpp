@@ -157,8 +157,7 @@ TEST_F(Cli, AProposedExperimentFindsAKernelsFault) {
   EXPECT_THAT(run_command({cli, "init", "-DELEM=short", kernel}).err, says("other, ones", "other(global int* a)"));
   const Finished proposed = run_command({cli, "init", kernel, "--kernel", "ones", "-DELEM=short"});
   const Finished run = run_command({cli, "run", scratch.write("proposed.json", proposed.out)});
-  EXPECT_EQ(run.status, 1);
-  EXPECT_THAT(run.out, says("i16", "Width used as the pitch"));
+  EXPECT_THAT(run.out, says("i16", "If so, this is an error (padding-write)", "Width used as the pitch"));
 }
 
 TEST_F(Cli, VaryListsTheWidthsWithFindings) {

@@ -66,7 +66,7 @@ TEST(Proposal, GivesNoPaddingToAKernelThatCannotBeToldOfIt) {
   EXPECT_THAT(proposal_for("global const ushort* a, global ushort* b, int w, int h, int blocksize"),
               testing::AllOf(says("u16", "height\", 16]", "tight", R"(["b"])"), testing::Not(says("align"))));
   EXPECT_THAT(proposal_for("global double* data, uint n, local int* spare"),
-              testing::AllOf(says(R"("height": 1, "type": "f64")", "random", "data.width * data.height", "local"),
+              testing::AllOf(says(R"("height": 1, "type": "f64")", "random", "data.width", "local"),
                              testing::Not(says("\"must_write\":"))));
   EXPECT_THAT(error_of([] { proposal_for("int n"); }), says("no buffer"));
 }

@@ -54,7 +54,7 @@ TEST_F(Window, ADroppedKernelIsProposedAndRunsAgainWhenSaved) {
   std::string source = contents_of(data / "../../resources/examples/scale.cl");
   drop_on(*window, scratch.write("mine.cl", source));
   ASSERT_TRUE(QTest::qWaitFor([&] { return session().step_count() == 3; }, 60'000));
-  EXPECT_THAT(text_of("banner"), says("guesses"));
+  EXPECT_THAT(text_of("banner"), says("is a guess"));
   settle();
   EXPECT_EQ(text_of("Argument 1"), "global const char* src");
   EXPECT_EQ(session().recording(), nullptr);
@@ -136,6 +136,9 @@ TEST_F(Window, SettingsOfFormat1AreRead) {
   QSettings().sync();
   start();
   EXPECT_EQ(ui::FileActions::recent_files(), QStringList({"/data/first.json", "/data/second.bufscope"}));
+  EXPECT_TRUE(shows("lifetimes"));
+  window->restore_earlier_layout();
+  settle();
   EXPECT_FALSE(shows("lifetimes"));
   EXPECT_TRUE(shows("timing"));
 }

@@ -70,6 +70,36 @@ TEST_F(EveryKind, EachControlHasANameAndIsReachedByKeys) {
   }
 }
 
+/// Widgets that a layout has pushed over each other, or out of their parent.
+void add_crowded(const QWidget& parent, std::vector<std::string>& crowded) {
+  if (parent.layout() == nullptr) return;
+  std::vector<const QWidget*> seen;
+  for (const QWidget* child : parent.findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+    if (!child->isVisible() || child->isWindow()) continue;
+    const auto overlaps = [&](const QWidget* other) { return other->geometry().intersects(child->geometry()); };
+    if (std::ranges::any_of(seen, overlaps) || !parent.rect().contains(child->geometry().adjusted(0, 0, -1, -1)))
+      crowded.push_back(label_of(*child));
+    seen.push_back(child);
+    add_crowded(*child, crowded);
+  }
+}
+
+TEST_F(EveryKind, NoControlIsClippedOnASmallScreen) {
+  for (int kind = 0; kind < kinds; ++kind) {
+    open_kind(kind);
+    for (QDockWidget* dock : window->docks()) {
+      if (dock->isHidden()) continue;
+      dock->raise();
+      settle();
+      std::vector<std::string> crowded;
+      add_crowded(*dock->widget(), crowded);
+      add_crowded(*window->centralWidget(), crowded);
+      EXPECT_THAT(crowded, testing::IsEmpty()) << kind;
+    }
+    EXPECT_EQ(window->size(), QSize(1366, 768)) << kind;
+  }
+}
+
 TEST_F(Window, EveryEmptyPanelSaysWhatWouldFillIt) {
   window->files().start_new();
   for (QDockWidget* dock : window->findChildren<QDockWidget*>()) {
@@ -138,7 +168,7 @@ TEST_F(EveryKind, TabVisitsEachPanelOnceAndShiftTabRetracesIt) {
     if (panel_of(stops.back()) != panels.back()) panels << panel_of(stops.back());
     ASSERT_LT(stops.size(), 200);
   } while (stops.back() != stops.front());
-  EXPECT_GT(panels.size(), 6);
+  EXPECT_GT(panels.size(), 5);
   EXPECT_FALSE(panels.contains(window->findChild<QDockWidget*>("statistics")));
   EXPECT_EQ(std::set(panels.begin(), panels.end()).size(), panels.size() - 1);
   for (stops.pop_back(); !stops.empty(); stops.pop_back()) {

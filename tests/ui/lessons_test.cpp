@@ -259,7 +259,7 @@ TEST_F(Lessons, EveryViewIsAFigureAndComesBack) {
     EXPECT_EQ(QImage(path(name + ".png")).width(), 1920) << name.toStdString();
   }
   ui::save_panel_figure(*window, "memory", path("m.svg"));
-  EXPECT_THAT(contents_of(scratch / "m.svg"), says("Memory · a", "padding", "guard"));
+  EXPECT_THAT(contents_of(scratch / "m.svg"), says("a: 64 × 8 f32 · pitch 512 B", "padding", "guard"));
   EXPECT_THAT(contents_of(scratch / "m.svg"), testing::Not(says(">Fit<")));
   EXPECT_THAT(error_of([&] { ui::save_panel_figure(*window, "memory", path("m.gif")); }), says(".png, .svg or .pdf"));
   click("Fit");

@@ -145,8 +145,10 @@ TEST_F(Window, OneBadElementInMillionsShowsAndItsFindingLeadsThere) {
   click_card("Findings", 0);
   EXPECT_EQ(text_of("moment"), "after step 3");
   EXPECT_THAT(text_of("cell heading"), says("x 2345, y 678", "finding"));
-  EXPECT_EQ(colour_of(Index<2>(678, 2345)), colours().finding);
-  EXPECT_EQ(colour_of(Index<2>(678, 2346)), shade(0));
+  EXPECT_GT(pixels_of(view(), colours().finding), 50);
+  auto& close_up = find<ui::MemoryView>("Close-up");
+  EXPECT_GT(pixels_of(close_up, colours().finding, close_up.viewport().rect_of(Index<2>(678, 2345))), 200);
+  EXPECT_GT(pixels_of(close_up, shade(0), close_up.viewport().rect_of(Index<2>(678, 2346))), 200);
   EXPECT_THAT(text_of("iterator"), says("x 2345, y 678: off"));
 }
 

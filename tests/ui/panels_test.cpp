@@ -106,18 +106,18 @@ TEST_F(Window, PredicatesShowTheirPackingAndFollowTheIterator) {
   click(bitmap, bitmap.viewport().rect_of(Index<2>(1, 30)).center());
   EXPECT_EQ(text_of("iterator"), "x 30, y 1: on · bit 30 of word 0 = 0x49249249");
   EXPECT_THAT(text_of("cell heading"), says("x 30, y 1"));
-  click("++it");
-  click("++it");
+  click("Forward");
+  click("Forward");
   EXPECT_EQ(text_of("iterator"), "x 32, y 1: off · bit 0 of word 1 = 0x00000092");
 
-  type_into("per byte", "3", "predicates");
-  type_into("start", "4", "predicates");
+  type_into("bits used", "3", "predicates");
+  type_into("from bit", "4", "predicates");
   EXPECT_EQ(text_of("iterator"), "x 32, y 1: off · bit 22 of word 2 = 0x10101010");
   auto& word = find<ui::WordView>("Packed word");
   EXPECT_GT(pixels_of(word, colours().predicate_on, word.box_of(12)), 10);
   EXPECT_EQ(pixels_of(word, colours().predicate_on, word.box_of(13).adjusted(1, 0, -1, 0)), 0);
   click(word, word.box_of(12).center());
-  click("−−it");
+  click("Back");
   EXPECT_THAT(text_of("cell heading"), says("x 26, y 1"));
 }
 
@@ -125,6 +125,7 @@ TEST_F(Window, ListsTheDevicesWhenOneWasChosenBeforehand) {
   window = std::make_unique<ui::MainWindow>(BUFSCOPE_CLI);
   session().use_device("sim");
   window->show();
+  window->show_panel("devices");
   settle();
   EXPECT_GE(find<ui::CardList>("Devices").count(), 2);
 }
@@ -186,6 +187,8 @@ TEST_F(Window, TimingFollowsTheSelectedLaunch) {
 }
 
 TEST_F(Window, DevicesAreListedWithTheReasonsForMissingOnes) {
+  window->show_panel("devices");
+  settle();
   const DeviceList& list = session().devices();
   const std::vector<ui::Card>& cards = find<ui::CardList>("Devices").cards();
   ASSERT_EQ(cards.size(), list.devices.size() + list.unavailable.size());

@@ -58,9 +58,9 @@ TEST_F(Pitches, PickedPointsShowLinkedLayoutsAndOneCanBeUsed) {
   EXPECT_EQ(rows()[3]->viewport().corner, rows()[0]->viewport().corner);
   click("Use");
   EXPECT_EQ(session().planned("dst")->layout.pitch_bytes, 512);
-  click("Memory");
+  click("Lab");
   EXPECT_TRUE(shows("Memory view"));
-  EXPECT_TRUE(shows("findings"));
+  EXPECT_TRUE(shows("steps"));
 }
 
 TEST_F(Pitches, SavesOpensLaysOverAndExports) {

@@ -1,12 +1,12 @@
 #include <QComboBox>
 #include <QSpinBox>
 #include <QTest>
-#include <QTextBrowser>
 
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/source/source_editor.hpp"
+#include "ui/timing/traffic_table.hpp"
 #include "ui/trace/request_view.hpp"
 
 namespace bufscope::test {
@@ -39,12 +39,13 @@ TEST_F(Simulating, AFindingLeadsToItsCellThreadAndLine) {
   click_card("Findings", 0);
   EXPECT_EQ(session().selection().thread(), (ThreadId{1, 8}));
   EXPECT_THAT(text_of("cell history"), says("Wrote 40", "thread (8, 0) of block (1, 0)", "k.cl:4"));
-  EXPECT_GT(pixels_of(view(), QColor(0xFF, 0x5C, 0xF4)), 50) << "the thread's footprint";
+  EXPECT_GT(pixels_of(find("Close-up"), QColor(0xFF, 0x5C, 0xF4)), 50) << "the thread's footprint";
   auto& editor = find<ui::SourceEditor>("Source editor");
-  EXPECT_THAT(editor.annotation(3).toStdString(), says("padding-write in dst"));
+  EXPECT_THAT(editor.annotation(3).toStdString(), says("into the row padding of dst"));
   EXPECT_GT(editor.marginWidth(2), 50);
-  EXPECT_THAT(find<QTextBrowser>("Counts").toPlainText().toStdString(),
-              says("not measured on a GPU", "20 requests, 60 sectors"));
+  show("traffic");
+  const CountsRow& worst = find<ui::TrafficTable>("Traffic").rows().at(0);
+  EXPECT_EQ((std::pair(worst.counts.requests, worst.counts.cost)), (std::pair<Int64, Int64>(20, 60)));
 }
 
 TEST_F(Simulating, ACorrectedLayoutIsJudgedAtOnceAndCanBeUndone) {
@@ -81,6 +82,7 @@ TEST_F(Simulating, AVariableIsSetInTheFormAndShownInMemory) {
 
 TEST_F(Simulating, TheTraceStepsThroughAWarp) {
   show("trace");
+  type_into("block", "0", "trace");
   EXPECT_THAT(text_of("request"), says("1 of 2", "src load", "32 lanes", "4 sectors, ideal 2", "64 B wasted"));
   type_into("block", "1", "trace");
   click("Next");

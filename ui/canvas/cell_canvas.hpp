@@ -59,6 +59,7 @@ class CellCanvas : public QWidget {
   /// The view stays where it is, unless it was fitted.
   void set_grid(const Grid& grid);
   [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] bool is_fitted() const { return fitted_; }
   [[nodiscard]] CellPicture& picture() { return picture_; }
   [[nodiscard]] int level() const { return viewport_.level_for(1 / devicePixelRatioF()); }
   void draw_picked(QPainter& painter) const;

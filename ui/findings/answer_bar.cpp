@@ -14,9 +14,9 @@
 namespace bufscope::ui {
 namespace {
 
-constexpr const char* what_to_try =
-    "Try selecting a step and changing its pitch. Or drop a file here: a .cu, .cl or .py file, a picture, or a raw "
-    "dump.";
+constexpr const char* what_to_drop = "Or drop a file here: a .cu, .cl or .py file, a picture, or a raw dump.";
+
+QString what_to_try() { return QString("Try selecting a step and changing its pitch. ") + what_to_drop; }
 
 }  // namespace
 
@@ -63,7 +63,7 @@ void AnswerBar::say(Tone tone, const QString& mark, const QString& headline, con
   tone_ = tone;
   mark_->setText(mark);
   headline_->setText(headline);
-  cause_->setText(cause);
+  cause_->setText(QString(cause).remove('`'));
   update();
 }
 
@@ -109,17 +109,19 @@ void AnswerBar::describe_silence() {
                session_.document().trusted ? "It did not run." : "Press Run (F5) to check this program.",
                session_.document().trusted ? "Output says why."
                                            : "Its kernels run on the simulator, and its host code on this machine.");
+  if (!recording && session_.experiment().steps.empty() && session_.trial().isEmpty() && !session_.runs().busy())
+    return say(Tone::plain, {}, "There are no steps yet.", QString("Start with + Buffer. ") + what_to_drop);
   if (!recording)
     return say(Tone::plain, {}, session_.runs().busy() ? "Working…" : "Press Run (F5) to run the steps.",
-               session_.trial().isEmpty() ? what_to_try : session_.trial());
-  if (session_.last_step() == 0) return say(Tone::plain, {}, "Nothing has run.", what_to_try);
+               session_.trial().isEmpty() ? what_to_try() : session_.trial());
+  if (session_.last_step() == 0) return say(Tone::plain, {}, "Nothing has run.", what_to_try());
   const bool is_a_first_look =
       session_.can_edit() && first_own_source(session_.experiment()) == nullptr && !session_.document().lesson;
   const std::string ending = recording->program ? describe_ending(*recording->program) + ' ' : "";
   const bool failed = recording->program && recording->program->status != 0;
   say(failed ? Tone::doubtful : Tone::fine, failed ? "▲" : "✔",
       failed ? "No findings, but the program failed." : "No findings.",
-      is_a_first_look ? what_to_try : qstr(ending + describe_limits(*recording)));
+      is_a_first_look ? what_to_try() : qstr(ending + describe_limits(*recording)));
 }
 
 void AnswerBar::paintEvent(QPaintEvent* /*event*/) {

@@ -98,9 +98,14 @@ void MemoryPanel::build() {
   pictures->setStretch(1, 2);
   layout->addLayout(pictures, 1);
   layout->addWidget(strip_);
-  QHBoxLayout* footer = row_of({access_, slices_, channel_, radix_, range_, automatic_, nullptr, fit, actual});
-  footer->setStretchFactor(range_, 100);
-  layout->addLayout(footer);
+  QHBoxLayout* scale = row_of({range_, automatic_, nullptr, fit, actual});
+  scale->setStretchFactor(range_, 100);
+  QHBoxLayout* choices = row_of({access_, slices_, channel_, radix_});
+  choices->setAlignment(Qt::AlignLeft);
+  footer_ = new QBoxLayout(QBoxLayout::LeftToRight);
+  footer_->addLayout(choices);
+  footer_->addLayout(scale, 1);
+  layout->addLayout(footer_);
   layout->addWidget(legend_);
 }
 
@@ -204,7 +209,6 @@ void MemoryPanel::refresh() {
   style.show(Overlay::banks, style.shows(Overlay::banks) && model_.inner() && !model_.inner()->variable.is_private());
   view_->display(model_.shape(), shown, style, notice());
   refresh_close_up(style);
-  fit_header();
   refresh_strip();
   range_->display(model_.histogram(), model_.style().range, shown.scene && shown.scene->in_colour());
   automatic_->setChecked(model_.range_is_automatic());
@@ -213,6 +217,7 @@ void MemoryPanel::refresh() {
                          access == AccessView::efficiency;
   range_->setVisible(has_scale);
   automatic_->setVisible(has_scale);
+  fit_bars();
   const Int64 cache_line_bytes = session_.recording() ? session_.recording()->device.cache_line_bytes : 0;
   const Colours colours(palette());
   std::vector<LegendItem> legend =
@@ -225,6 +230,7 @@ void MemoryPanel::refresh() {
     legend.push_back({"thread read", "The picked thread read this.", Qt::black, footstep_pen(false)});
     legend.push_back({"thread wrote", "The picked thread wrote this.", Qt::black, footstep_pen(true)});
   }
+  close_up_->set_footprint(footprint);
   view_->set_footprint(std::move(footprint));
   legend_->set_items(std::move(legend));
 }
@@ -235,7 +241,10 @@ void MemoryPanel::refresh_toggles() {
   const auto offer = [&](const char* name, bool offered) { findChild<QToolButton*>(name)->setVisible(offered); };
   offer("Changed", session_.can_edit() || session_.last_step() > 0);
   offer("Findings", has_run);
-  for (const char* name : {"Predicate", "Blocks"}) offer(name, has_run && !inner);
+  offer("Predicate", !inner && (session_.can_edit() || !session_.recording()->tilings.empty()));
+  offer("Blocks", has_run && !inner);
+  const std::shared_ptr<const BufferScene>& scene = model_.shown().scene;
+  findChild<QToolButton*>("Blocks")->setEnabled(session_.can_edit() || (scene && scene->blocks()));
   for (const char* name : {"Sectors", "Compare"}) offer(name, !inner);
   offer("Banks", inner && !inner->variable.is_private());
 }
@@ -254,15 +263,17 @@ void MemoryPanel::refresh_close_up(const MemoryStyle& style) {
   close_up_->display(shows ? model_.shape() : std::nullopt, shows ? model_.shown() : LoadedScene(), style);
 }
 
-/// The toggles go below the buffer's name when there is no room beside it.
-void MemoryPanel::fit_header() {
+/// The header and the footer each take two lines when one has no room for them.
+void MemoryPanel::fit_bars() {
+  const int for_footer = footer_->itemAt(0)->minimumSize().width() + footer_->itemAt(1)->minimumSize().width() + 12;
+  footer_->setDirection(width() < for_footer ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
   const int needed = header_->itemAt(0)->sizeHint().width() + header_->itemAt(1)->sizeHint().width() + 12;
   // With room to spare, so that a longer step number does not move the picture.
   header_->setDirection(width() < std::max(needed, 44 * fontMetrics().height()) ? QBoxLayout::TopToBottom
                                                                                 : QBoxLayout::LeftToRight);
 }
 
-void MemoryPanel::resizeEvent(QResizeEvent* /*event*/) { fit_header(); }
+void MemoryPanel::resizeEvent(QResizeEvent* /*event*/) { fit_bars(); }
 
 void MemoryPanel::refresh_choices() {
   std::vector<std::string> names = session_.buffer_names();

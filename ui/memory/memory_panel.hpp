@@ -43,7 +43,7 @@ class MemoryPanel : public QWidget {
   void refresh_strip();
   void refresh_close_up(const MemoryStyle& style);
   void refresh_toggles();
-  void fit_header();
+  void fit_bars();
   [[nodiscard]] QString notice() const;
 
   Session& session_;
@@ -55,6 +55,7 @@ class MemoryPanel : public QWidget {
   MemoryView* close_up_;
   InnerBar* inner_;
   QBoxLayout* header_ = nullptr;
+  QBoxLayout* footer_ = nullptr;
   LinearStrip* strip_;
   QComboBox* access_;
   SliceBar* slices_;

@@ -62,6 +62,10 @@ void MemoryView::update_grid() {
   const std::optional<Wrapping> wrapping = may_wrap ? Wrapping::of(layout, shape_->footprint) : std::nullopt;
   const SliceSheet sheet = wrapping ? SliceSheet(*wrapping) : SliceSheet(layout, bounds_, style_.slices, usual_aspect);
   Region home = sheet.is_as_in_memory() ? cells_worth_showing(layout, bounds_, loaded_.pyramid.get()) : sheet.places();
+  if (const auto blocks = loaded_.scene ? loaded_.scene->blocks() : std::nullopt;
+      blocks && style_.shows(Overlay::blocks) && sheet.is_as_in_memory())
+    home = Region::between(home.top(), 0, std::clamp(blocks->covered.bottom(), home.bottom(), bounds_.bottom()),
+                           home.right());
   QMarginsF margins = ruler_margins(layout, bounds_, sheet.is_as_in_memory());
   if (wrapping) {
     const Layout lines{0, Extent<2>(ceil_div(bounds_.right(), wrapping->width()), wrapping->width())};
@@ -168,7 +172,8 @@ void MemoryView::paintEvent(QPaintEvent* /*event*/) {
     draw_wrapped(painter, colours);
   } else if (shape_) {
     constexpr std::size_t most_in_detail = 100;
-    const std::vector<SliceSheet::Part> parts = grid().sheet.parts_in(viewport().visible());
+    std::vector<SliceSheet::Part> parts = grid().sheet.parts_in(viewport().visible());
+    if (grid().sheet.is_as_in_memory() && !parts.empty()) parts.front().cells = drawn_cells();
     draw_rulers(painter, parts, colours);
     for (const SliceSheet::Part& part : parts) draw_part(painter, part, parts.size() <= most_in_detail, colours);
     painter.setClipRect(viewport().area);
@@ -257,6 +262,12 @@ void MemoryView::draw_part(QPainter& painter, const SliceSheet::Part& part, bool
   const Viewport view = view_of(part);
   if (view.area.isEmpty()) return;
   painter.setClipRect(view.area);
+  if (is_fitted() && grid().sheet.is_as_in_memory()) {
+    constexpr double room_for_frames = 4;
+    painter.setClipRect(
+        view.rect_of(drawn_cells()).adjusted(-view.area.width(), -room_for_frames, view.area.width(), room_for_frames),
+        Qt::IntersectClip);
+  }
   draw_ground(painter, view, colours);
   picture().draw(painter, view, scene_is_exact() ? part.cells : part.cells.intersected({{}, shape_->layout.extent}),
                  level());
@@ -271,9 +282,16 @@ void MemoryView::draw_part(QPainter& painter, const SliceSheet::Part& part, bool
            colours.text, colours.background);
 }
 
+/// While the view is fitted, guards are left out beyond what is worth showing.
+Region MemoryView::drawn_cells() const {
+  return is_fitted() && grid().sheet.is_as_in_memory()
+             ? Region::between(grid().home.top(), bounds_.left(), grid().home.bottom(), bounds_.right())
+             : bounds_;
+}
+
 void MemoryView::draw_ground(QPainter& painter, const Viewport& view, const Colours& colours) const {
   const Layout& layout = shape_->layout;
-  const Region& bounds = bounds_;
+  const Region bounds = drawn_cells();
   // The last cell of a row ends with the pitch, which need not be a whole number of elements.
   const double row_end =
       view.x_of(static_cast<double>(layout.pitch_bytes) / static_cast<double>(layout.type.size_bytes()));
@@ -295,19 +313,17 @@ void MemoryView::draw_ground(QPainter& painter, const Viewport& view, const Colo
 }
 
 void MemoryView::draw_overlays(QPainter& painter, const Viewport& view, Index<2> shift, const Colours& colours) {
-  draw_grid(painter, view, bounds_, Extent<2>(1, 1), mix(colours.background, colours.hatch, 0.6), 14);
+  draw_grid(painter, view, drawn_cells(), Extent<2>(1, 1), mix(colours.background, colours.hatch, 0.6), 14);
   if (style_.shows(Overlay::sectors)) {
-    draw_boundaries(painter, view, shape_->layout, bounds_, sector_bytes, 1);
+    draw_boundaries(painter, view, shape_->layout, drawn_cells(), sector_bytes, 1);
     const Int64 line_bytes = loaded_.scene ? loaded_.scene->key().recording->device.cache_line_bytes : 0;
-    if (line_bytes > 0) draw_boundaries(painter, view, shape_->layout, bounds_, line_bytes, 3);
+    if (line_bytes > 0) draw_boundaries(painter, view, shape_->layout, drawn_cells(), line_bytes, 3);
   }
   if (!loaded_.scene) return;
   const BufferScene& scene = *loaded_.scene;
-  if (style_.shows(Overlay::blocks) && scene.tiling() != nullptr) {
-    const Extent<2> tile = scene.placement().turned(scene.tiling()->tile);
-    const Region covered{scene.placement().region.origin, scene.placement().turned(scene.tiling()->covered)};
-    draw_grid(painter, view, covered, tile, QColor(block_line_colour), 4, view.level_for(6) == 0 ? 3 : 1);
-  }
+  if (const auto blocks = scene.blocks(); blocks && style_.shows(Overlay::blocks))
+    draw_grid(painter, view, blocks->covered, blocks->tile, QColor(block_line_colour), 4,
+              view.level_for(6) == 0 ? 3 : 1);
   for (const BytePatch& patch : bytes_) {
     if (patch.scene == loaded_.scene && scene_is_exact() && labels_.fit_into(view.cell) &&
         !patch.cells.intersected(view.visible()).empty())

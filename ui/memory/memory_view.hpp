@@ -57,6 +57,7 @@ class MemoryView : public CellCanvas {
   /// Few enough to be drawn one by one; none otherwise.
   [[nodiscard]] std::vector<SliceSheet::Part> parts_in_detail() const;
   void draw_region(QPainter& painter, const Viewport& view) const;
+  [[nodiscard]] Region drawn_cells() const;
   void draw_ground(QPainter& painter, const Viewport& view, const Colours& colours) const;
   void draw_overlays(QPainter& painter, const Viewport& view, Index<2> shift, const Colours& colours);
   void draw_overview(QPainter& painter, const Colours& colours);

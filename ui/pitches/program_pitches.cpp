@@ -153,11 +153,10 @@ QWidget* ProgramPitches::card_of(const Run& run) {
   if (scene != nullptr)
     title->setText(qstr(run.recording->object(scene->key().allocation).called()) + " at " + run.title);
   QVBoxLayout* layout = panel_layout(card);
-  QHBoxLayout* heading = row_of({title, debug});
-  heading->setStretchFactor(title, 1);
-  layout->addLayout(heading);
+  layout->addWidget(title);
   layout->addWidget(verdict);
   layout->addWidget(view, 1);
+  layout->addWidget(debug);
   return card;
 }
 

@@ -19,9 +19,38 @@ void BitmapView::display(const CellData& bitmap, Extent<2> tile, Extent<2> cover
   tile_ = tile;
   covered_ = covered;
   update_colours();
-  const Region bounds = bitmap.source->bounds();
-  set_grid({bounds, {{}, bounds.extent.tile(tile).pad()}, {2, 2, 2, 2}, 24});
+  update_grid();
   if (new_extent) fit();
+}
+
+void BitmapView::update_grid() {
+  const Region bounds = bitmap_.source->bounds();
+  const QFontMetrics metrics(small_font());
+  const double left = has_axes() ? metrics.horizontalAdvance(QString("y %1").arg(covered_[0])) + 8 : 2;
+  const double top = has_axes() ? metrics.height() + 4 : 2;
+  set_grid({bounds, {{}, bounds.extent.tile(tile_).pad()}, {left, top, 2, 2}, 24});
+}
+
+void BitmapView::resizeEvent(QResizeEvent* event) {
+  CellCanvas::resizeEvent(event);
+  if (bitmap_.source) update_grid();
+}
+
+/// Names the first and the last column and row in view.
+void BitmapView::draw_axes(QPainter& painter) const {
+  const Region shown = viewport().visible().intersected(grid().home);
+  if (shown.empty()) return;
+  const QRectF box = viewport().rect_of(shown).intersected(viewport().area);
+  const double line = QFontMetrics(small_font()).height();
+  const QRectF above(box.left(), box.top() - line - 2, box.width(), line);
+  const QRectF beside(0, box.top(), box.left() - 4, std::max(box.height(), line));
+  painter.setFont(small_font());
+  painter.setPen(palette().color(QPalette::Text));
+  painter.drawText(above, Qt::AlignLeft, QString("x %1").arg(shown.left()));
+  painter.drawText(beside, Qt::AlignRight | Qt::AlignTop, QString("y %1").arg(shown.top()));
+  if (box.width() > 8 * line) painter.drawText(above, Qt::AlignRight, QString("x %1").arg(shown.right() - 1));
+  if (box.height() > 2 * line)
+    painter.drawText(beside, Qt::AlignRight | Qt::AlignBottom, QString("y %1").arg(shown.bottom() - 1));
 }
 
 void BitmapView::set_word_length(int predicates) {
@@ -61,6 +90,8 @@ void BitmapView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), colours.background);
   if (!bitmap_.source) return;
   const Viewport& view = viewport();
+  if (has_axes()) draw_axes(painter);
+  painter.setClipRect(view.area.adjusted(-2, -2, 2, 2));
   fill_hatched(painter, view.rect_of({{}, covered_}).intersected(view.area), padding_brush(colours));
   picture().draw(painter, view, grid().bounds, level());
   draw_grid(painter, view, grid().home, Extent<2>(1, 1), colours.background, 7);

@@ -21,9 +21,13 @@ class BitmapView : public CellCanvas {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   void update_colours();
+  void update_grid();
+  [[nodiscard]] bool has_axes() const { return height() > 10 * fontMetrics().height(); }
+  void draw_axes(QPainter& painter) const;
 
   bool shows_warps_ = false;
   CellData bitmap_;

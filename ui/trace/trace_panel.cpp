@@ -70,16 +70,24 @@ void TracePanel::build() {
   what_->setFont(small_font());
   content()->setFocusProxy(position_);
   QVBoxLayout* layout = panel_layout(content());
-  QHBoxLayout* threads = row_of({block_, warp_, who_});
-  threads->setStretchFactor(who_, 1);
-  layout->addLayout(threads);
-  layout->addLayout(row_of({back, next, play_, position_, as_fragment_}));
+  controls_ = new QBoxLayout(QBoxLayout::LeftToRight);
+  controls_->addLayout(row_of({block_, warp_, nullptr}));
+  controls_->addLayout(row_of({back, next, play_, position_, as_fragment_}), 1);
+  layout->addLayout(controls_);
   as_fragment_->setChecked(true);
   layout->addWidget(what_);
   layout->addWidget(view_, 1);
   layout->addWidget(fragments_, 1);
   fragments_->hide();
-  layout->addWidget(legend_);
+  who_->setAlignment(Qt::AlignRight);
+  QHBoxLayout* footer = row_of({legend_, who_});
+  footer->setStretch(0, 1);
+  footer->setStretch(1, 1);
+  layout->addLayout(footer);
+}
+
+void TracePanel::resizeEvent(QResizeEvent* /*event*/) {
+  controls_->setDirection(width() < 40 * fontMetrics().height() ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
 }
 
 void TracePanel::pick(int lane) {

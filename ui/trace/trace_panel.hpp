@@ -20,6 +20,9 @@ class TracePanel : public OrEmpty {
  public:
   TracePanel(Session& session, TraceModel& model);
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
   void build();
   void pick(int lane);
@@ -42,6 +45,7 @@ class TracePanel : public OrEmpty {
   FragmentView* fragments_;
   Legend* legend_;
   QTimer player_;
+  QBoxLayout* controls_ = nullptr;
 };
 
 }  // namespace bufscope::ui

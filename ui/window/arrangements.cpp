@@ -28,10 +28,10 @@ Places places_for(Arrangement arrangement) {
   switch (arrangement) {
     case Arrangement::program:
       return {.left = {{{{"source"}}}, 45},
-              .bottom = {{{{"cell", "call", "trace", "predicates", "timing", "findings", "output"}}}, 25}};
+              .bottom = {{{{"cell", "call", "trace", "predicates", "timing", "findings", "output"}}}, 27}};
     case Arrangement::kernel:
       return {.left = {{{{"source", "step", "steps"}}}, 45},
-              .bottom = {{{{"cell", "trace", "predicates", "timing", "findings"}}}, 25}};
+              .bottom = {{{{"cell", "trace", "predicates", "timing", "findings"}}}, 27}};
     case Arrangement::capture:
       return {.left = {{{{"call", "source", "calls"}}}, 40},
               .bottom = {{{{"lifetimes", "cell", "timing", "layout", "findings"}}}, 30}};

@@ -68,8 +68,9 @@ void focus_next_panel(MainWindow& window, int direction) {
 void focus_next_control(MainWindow& window, int direction) {
   const QWidget* focused = window.focusWidget();
   QWidgetList stops;
-  for (QWidget* panel : panels_in_order(window)
-                            << window.findChild<QWidget*>("timeline bar") << window.findChild<QWidget*>("answer bar")) {
+  QWidgetList panels = panels_in_order(window);
+  panels << window.findChild<QWidget*>("timeline bar") << window.findChild<QWidget*>("answer bar");
+  for (QWidget* panel : panels) {
     if (panel == focused) stops << panel;  // An empty one holds the focus itself.
     if (!panel->isWindow() && !panel->visibleRegion().isEmpty()) stops << controls_in_order(*panel);
   }

@@ -173,7 +173,11 @@ void MainWindow::add_bars() {
   addToolBarBreak();
   answer_ = add_bar(Qt::TopToolBarArea, "answer bar", answer);
   timeline_ = add_bar(Qt::BottomToolBarArea, "timeline bar", new TimelineView(*session_));
-  connect(answer, &AnswerBar::settings_asked, this, [this] { show_panel("step"); });
+  connect(answer, &AnswerBar::settings_asked, this, [this] {
+    const Finding* finding = session_->chosen_finding();
+    session_->select_step(finding != nullptr ? finding->step : session_->step_count());
+    show_panel("step");
+  });
 }
 
 void MainWindow::show_bars() {

@@ -240,6 +240,7 @@ void add_run_menu(MainWindow& window, QToolBar& tools) {
   QMenu* menu = window.menuBar()->addMenu("&Run");
   QAction* run = menu->addAction("&Run", QKeySequence("F5"), session, [&window, session] {
     commit_typing(window);
+    if (window.shows_pitches() && session->is_program()) return window.compare_pitches();
     session->run();
   });
   run->setIconText("▶ Run  F5");

@@ -205,6 +205,8 @@ class Proposer {
       buffer.like = model;
     }
     if (has_a_common_pitch_) buffer.pitch = padded;
+    // A round width would fill an aligned row, and hide a kernel that ignores its pitch.
+    if (buffer.pitch == padded && attempt_.sizes != Attempt::Sizes::awkward) buffer.pitch.kind = PitchPolicy::Kind::pad;
   }
 
   void give_contents(std::size_t index) {
@@ -308,6 +310,11 @@ class Proposer {
   bool has_a_common_pitch_ = false;
 };
 
+void require_block(const Dim3& block, LaunchStep& launch) {
+  launch.block = {std::to_string(block[0]), std::to_string(block[1]), std::to_string(block[2])};
+  std::erase(launch.guessed, "block");
+}
+
 std::vector<BlockGuess> likely_blocks(const KernelShape& kernel, const Signature& signature) {
   if (signature.required_block) return {{Extent<2>((*signature.required_block)[1], (*signature.required_block)[0])}};
   std::vector<BlockGuess> blocks;
@@ -341,6 +348,7 @@ std::vector<Experiment> propose_experiments(const LaunchStep& launch, const Sign
         const std::bitset<4> chosen(choices);
         if (chosen[2] && kernel.matrices.empty()) continue;
         Experiment one = Proposer(launch, kernel, {sizes, block, chosen[0], chosen[1], chosen[2], chosen[3]}).propose();
+        if (signature.required_block) require_block(*signature.required_block, std::get<LaunchStep>(one.steps.back()));
         if (std::ranges::count(all, one) == 0) all.push_back(std::move(one));
       }
     }

@@ -49,6 +49,10 @@ Misfit misfit_of(const Recording& recording) {
   return misfit;
 }
 
+const std::vector<std::string>& outputs_of(const Experiment& experiment) {
+  return std::get<LaunchStep>(experiment.steps.back()).must_write;
+}
+
 /// For a kernel that writes only a part of what was taken for its output, as a reduction does.
 void drop_must_write(Experiment& experiment) {
   const std::vector<std::string> outputs = std::exchange(std::get<LaunchStep>(experiment.steps.back()).must_write, {});
@@ -71,8 +75,9 @@ void choose_by_trial(WorkerClient& worker, const std::vector<Experiment>& candid
     if (best.rank() == std::tuple(0.0, false, false) || (watch && watch->elapsed_ms() > budget_ms)) break;
     try {
       const RunOptions options{.samples = 0, .same_sources = watch.has_value(), .keeps_snapshots = false};
-      const Misfit misfit =
-          misfit_of(*worker.run({candidate, inputs, "sim", seconds_for_a_launch, nullptr, options}, stop));
+      Misfit misfit = misfit_of(*worker.run({candidate, inputs, "sim", seconds_for_a_launch, nullptr, options}, stop));
+      // It fits no better for not asking that its outputs be written.
+      if (outputs_of(candidate).size() < outputs_of(candidates.front()).size()) misfit.leaves_outputs_unwritten = true;
       if (&candidate == &candidates.front()) first_fault = misfit.first_fault;
       if (misfit.rank() < best.rank()) std::tie(best, proposal.experiment) = std::tie(misfit, candidate);
     } catch (const InputError& error) {

@@ -154,9 +154,10 @@ void describe_parameter(Dwarf_Die die, Parameter& parameter) {
   parameter.name = text_of(die, DW_AT_name);
   parameter.type = spelling(type_of(die));
   parameter.scalar = type.scalar;
-  if (parameter.type.ends_with("cudaTextureObject_t") || parameter.type.ends_with("cudaSurfaceObject_t")) {
+  const bool is_surface = parameter.type.ends_with("cudaSurfaceObject_t") || parameter.type.ends_with("CUsurfObject");
+  if (is_surface || parameter.type.ends_with("cudaTextureObject_t") || parameter.type.ends_with("CUtexObject")) {
     parameter.kind = Parameter::Kind::image;
-    parameter.is_writable = parameter.type.ends_with("cudaSurfaceObject_t");
+    parameter.is_writable = is_surface;
   } else if (type.is_pointer) {
     parameter.kind = Parameter::Kind::pointer;
     parameter.pointee_padding = padding_behind(die);

@@ -14,6 +14,8 @@ bool lacks_a_barrier(const Finding& finding) {
 /// The likeliest first.
 std::vector<Topic> possible_causes(const Finding& finding) {
   if (lacks_a_barrier(finding)) return {};
+  if (finding.kind == FindingKind::crash || finding.kind == FindingKind::timeout)
+    return {Topic::argument, Topic::block};
   if (finding.allocation == ObjectId{} || finding.kind == FindingKind::race) return {Topic::block, Topic::argument};
   switch (finding.kind) {
     case FindingKind::unwritten:
@@ -40,9 +42,7 @@ std::string question_for(const Recording& recording, const Finding& finding) {
 
 void ask_about_guesses(const Recording& recording, std::vector<Finding>& findings) {
   for (Finding& finding : findings) {
-    // A kernel that did not end has left the experiment unfinished, whatever the reason.
-    const bool stops_the_run = finding.kind == FindingKind::crash || finding.kind == FindingKind::timeout;
-    if (finding.is_error() && !stops_the_run) finding.question = question_for(recording, finding);
+    if (finding.is_error()) finding.question = question_for(recording, finding);
   }
 }
 

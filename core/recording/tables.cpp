@@ -16,15 +16,11 @@ namespace {
 template <class T>
 concept IsWhole = !IsNamed<T> && (std::integral<T> || std::is_enum_v<T>);
 
-/// Visits a column for each number or text in `value`, and for each list or optional as a whole. `path` holds the names
-/// of the members that lead to it.
-template <class T, class Visit>
-void for_each_column(T& value, std::vector<const char*>& path, const Visit& visit) {
-  const auto descend = [&](const char* name, auto& member) {
-    path.push_back(name);
-    for_each_column(member, path, visit);
-    path.pop_back();
-  };
+/// Visits a column for each number or text in `value`, and for each list or optional as a whole. `visit` also gets the
+/// names of the members that lead to it.
+template <class T, class Visit, class... Names>
+void for_each_column(T& value, const Visit& visit, Names... path) {
+  const auto descend = [&](const char* name, auto&& member) { for_each_column(member, visit, path..., name); };
   using Plain = std::remove_const_t<T>;
   if constexpr (HasMembers<Plain>) {
     Members<Plain>::for_each(value, descend);
@@ -32,8 +28,11 @@ void for_each_column(T& value, std::vector<const char*>& path, const Visit& visi
     descend("x", value[0]);
     descend("y", value[1]);
     descend("z", value[2]);
+  } else if constexpr (std::same_as<Plain, Extent<2>>) {
+    descend("height", value[0]);
+    descend("width", value[1]);
   } else {
-    visit(value);
+    visit(value, path...);
   }
 }
 
@@ -41,8 +40,9 @@ void for_each_column(T& value, std::vector<const char*>& path, const Visit& visi
 template <class T>
 std::vector<std::string> column_names(const T& row) {
   std::vector<std::string> names;
-  std::vector<const char*> path;
-  for_each_column(row, path, [&](const auto&) { names.push_back('"' + join({path.begin(), path.end()}, "_") + '"'); });
+  for_each_column(row, [&](const auto&, auto... path) {
+    names.push_back('"' + join(std::vector<std::string>{path...}, "_") + '"');
+  });
   return names;
 }
 
@@ -85,35 +85,67 @@ void read_table(SQLite::Database& database, const T& empty, Recording& recording
   sqlite3_prepare_v2(database.getHandle(), query.c_str(), -1, &select, nullptr);
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(select, sqlite3_finalize);
   if (select == nullptr) refuse("{}", database.getErrorMsg());
-  std::vector<const char*> path;
   for (int result = sqlite3_step(select); result != SQLITE_DONE; result = sqlite3_step(select)) {
     if (result != SQLITE_ROW) refuse("{}", database.getErrorMsg());
     T row = empty;
     int column = 0;
-    for_each_column(row, path, [&](auto& value) { read_value(select, column++, value); });
+    for_each_column(row, [&](auto& value, auto...) { read_value(select, column++, value); });
     recording.add(std::move(row));
   }
 }
 
+/// Makes a table and fills it. Running a statement costs more than a row does, so a long table gets many rows at once.
+class TableWriter {
+ public:
+  TableWriter(SQLite::Database& database, std::string_view table, const std::vector<std::string>& columns)
+      : database_(database), table_(table), columns_(static_cast<int>(columns.size())) {
+    database.exec(fmt::format("CREATE TABLE {} ({})", table, join(columns)));
+  }
+
+  template <class T>
+  void add(const T& row) {
+    if (written_ == 0 || written_ == long_table) prepare(written_ == 0 ? 1 : batch);
+    int column = waiting_ * columns_;
+    for_each_column(row, [&](const auto& value, auto...) { bind_value(*insert_, ++column, value); });
+    ++written_;
+    if (++waiting_ == rows_at_once_) flush();
+  }
+
+  void flush() {
+    if (waiting_ == 0) return;
+    insert_->bind(rows_at_once_ * columns_ + 1, std::exchange(waiting_, 0));
+    insert_->exec();
+    insert_->reset();
+  }
+
+ private:
+  static constexpr Int64 long_table = 500;
+  static constexpr int batch = 32;
+
+  void prepare(int rows) {
+    const std::string row = '(' + join(std::vector<std::string>(columns_, "?")) + ')';
+    insert_.emplace(database_, fmt::format("INSERT INTO {} SELECT * FROM (VALUES {}) LIMIT ?", table_,
+                                           join(std::vector(rows, row))));
+    rows_at_once_ = rows;
+  }
+
+  SQLite::Database& database_;
+  std::string table_;
+  int columns_;
+  std::optional<SQLite::Statement> insert_;
+  int rows_at_once_ = 1;
+  int waiting_ = 0;
+  Int64 written_ = 0;
+};
+
 void write_tables(SQLite::Database& database, const Recording& recording, const Sweep* sweep) {
-  std::deque<SQLite::Statement> inserts;  // One for each alternative of Row.
-  for_each_table([&]<class T>(const T& empty) {
-    const std::vector<std::string> columns = column_names(empty);
-    database.exec(fmt::format("CREATE TABLE {} ({})", Members<T>::table, join(columns)));
-    inserts.emplace_back(database, fmt::format("INSERT INTO {} VALUES ({})", Members<T>::table,
-                                               join(std::vector<std::string>(columns.size(), "?"))));
-  });
-  std::vector<const char*> path;
-  const auto write = [&](const Row& row) {
-    SQLite::Statement& insert = inserts[row.index()];
-    int column = 0;
-    const auto bind = [&](const auto& value) { bind_value(insert, ++column, value); };
-    std::visit([&](const auto& one) { for_each_column(one, path, bind); }, row);
-    insert.exec();
-    insert.reset();
-  };
+  std::deque<TableWriter> tables;  // One for each alternative of Row.
+  for_each_table(
+      [&]<class T>(const T& empty) { tables.emplace_back(database, Members<T>::table, column_names(empty)); });
+  const auto write = [&](const Row& row) { std::visit([&](const auto& one) { tables[row.index()].add(one); }, row); };
   recording.for_each_row(write);
   if (sweep != nullptr || recording.sweep) write(sweep != nullptr ? *sweep : *recording.sweep);
+  for (TableWriter& table : tables) table.flush();
 }
 
 void write_chunks(SQLite::Database& database, const Recording& recording) {

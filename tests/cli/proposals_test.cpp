@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tests/cuda/toolkit.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/expect.hpp"
 
@@ -72,6 +73,32 @@ TEST_F(Proposals, ASlipInTheKernelDoesNotDriveTheGuessesAway) {
     })");
   EXPECT_THAT(proposed.out, says("dst.pitch"));
   EXPECT_THAT(run("--timeout=5").out, says("596 B read from row padding", "596 B written into row padding"));
+}
+
+TEST_F(Proposals, AScanOverOneTileGetsThatManyElements) {
+  const Finished proposed = propose(R"(kernel void sum(global const int* src, global int* dst, int size) {
+      local int tile[64];
+      const int t = get_local_id(0);
+      tile[t] = src[get_global_id(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      dst[get_global_id(0)] = tile[size - 1 - t];
+    })");
+  EXPECT_THAT(proposed.err, says("runs clean"));
+  EXPECT_THAT(proposed.out, says(R"("width": 64)", R"("block": [64])"));
+}
+
+using CudaProposals = NeedsToolkit;
+
+TEST_F(CudaProposals, ConstantsGetValuesAndAGridBarrierACooperativeLaunch) {
+  const Scratch scratch;
+  const Finished proposed = run_command({BUFSCOPE_CLI, "init", scratch.write("k.cu", R"(#include <cooperative_groups.h>
+    __constant__ float taps[3];
+    __global__ void k(float* data) {
+      data[blockIdx.x * blockDim.x + threadIdx.x] *= taps[threadIdx.x % 3];
+      cooperative_groups::this_grid().sync();
+    })")});
+  EXPECT_THAT(proposed.err, says("runs clean"));
+  EXPECT_THAT(proposed.out, says(R"("set": {"taps": 0})", R"("cooperative": true)"));
 }
 
 TEST_F(Proposals, AFindingIsAQuestionUntilItsGuessesAreConfirmed) {

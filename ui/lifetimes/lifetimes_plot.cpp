@@ -24,6 +24,7 @@ LifetimesPlot::LifetimesPlot() : plot_(new Plot), scroll_(new QScrollBar(Qt::Ver
                "Each object's reference count over the steps. Click to go to a step and choose an object.");
   setLayout(row_of({plot_, scroll_}));
   layout()->setContentsMargins({});
+  plot_->setMinimumHeight(axis_height + least_lane_height);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 
   connect(scroll_, &QScrollBar::valueChanged, this, &LifetimesPlot::redraw);

@@ -105,7 +105,12 @@ Int32 Log::call(Action action, const char* function, ObjectId object, Int32 stac
   if (++std::atomic_ref(shared_.calls) > logged::max_calls) stopped_ = true;
   if (stopped_) return 0;
   const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-  write(logged::Called{now.count(), object, action, text(function), stack, ::gettid()});
+  // Asking for it is a system call. A forked child has a log of its own, and so asks again.
+  thread_local std::pair<const Log*, Int32> thread;
+  if (thread.first != this) thread = {this, ::gettid()};
+  TextId& name = functions_[function];
+  if (name == TextId{}) name = text(function);
+  write(logged::Called{now.count(), object, action, name, stack, thread.second});
   return ++calls_;
 }
 

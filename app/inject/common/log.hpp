@@ -45,7 +45,7 @@ class Log {
   [[nodiscard]] Int32 stack(std::span<const ReturnAddress> addresses);
   /// The stack `native` with these in place of the interpreter's own frames.
   [[nodiscard]] Int32 stack(Int32 native, std::span<const ScriptFrame> frames);
-  /// Returns its number.
+  /// Returns its number. `function` must be a literal.
   [[nodiscard]] Int32 call(Action action, const char* function, ObjectId object, Int32 stack);
   /// Its number, or 0 when it is new and the budget has no room for it.
   [[nodiscard]] Int32 chunk(std::span<const std::byte> bytes, const Digest& digest);
@@ -63,6 +63,7 @@ class Log {
   bool stopped_ = false;
   Int32 calls_ = 0;
   ByDigest<TextId> texts_;
+  std::unordered_map<const char*, TextId> functions_;
   ByDigest<Int32> stacks_;
   ByDigest<Int32> chunks_;
 };

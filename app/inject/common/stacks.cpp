@@ -35,12 +35,15 @@ std::vector<ReturnAddress> unwind_from(const void* frame) {
   return std::move(walk.second);
 }
 
-Int32 KnownStacks::find(const void* frame) const {
+Int32 KnownStacks::find(const void* frame) {
   const auto candidates = at_frame_.find(frame);
   if (candidates == at_frame_.end()) return 0;
-  const auto found =
-      std::ranges::find_if(candidates->second, [](const auto& known) { return is_current(known.first); });
-  return found == candidates->second.end() ? 0 : found->second;
+  auto& stacks = candidates->second;
+  const auto found = std::ranges::find_if(stacks, [](const auto& known) { return is_current(known.first); });
+  if (found == stacks.end()) return 0;
+  // Those of the running loop gather at the front.
+  std::rotate(stacks.begin(), found, found + 1);
+  return stacks.front().second;
 }
 
 void KnownStacks::add(const void* frame, std::vector<ReturnAddress> stack, Int32 number) {

@@ -22,7 +22,7 @@ struct ReturnAddress {
 class KnownStacks {
  public:
   /// The number of the calling thread's stack above `frame`; 0 if it is not known.
-  [[nodiscard]] Int32 find(const void* frame) const;
+  [[nodiscard]] Int32 find(const void* frame);
   /// Call it on the thread that `stack` is of, while it is so.
   void add(const void* frame, std::vector<ReturnAddress> stack, Int32 number);
 

@@ -139,6 +139,7 @@ class Proposer {
       launch_.shared = "16384";
       launch_.guessed.emplace_back("shared");
     }
+    launch_.cooperative = kernel_.clues.says(R"(this_grid ?\(|grid_group)") && backend_for(launch_.source) == "cuda";
     // Inputs come first, so that outputs can take their sizes.
     std::vector<std::size_t> order;
     for (const auto& entry : buffers_) order.push_back(entry.first);
@@ -169,6 +170,8 @@ class Proposer {
 
   [[nodiscard]] Extent<2> first_extent() const {
     const bool is_awkward = attempt_.sizes == Attempt::Sizes::awkward;
+    if (!kernel_.has_rows && attempt_.sizes == Attempt::Sizes::one_block && attempt_.block.threads.size() > 0)
+      return Extent<2>(1, std::max(attempt_.block.threads[1], attempt_.block.tile[1]));
     if (!kernel_.has_rows) return Extent<2>(1, is_awkward ? 10'007 : 16'384);
     if (!kernel_.matrices.empty()) return is_awkward ? Extent<2>(75, 53) : Extent<2>(128, 128);
     if (!is_awkward) return Extent<2>(128, 128);
@@ -187,8 +190,10 @@ class Proposer {
              (kernel_.textures.at(one).depth == 1 && kernel_.textures.at(one).extent == awkward_picture);
     };
     std::string& rows = attempt_.is_turned ? buffer.width_term : buffer.height_term;
-    if (index == first || !is_plain(index) || !is_plain(first)) {
-      const TexelGuess texels = is_plain(index) ? TexelGuess{.extent = first_extent()} : kernel_.textures.at(index);
+    if (index == first || !is_plain(index)) {
+      TexelGuess texels = is_plain(index) ? TexelGuess{.extent = first_extent()} : kernel_.textures.at(index);
+      if (!is_plain(index) && attempt_.sizes != Attempt::Sizes::awkward)
+        texels.extent = Extent<2>(texels.extent[0] == 1 ? 1 : 128, 128);
       buffer.width = texels.extent[1];
       buffer.height = texels.extent[0];
       if (texels.depth > 1) buffer.depth = texels.depth;
@@ -240,6 +245,8 @@ class Proposer {
     if (!covered.empty())
       launch_.grid = {fmt::format("({}.width + {}) / {}", covered, tile[1] - 1, tile[1]),
                       fmt::format("({}.height + {}) / {}", covered, tile[0] - 1, tile[0])};
+    // All blocks of a cooperative launch must fit the device at once.
+    if (launch_.cooperative) launch_.grid = {"4"};
     if (attempt_.sizes == Attempt::Sizes::one_block) launch_.grid = {"1"};
   }
 

@@ -53,6 +53,18 @@ const std::vector<std::string>& outputs_of(const Experiment& experiment) {
   return std::get<LaunchStep>(experiment.steps.back()).must_write;
 }
 
+/// Zeros for the constants that a program would have copied to the device.
+std::vector<Assignment> values_lacking_in(const Recording& recording) {
+  std::vector<Assignment> values;
+  for (const Finding& finding : recording.findings) {
+    if (finding.kind != FindingKind::uninitialized_read || finding.allocation == ObjectId{}) continue;
+    const RecordedObject& read = recording.object(finding.allocation);
+    if (read.kind == ObjectKind::variable && std::ranges::count(values, read.name, &Assignment::variable) == 0)
+      values.push_back({read.name, "0"});
+  }
+  return values;
+}
+
 /// For a kernel that writes only a part of what was taken for its output, as a reduction does.
 void drop_must_write(Experiment& experiment) {
   const std::vector<std::string> outputs = std::exchange(std::get<LaunchStep>(experiment.steps.back()).must_write, {});
@@ -71,14 +83,24 @@ void choose_by_trial(WorkerClient& worker, const std::vector<Experiment>& candid
   std::string first_fault;
   std::string refusal;
   std::optional<Stopwatch> watch;  // From after the first run, which compiles.
-  for (const Experiment& candidate : candidates) {
+  std::vector<Assignment> constants;
+  const auto run = [&](Experiment& candidate) {
+    std::get<LaunchStep>(candidate.steps.back()).set = constants;
+    const RunOptions options{.samples = 0, .same_sources = watch.has_value(), .keeps_snapshots = false};
+    return worker.run({candidate, inputs, "sim", seconds_for_a_launch, nullptr, options}, stop);
+  };
+  for (Experiment candidate : candidates) {
     if (best.rank() == std::tuple(0.0, false, false) || (watch && watch->elapsed_ms() > budget_ms)) break;
     try {
-      const RunOptions options{.samples = 0, .same_sources = watch.has_value(), .keeps_snapshots = false};
-      Misfit misfit = misfit_of(*worker.run({candidate, inputs, "sim", seconds_for_a_launch, nullptr, options}, stop));
+      SharedRecording tried = run(candidate);
+      if (constants.empty()) {
+        constants = values_lacking_in(*tried);
+        if (!constants.empty()) tried = run(candidate);
+      }
+      Misfit misfit = misfit_of(*tried);
       // It fits no better for not asking that its outputs be written.
       if (outputs_of(candidate).size() < outputs_of(candidates.front()).size()) misfit.leaves_outputs_unwritten = true;
-      if (&candidate == &candidates.front()) first_fault = misfit.first_fault;
+      if (!watch) first_fault = misfit.first_fault;
       if (misfit.rank() < best.rank()) std::tie(best, proposal.experiment) = std::tie(misfit, candidate);
     } catch (const InputError& error) {
       refusal = error.what();

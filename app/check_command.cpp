@@ -36,7 +36,7 @@ std::vector<PitchRun> run_at_each(const std::vector<PitchPolicy>& pitches, Check
     if (runs.size() == 1)
       (request.output_to_errors ? std::cerr : std::cout) << runs.front().result.output << std::flush;
     const int signal = runs.back().result.recording->program->signal;
-    if (!runs.back().result.lacked.empty() || signal == SIGINT || signal == SIGTERM || signal == SIGKILL) break;
+    if (signal == SIGINT || signal == SIGTERM || signal == SIGKILL) break;
   }
   return runs;
 }
@@ -123,20 +123,25 @@ ExitStatus check_command(const Options& options) {
                                      (pitches.size() > 1 ? " at the pitch " + name_of(run.setting) : ""),
                                  *run.result.recording, rules));
   // The first that fails, or else the first.
-  const std::size_t shown =
-      (std::ranges::find_if_not(cases, passes, &TestCase::objections) - cases.begin()) % cases.size();
+  std::size_t shown = std::ranges::find_if(runs, is_wrong) - runs.begin();
+  if (shown == runs.size())
+    shown = (std::ranges::find_if_not(cases, passes, &TestCase::objections) - cases.begin()) % cases.size();
   print_runs(runs, shown, options.json);
-  const std::string& lacked = runs.back().result.lacked;
-  if (!lacked.empty()) {
+  bool is_whole = true;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const std::string& lacked = runs[i].result.lacked;
+    if (lacked.empty()) continue;
+    is_whole = false;
     std::cerr << "bufscope-cli: " << lacked << '\n';
-    cases.back().objections.insert(cases.back().objections.begin(), {"not-checked", lacked});
+    cases[i].objections.insert(cases[i].objections.begin(), {"not-checked", lacked});
   }
+  const bool has_a_verdict = std::ranges::any_of(runs, is_wrong);
   try {
     if (!options.output.empty() && !save_or_rescue(*runs[shown].result.recording, options.output)) return bad_input;
     for (std::size_t i = 0; i < runs.size() && !given.each_output.empty(); ++i)
       runs[i].result.recording->save(recording_of_pitch(options, i));
     const ExitStatus status = conclude(cases, options);
-    return lacked.empty() ? status : device_failed;
+    return is_whole || has_a_verdict ? status : device_failed;
   } catch (const InputError& error) {
     std::cerr << "bufscope-cli: " << error.what() << '\n';
     return bad_input;

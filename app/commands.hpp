@@ -29,7 +29,7 @@ ExitStatus setup_command(const Options& options);
 
 /// Says on standard error which limits were passed, and writes the files for CI.
 [[nodiscard]] ExitStatus conclude(const std::vector<TestCase>& cases, const Options& options);
-ExitStatus print_report(const Recording& recording, const Options& options);
+ExitStatus print_report(const Recording& recording, const Options& options, const PassRules& rules);
 
 /// The whole life of a worker process: answers its parent's requests, and ends the process when the parent is gone.
 [[noreturn]] void serve_parent();

@@ -62,21 +62,24 @@ ExitStatus run_command(const Options& options) {
   LoadedExperiment loaded = load_experiment(options.file);
   check_recording_output(options, loaded);
   check_ci_outputs(options, inputs_of(options, loaded));
+  PassRules rules = rules_of(options);
   for (const std::string& text : options.sources) {
     const std::size_t equals = std::filesystem::exists(text) ? std::string::npos : text.find('=');
-    in_field("--source", [&] {
-      replace_source(loaded.experiment, loaded.inputs,
-                     equals == std::string::npos ? only_source_of(loaded.experiment) : text.substr(0, equals),
-                     text.substr(equals + 1));
+    const std::vector<StepNumber> changed = in_field("--source", [&] {
+      return replace_source(loaded.experiment, loaded.inputs,
+                            equals == std::string::npos ? only_source_of(loaded.experiment) : text.substr(0, equals),
+                            text.substr(equals + 1));
     });
+    rules.steps.insert(rules.steps.end(), changed.begin(), changed.end());
     check_recording_output(options, loaded);
     check_ci_outputs(options, inputs_of(options, loaded));
   }
-  const PassRules rules = rules_of(options);
-  const bool needs_counts = options.device.empty() && (rules.max_sectors || rules.max_wavefronts);
+  // As in `grade`. A real device would pass whatever only the simulator sees.
+  const bool is_graded =
+      rules.max_sectors || rules.max_wavefronts || !rules.failing_warnings.empty() || !rules.steps.empty();
   RunRequest request{loaded.experiment,
                      loaded.inputs,
-                     needs_counts ? "sim" : options.device,
+                     is_graded && options.device.empty() ? "sim" : options.device,
                      timeout_s,
                      previous_run(loaded.experiment, options),
                      options.once ? RunOptions{.samples = 0, .poisoned = false} : RunOptions{}};
@@ -98,7 +101,7 @@ ExitStatus run_command(const Options& options) {
   if (!options.output.empty()) recording->save(options.output);
   if (std::ranges::any_of(recording->findings, [](const Finding& finding) { return !finding.question.empty(); }))
     std::cerr << "bufscope-cli: note: to answer a question, correct its value and take its key out of \"guessed\".\n";
-  return print_report(*recording, options);
+  return print_report(*recording, options, rules);
 }
 
 ExitStatus init_command(const Options& options) {

@@ -33,15 +33,15 @@ ExitStatus conclude(const std::vector<TestCase>& cases, const Options& options) 
   return status;
 }
 
-ExitStatus print_report(const Recording& recording, const Options& options) {
-  const TestCase verdict = test_case_of(options.file, recording, rules_of(options), Path(options.file).parent_path());
+ExitStatus print_report(const Recording& recording, const Options& options, const PassRules& rules) {
+  const TestCase verdict = test_case_of(options.file, recording, rules, Path(options.file).parent_path());
   std::cout << (options.json ? report_json(recording) : report_text(recording)) << std::flush;
   return conclude({verdict}, options);
 }
 
 ExitStatus report_command(const Options& options) {
   const SharedRecording recording = open_recording(options);
-  if (!options.html) return print_report(*recording, options);
+  if (!options.html) return print_report(*recording, options, rules_of(options));
   if (options.output.empty() && options.json)
     refuse("--html and --json cannot both be printed. Name a file for the page");
   if (!options.output.empty()) check_output(options.output, {options.file}, "--html");

@@ -1,6 +1,7 @@
 // The commands for teachers.
 #include <fmt/format.h>
 
+#include <csignal>
 #include <iostream>
 
 #include "app/commands.hpp"
@@ -28,6 +29,8 @@ std::vector<Path> entries_of(const Path& folder) {
   return entries;
 }
 
+bool is_utf8(const std::string& text) { return Json::parse(json_text(Json(text))) == text; }
+
 std::string ending_of(const Path& path) { return lower_case(path.extension().string()); }
 
 /// Judges each file or folder of a class, and gathers rows for one table.
@@ -40,7 +43,7 @@ class Grader {
     experiment_ = load_experiment(options.experiment);
     replaced_ = options.replaced.empty() ? only_source_of(experiment_->experiment) : options.replaced;
     Experiment tried = experiment_->experiment;
-    replace_source(tried, experiment_->inputs, replaced_, replaced_);
+    rules_.steps = replace_source(tried, experiment_->inputs, replaced_, replaced_);
   }
 
   [[nodiscard]] std::vector<Path> inputs() const {
@@ -52,8 +55,7 @@ class Grader {
 
   [[nodiscard]] bool takes(const Path& entry) const { return std::filesystem::is_directory(entry) || is_work(entry); }
 
-  void grade(const Path& entry) {
-    const std::string name = std::filesystem::is_directory(entry) ? entry.filename() : entry.stem();
+  void grade(const Path& entry, const std::string& name) {
     try {
       const Path file = work_in(entry);
       if (ending_of(file) == ".json") return add_answers(name, read_answers(file));
@@ -78,6 +80,9 @@ class Grader {
 
   /// In a student's own folder: the file with the experiment's name for it, or else the only one of its kind.
   [[nodiscard]] Path work_in(const Path& entry) const {
+    if (!takes(entry))
+      refuse("{} is no {}", entry.filename().string(),
+             experiment_ ? ending_of(replaced_) + " file" : ".cu or .py program, and no .json file of answers");
     if (!std::filesystem::is_directory(entry)) return entry;
     std::vector<Path> files = entries_of(entry);
     std::erase_if(files, [&](const Path& file) { return !is_work(file); });
@@ -92,6 +97,7 @@ class Grader {
     if (experiment_) {
       RunRequest request{experiment_->experiment, experiment_->inputs, "sim", timeout_s_};
       request.options.keeps_snapshots = false;
+      if (!is_utf8(file.string())) refuse("its name is not UTF-8. Rename it");
       replace_source(request.experiment, request.inputs, replaced_, file);
       return with_allowances(worker_.run(request), options_);
     }
@@ -102,6 +108,11 @@ class Grader {
       const CheckResult result =
           check_unattended(file, {.timeout_s = timeout_s_, .allowances = allowances_of(options_)});
       if (!result.lacked.empty()) refuse("{}", result.lacked);
+      if (result.recording->program->signal == SIGKILL)
+        refuse("it was killed, as happens after the time limit of {} s", format_number(timeout_s_));
+      if (result.recording->launches.empty() && !result.recording->has_errors() &&
+          result.recording->program->status == 0)
+        refuse("it launches no kernel");
       return result.recording;
     } catch (const DeviceError& error) {
       refuse("{}", error.what());
@@ -109,14 +120,15 @@ class Grader {
   }
 
   void add_run(const std::string& name, const Recording& recording) {
-    const std::vector<Objection>& objections = cases.emplace_back(test_case_of(name, recording, rules_)).objections;
+    const std::vector<Objection>& objections =
+        cases.emplace_back(test_case_of(name, recording, rules_, Path(options_.experiment).parent_path())).objections;
     std::vector<std::string> reasons;
     for (const Objection& objection : objections) {
       if (objection.fails && std::ranges::count(reasons, objection.rule) == 0) reasons.push_back(objection.rule);
     }
     const Int64 errors = std::ranges::count_if(recording.findings, &Finding::is_error);
-    const Counts global = total_of(recording, &Trace::global);
-    const Counts shared = total_of(recording, &Trace::shared);
+    const Counts global = total_of(recording, &Trace::global, rules_);
+    const Counts shared = total_of(recording, &Trace::shared, rules_);
     rows.push_back({{"name", name},
                     {"result", reasons.empty() ? "pass" : "fail"},
                     {"reasons", join(reasons, " ")},
@@ -149,6 +161,13 @@ class Grader {
   WorkerClient worker_{this_program()};
 };
 
+/// Without its ending, unless two would then be alike.
+std::string name_among(const std::vector<Path>& entries, const Path& entry) {
+  const bool is_plain =
+      !std::filesystem::is_directory(entry) && std::ranges::count(entries, entry.stem(), &Path::stem) == 1;
+  return is_plain ? entry.stem() : entry.filename();
+}
+
 /// Those that any row has.
 std::vector<std::string> columns_of(const std::vector<OrderedJson>& rows) {
   std::vector<std::string> columns{"name",          "result",     "student",          "lesson",   "score",
@@ -165,8 +184,14 @@ std::vector<std::string> columns_of(const std::vector<OrderedJson>& rows) {
 ExitStatus grade_command(const Options& options) {
   Grader grader(options);
   std::vector<Path> submissions = entries_of(options.file);
-  std::erase_if(submissions, [&](const Path& entry) { return !grader.takes(entry); });
-  if (submissions.empty())
+  // Any other file gets a row too, so that no student goes missing. An earlier run's results do not.
+  std::erase_if(submissions, [&](const Path& entry) {
+    const auto is_it = [&](const Path& other) { return same_file(entry, other); };
+    return !grader.takes(entry) &&
+           std::ranges::any_of(
+               std::array<Path, 4>{options.csv, options.check.junit, options.check.sarif, options.experiment}, is_it);
+  });
+  if (std::ranges::none_of(submissions, [&](const Path& entry) { return grader.takes(entry); }))
     refuse(
         "{} has nothing to grade. It takes .cu and .py programs and handed-in answers, or with --experiment kernel "
         "files",
@@ -176,7 +201,7 @@ ExitStatus grade_command(const Options& options) {
   check_ci_outputs(options, inputs);
   for (const Path& entry : submissions) {
     const std::size_t first = grader.rows.size();
-    grader.grade(entry);
+    grader.grade(entry, name_among(submissions, entry));
     for (const OrderedJson& row : std::span(grader.rows).subspan(first)) {
       const std::string detail = row.value("message", row.value("lesson", ""));
       (options.json ? std::cerr : std::cout) << fmt::format("{}: {}{}{}\n", row.value("name", ""),

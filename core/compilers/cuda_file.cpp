@@ -6,6 +6,7 @@
 #include "core/compilers/file_variables.hpp"
 #include "core/compilers/kernel_names.hpp"
 #include "core/compilers/options.hpp"
+#include "core/simulator/ptx/declarations.hpp"
 #include "core/simulator/ptx/parser.hpp"
 #include "core/support/error.hpp"
 #include "core/support/process.hpp"
@@ -254,8 +255,14 @@ bool is_ptx_file(const Path& path) { return lower_case(path.extension().string()
 
 OwnImage read_ptx_file(const OwnSource& source) {
   const sim::Module module = sim::parse_ptx(source.text, source.path.filename());
-  check_kernel_name(kernel_names_in(module), source.kernel);
-  OwnImage read{{source.kernel, signature_in_ptx(module.functions.at(source.kernel))}, source.text};
+  const std::vector<std::string> entries = kernel_names_in(module);
+  // The name in the source serves too, if only one kernel has it.
+  const auto has_that_name = [&](const std::string& entry) { return sim::declaration_of(entry).name == source.kernel; };
+  const bool is_a_source_name =
+      !module.functions.contains(source.kernel) && std::ranges::count_if(entries, has_that_name) == 1;
+  const std::string entry = is_a_source_name ? *std::ranges::find_if(entries, has_that_name) : source.kernel;
+  check_kernel_name(entries, entry);
+  OwnImage read{{entry, signature_in_ptx(module.functions.at(entry))}, source.text};
   find_variables(module, {}, read);
   return read;
 }

@@ -76,6 +76,16 @@ const char* chroma_after(const Rows& luma) {
   return down <= planes.difference_at(luma.pitch) && down < 2 * down_luma + 1 ? "i420" : nullptr;
 }
 
+/// Padding of one value is black, or has that value in the chroma rows too. Any other is the picture's own.
+bool is_flat_picture(const Rows& margin) {
+  constexpr double black = 16;
+  if (margin.row_bytes == 0) return false;
+  const Int64 last = std::min<Int64>(margin.row_bytes, 4);
+  const Rows luma{margin.file, margin.start + margin.row_bytes - last, margin.pitch, last, margin.count};
+  const Rows chroma{margin.file, luma.start + margin.count * margin.pitch, margin.pitch, last, margin.count / 2};
+  return luma.difference_at(luma.pitch) < 8 && luma.mean() > black + 2 && std::abs(luma.mean() - chroma.mean()) > 2;
+}
+
 /// The shorter sample is for small frames, whose chroma would be a part of the longer one.
 std::vector<PitchGuess> luma_pitches(const File& file, Int64 start) {
   std::vector<PitchGuess> pitches;
@@ -101,11 +111,12 @@ std::optional<VideoGuess> guess_video(const File& file, const DumpRequest& known
     const Int64 all_rows = size / 3 * 2 / pitch;
     for (Int64 rows = least_rows; rows <= std::min<Int64>(all_rows, 16384); rows += 2) {
       if (all_rows % rows != 0) continue;
-      const Int64 width =
+      Int64 width =
           known.width.value_or(guess_width(DumpSample(file, start, std::min<Int64>(rows * pitch, 400'000)), {}, pitch));
       const char* name =
           width < least_rows || width > pitch ? nullptr : chroma_after({file, start, pitch, width, rows});
       if (name == nullptr) continue;
+      if (!known.width && is_flat_picture({file, start + width, pitch, pitch - width, rows})) width = pitch;
       const PixelFormat* seen = find_pixel_format(name);
       if (known.format != nullptr && known.format->planes.size() != seen->planes.size()) continue;
       DumpRequest request = known;

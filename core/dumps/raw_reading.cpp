@@ -141,6 +141,10 @@ class RawReader {
     guessed_.emplace_back(request_.format == nullptr ? "format, pitch, size, frames" : "pitch, size, frames");
     request_ = video->request;
     dump_.guesses.push_back({request_, *request_.rows, video->score});
+    if (request_.width == request_.pitch_bytes) return;
+    // What looks like padding may be part of the picture.
+    dump_.guesses.push_back({request_, *request_.rows, 0.6 * video->score});
+    dump_.guesses.back().request.width = request_.pitch_bytes;
   }
 
   void choose_frames() {

@@ -33,6 +33,15 @@ void describe_forbidden(const Recording& recording, const Trespass& trespass, Fi
   if (!lines.empty()) finding.at = lines.front();
 }
 
+void describe_misused_map(const Recording& recording, const Trespass& trespass, Finding& finding) {
+  const bool is_past_it = trespass.rule == Trespass::Rule::end_of_map;
+  finding.kind = is_past_it ? FindingKind::out_of_bounds_write : FindingKind::forbidden_access;
+  finding.message = fmt::format("{}: the host wrote {}", recording.object(trespass.allocation).called(),
+                                is_past_it ? "past the end of its map" : "to a map that was only for reading");
+  finding.hint = is_past_it ? "Its size counts bytes." : "Such writes may be lost. Add CL_MAP_WRITE.";
+  finding.cited = {{"Unmapped", trespass.step}, {"Mapped", trespass.pending}};
+}
+
 Finding finding_of(const Recording& recording, const Trespass& trespass) {
   const RecordedObject& buffer = recording.object(trespass.allocation);
   Finding finding{.step = trespass.step,
@@ -41,6 +50,10 @@ Finding finding_of(const Recording& recording, const Trespass& trespass) {
                   .object = buffer.id,
                   .bytes = trespass.bytes,
                   .offset = trespass.offset};
+  if (trespass.rule >= Trespass::Rule::map_for_reading) {
+    describe_misused_map(recording, trespass, finding);
+    return finding;
+  }
   if (trespass.rule != Trespass::Rule::order) {
     describe_forbidden(recording, trespass, finding);
     return finding;
@@ -112,7 +125,9 @@ std::string cause_of_refusal(const Transfer& copy, const RecordedObject& buffer,
   const Int64 element = copy.region[0] / layout.height();
   if (layout.height() > 1 && copy.region[0] % layout.height() == 0 && copy.region[1] * element == layout.row_bytes())
     return " Its width and height seem swapped.";
-  return " Sizes, widths and pitches count bytes.";
+  const bool has_an_array = buffer.type.starts_with("cudaArray");
+  return has_an_array ? " With an array, cudaMemcpy3D's width counts elements. Those of 2D copies count bytes."
+                      : " Sizes, widths and pitches count bytes.";
 }
 
 }  // namespace

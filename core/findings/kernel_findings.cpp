@@ -20,7 +20,8 @@ const char* undefined_hint(const Incident& incident) {
 
 const char* stray_hint(const Incident& incident) {
   if (incident.text.find("null pointer") != std::string::npos)
-    return "The pointer was never set. A function that allocates must hand it back, or take it by reference.";
+    return "The pointer was never set. A function that allocates must hand it back, or take it by reference. malloc "
+           "and new in a kernel give null when the device's heap is full.";
   if (incident.text.find("dynamic shared memory") != std::string::npos)
     return "The launch gives the size of dynamic shared memory, as the third value in <<< >>>. It counts bytes.";
   if (incident.text.find(" texel (") != std::string::npos)
@@ -118,7 +119,8 @@ std::string race_hint(const Incident* incident) {
              "before it is released.";
     case RaceKind::narrow_scope: return "Use the atomic without _block, whose scope is the device.";
     case RaceKind::copy_in_flight:
-      return "Commit the copy and wait for its group. Other threads need a barrier after that wait.";
+      return "Wait for the copy before its bytes are used. Other threads need a barrier after that wait, and another "
+             "before the next copy into those bytes.";
     case RaceKind::equal_values: return "With these inputs the order cannot change the result.";
     case RaceKind::first_read:
       return "A stale value only costs another try. A volatile or atomic read makes the code free of races.";

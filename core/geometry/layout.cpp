@@ -115,6 +115,8 @@ std::string describe(RowByte place, const Layout& layout) {
 }
 
 std::string describe_place(Index<2> cell, const Layout& layout) {
+  if (layout.height() == 1 && layout.row_padding_bytes() == 0)
+    return fmt::format("x {}", cell[0] * layout.width() + cell[1]);
   if (!layout.is_volume() || cell[0] < 0) return fmt::format("x {}, y {}", cell[1], cell[0]);
   return fmt::format("x {}, y {}, z {}", cell[1], cell[0] % layout.slice_rows, cell[0] / layout.slice_rows);
 }

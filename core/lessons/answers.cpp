@@ -32,8 +32,10 @@ Answers read_answers(const Path& path) try {
                          page.value("source", "")};
   }
   return answers;
-} catch (const Json::exception& error) {
-  refuse("{} is no file of answers: {}", path.filename().string(), error.what());
+} catch (const Json::parse_error& error) {
+  refuse("{} is no file of answers: it is not JSON, from byte {} on", path.filename().string(), error.byte);
+} catch (const Json::exception&) {
+  refuse("{} is no file of answers: it is JSON, but not as Hand in writes it", path.filename().string());
 }
 
 void save_answers(const Answers& answers, const Path& path) {

@@ -62,7 +62,12 @@ std::string try_experiment(const LessonPage& page, const Path& folder, WorkerCli
     save_text(copy, change.solved(read_text(loaded.inputs.resolve(exercise.file), max_source_bytes)));
     replace_source(request.experiment, request.inputs, exercise.file, copy);
   }
-  return std::string(trimmed(take_measure(exercise.measure, *worker.run(request)) + ' ' + exercise.unit));
+  const SharedRecording changed = worker.run(request);
+  const std::string answer = in_field("answer", [&] { return take_measure(exercise.measure, *changed); });
+  const auto is_right = [&](const std::string& choice) { return prediction_holds(choice, answer); };
+  if (!exercise.choices.empty() && std::ranges::none_of(exercise.choices, is_right))
+    refuse("the answer is {}, which is not among the choices", answer);
+  return std::string(trimmed(answer + ' ' + exercise.unit));
 }
 
 std::string try_program(const LessonPage& page, const Path& folder) {

@@ -48,7 +48,7 @@ void add_contents(const BufferScene& scene, Index<2> cell, const RowBytes& now, 
   const bool is_element = layout.has_element(cell);
   const auto shown = [&](const RowBytes& row, bool overwritten) {
     const bool poison = is_element ? any(row.uninitialised) : !overwritten;
-    if (poison) return std::string(is_element ? "uninitialised" : "poison");
+    if (poison) return std::string(is_element ? "uninitialised" : "poison, our filling for bytes outside the elements");
     return values_of(layout.type, row.now, radix);
   };
   SceneKey earlier = scene.key();

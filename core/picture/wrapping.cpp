@@ -7,7 +7,7 @@
 namespace bufscope {
 namespace {
 
-constexpr Int64 longest_unwrapped = 64;
+constexpr Int64 longest_unwrapped = 32;
 
 class WrappedCells : public CellSource {
  public:

@@ -5,6 +5,7 @@
 #include "core/compilers/setup.hpp"
 #include "core/compilers/toolkit.hpp"
 #include "core/findings/judge.hpp"
+#include "core/lab/experiment/kernel_file.hpp"
 #include "core/programs/capture_program.hpp"
 #include "core/programs/checked_layouts.hpp"
 #include "core/programs/headers.hpp"
@@ -34,6 +35,19 @@ void refuse_missing_library(const std::string& log) {
 void link_under_all_names(const Path& library, const Path& folder) {
   for (Path name = library.filename(); name.has_extension(); name.replace_extension())
     std::filesystem::create_symlink(library, folder / name);
+}
+
+/// A path that nvcc would split or expand is compiled as a copy, whose lines still name the real file.
+void add_source(const Path& source, const Path& folder, std::vector<std::string>& arguments) {
+  static_cast<void>(File::open(source));
+  if (source.string().find_first_of(",\"$`\\") == std::string::npos) return arguments.push_back(source);
+  const std::string stem = fmt::format("source-{}", arguments.size());
+  std::filesystem::create_directory_symlink(source.parent_path(), folder / stem);
+  const std::string copy = stem + source.extension().string();
+  std::string name = source;
+  std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; });
+  save_text(folder / copy, fmt::format("#line 1 \"{}\"\n{}", name, read_text(source, max_source_bytes)));
+  arguments.insert(arguments.end(), {"-I" + stem, copy});
 }
 
 std::string joined_with_earlier(const char* variable, const std::string& first) {
@@ -89,10 +103,8 @@ Path build_program(const std::vector<std::string>& sources, const std::vector<st
   std::filesystem::create_symlink(fmt::format("ours/libcudart.so.{}", toolkit.major), folder / "libcudart.so");
   std::vector<std::string> arguments = split(code_flags, " ");
   arguments.insert(arguments.end(), {runtime_flag, "-L.", "-Wno-deprecated-gpu-targets"});
-  for (const std::string& source : sources) {
-    static_cast<void>(File::open(source));
-    arguments.push_back(std::filesystem::absolute(source).lexically_normal());
-  }
+  for (const std::string& source : sources)
+    add_source(std::filesystem::absolute(source).lexically_normal(), folder, arguments);
   for (const std::string& option : options) {
     const bool names_a_folder = option.size() > 2 && (option.starts_with("-I") || option.starts_with("-L"));
     arguments.push_back(names_a_folder ? option.substr(0, 2) + std::filesystem::absolute(option.substr(2)).string()
@@ -115,9 +127,7 @@ Path build_program(const std::vector<std::string>& sources, const std::vector<st
 
 // A program may look for its data beside its source, so it runs under the name that it would have there.
 std::vector<std::string> command_for(const Path& built, const Path& source, const std::vector<std::string>& arguments) {
-  std::vector<std::string> command{
-      "bash", "-c", R"(exec -a "CheckResult check_program(const CheckRequest& request, const Path& folder) {" "$@")",
-      Path(source).replace_extension(), built};
+  std::vector<std::string> command{"bash", "-c", R"(exec -a "$0" "$@")", Path(source).replace_extension(), built};
   command.insert(command.end(), arguments.begin(), arguments.end());
   return command;
 }

@@ -4,6 +4,7 @@
 
 #include "core/compilers/kernel_names.hpp"
 #include "core/findings/call_text.hpp"
+#include "core/programs/layouts.hpp"
 #include "core/simulator/ptx/declarations.hpp"
 #include "core/simulator/ptx/files.hpp"
 #include "core/support/text.hpp"
@@ -65,9 +66,17 @@ std::vector<std::string> variable_assigned_in(std::string_view text) {
   static const std::regex assignment(
       R"(^\s*(?:[\w:]+\s+)*([A-Za-z_](?:\w|\.|->|\[[^\]]*\])*)\s*=[^=]|cl::\w+\s+(\w+)\s*[({])");
   const std::string line(text.substr(0, std::min(text.find('\n'), max_matched)));
-  std::smatch found;
-  if (!std::regex_search(line, found, assignment)) return {};
-  return {found.str(1) + found.str(2)};
+  static const std::regex allocating("Buffer|Image|to_device|array|alloc|empty|zeros");
+  std::vector<std::string> statements = split(line, ";");
+  if (statements.size() > 1)
+    std::erase_if(statements, [](const std::string& one) { return !std::regex_search(one, allocating); });
+  if (statements.empty()) statements = {line};
+  std::vector<std::string> variables;
+  for (const std::string& statement : statements) {
+    std::smatch found;
+    if (std::regex_search(statement, found, assignment)) variables.push_back(found.str(1) + found.str(2));
+  }
+  return variables;
 }
 
 /// "d_a." for a frame in a constructor or a method whose caller reads `Array<float> d_a(n)` or `d_a.resize(n)`.
@@ -112,6 +121,35 @@ void label_objects(Recording& recording, const SourceTexts& texts) {
       const std::string& variable = variables[i % variables.size()];
       if (!variable.empty()) objects[i]->label = owners[frame.caller] + variable;
     }
+  }
+}
+
+/// From declarations such as `__device__ float table[8][64]`.
+void type_variables(Recording& recording, const SourceTexts& texts) {
+  static const std::regex declaration(
+      R"(__(?:device|constant|managed)__\s+([\w ]+?)\s+(\w+)\s*(?:\[[^\]]*\]\[(\d{1,6})\])?\s*[\[=;])");
+  std::map<std::string, std::pair<ElementType, Int64>> declared;
+  for (const auto& file : texts) {
+    for (const std::string& line : split(file.second, "\n")) {
+      std::smatch found;
+      if (line.size() > max_matched || line.find("__ ") == std::string::npos ||
+          !std::regex_search(line, found, declaration))
+        continue;
+      if (const std::optional<ElementType> type = sim::element_type_behind(found.str(1) + '*'))
+        declared[found.str(2)] = {*type, found[3].matched ? std::stoi(found.str(3)) : 0};
+    }
+  }
+  for (RecordedObject& object : recording.objects) {
+    const auto found = declared.find(object.name);
+    if (object.kind != ObjectKind::variable || found == declared.end() || object.basis != LayoutBasis::none) continue;
+    const auto [type, columns] = found->second;
+    const Int64 size = object.footprint.size_bytes;
+    const Int64 pitch = columns * type.size_bytes();
+    if (!object.layout || size % type.size_bytes() != 0) continue;
+    object.layout = without_rows(type, size);
+    if (pitch == 0 || size % pitch != 0) continue;
+    object.layout = whole_rows(type, pitch, size);
+    object.basis = LayoutBasis::names;
   }
 }
 
@@ -227,6 +265,7 @@ void add_sources(Recording& recording, ContentsWriter& contents, std::set<std::s
   for (const auto& [name, text] : unfiled)
     recording.add(EmbeddedFile{EmbeddedFile::Role::source, name, contents.add(std::as_bytes(std::span(text))), name});
   label_objects(recording, texts);
+  type_variables(recording, texts);
   name_script_arguments(recording, texts);
   name_arguments(recording, texts);
 }

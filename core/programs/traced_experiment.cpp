@@ -8,6 +8,8 @@
 #include "core/programs/lab_experiment.hpp"
 #include "core/programs/layouts.hpp"
 #include "core/simulator/addresses.hpp"
+#include "core/simulator/ptx/declarations.hpp"
+#include "core/simulator/ptx/parser.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
@@ -51,6 +53,14 @@ std::string bytes_term(ByteView bytes) {
   return text;
 }
 
+/// The name in the source, unless another kernel has it too.
+std::string shortest_name_of(const std::string& entry, std::string_view ptx) {
+  const std::string name = sim::declaration_of(entry).name;
+  const auto has_that_name = [&](const auto& function) { return sim::declaration_of(function.first).name == name; };
+  const bool is_plain = name.find_first_of("<( ") == std::string::npos;
+  return is_plain && std::ranges::count_if(sim::parse_ptx(ptx, name).functions, has_that_name) == 1 ? name : entry;
+}
+
 class TracedRebuilder {
  public:
   TracedRebuilder(const Recording& recording, StepNumber step, const Path& folder)
@@ -59,7 +69,7 @@ class TracedRebuilder {
   }
 
   LoadedExperiment build() {
-    step_.kernel = trace_.entry;
+    step_.kernel = shortest_name_of(trace_.entry, recording_.text(trace_.ptx));
     step_.source = name_for_lab(recording_.kernel_of(launch_)) + ".ptx";
     save_text(add_file(step_.source), recording_.text(trace_.ptx));
     for (int axis = 0; axis < launch_.dimensions; ++axis) {

@@ -85,7 +85,8 @@ struct Trespass {
   bool pending_writes = false;
 
   /// What it broke: the order of work, that of a map and its unmap, or the flags that the buffer was made with.
-  enum class Rule { order, mapped, flags };
+  /// The last two are the host's, and show at an unmap.
+  enum class Rule { order, mapped, flags, map_for_reading, end_of_map };
   Rule rule = Rule::order;
 };
 

@@ -14,11 +14,12 @@ namespace {
 
 Int64 errors_in(const Recording& recording) { return std::ranges::count_if(recording.findings, &Finding::is_error); }
 
-bool is_wrong(const PitchRun& run) {
-  return run.result.recording->has_errors() || run.result.recording->program->status != 0;
-}
-
 }  // namespace
+
+bool is_wrong(const PitchRun& run) {
+  return run.result.lacked.empty() &&
+         (run.result.recording->has_errors() || run.result.recording->program->status != 0);
+}
 
 std::vector<PitchPolicy> parse_pitches(const std::string& list) {
   std::vector<PitchPolicy> pitches;
@@ -57,15 +58,20 @@ std::string pitch_summary(const std::vector<PitchRun>& runs) {
   std::vector<std::string> wrong;
   std::vector<std::string> right;
   std::vector<std::string> differing;
+  std::vector<std::string> unchecked;
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    (is_wrong(runs[i]) ? wrong : right).push_back(name_of(runs[i].setting));
-    if (!output_difference(runs, i).empty()) differing.push_back(name_of(runs[i].setting));
+    const bool is_checked = runs[i].result.lacked.empty();
+    (!is_checked ? unchecked : is_wrong(runs[i]) ? wrong : right).push_back(name_of(runs[i].setting));
+    if (is_checked && !output_difference(runs, i).empty()) differing.push_back(name_of(runs[i].setting));
   }
+  const std::string rest = fmt::format("It could not be checked at {}.", join(unchecked));
+  if (!unchecked.empty() && (wrong.empty() || right.empty())) return rest;
+  if (!wrong.empty() && !right.empty())
+    return fmt::format("It depends on the pitch: it works at {}, and fails at {}.{}", join(right), join(wrong),
+                       unchecked.empty() ? "" : ' ' + rest);
   if (first_pitched_buffer(*runs.front().result.recording) == nullptr)
     return "The program makes no pitched allocation, so the pitch changes nothing.";
   if (right.empty()) return "It fails at every pitch.";
-  if (!wrong.empty())
-    return fmt::format("It depends on the pitch: it works at {}, and fails at {}.", join(right), join(wrong));
   if (differing.empty()) return "It works at every pitch, with the same output.";
   return fmt::format("No pitch gives an error, but the output differs at {}.", join(differing));
 }
@@ -80,9 +86,10 @@ std::string pitch_runs_text(const std::vector<PitchRun>& runs) {
     text += row(name_of(runs[i].setting), buffer == nullptr ? "none" : fmt::format("{} B", buffer->layout->pitch_bytes),
                 errors_in(recording), std::ssize(recording.findings) - errors_in(recording),
                 total_of(recording, &Trace::global).cost,
-                i == 0               ? "as above"
-                : difference.empty() ? "the same"
-                                     : difference);
+                !runs[i].result.lacked.empty() ? "not checked"
+                : i == 0                       ? "as above"
+                : difference.empty()           ? "the same"
+                                               : difference);
   }
   return text + pitch_summary(runs) + '\n';
 }

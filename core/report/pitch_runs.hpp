@@ -30,4 +30,7 @@ struct PitchRun {
 /// The report of one of them, with the keys `pitches` and `summary` added.
 [[nodiscard]] std::string pitch_runs_json(const std::vector<PitchRun>& runs, std::size_t shown);
 
+/// Whether it was checked to its end, and had an error or failed.
+[[nodiscard]] bool is_wrong(const PitchRun& run);
+
 }  // namespace bufscope

@@ -8,6 +8,7 @@
 #include "core/report/plots.hpp"
 #include "core/report/report.hpp"
 #include "core/support/text.hpp"
+#include "core/sweep/pitch_code.hpp"
 #include "core/sweep/sweep_report.hpp"
 #include "core/trace/trace_text.hpp"
 
@@ -118,6 +119,7 @@ std::string sweep_section(const Sweep& sweep) {
     }
   }
   std::string html = element("h2", "Sweep") + element("h3", summary.sentence) + bar_plot(bars) + table_of(rows);
+  if (const auto best = summary.recommended()) html += element("pre", join(pitch_code(sweep, *best), "\n"));
   for (const std::string& problem : sweep_problems(sweep)) html += element("p", problem);
   return html + element("p", join(sweep_notes(sweep), " "));
 }
@@ -144,8 +146,9 @@ std::string sources_section(const Recording& recording) {
 
 std::string report_page(const SharedRecording& recording, const std::string& title, const Sweep* sweep) {
   const DeviceInfo& device = recording->device;
-  const std::string origin =
-      device.id.empty() ? "" : fmt::format("Recorded on {} ({}; {}). ", device.id, device.name, device.driver);
+  const std::string origin = device.id.empty() ? ""
+                                               : fmt::format("Recorded on {} ({}{}). ", device.id, device.name,
+                                                             device.driver.empty() ? "" : "; " + device.driver);
   return std::string(page_head) + element("title", title) + element("h1", title) +
          element("p", origin + "Page by bufscope " BUFSCOPE_VERSION ".") + findings_section(recording) +
          (sweep != nullptr ? sweep_section(*sweep) : "") + buffers_section(recording) + lifetimes_section(*recording) +

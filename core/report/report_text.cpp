@@ -82,7 +82,7 @@ std::vector<std::string> not_checked(const Recording& recording) {
   } else {
     items.insert(items.end(), {"stray reads that change no output", "writes beyond the guards", "races"});
   }
-  items.emplace_back("unwritten outputs without must_write");
+  items.emplace_back("whether outputs are written in full, unless must_write lists them");
   for (const NotChecked& item : recording.not_checked) {
     if (std::ranges::count(items, item.what) == 0) items.push_back(item.what);
   }

@@ -9,6 +9,10 @@ struct PassRules {
   std::vector<FindingKind> failing_warnings;
   std::optional<double> max_sectors;  ///< This and the next are multiples of the ideal, for each launch.
   std::optional<double> max_wavefronts;
+  std::vector<StepNumber>
+      steps;  ///< The launches that these rules are for, so that a reference is exempt. Empty for all.
+
+  [[nodiscard]] bool apply_to(StepNumber step) const { return steps.empty() || std::ranges::count(steps, step) > 0; }
 };
 
 /// A finding, a limit that was passed, or the program's own failure.
@@ -27,7 +31,7 @@ struct Objection {
   return objections.empty() || !objections.front().fails;
 }
 
-/// Over all launches whose counts were kept.
-[[nodiscard]] Counts total_of(const Recording& recording, Traffic Trace::*memory);
+/// Over the launches whose counts were kept, and that the rules apply to.
+[[nodiscard]] Counts total_of(const Recording& recording, Traffic Trace::*memory, const PassRules& rules = {});
 
 }  // namespace bufscope

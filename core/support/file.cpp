@@ -128,14 +128,18 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size());
 }
 
+constexpr Int64 fence_bytes = 1 << 16;
+
 ZeroPages::ZeroPages(Int64 size_bytes) {
-  void* start = ::mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED) throw DeviceError(fmt::format("there is no memory for {} B", size_bytes));
+  void* start =
+      ::mmap(nullptr, size_bytes + fence_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED || ::mprotect(start, size_bytes, PROT_READ | PROT_WRITE) != 0)
+    throw DeviceError(fmt::format("there is no memory for {} B", size_bytes));
   ::madvise(start, size_bytes, MADV_HUGEPAGE);
   bytes_ = {static_cast<std::byte*>(start), static_cast<std::size_t>(size_bytes)};
 }
 
-ZeroPages::~ZeroPages() { ::munmap(bytes_.data(), bytes_.size()); }
+ZeroPages::~ZeroPages() { ::munmap(bytes_.data(), bytes_.size() + fence_bytes); }
 
 WorkingFolder::WorkingFolder(const Path& folder) : before_(File::folder(".")) {
   if (::fchdir(File::folder(folder).descriptor()) != 0) refuse_with_errno("enter the folder", folder.string());

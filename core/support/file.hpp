@@ -63,7 +63,7 @@ class MappedFile {
   ByteSpan bytes_;
 };
 
-/// Zeros that take memory only where they are touched.
+/// Zeros that take memory only where they are touched. Running past their last page is a fault.
 class ZeroPages {
  public:
   /// Throws DeviceError when the system has no room for them.

@@ -34,9 +34,11 @@ std::vector<std::string> pitch_code(const Sweep& sweep, std::size_t point) {
       if (axis->name == buffer.name + ".pitch" || (axis->name == "pitch" && is_swept && !policy))
         policy = swept_pitch_of(axis->values[index], buffer.name);
     }
-    if (policy && buffer.layout.height() > 1)
-      lines.push_back(fmt::format("{}  // {} B", line_for(buffer.name, *policy, sweep.devices[setting.device].info),
-                                  buffer.layout.pitch_bytes));
+    const DeviceInfo& device = sweep.devices[setting.device].info;
+    // A view has its parent's pitch, which its own width does not give.
+    if (policy && buffer.layout.height() > 1 &&
+        policy->pitch_for(buffer.layout.row_bytes(), device.pitch_alignment_bytes) == buffer.layout.pitch_bytes)
+      lines.push_back(fmt::format("{}  // {} B", line_for(buffer.name, *policy, device), buffer.layout.pitch_bytes));
   }
   return lines;
 }

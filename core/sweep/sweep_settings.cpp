@@ -220,7 +220,8 @@ std::vector<std::string> SweepSettings::paddings(const SweepAxis& axis) const {
   std::erase_if(names, [&](const std::string& name) { return plan_.buffers.at(name).layout.height() == 1; });
   names.resize(std::min(names.size(), most_alone));
   std::vector<std::string> values{"pad:32", "pad:64", "pad:128"};
-  for (const std::string& name : names) values.insert(values.end(), {"pad:64@" + name, "pad:128@" + name});
+  for (const std::string& name : names)
+    values.insert(values.end(), {"pad:32@" + name, "pad:64@" + name, "pad:128@" + name});
   return values;
 }
 

@@ -9,6 +9,8 @@ namespace bufscope {
 namespace {
 
 constexpr int most_of_each_kind = 20;
+/// So that many readers do not hide the one that wrote.
+constexpr int most_in_a_row = 3;
 
 /// `bytes` start `offset` bytes into an element.
 std::string describe_value(Scalar scalar, Int64 offset, ByteView bytes) {
@@ -30,6 +32,12 @@ void add_touches(const sim::Replay& replay, const sim::Request& request, sim::La
     if (start >= size || start <= -request.site.size) return;
     ++history.total;
     if (std::ranges::count(history.touches, request.site.kind, &Touch::kind) == most_of_each_kind) return;
+    const auto is_alike = [&](const Touch& one) {
+      return one.kind == request.site.kind && one.at == replay.kernel().lines[request.site.line];
+    };
+    const bool repeats = std::ssize(history.touches) >= most_in_a_row &&
+                         std::all_of(history.touches.end() - most_in_a_row, history.touches.end(), is_alike);
+    if (repeats && request.site.kind == AccessKind::load) return;
     const Int64 from = std::max<Int64>(start, 0);
     const ByteView bytes(request.targets[lane] + (from - start), std::min(start + request.site.size, size) - from);
     history.touches.push_back({request.site.kind,

@@ -60,16 +60,17 @@ std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace)
 }
 
 std::string describe(const LineTraffic& line) {
-  std::vector<std::string> parts;
-  if (const double lanes = mean(line.lanes, line.instructions); lanes < warp_lanes - 0.5)
-    parts.push_back(fmt::format("{:.3g} lanes", lanes));
-  for (const auto& [traffic, unit] : {std::pair(&line.global, "sector"), std::pair(&line.shared, "wavefront"),
-                                      std::pair(&line.texture, "texture sector")}) {
+  std::string plain;
+  for (const auto& [traffic, unit] :
+       {std::pair(&line.shared, "wavefront"), std::pair(&line.global, "sector"), std::pair(&line.texture, "sector")}) {
     const Counts all = traffic->total();
-    const std::string each = fmt::format("{:.3g}", mean(all.cost, all.requests));
-    if (all.requests > 0) parts.push_back(fmt::format("{} {}{}", each, unit, each == "1" ? "" : "s"));
+    if (all.requests == 0) continue;
+    const std::string each = fmt::format("{:.2g}", mean(all.cost, all.requests));
+    plain = fmt::format("{} {}{}", each, unit, each == "1" ? "" : "s");
+    if (all.cost - all.ideal > all.ideal / 10) return plain;
   }
-  return join(parts, " · ");
+  const double lanes = mean(line.lanes, line.instructions);
+  return lanes < 0.75 * warp_lanes ? fmt::format("{:.0f} of 32 lanes", lanes) : plain;
 }
 
 }  // namespace bufscope

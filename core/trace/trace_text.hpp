@@ -25,7 +25,7 @@ struct CountsRow {
 };
 /// For the launch, then each buffer, then each source line.
 [[nodiscard]] std::vector<CountsRow> counts_of(const Recording& recording, const Trace& trace);
-/// "20 lanes · 4 sectors": the means for an instruction, unless all lanes are on, and for a request.
+/// The one figure that stands out: the mean sectors or wavefronts of a request, or the lanes if many are off.
 [[nodiscard]] std::string describe(const LineTraffic& line);
 
 }  // namespace bufscope

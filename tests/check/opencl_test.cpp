@@ -164,6 +164,23 @@ assert cl.array.sum(cl.clmath.sqrt(cl.array.to_device(queue, np.float32([1, 4, 9
   EXPECT_EQ(result.status, 0) << result.err << result.verdict();
 }
 
+TEST_F(OpenclCheck, TheHostMustKeepToWhatItMapped) {
+  const Checked result = check(R"(
+import ctypes
+a = cl.Buffer(context, 0, 64); b = cl.Buffer(context, 0, 64)
+seen, _ = cl.enqueue_map_buffer(queue, a, cl.map_flags.READ, 0, (16,), np.int32); ctypes.memset(seen.ctypes.data, 7, 4); seen.base.release(queue)
+kept, _ = cl.enqueue_map_buffer(queue, b, cl.map_flags.WRITE, 0, (16,), np.int32); ctypes.memset(kept.ctypes.data, 7, 68); kept.base.release(queue))");
+  ASSERT_EQ(result.report["findings"].size(), 2) << result.err;
+  EXPECT_THAT(result.report["findings"].dump(),
+              says("a: the host wrote to a map that was only for reading", "b: the host wrote past the end"));
+}
+
+TEST_F(OpenclCheck, AWaitForAUserEventThatNobodySetsEnds) {
+  const Checked result = check("\ncl.UserEvent(context).wait()", {"--timeout", "0.2"});
+  EXPECT_EQ(result.status, 3);
+  EXPECT_THAT(result.err, says("clWaitForEvents waited 200 ms for a user event"));
+}
+
 TEST_F(OpenclCheck, ReferencesAreJudgedAsInACapture) {
   for (const char* fault : {"clean", "leak-events", "unmatched-retain", "leak-sub-buffer", "double-release",
                             "stale-argument", "stale-event"}) {

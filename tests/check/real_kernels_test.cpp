@@ -16,6 +16,24 @@ const std::string texture_helpers =
     "r.resType = cudaResourceTypePitch2D; r.res.pitch2D = {p, cudaCreateChannelDesc<float>(), width, height, pitch}; "
     "return r; }";
 
+TEST_F(Check, ABlocksPipelineEndsWithoutARace) {
+  expect_right(R"(
+    #include <cooperative_groups.h>
+    #include <cuda/pipeline>
+    __global__ void reverse(int* data) {
+      __shared__ int tile[64];
+      __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 1> state;
+      auto block = cooperative_groups::this_thread_block();
+      auto stages = cuda::make_pipeline(block, &state);
+      stages.producer_acquire(); cuda::memcpy_async(block, tile, data, sizeof tile, stages); stages.producer_commit();
+      stages.consumer_wait(); data[64 + threadIdx.x] = tile[63 - threadIdx.x]; stages.consumer_release();
+    }
+    int main() {
+      int* data; cudaMallocManaged(&data, 512); for (int i = 0; i < 64; ++i) data[i] = i;
+      reverse<<<1, 64>>>(data); cudaDeviceSynchronize(); MUST(data[64] == 63); cudaFree(data);
+    })");
+}
+
 TEST_F(Check, ArraysTexturesAndSurfacesGiveTheVendorsValues) {
   expect_right(texture_helpers + R"(
     __global__ void paint(cudaSurfaceObject_t s) { surf3Dwrite(float(threadIdx.x + 10 * threadIdx.y + 100 * threadIdx.z), s, 4 * threadIdx.x, threadIdx.y, threadIdx.z); }

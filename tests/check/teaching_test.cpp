@@ -96,6 +96,41 @@ TEST_F(Teaching, ProgramsAndHandedInAnswersAreGradedToo) {
             (Report{"pass", "program-failed", "1 of 3", "A student"}));
 }
 
+TEST_F(Teaching, AnyFileNameBuildsAndIsTheProgramsOwn) {
+  const Path source = scratch.write("Müller, $Jo.cu", R"(#include <cstdio>
+    __device__ float table[2][8];
+    __global__ void k(int* a) { a[threadIdx.x] = table[1][threadIdx.x % 8] = 1; }
+    int main(int, char** words) { int* a; cudaMalloc(&a, 16); k<<<1, 5>>>(a); cudaFree(a); puts(words[0]); })");
+  const Finished result = run_command({BUFSCOPE_CLI, "check", source, "-o", scratch / "run.bufscope"});
+  EXPECT_THAT(result.out, says("/Müller, $Jo\n", "Müller, $Jo.cu:3: error: a: 4 B written outside"));
+  EXPECT_THAT(run_command({BUFSCOPE_CLI, "report", scratch / "run.bufscope", "--html"}).out, says("8 × 2 f32"));
+}
+
+TEST_F(Teaching, APitchThatIsTooSmallLeavesTheOthersToBeChecked) {
+  const Checked result = run_check({"--pitch", "native,100,pad:64", examples / "program-pitch-assumed.cu"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.report["summary"].get<std::string>(), says("fails at pad:64.", "could not be checked at 100"));
+}
+
+TEST_F(Teaching, OnlyTheStudentsLaunchIsHeldToTheLimitsAndEveryFileGetsARow) {
+  scratch.write("k.cl", "");
+  const Path task = scratch.write(
+      "task.json", R"({"steps": [{"allocate": "a", "width": 64, "height": 64, "type": "f32", "fill": "ramp"},
+      {"allocate": "b", "like": "a"}, {"launch": "transpose", "variant": "simple", "args": ["a", "b"]},
+      {"launch": "k", "source": "k.cl", "args": ["b"], "block": [32], "grid": [1]}]})");
+  const Path good = scratch.write("class/mar-1.cl", "kernel void k(global float* b) { b[get_global_id(0)] = 1; }");
+  const Path poor = scratch.write("class/poor.cl", "kernel void k(global float* b) { b[get_global_id(0) * 2] = 1; }");
+  scratch.write("class/poor.txt", "");
+  run_command({"-C", scratch.path(), BUFSCOPE_CLI, "grade", "class", "--experiment", task, "--fail-on", "uncoalesced",
+               "--csv", "m.csv", "--sarif", "m.sarif"});
+  EXPECT_THAT(contents_of(scratch / "m.csv"),
+              says(R"("'mar-1","pass","",0,1,4,4)", R"("poor.cl","fail")", R"("poor.txt","not run")"));
+  EXPECT_THAT(contents_of(scratch / "m.sarif"), says(R"("uri": "class/poor.cl")"));
+  for (const Path& file : {good, poor})
+    EXPECT_EQ(run_command({BUFSCOPE_CLI, "run", task, "--source", file, "--fail-on", "uncoalesced"}).status,
+              file == poor ? 1 : 0);
+}
+
 class BundledLesson : public Teaching, public testing::WithParamInterface<std::pair<const char*, const char*>> {};
 
 TEST_P(BundledLesson, FailsAtFirstAndPassesWithItsSolution) {

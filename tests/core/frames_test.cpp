@@ -30,6 +30,7 @@ TEST(FrameGuess, FindsNv12AndI420WithTheirPadding) {
   EXPECT_EQ(guess_for("nv12", 320, 180, 1), "nv12 320 × 180 pitch 320 × 1");
   EXPECT_EQ(guess_for("nv12", 600, 338, 3, "pad=768:338"), "nv12 600 × 338 pitch 768 × 3");
   EXPECT_EQ(guess_for("nv12", 1920, 1080, 2, "pad=2048:1088"), "nv12 1920 × 1080 pitch 2048 × 2");
+  EXPECT_EQ(guess_for("nv12", 560, 360, 1, "pad=640:360:color=cyan"), "nv12 640 × 360 pitch 640 × 1");
   EXPECT_EQ(guess_for("yuv420p", 352, 288, 4), "i420 352 × 288 pitch 352 × 4");
   EXPECT_EQ(guess_for("yuv420p", 600, 338, 1, "pad=640:338"), "i420 600 × 338 pitch 640 × 1");
 }

@@ -30,8 +30,8 @@ TEST(SweepSettings, ReadListsRangesAndPresets) {
   EXPECT_THAT(settings_for({" Pitch = 4096, 4096, TIGHT,4100..4108:4, pad:0..64:64"}).over().values,
               ElementsAre("4096", "4096", "tight", "4100", "4104", "4108", "pad:0", "pad:64"));
   EXPECT_THAT(settings_for({"pitch=presets"}).over().values,
-              ElementsAre("tight", "align:64", "align:128", "native", "pad:64", "pad:128", "pad:64@src", "pad:128@src",
-                          "pad:64@dst", "pad:128@dst", "4160"));
+              ElementsAre("tight", "align:64", "align:128", "native", "pad:64", "pad:128", "pad:32@src", "pad:64@src",
+                          "pad:128@src", "pad:32@dst", "pad:64@dst", "pad:128@dst", "4160"));
   EXPECT_THAT(settings_for({"pitch=pow2"}).over().values, ElementsAre("4032", "4096", "4160"));
   EXPECT_THAT(settings_for({"variant=presets"}).over().values, ElementsAre("simple", "wide", "words"));
 }

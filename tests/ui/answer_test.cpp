@@ -109,6 +109,28 @@ TEST_F(FirstLook, AFindingOnAGuessAsksAndF8GoesRoundWithoutMovingAPanel) {
   EXPECT_FALSE(shows("cooperative", "step"));
 }
 
+TEST_F(FirstLook, ABankConflictShowsItsTileAndTheCellsOfOneBank) {
+  run_kernel(R"(kernel void k(global int* out) {
+    local int tile[32][32];
+    tile[get_local_id(1)][get_local_id(0)] = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = tile[get_local_id(0)][get_local_id(1)];
+  })");
+  press(Qt::Key_F8);
+  EXPECT_THAT(text_of("buffer summary"), says("tile", "32 × 32"));
+  EXPECT_GT(pixels_of(view(), colours().guess), 100);
+}
+
+TEST_F(FirstLook, DebugComesBackToADumpFromTheLabAndFromALesson) {
+  open(scratch.write("a_16x16_u8.raw", std::string(256, 'a')));
+  for (const char* detour : {"Lab", "Learn"}) {
+    click(detour);
+    ASSERT_EQ(session().document().dump, nullptr);
+    click("Debug");
+    EXPECT_THAT(text_of("headline"), says("16 × 16 u8")) << detour;
+  }
+}
+
 TEST_F(FirstLook, OneLongRowWrapsAndItsOverrunFollowsItsEnd) {
   open_steps(R"({"allocate": "a", "width": 10000, "height": 1, "type": "f32", "pitch": "tight", "fill": "ramp"})");
   EXPECT_EQ(view().place_of(Index<2>(0, 130)), Index<2>(1, 2));

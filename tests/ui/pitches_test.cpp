@@ -70,7 +70,7 @@ TEST_F(Pitches, SavesOpensLaysOverAndExports) {
   const QString saved = ui::qstr((scratch / "s.bufscope").string());
   answer([&] { window->files().save_recording(); }, saved);
   type_into("Sweep values", "256,512", "sweep");
-  answer([&] { click("Lay over…"); }, saved);
+  answer([&] { click("Add sweep…"); }, saved);
   ASSERT_TRUE(model().saved());
   EXPECT_GT(pixels_of(find("Sweep plot"), colours().guess), 0);
   for (const char* name : {"p.csv", "p.png", "p.pdf", "p.svg"})

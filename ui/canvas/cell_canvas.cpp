@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ui/common/figure.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
@@ -14,6 +15,9 @@ namespace {
 constexpr double zoom_per_notch = 1.4;
 /// A grid that is far longer than wide is still drawn this thick.
 constexpr double least_thickness = 24;
+/// A fitted buffer with a few long rows shows each this high. One with more rows takes as much room as so many do.
+constexpr double clear_row = 10;
+constexpr double clear_rows = 8;
 
 QRectF places_of(const Region& cells) {
   return {static_cast<double>(cells.left()), static_cast<double>(cells.top()),
@@ -64,6 +68,15 @@ void CellCanvas::set_zoom(double zoom) {
 void CellCanvas::fit() {
   fitted_ = true;
   set_zoom(fitting_zoom(grid_.home));
+  const QSizeF cells = places_of(grid_.home).size();
+  const QSizeF most(viewport_.area.width() / cells.width(), viewport_.area.height() / cells.height());
+  QSizeF& cell = viewport_.cell;
+  if (grid_.labelled_cell.isValid()) {
+    cell.setHeight(
+        std::max(cell.height(), std::min({most.height(), clear_row, clear_rows * clear_row / cells.height()})));
+    if (cell.height() >= grid_.labelled_cell.height() && most.width() >= grid_.labelled_cell.width())
+      cell.setWidth(std::max(cell.width(), grid_.labelled_cell.width()));
+  }
   viewport_.put(places_of(grid_.home).center(), viewport_.area.center());
   settle();
 }
@@ -127,7 +140,7 @@ void CellCanvas::reveal(Index<2> cell, double least_zoom) {
   const QRectF shown(viewport_.corner, viewport_.place_at(viewport_.area.bottomRight()));
   const QPointF shift(std::min(place.left() - shown.left(), std::max(place.right() - shown.right(), 0.0)),
                       std::min(place.top() - shown.top(), std::max(place.bottom() - shown.bottom(), 0.0)));
-  if (!shift.isNull()) fitted_ = false;
+  if (shift.manhattanLength() > 0.01) fitted_ = false;
   viewport_.corner += shift;
   settle();
 }
@@ -163,7 +176,7 @@ void CellCanvas::pick(Index<2> place) {
 }
 
 void CellCanvas::draw_picked(QPainter& painter) const {
-  if (!picked_place()) return;
+  if (!picked_place() || drawing_figure()) return;
   QRectF frame = viewport_.rect_of(*picked_place());
   const QPointF centre = frame.center();
   frame.setSize(frame.size().expandedTo({9, 9}));

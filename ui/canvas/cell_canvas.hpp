@@ -53,7 +53,8 @@ class CellCanvas : public QWidget {
     double short_row = 48;
     double tall_row = 48;
     double tall_row_zoom = 48;
-    SliceSheet sheet;  ///< Unless that is as in memory, `bounds` and `home` are its places.
+    SliceSheet sheet;      ///< Unless that is as in memory, `bounds` and `home` are its places.
+    QSizeF labelled_cell;  ///< Fitting widens cells to this, if they are as high and there is room.
   };
 
   /// The view stays where it is, unless it was fitted.

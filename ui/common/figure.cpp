@@ -78,6 +78,8 @@ void save_figure(QWidget& widget, const QString& path) {
   } else {
     refuse("{} does not end in .png, .svg or .pdf", path.toStdString());
   }
+  // Qt's name for the usual font is none that other programs know.
+  if (format == "svg") file.buffer().replace(R"(font-family="Sans Serif")", R"(font-family="DejaVu Sans, sans-serif")");
   save_text(path.toStdString(), file.data().toStdString());
 }
 

@@ -16,6 +16,12 @@ int current_percent = 100;
 
 int text_size() { return current_percent; }
 
+int largest_text_size_for(QSize window) {
+  constexpr QSize needed_at_100(1050, 590);
+  return std::max(
+      std::min(100 * window.width() / needed_at_100.width(), 100 * window.height() / needed_at_100.height()), 100);
+}
+
 void set_text_size(int percent) {
   percent = std::clamp(percent, least_text_size, most_text_size);
   if (percent == current_percent) return;

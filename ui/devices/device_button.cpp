@@ -19,7 +19,8 @@ QToolButton* device_button(Session& session, const std::function<void()>& show_d
       QAction* action = menu->addAction(qstr(device.id + "  " + device.name).replace('&', "&&"), menu,
                                         [&session, id = device.id] { session.use_device(id); });
       action->setCheckable(true);
-      action->setChecked(session.can_edit() && device.id == session.device());
+      action->setChecked(session.can_edit() ? device.id == session.device()
+                                            : session.is_program() && device.is_simulator());
       action->setEnabled(session.can_edit());
     }
     for (const UnavailableBackend& missing : session.devices().unavailable)

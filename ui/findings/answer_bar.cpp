@@ -121,7 +121,9 @@ void AnswerBar::describe_silence() {
   const bool failed = recording->program && recording->program->status != 0;
   say(failed ? Tone::doubtful : Tone::fine, failed ? "▲" : "✔",
       failed ? "No findings, but the program failed." : "No findings.",
-      is_a_first_look ? what_to_try() : qstr(ending + describe_limits(*recording)));
+      !session_.trial().isEmpty() ? session_.trial()
+      : is_a_first_look           ? what_to_try()
+                                  : qstr(ending + describe_limits(*recording)));
 }
 
 void AnswerBar::paintEvent(QPaintEvent* /*event*/) {

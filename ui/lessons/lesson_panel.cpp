@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QFileInfo>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QPointer>
 #include <QTextBlock>
 #include <QTextBrowser>
@@ -43,6 +44,16 @@ void show_prose(QTextBrowser& view, const std::string& markdown, const QString& 
     format.setNonBreakableLines(false);
     if (format.headingLevel() > 0) format.setTopMargin(10);
     QTextCursor(block).setBlockFormat(format);
+  }
+  // Code comes with a size of its own, and would not grow with the text around it.
+  for (QTextBlock block = view.document()->begin(); block.isValid(); block = block.next()) {
+    for (QTextLayout::FormatRange& range : block.textFormats()) {
+      for (const auto size : {QTextFormat::FontPointSize, QTextFormat::FontPixelSize}) range.format.clearProperty(size);
+      QTextCursor cursor(block);
+      cursor.setPosition(block.position() + range.start);
+      cursor.setPosition(block.position() + range.start + range.length, QTextCursor::KeepAnchor);
+      cursor.setCharFormat(range.format);
+    }
   }
   view.moveCursor(QTextCursor::Start);
 }
@@ -122,7 +133,12 @@ const LessonPage* LessonPanel::page() const {
 }
 
 void LessonPanel::turn_by(int pages) {
-  if (pages == 0 && page()->program) score_->keep_source({});
+  if (pages == 0 && page()->program) {
+    if (QMessageBox::question(this, "Start over", "Discard your changes to this program?",
+                              QMessageBox::Discard | QMessageBox::Cancel) != QMessageBox::Discard)
+      return;
+    score_->keep_source({});
+  }
   score_->flush();
   emit page_asked(session_.document().lesson->page + pages);
 }
@@ -234,6 +250,7 @@ void LessonPanel::predict() {
     result_->clear();
     if (exercise.file.empty()) {
       session_.select_step(std::min(exercise.step, session_.step_count()));
+      show_subject();
     } else {
       emit link_clicked("panel:source");
       sources_.select(exercise.file, qstr(exercise.old_text));

@@ -151,9 +151,12 @@ int CellLabels::least_characters() const {
   return bytes == 1 ? 4 : 5;
 }
 
+QSizeF CellLabels::least_cell() const {
+  return {least_characters() * character_width_ + side_room, lines_ * line_height_ + 4};
+}
+
 bool CellLabels::fit_into(QSizeF cell) const {
-  return cell.width() >= least_characters() * character_width_ + side_room &&
-         cell.height() >= lines_ * line_height_ + 4;
+  return cell.width() >= least_cell().width() && cell.height() >= least_cell().height();
 }
 
 double CellLabels::value_zoom() const {

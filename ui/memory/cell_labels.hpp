@@ -27,6 +27,7 @@ class CellLabels {
   [[nodiscard]] double value_zoom() const;
   [[nodiscard]] double byte_zoom() const;
   /// Enough for the values, and for the values with the bytes below them.
+  [[nodiscard]] QSizeF least_cell() const;
   [[nodiscard]] double value_row_height() const { return lines_ * line_height_ + 14; }
   [[nodiscard]] double byte_row_height() const { return value_row_height() + line_height_; }
 

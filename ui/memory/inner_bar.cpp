@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <QSpinBox>
+#include <bit>
 
 #include "core/trace/trace_text.hpp"
 #include "ui/common/widgets.hpp"
@@ -30,10 +31,12 @@ InnerBar::InnerBar(Session& session, MemoryModel& model, TraceModel& traces)
       session_.selection().pick_thread(ThreadId{block_->value(), thread_->value()});
     });
   connect(stage_, &QSpinBox::valueChanged, this, [this](int stage) { model_.show_inner(model_.inner(), stage); });
+  connect(&traces, &TraceModel::warp_changed, this, &InnerBar::open_conflicting_tile);
   connect(&traces, &TraceModel::warp_changed, this, &InnerBar::follow_selection);
   connect(&traces, &TraceModel::launch_changed, this, &InnerBar::follow_selection);
   connect(&session.selection(), &Selection::finding_chosen, this, [this] {
     awaits_finding_ = true;
+    open_conflicting_tile();
     if (!job_.busy()) show_finding();
   });
   connect(&model, &MemoryModel::changed, this, &InnerBar::refresh);
@@ -50,6 +53,21 @@ std::optional<InnerVariable> InnerBar::variable() const {
     if (one.is_nearest_to(session_.selection().inner())) return one;
   }
   return std::nullopt;
+}
+
+/// The first that the warp touches in the line of a chosen bank conflict; 0 for none.
+sim::Address InnerBar::conflicting_address() const {
+  const Finding* finding = session_.chosen_finding();
+  if (finding == nullptr || finding->kind != FindingKind::bank_conflict || traces_.warp() == nullptr) return 0;
+  for (const auto& request : traces_.warp()->requests) {
+    if (request.shared && request.at == finding->at) return request.addresses[std::countr_zero(request.lanes)];
+  }
+  return 0;
+}
+
+void InnerBar::open_conflicting_tile() {
+  const sim::Address address = awaits_finding_ ? conflicting_address() : 0;
+  if (address != 0 && session_.selection().inner() != address) session_.selection().look_inside(address);
 }
 
 void InnerBar::follow_selection() {
@@ -79,6 +97,9 @@ void InnerBar::show_finding() {
   const std::shared_ptr<const InnerMemory> inner = model_.inner();
   if (!inner) return;
   awaits_finding_ = false;
+  if (const sim::Address address = conflicting_address(); address != 0)
+    return session_.selection().pick(
+        model_.shape()->layout.cell_at(static_cast<Int64>(address - inner->variable.address)));
   const StepNumber stage = finding == nullptr ? 0 : inner->stage_of(*finding);
   if (stage == 0) return;
   model_.show_inner(inner, stage);

@@ -21,6 +21,8 @@ class InnerBar : public QWidget {
   [[nodiscard]] std::optional<InnerVariable> variable() const;
 
  private:
+  [[nodiscard]] sim::Address conflicting_address() const;
+  void open_conflicting_tile();
   void follow_selection();
   void show_finding();
   void refresh();

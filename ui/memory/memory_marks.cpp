@@ -68,7 +68,7 @@ QMarginsF ruler_margins(const Layout& layout, const Region& bounds, bool names_s
 }
 
 void draw_column_ruler(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
-                       const Colours& colours) {
+                       bool names_bytes, const Colours& colours) {
   painter.setFont(small_font());
   const QFontMetrics metrics = painter.fontMetrics();
   const QRectF& area = viewport.area;
@@ -83,7 +83,7 @@ void draw_column_ruler(QPainter& painter, const Viewport& viewport, const Layout
     painter.setPen(colours.text);
     if (column < layout.width()) painter.drawText(QPointF(x + 3, metrics.ascent() + 1), QString("x %1").arg(column));
     painter.setPen(colours.faint_text);
-    painter.drawText(QPointF(x + 3, metrics.height() + metrics.ascent()), offset_label(column));
+    if (names_bytes) painter.drawText(QPointF(x + 3, metrics.height() + metrics.ascent()), offset_label(column));
   }
 }
 
@@ -105,12 +105,12 @@ void draw_row_ruler(QPainter& painter, const Viewport& viewport, const Layout& l
   }
 }
 
-void draw_wrapped_rulers(QPainter& painter, const Viewport& viewport, const Wrapping& wrapping,
+void draw_wrapped_rulers(QPainter& painter, const Viewport& viewport, const Wrapping& wrapping, const Region& places,
                          const Colours& colours) {
   painter.setFont(small_font());
   const QFontMetrics metrics = painter.fontMetrics();
   const QRectF& area = viewport.area;
-  const Region shown = wrapping.places().intersected(viewport.visible());
+  const Region shown = places.intersected(viewport.visible());
   painter.setPen(colours.text);
   const int label_width = metrics.horizontalAdvance(QString("+%1").arg(shown.right()));
   const Int64 across = tick_step(label_width + 12, viewport.cell.width());
@@ -149,7 +149,7 @@ void draw_banks(QPainter& painter, const Viewport& viewport, const Layout& layou
         painter.drawText(corner, Qt::AlignCenter, QString::number(bank));
       }
       painter.setPen(QPen(colours.guess, 2));
-      if (picked && bank == bank_of(*picked)) painter.drawRect(box);
+      if (bank == bank_of(picked.value_or(Index<2>()))) painter.drawRect(box);
     }
   }
 }
@@ -212,7 +212,8 @@ void draw_frames(QPainter& painter, const Viewport& viewport, const Pyramid& pyr
       if (!marked(y, x - 1)) edges.emplace_back(box.left(), box.top(), 2, box.height());
       if (!marked(y, x + 1)) edges.emplace_back(box.right() - 2, box.top(), 2, box.height());
     }
-    if (edges.size() > max_frame_edges) return;  // So many are plain to see.
+    constexpr std::size_t few_edges = 16;
+    if (edges.size() > (viewport.level_for(2) == 0 ? few_edges : max_frame_edges)) return;  // So many are plain to see.
   }
   for (const QRectF& edge : edges) painter.fillRect(edge, colour);
 }

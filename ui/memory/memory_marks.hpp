@@ -18,12 +18,13 @@ namespace bufscope::ui {
 [[nodiscard]] QMarginsF ruler_margins(const Layout& layout, const Region& bounds, bool names_slices);
 /// Columns and their byte offsets along the top.
 void draw_column_ruler(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
-                       const Colours& colours);
+                       bool names_bytes, const Colours& colours);
 /// Rows down the left. Unless it `names_slices`, a volume's `bounds` are those of one.
 void draw_row_ruler(QPainter& painter, const Viewport& viewport, const Layout& layout, const Region& bounds,
                     bool names_slices, const Colours& colours);
 /// For one long row in lines: how far along a line along the top, and each line's first element down the left.
-void draw_wrapped_rulers(QPainter& painter, const Viewport& viewport, const Wrapping& wrapping, const Colours& colours);
+void draw_wrapped_rulers(QPainter& painter, const Viewport& viewport, const Wrapping& wrapping, const Region& places,
+                         const Colours& colours);
 /// `first_byte` is where the buffer starts within the banks.
 void draw_banks(QPainter& painter, const Viewport& viewport, const Layout& layout, Int64 first_byte,
                 const std::optional<Index<2>>& picked, const Colours& colours);

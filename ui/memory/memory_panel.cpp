@@ -123,6 +123,7 @@ void MemoryPanel::connect_controls() {
     if (session_.chosen_finding() != nullptr) {
       if (selection->cell()) slices_->make_room_for(*selection->cell());
       findChild<QToolButton*>("Findings")->setChecked(true);
+      findChild<QToolButton*>("Banks")->setChecked(session_.chosen_finding()->kind == FindingKind::bank_conflict);
       view_->fit();
     }
     refresh();
@@ -207,6 +208,7 @@ void MemoryPanel::refresh() {
   refresh_choices();
   MemoryStyle style = model_.style();
   style.show(Overlay::banks, style.shows(Overlay::banks) && model_.inner() && !model_.inner()->variable.is_private());
+  style.is_converted = session_.shows_a_converted_frame();
   view_->display(model_.shape(), shown, style, notice());
   refresh_close_up(style);
   refresh_strip();
@@ -304,7 +306,7 @@ void MemoryPanel::refresh_choices() {
 
 void MemoryPanel::refresh_strip() {
   const std::optional<Index<2>>& picked = session_.selection().cell();
-  strip_->setVisible(model_.shape() && model_.shape()->layout.height() > 1);
+  strip_->setVisible(model_.shape() && model_.shape()->layout.height() > 1 && !session_.shows_a_converted_frame());
   strip_->display(model_, picked.value_or(view_->central_cell()), picked.has_value());
 }
 

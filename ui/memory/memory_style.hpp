@@ -58,6 +58,7 @@ struct MemoryStyle {
   AccessView access = AccessView::none;
   bool paints_differences = true;
   SliceChoice slices;
+  bool is_converted = false;  ///< Its bytes are a copy's, so their offsets mean nothing.
 
   [[nodiscard]] bool shows(Overlay overlay) const { return shown[static_cast<int>(overlay)]; }
   MemoryStyle& show(Overlay overlay, bool on = true) {

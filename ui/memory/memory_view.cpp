@@ -75,7 +75,7 @@ void MemoryView::update_grid() {
                2};
   }
   set_grid({sheet.places(), home, margins, labels_.byte_zoom() * 2, labels_.value_row_height(),
-            labels_.byte_row_height(), labels_.byte_zoom(), sheet});
+            labels_.byte_row_height(), labels_.byte_zoom(), sheet, labels_.least_cell()});
 }
 
 void MemoryView::update_colours() {
@@ -193,8 +193,10 @@ void MemoryView::paintEvent(QPaintEvent* /*event*/) {
 void MemoryView::draw_wrapped(QPainter& painter, const Colours& colours) {
   const Wrapping& wrapping = *grid().sheet.wrapping();
   const Viewport& view = viewport();
-  draw_wrapped_rulers(painter, view, wrapping, colours);
-  painter.setClipRect(view.area);
+  const QRectF area = is_fitted() ? view.area.intersected(view.rect_of(grid().home).adjusted(-4, -4, 4, 4)) : view.area;
+
+  draw_wrapped_rulers(painter, view, wrapping, is_fitted() ? grid().home : grid().bounds, colours);
+  painter.setClipRect(area);
   const auto fill = [&](Int64 first, Int64 end, const QBrush& brush) {
     for (const Region& places : wrapping.places_between(first, end))
       fill_hatched(painter, view.rect_of(places).intersected(view.area), brush);
@@ -208,7 +210,7 @@ void MemoryView::draw_wrapped(QPainter& painter, const Colours& colours) {
   for (const SliceSheet::Part& part : parts_in_detail()) {
     const Viewport own = view_of(part);
     if (own.area.isEmpty()) continue;
-    painter.setClipRect(own.area);
+    painter.setClipRect(own.area.intersected(area));
     draw_overlays(painter, own, part.shift, colours);
     draw_region(painter, own);
   }
@@ -243,18 +245,28 @@ Viewport MemoryView::view_of(const SliceSheet::Part& part) const {
 void MemoryView::draw_rulers(QPainter& painter, const std::vector<SliceSheet::Part>& parts,
                              const Colours& colours) const {
   const Viewport& whole = viewport();
+  if (grid().sheet.is_as_in_memory() && !parts.empty()) {
+    // They stay beside a picture that does not reach the view's edges.
+    const QPointF gap = whole.rect_of(parts.front().cells).topLeft() - whole.area.topLeft();
+    painter.save();
+    painter.translate(0, std::floor(std::max(gap.y(), 0.0)));
+    draw_column_ruler(painter, whole, shape_->layout, parts.front().cells, !style_.is_converted, colours);
+    painter.translate(std::floor(std::max(gap.x(), 0.0)), -std::floor(std::max(gap.y(), 0.0)));
+    draw_row_ruler(painter, whole, shape_->layout, parts.front().cells, true, colours);
+    return painter.restore();
+  }
   const auto corner_of = [](const SliceSheet::Part& part) { return part.cells.origin + part.shift; };
   for (const SliceSheet::Part& part : parts) {
     const Viewport own = view_of(part);
     if (corner_of(part)[0] == corner_of(parts.front())[0])
       draw_column_ruler(
           painter, {{own.area.left(), whole.area.top(), own.area.width(), whole.area.height()}, own.cell, own.corner},
-          shape_->layout, part.cells, colours);
+          shape_->layout, part.cells, true, colours);
     const bool has_room = own.area.height() >= 1.5 * fontMetrics().height();
     if (corner_of(part)[1] == corner_of(parts.front())[1] && has_room)
       draw_row_ruler(painter,
                      {{whole.area.left(), own.area.top(), whole.area.width(), own.area.height()}, own.cell, own.corner},
-                     shape_->layout, part.cells, grid().sheet.is_as_in_memory(), colours);
+                     shape_->layout, part.cells, false, colours);
   }
 }
 

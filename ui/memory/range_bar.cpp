@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ui/common/figure.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/memory/memory_style.hpp"
 
@@ -78,6 +79,7 @@ void RangeBar::paintEvent(QPaintEvent* /*event*/) {
   }
 
   for (const double end : {range_.low, range_.high}) {
+    if (drawing_figure()) break;
     painter.fillRect(QRectF(x_of(end) - 1, 0, 2, height()), colours.accent);
     painter.fillRect(QRectF(x_of(end) - 3, 0, 6, 8), colours.accent);
   }

@@ -50,7 +50,7 @@ PitchesPanel::PitchesPanel(SweepModel& model)
       heat_map_(toggle_button("Heat map", "Show the series as rows of colours, not as lines.")),
       sectors_(toggle_button("Sectors", "Lay the simulator's sectors per request over the plot. ")),
       use_(tool_button("Use", "Change the experiment to the setting that was picked last.")),
-      overlay_(toggle_button("Lay over…",
+      overlay_(toggle_button("Add sweep…",
                              "Draw the sweep of a saved recording, from this machine or another, in this plot.")),
       plot_(new SweepPlot(model)),
       notes_(footnote()) {
@@ -130,7 +130,7 @@ void PitchesPanel::refresh() {
   plot_->display(plot_style());
 }
 
-void PitchesPanel::export_to(const QString& path) const {
+void PitchesPanel::export_to(const QString& path, QSize size) const {
   if (!model_.sweep()) refuse("there is no sweep to export");
   if (path.endsWith(".csv", Qt::CaseInsensitive)) return save_text(path.toStdString(), sweep_csv(*model_.sweep()));
   QWidget figure;
@@ -138,14 +138,14 @@ void PitchesPanel::export_to(const QString& path) const {
   QLabel* notes = footnote();
   auto* plot = new SweepPlot(model_);
   title->setText(sentence_->text());
-  notes->setText(notes_->text());
+  notes->setText(qstr("Device: " + model_.sweep()->devices.front().info.name));
   auto* layout = new QVBoxLayout(&figure);
   layout->addWidget(title);
   layout->addWidget(plot, 1);
   layout->addWidget(notes);
   plot->display(plot_style());
   figure.setAttribute(Qt::WA_DontShowOnScreen);
-  figure.resize(960, 600);
+  figure.resize(size);
   figure.show();
   save_figure(figure, path);
 }

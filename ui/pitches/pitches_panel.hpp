@@ -14,7 +14,7 @@ class PitchesPanel : public OrEmpty {
   explicit PitchesPanel(SweepModel& model);
 
   /// The sentence, the plot and the notes, as PNG, SVG or PDF; or the table as CSV. Throws InputError.
-  void export_to(const QString& path) const;
+  void export_to(const QString& path, QSize size) const;
 
  signals:
   void export_asked();

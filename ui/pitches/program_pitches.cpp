@@ -34,6 +34,7 @@ LoadedScene picture_of(const SharedRecording& recording, const std::stop_token& 
 
 QString verdict_on(const Recording& recording) {
   if (recording.has_errors()) return "✖ " + qstr(headline_of(recording, recording.findings.front()));
+  if (!recording.program->finished && !recording.program->notes.empty()) return qstr(recording.program->notes.back());
   return recording.program->status == 0 ? "✔ No error."
                                         : QString("✖ It ended with status %1.").arg(recording.program->status);
 }

@@ -116,7 +116,7 @@ void RowsView::draw_rulers(QPainter& painter, const Colours& colours, const Regi
       std::bit_ceil(static_cast<unsigned>(std::ceil((fontMetrics().ascent() - 1) / view.cell.height()))));
   for (Int64 row = ceil_div(shown.top(), rows_apart) * rows_apart; row < shown.bottom(); row += rows_apart) {
     const double middle = view.rect_of(Index<2>(row, 0)).center().y();
-    if (middle > view.area.top())
+    if (middle > view.area.top() && middle + fontMetrics().ascent() / 2.0 < view.area.bottom())
       painter.drawText(QRectF(0, middle - 10, view.area.left() - 4, 20), Qt::AlignRight | Qt::AlignVCenter,
                        QString::number(row));
   }

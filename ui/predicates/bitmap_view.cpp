@@ -28,7 +28,7 @@ void BitmapView::update_grid() {
   const QFontMetrics metrics(small_font());
   const double left = has_axes() ? metrics.horizontalAdvance(QString("y %1").arg(covered_[0])) + 8 : 2;
   const double top = has_axes() ? metrics.height() + 4 : 2;
-  set_grid({bounds, {{}, bounds.extent.tile(tile_).pad()}, {left, top, 2, 2}, 24});
+  set_grid({bounds, {{}, bounds.extent.tile(tile_).pad()}, {left, top, 2, 2}, 48});
 }
 
 void BitmapView::resizeEvent(QResizeEvent* event) {

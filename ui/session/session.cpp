@@ -145,7 +145,14 @@ StepNumber Session::first_step_to_show() const {
 
 std::string Session::buffer_title(const std::string& name) const {
   const RecordedObject* buffer = recording() ? recording()->find_buffer(name) : nullptr;
-  return buffer == nullptr || buffer->called() == name ? name : fmt::format("{} ({})", buffer->called(), name);
+  if (buffer == nullptr || buffer->called() == name) return name;
+  const bool is_unique = std::ranges::count(recording()->objects, buffer->label, &RecordedObject::label) == 1;
+  return is_unique ? buffer->called() : fmt::format("{} ({})", buffer->called(), name);
+}
+
+bool Session::shows_a_converted_frame() const {
+  const Dump* dump = document().dump.get();
+  return dump != nullptr && dump->request.format != nullptr && selection_.buffer() == dump->buffers.back().name;
 }
 
 std::vector<std::string> Session::buffer_names() const {
@@ -372,6 +379,7 @@ void Session::take_recording(const SharedRecording& recording) {
   learn_parameters();
   selection_.choose_finding(-1);
   emit recording_changed();
+  if (previous_) trial_.clear();
   // Later runs follow edits, and leave the user where they are.
   if (!previous_ && !document_.lesson && first_own_source(experiment()) != nullptr) show_first_error();
   emit state_changed();

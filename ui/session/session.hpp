@@ -29,6 +29,8 @@ class Session : public QObject {
   /// The allocations to choose among at the selected step.
   [[nodiscard]] std::vector<std::string> buffer_names() const;
   /// With the program's own name for it, as in "d_image (buffer1)".
+  /// Whether the buffer on show is the colour picture that is worked out from a dump's planes.
+  [[nodiscard]] bool shows_a_converted_frame() const;
   [[nodiscard]] std::string buffer_title(const std::string& name) const;
   /// A file's buffer to compare the one on show with, read like that.
   [[nodiscard]] SceneReference file_reference(const CompareStep& comparison) const;

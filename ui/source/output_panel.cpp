@@ -22,7 +22,7 @@ OutputPanel::OutputPanel(Session& session)
   text_->setFont(mono_font());
   text_->setMaximumBlockCount(5000);
   text_->setPlaceholderText(
-      "Nothing has been built or run. Check (F5) does both, and runs the program's host code on this machine.");
+      "Nothing has been built or run. Run (F5) does both, and runs the program's host code on this machine.");
   QVBoxLayout* layout = panel_layout(content());
   layout->addLayout(row_of({arguments_, run_, fetch_}));
   layout->addWidget(text_);

@@ -13,7 +13,7 @@
 namespace bufscope::ui {
 namespace {
 
-constexpr int lanes_shown = 3;
+constexpr int least_lanes = 3;
 constexpr int gap = 10;
 constexpr int widest_title = 220;
 
@@ -24,12 +24,8 @@ TimelineView::TimelineView(Session& session) : session_(session) {
   setFont(small_font());
   setFrameShape(QFrame::NoFrame);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-  const auto fit_text = [this] {
-    setFixedHeight((lanes_shown + 1) * line_height() + 8 + horizontalScrollBar()->sizeHint().height());
-    lay_out();
-  };
-  on_palette_change(*this, fit_text);
-  fit_text();
+  on_palette_change(*this, [this] { lay_out(); });
+  lay_out();
   connect(&session, &Session::recording_changed, this, &TimelineView::load);
   connect(&session.selection(), &Selection::changed, this, &TimelineView::follow_selection);
 }
@@ -57,6 +53,9 @@ QString TimelineView::label_of(std::size_t column) const {
 }
 
 void TimelineView::lay_out() {
+  const int most_lanes = std::max(least_lanes, window()->height() / (11 * line_height()));
+  const int lanes_shown = std::clamp(static_cast<int>(timeline_.lives.size()), least_lanes, most_lanes);
+  setFixedHeight((lanes_shown + 1) * line_height() + 8 + horizontalScrollBar()->sizeHint().height());
   names_width_ = fontMetrics().horizontalAdvance("calls");
   for (const Timeline::Life& life : timeline_.lives)
     names_width_ = std::max(names_width_, std::min(fontMetrics().horizontalAdvance(qstr(life.title)), widest_title));
@@ -175,7 +174,10 @@ void TimelineView::draw_life(QPainter& painter, const Timeline::Life& life, int 
   const QColor colour = life.leaks ? colours.finding : colours.accent;
   const int left = box_of(life.made).center().x();
   const int right = life.freed ? box_of(*life.freed).center().x() : box_of(timeline_.columns.size() - 1).right() + gap;
-  painter.fillRect(left, y - 1, right - left, 2, colour);
+  // In a folded loop, a buffer may be used by calls that stand before its making or after its end.
+  const int first = std::min(left, life.uses.empty() ? left : box_of(life.uses.front()).center().x());
+  const int last = std::max(right, life.uses.empty() ? right : box_of(life.uses.back()).center().x());
+  painter.fillRect(std::min(first, right), y - 1, std::max(last, left) - std::min(first, right), 2, colour);
   painter.fillRect(left, y - 4, 2, 8, colour);
   if (life.freed) painter.fillRect(right, y - 4, 2, 8, colour);
   painter.setPen(Qt::NoPen);

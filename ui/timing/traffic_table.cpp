@@ -27,7 +27,7 @@ class BarDelegate : public QStyledItemDelegate {
     }
     const Colours colours(option.palette);
     const QString ratio = index.data().toString();
-    const QRectF room = option.rect.adjusted(option.fontMetrics.horizontalAdvance("00.0× "), 3, -3, -3);
+    const QRectF room = option.rect.adjusted(option.fontMetrics.horizontalAdvance("    00.0× "), 3, -3, -3);
     const auto length = [&](Int64 cost) {
       return std::max(room.width() * static_cast<double>(cost) / static_cast<double>(longest), 1.0);
     };
@@ -37,7 +37,7 @@ class BarDelegate : public QStyledItemDelegate {
         QRectF(room.topLeft(), QSizeF(length(std::min(row.counts.ideal, row.counts.cost)), room.height())),
         colours.accent);
     painter->setPen(colours.text);
-    painter->drawText(option.rect, Qt::AlignVCenter, ratio);
+    painter->drawText(option.rect, Qt::AlignVCenter, "    " + ratio);
   }
 
  private:

@@ -34,7 +34,7 @@ Places places_for(Arrangement arrangement) {
               .bottom = {{{{"cell", "trace", "predicates", "timing", "findings"}}}, 27}};
     case Arrangement::capture:
       return {.left = {{{{"call", "source", "calls"}}}, 40},
-              .bottom = {{{{"lifetimes", "cell", "timing", "layout", "findings"}}}, 30}};
+              .bottom = {{{{"timing", "cell", "lifetimes", "layout", "findings"}}}, 30}};
     case Arrangement::dump:
       return {
           {{{{"geometry"}}}, 18, 250}, {{{{"statistics"}, 58}, {{"cell"}, 42}}, 20, 280}, {{{{"guesses"}}}, 10, 160}};
@@ -117,6 +117,17 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
 
 void size_lesson_docks(QMainWindow& window, bool only_layouts) {
   window.resizeDocks({dock_named(window, "cell")}, {window.height() * (only_layouts ? 22 : 34) / 100}, Qt::Vertical);
+}
+
+void scale_docks(QMainWindow& window, QSize earlier) {
+  if (earlier.isEmpty() || std::abs(window.width() - earlier.width()) < earlier.width() / 8) return;
+  for (QDockWidget* dock : window.findChildren<QDockWidget*>()) {
+    if (dock->isHidden() || dock->isFloating() || dock->geometry().right() < 0) continue;
+    const bool is_below = window.dockWidgetArea(dock) == Qt::BottomDockWidgetArea;
+    const int size = is_below ? dock->height() * window.height() / earlier.height()
+                              : dock->width() * window.width() / earlier.width();
+    window.resizeDocks({dock}, {size}, is_below ? Qt::Vertical : Qt::Horizontal);
+  }
 }
 
 SettingsKeys settings_keys(Arrangement arrangement) {

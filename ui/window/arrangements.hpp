@@ -2,6 +2,7 @@
 #pragma once
 
 class QMainWindow;
+class QSize;
 
 namespace bufscope::ui {
 
@@ -26,6 +27,8 @@ enum class Arrangement {
 void arrange_docks(QMainWindow& window, Arrangement arrangement);
 /// A page that only lays buffers out has little to show under them.
 void size_lesson_docks(QMainWindow& window, bool only_layouts);
+/// Gives the docks the shares that they had of a window of that size, if the window is now much larger or smaller.
+void scale_docks(QMainWindow& window, QSize earlier);
 
 struct SettingsKeys {
   const char* places;

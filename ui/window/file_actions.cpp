@@ -131,7 +131,14 @@ bool FileActions::open_program_example(const QString& name) {
 }
 
 bool FileActions::open_lesson(const QString& path, int page) {
-  return replace_document([&] { return ui::open_lesson(path, page); });
+  const Document& now = session_.document();
+  // An experiment is saved or discarded. Anything else is only put aside.
+  const auto origin = now.lesson ? now.origin : now.is_experiment() ? nullptr : std::make_shared<const Document>(now);
+  return replace_document([&] {
+    Document lesson = ui::open_lesson(path, page);
+    lesson.origin = origin;
+    return lesson;
+  });
 }
 
 bool FileActions::inspect(const QString& path) {
@@ -146,9 +153,12 @@ bool FileActions::ask_and_inspect() {
 }
 
 bool FileActions::use_dump_in_experiment() {
-  return replace_document([dump = session_.document().dump, name = session_.selection().buffer()] {
-    return experiment_on(*dump, dump->buffer_named(name));
-  });
+  return replace_document(
+      [origin = std::make_shared<const Document>(session_.document()), name = session_.selection().buffer()] {
+        Document experiment = experiment_on(*origin->dump, origin->dump->buffer_named(name));
+        experiment.origin = origin;
+        return experiment;
+      });
 }
 
 bool FileActions::capture_program() {
@@ -171,7 +181,7 @@ bool FileActions::open_launch_in_lab() {
          });
 }
 
-bool FileActions::return_to_capture() {
+bool FileActions::return_to_origin() {
   return session_.document().origin && replace_document([origin = session_.document().origin] { return *origin; });
 }
 

@@ -38,7 +38,7 @@ class FileActions {
   bool capture_program();
   /// The selected launch of a capture.
   bool open_launch_in_lab();
-  bool return_to_capture();
+  bool return_to_origin();
 
   /// Asks for a kernel file, and proposes steps for it after the selected one.
   bool add_own_launch();

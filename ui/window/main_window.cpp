@@ -45,6 +45,7 @@
 #include "ui/window/focus_ring.hpp"
 #include "ui/window/links.hpp"
 #include "ui/window/menus.hpp"
+#include "ui/window/panel_figure.hpp"
 #include "ui/window/recovery_bar.hpp"
 #include "ui/window/status_widgets.hpp"
 
@@ -221,10 +222,9 @@ void MainWindow::connect_panels() {
     if (finding->at.line > 0 && task_ == Task::debug) dock("source")->raise();
     const bool is_about_traffic =
         finding->kind == FindingKind::uncoalesced || finding->kind == FindingKind::bank_conflict;
-    dock(is_about_traffic                                        ? "timing"
-         : finding->marks_bytes() || finding->inner_address != 0 ? "cell"
-                                                                 : "call")
-        ->raise();
+    const bool has_a_cell = finding->marks_bytes() || finding->inner_address != 0;
+    const bool is_a_leak = finding->kind == FindingKind::leak && !dock("lifetimes")->isHidden();
+    dock(is_about_traffic ? "timing" : has_a_cell ? "cell" : is_a_leak ? "lifetimes" : "call")->raise();
   });
   connect(&session_->checks(), &ProgramRunner::started, this, [this] { dock("output")->raise(); });
   const auto* geometry = findChild<GeometryForm*>();
@@ -252,8 +252,9 @@ void MainWindow::connect_panels() {
     session_->take_check(recording);
   });
   connect(pitches_, &PitchesPanel::overlay_asked, this, [this] { files_.lay_over_sweep(); });
-  connect(pitches_, &PitchesPanel::export_asked, this,
-          [this] { files_.export_sweep([this](const QString& path) { pitches_->export_to(path); }); });
+  connect(pitches_, &PitchesPanel::export_asked, this, [this] {
+    files_.export_sweep([this](const QString& path) { pitches_->export_to(path, usual_figure_size); });
+  });
   // Whichever panel meets a damaged recording, the banner says so.
   for (LatestJob* job : findChildren<LatestJob*>()) {
     if (job->parent() != &session_->runs())
@@ -312,6 +313,8 @@ void MainWindow::start_task(Task task) {
   const Document& document = session_->document();
   if (task == Task::learn && !document.lesson) {
     files_.open_lesson(lessons_in(bundled_lessons).front().path);
+  } else if (task == Task::debug && document.origin && (document.lesson || document.origin->dump)) {
+    files_.return_to_origin();
   } else if (task == Task::debug || task == Task::learn || document.is_experiment() ||
              (task == Task::pitches && session_->is_program()) ||
              (document.dump ? files_.use_dump_in_experiment() : files_.open_launch_in_lab())) {
@@ -354,12 +357,15 @@ void MainWindow::reset_layout() {
 }
 
 void MainWindow::remember_layout() const {
-  if (laid_out_ && remembers_layout_) QSettings().setValue(settings_keys(arrangement_).places, saveState());
+  if (!laid_out_ || !remembers_layout_) return;
+  QSettings().setValue(settings_keys(arrangement_).places, saveState());
+  QSettings().setValue(QString(settings_keys(arrangement_).places) + "_size", size());
 }
 
 void MainWindow::restore_layout() {
   reset_layout();
-  restoreState(QSettings().value(settings_keys(arrangement_).places).toByteArray());
+  if (restoreState(QSettings().value(settings_keys(arrangement_).places).toByteArray()))
+    scale_docks(*this, QSettings().value(QString(settings_keys(arrangement_).places) + "_size", size()).toSize());
   dock("lesson")->setVisible(session_->document().lesson.has_value());
   if (arrangement_ == Arrangement::lesson && lesson_docks_low_) size_lesson_docks(*this, *lesson_docks_low_);
 }
@@ -408,6 +414,11 @@ bool MainWindow::focusNextPrevChild(bool next) {
 void MainWindow::showEvent(QShowEvent* event) {
   if (!std::exchange(laid_out_, true)) restore_layout();
   QMainWindow::showEvent(event);
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event) {
+  QMainWindow::resizeEvent(event);
+  if (laid_out_ && event->oldSize().isValid()) scale_docks(*this, event->oldSize());
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -66,6 +66,7 @@ class MainWindow : public QMainWindow {
  protected:
   bool focusNextPrevChild(bool next) override;
   void showEvent(QShowEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;

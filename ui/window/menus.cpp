@@ -6,6 +6,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
+#include <QStatusBar>
 #include <QToolBar>
 
 #include "ui/common/text_size.hpp"
@@ -83,7 +84,7 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   QAction* lab = menu->addAction("Open launch in the &lab", QKeySequence("Ctrl+L"), &window,
                                  [files] { files->open_launch_in_lab(); });
   QAction* back = menu->addAction("&Back to the program", QKeySequence("Ctrl+Shift+L"), &window,
-                                  [files] { files->return_to_capture(); });
+                                  [files] { files->return_to_origin(); });
   QMenu* recent = menu->addMenu("Open &recent");
   QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, files] {
     recent->clear();
@@ -107,7 +108,9 @@ void add_file_menu(MainWindow& window, QToolBar& tools) {
   QAction* export_report = menu->addAction("Export report as &HTML…", &window, [files] { files->export_report(); });
   const auto enable = [=] {
     lab->setVisible(session->document().is_capture());
-    back->setVisible(session->document().origin != nullptr);
+    const Document* origin = session->document().origin.get();
+    back->setVisible(origin != nullptr);
+    back->setText(origin == nullptr || origin->is_capture() ? "&Back to the program" : "&Back to the dump");
 
     for (QAction* action : {export_buffer, save_recording, export_report})
       action->setEnabled(session->recording() != nullptr);
@@ -218,8 +221,13 @@ void add_view_menu(MainWindow& window, QToolBar& tools) {
   QObject::connect(menu, &QMenu::aboutToShow, earlier,
                    [earlier, &window] { earlier->setVisible(!window.earlier_layout().isEmpty()); });
   menu->addSeparator();
-  constexpr int size_step = 20;
-  menu->addAction("&Larger text", &window, [] { choose_text_size(text_size() + size_step); })
+  constexpr int size_step = 10;
+  menu->addAction("&Larger text", &window,
+                  [&window] {
+                    if (text_size() + size_step > largest_text_size_for(window.size()))
+                      return window.statusBar()->showMessage("Larger text needs a larger window.", 3000);
+                    choose_text_size(text_size() + size_step);
+                  })
       ->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
   menu->addAction("Sm&aller text", QKeySequence("Ctrl+-"), &window, [] { choose_text_size(text_size() - size_step); });
   menu->addAction("&Usual text", QKeySequence("Ctrl+0"), &window, [] { choose_text_size(100); });
@@ -240,7 +248,7 @@ void add_run_menu(MainWindow& window, QToolBar& tools) {
   QMenu* menu = window.menuBar()->addMenu("&Run");
   QAction* run = menu->addAction("&Run", QKeySequence("F5"), session, [&window, session] {
     commit_typing(window);
-    if (window.shows_pitches() && session->is_program()) return window.compare_pitches();
+    if (window.shows_pitches()) return window.compare_pitches();
     session->run();
   });
   run->setIconText("▶ Run  F5");

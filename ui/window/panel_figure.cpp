@@ -47,7 +47,7 @@ void save_panel_figure(MainWindow& window, const QString& name, const QString& p
     refuse("{} is no view. Figures are of {}", name.toStdString(), figure_names().join(", ").toStdString());
   window.show_panel(name == "layouts" ? "pitches" : name);
   window.wait_until_idle();
-  if (name == "pitches") return window.findChild<PitchesPanel*>()->export_to(path);
+  if (name == "pitches") return window.findChild<PitchesPanel*>()->export_to(path, size);
   auto* panel = window.findChild<QWidget*>(
       name, name == "memory" || name == "layouts" ? Qt::FindChildrenRecursively : Qt::FindDirectChildrenOnly);
   QStringList title{panel->windowTitle()};

@@ -111,8 +111,8 @@ void StatusBar::refresh() {
     text = fmt::format("{} · {} · {} · padding: {}", session_.buffer_title(name), describe(shape->layout),
                        format_size(shape->layout.size_bytes()), describe_padding(shape->layout));
     // The colour picture is a copy, whose own pitch says nothing of the file.
-    if (const Dump* dump = session_.document().dump.get();
-        dump != nullptr && dump->request.format != nullptr && name == dump->buffers.back().name) {
+    if (session_.shows_a_converted_frame()) {
+      const Dump* dump = session_.document().dump.get();
       const Layout& first = dump->geometry.planes.front().layout;
       text = fmt::format("{} {} · pitch {} B in the file · {} a frame · padding: {}", describe(dump->geometry.picture),
                          dump->request.format->names.front(), first.pitch_bytes,

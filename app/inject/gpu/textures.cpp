@@ -132,6 +132,9 @@ std::uint64_t Textures::create_surface(Call& call, const cuda::Resource& resourc
   if (resource.kind != cuda::ResourceKind::array)
     refuse_call(CudaStatus::invalid_value, "a surface needs a CUDA array");
   Texture texels = texels_of(call, resource);
+  if ((array(call, resource.address).flags & cuda::ArrayDescription::for_surfaces) == 0)
+    call.gpu.recorder.remark(
+        "A surface was made over an array without cudaArraySurfaceLoadStore, which CUDA's guide asks for.");
   texels.is_writable = true;
   return add(call, texels);
 }

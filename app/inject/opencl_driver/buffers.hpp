@@ -21,6 +21,7 @@ struct Mapping {
   bool writes = false;
   Int32 step = 0;  ///< That of the map; 0 until it has run.
   bool is_being_unmapped = false;
+  std::optional<layer::Digest> digest;  ///< Of what it holds, if it is only for reading.
 };
 
 /// An allocation, which a buffer shares with its sub-buffers.

@@ -159,7 +159,18 @@ void conclude(Call& call, Progress& progress, cl_int status) {
 
 void await(Call& call, const Progress& progress) {
   // Only another thread can set the user event that holds it up.
-  while (!progress.has_ended()) call.run_unlocked([] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); });
+  const std::chrono::milliseconds limit(call.gpu.recorder.timeout_ms());
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  while (!progress.has_ended()) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      call.step();
+      gpu::lack(
+          fmt::format("{} waited {} ms for a user event that no clSetUserEventStatus has set. If it only needs longer, "
+                      "raise --timeout",
+                      call.function(), limit.count()));
+    }
+    call.run_unlocked([] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); });
+  }
   call.gpu.hazards.wait_for(call.gpu.streams, progress.clock);
 }
 

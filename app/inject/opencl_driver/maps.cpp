@@ -7,11 +7,30 @@
 namespace bufscope::cl {
 namespace {
 
+/// Zeros after the buffer's last byte, in which an overrun shows.
+constexpr Int64 slack_bytes = 4096;
+
+layer::Digest digest_of(const Mapping& mapping) {
+  return layer::digest_of({static_cast<const std::byte*>(mapping.pointer), mapping.box.width_bytes});
+}
+
+void check_host_writes(Call& call, Storage& storage, const Mapping& mapping) {
+  const auto report = [&](Trespass::Rule rule) {
+    call.gpu.recorder.add(Trespass{
+        .step = call.step(), .allocation = storage.memory->id, .writes = true, .pending = mapping.step, .rule = rule});
+  };
+  if (mapping.digest && mapping.digest != digest_of(mapping)) report(Trespass::Rule::map_for_reading);
+  const ByteSpan slack = storage.mapped_pages ? storage.mapped_pages->bytes().last(slack_bytes) : ByteSpan();
+  if (std::ranges::count(slack, std::byte{}) == std::ssize(slack)) return;
+  report(Trespass::Rule::end_of_map);
+  std::ranges::fill(slack, std::byte{});
+}
+
 /// Where the host has the buffer's first byte.
 gpu::Address host_address_of(Buffer& buffer) {
   if (buffer.used_host.address != 0) return buffer.used_host.address;
   Storage& storage = *buffer.storage;
-  if (!storage.mapped_pages) storage.mapped_pages.emplace(storage.memory->size_bytes);
+  if (!storage.mapped_pages) storage.mapped_pages.emplace(storage.memory->size_bytes + slack_bytes);
   return gpu::address_of(storage.mapped_pages->bytes().data()) + buffer.origin;
 }
 
@@ -24,10 +43,13 @@ void* enqueue_map(Call& call, cl_command_queue handle, Command command, cl_map_f
   std::list<Mapping>& mappings = buffer.storage->mappings;
   const auto mapping = mappings.insert(
       mappings.end(), {&buffer, gpu::pointer_to(host.address + host.start_bytes()), host, device.place, box, writes});
-  command.work = [=](Call& own, const gpu::Stream& lane) {
+  command.work = [=, &mappings](Call& own, const gpu::Stream& lane) {
     mapping->step = own.step();
+    // Another map may put other bytes where this one is.
+    for (Mapping& other : mappings) other.digest.reset();
     // The host need not look at all that it maps.
     if (keeps_contents) gpu::move_bytes(own, host, device.place, box, lane, gpu::Undefined::is_expected);
+    if (!writes && mappings.size() == 1) mapping->digest = digest_of(*mapping);
   };
   const Move move{{}, device, box, writes ? Transfer::Kind::map : Transfer::Kind::map_to_read};
   try {
@@ -77,7 +99,8 @@ void unmap(Call& call, cl_command_queue queue, cl_mem handle, void* pointer, cl_
     return one.of == &buffer && one.pointer == pointer && !one.is_being_unmapped;
   });
   if (mapping == mappings.end()) refuse_with(CL_INVALID_VALUE, "the pointer is of no open map of that buffer");
-  const auto work = [mapping, &mappings](Call& own, const gpu::Stream& lane) {
+  const auto work = [mapping, &mappings, storage = buffer.storage.get()](Call& own, const gpu::Stream& lane) {
+    check_host_writes(own, *storage, *mapping);
     if (mapping->writes) gpu::move_bytes(own, mapping->device, mapping->host, mapping->box, lane);
     mappings.erase(mapping);
   };

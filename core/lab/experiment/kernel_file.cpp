@@ -120,16 +120,18 @@ std::string only_source_of(const Experiment& experiment) {
   return *sources.begin();
 }
 
-void replace_source(Experiment& experiment, const Inputs& inputs, const std::string& source, const Path& other) {
-  bool is_used = false;
-  for (Step& step : experiment.steps) {
-    auto* launch = std::get_if<LaunchStep>(&step);
+std::vector<StepNumber> replace_source(Experiment& experiment, const Inputs& inputs, const std::string& source,
+                                       const Path& other) {
+  std::vector<StepNumber> changed;
+  for (StepNumber step = 1; step <= std::ssize(experiment.steps); ++step) {
+    auto* launch = std::get_if<LaunchStep>(&experiment.steps[step - 1]);
     if (launch == nullptr || launch->source != source) continue;
-    is_used = true;
+    changed.push_back(step);
     launch->source = std::filesystem::absolute(other);
     launch->options.push_back("-I" + std::filesystem::absolute(inputs.resolve(source)).parent_path().string());
   }
-  if (!is_used) refuse("the experiment launches no kernel from {}", source);
+  if (changed.empty()) refuse("the experiment launches no kernel from {}", source);
+  return changed;
 }
 
 std::vector<Path> files_read_by(const Experiment& experiment, const Inputs& inputs) {

@@ -32,7 +32,9 @@ inline constexpr Int64 max_source_bytes = Int64{16} << 20;
 /// The experiment's one kernel file, as it writes it. Throws InputError if it has none or several.
 [[nodiscard]] std::string only_source_of(const Experiment& experiment);
 /// Makes the launches from `source` use `other`, which still finds the headers beside `source`. Throws InputError.
-void replace_source(Experiment& experiment, const Inputs& inputs, const std::string& source, const Path& other);
+/// Returns the steps that changed.
+std::vector<StepNumber> replace_source(Experiment& experiment, const Inputs& inputs, const std::string& source,
+                                       const Path& other);
 
 /// Every file that the experiment reads, as far as that can be told.
 [[nodiscard]] std::vector<Path> files_read_by(const Experiment& experiment, const Inputs& inputs);

@@ -117,7 +117,10 @@ void choose_by_trial(WorkerClient& worker, const std::vector<Experiment>& candid
   } else {
     proposal.trial = "This launch runs clean on sim.";
     if (best.leaves_outputs_unwritten) drop_must_write(proposal.experiment);
-    if (!first_fault.empty()) proposal.trial += " With the first guess, " + first_fault;
+    if (first_fault.empty()) return;
+    const auto& first = std::get<AllocateStep>(candidates.front().steps.front());
+    proposal.trial += fmt::format(" With the first guess, in which {} is {} × {}, {}", first.name,
+                                  first.width.value_or(0), first.height.value_or(0), first_fault);
   }
 }
 

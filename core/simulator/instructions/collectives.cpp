@@ -94,7 +94,18 @@ void run_vote(const Op& op, Warp& warp, Lanes lanes) {
   });
 }
 
+/// Lanes that name different members meet apart.
+void run_warp_barrier(const Op& /*op*/, Warp& warp, Lanes lanes) {
+  for (Lanes left = lanes; left != 0;) {
+    const Lanes group = group_of(warp, std::countr_zero(left), left);
+    warp.block().order_lanes(warp, group);
+    left &= ~group;
+  }
+}
+
 void run_match(const Op& op, Warp& warp, Lanes lanes) {
+  // NVIDIA's cuda::pipeline and cuda::barrier elect a lane with it, which then acts for the others.
+  run_warp_barrier(op, warp, lanes);
   for_each_member(warp, lanes, [&](int lane, Lanes group) {
     Lanes equal = 0;
     for_each_lane(group, [&](int other) { equal |= u32{values(warp)[other] == values(warp)[lane]} << other; });
@@ -113,15 +124,6 @@ void run_reduction(const Op& /*op*/, Warp& warp, Lanes lanes) {
     return to_cell(result);
   });
   spread_undefined_value(warp, lanes);
-}
-
-/// Lanes that name different members meet apart.
-void run_warp_barrier(const Op& /*op*/, Warp& warp, Lanes lanes) {
-  for (Lanes left = lanes; left != 0;) {
-    const Lanes group = group_of(warp, std::countr_zero(left), left);
-    warp.block().order_lanes(warp, group);
-    left &= ~group;
-  }
 }
 
 /// Waits for the members that the last operand names, runs `action` for them all, and assigns its results.

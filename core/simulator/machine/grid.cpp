@@ -123,10 +123,13 @@ Int64 Grid::max_spans_a_block() const { return (touched_spans_ + spare_spans) / 
 
 Grid::OpenFault& Grid::fault_for(FaultKind kind, const AllocationState* state, Zone zone, const Witness& witness) {
   const Address allocation = state == nullptr ? 0 : state->allocation.address;
-  // Accesses to no allocation count apart by their memory: a window, a freed region, or the host's.
+  // Accesses to no allocation count apart by their memory: a window, a freed region, or the host's. Races count
+  // by the shared variable.
   const Address memory = witness.address >= first_device_address ? base_of_region(region_of(witness.address))
-                         : region_of(witness.address) == 0       ? window_of(witness.address)
-                                                                 : first_device_address - 1;
+                         : space_of(witness.address) == Space::shared && kind == FaultKind::race
+                             ? shared_address(shared_slot_of(witness.address), 0)
+                         : region_of(witness.address) == 0 ? window_of(witness.address)
+                                                           : first_device_address - 1;
   const auto [entry, is_new] = faults_.try_emplace({memory, kind, zone});
   OpenFault& fault = entry->second;
   if (is_new) fault = {{kind, allocation, witness}};

@@ -178,7 +178,10 @@ std::vector<Finding> kernel_findings(const Recording& recording) {
     if (incident.allocation != ObjectId{}) continue;
     Finding finding = finding_of(recording, incident);
     const auto [place, is_new] = places.try_emplace({finding.step, finding.kind}, findings.size());
-    if (is_new) {
+    // Each shared variable's race may need a barrier of its own.
+    const bool is_another_race = !is_new && incident.kind == FaultKind::race && !findings[place->second].minor &&
+                                 findings[place->second].memory != finding.memory;
+    if (is_new || is_another_race) {
       findings.push_back(std::move(finding));
     } else if (findings[place->second].minor) {
       findings[place->second] = std::move(finding);

@@ -56,6 +56,8 @@ RecordingFile::RecordingFile(const Path& path) : name_(path.string()), saved_(tr
                                                    SQLite::OPEN_READONLY | SQLite::OPEN_URI | SQLite::OPEN_NOMUTEX);
     // A view in someone else's file could turn our queries into endless ones.
     sqlite3_db_config(database_->getHandle(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+    // The quoted name of a missing column would otherwise be read as a text.
+    sqlite3_db_config(database_->getHandle(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
     if (pragma(*database_, "application_id") != application_id) refuse("{} is not a bufscope recording", name_);
     format_ = pragma(*database_, "user_version");
     if (format_ > recording_format) {

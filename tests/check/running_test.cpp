@@ -106,6 +106,8 @@ TEST_F(Check, FilesAreLinkedWithRdcAndKeepTheirOwnLines) {
   EXPECT_THAT(linked.err, says("main 40|other|other|"));
   EXPECT_EQ(linked.finding(0)["line"], 4);
   EXPECT_THAT(linked.finding(0)["file"].get<std::string>(), says("more.cu"));
+  const Checked turned = run_check({other, main, "--nvcc-option", "-rdc=true"});
+  EXPECT_EQ(turned.finding(0)["file"], linked.finding(0)["file"]);
 }
 
 TEST_F(Check, TheDriverApiRunsWhatNvrtcMakes) {

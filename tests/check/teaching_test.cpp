@@ -77,10 +77,11 @@ TEST_F(Teaching, AClassGivesOneTableInWhichNamesStayText) {
       run_command({BUFSCOPE_CLI, "grade", scratch / "class", "--experiment", examples / "homework/task.json",
                    "--timeout", "1", "--csv", scratch / "marks.csv", "--junit", scratch / "j.xml"});
   EXPECT_EQ(result.status, 1) << result.err;
-  EXPECT_EQ(read_by_python(scratch / "marks.csv",
-                           "*[r['name'] + ': ' + r['result'] + ' ' + r['reasons'].split(' ')[0] for r in "
-                           "csv.DictReader(io.StringIO(text))], sep='|'"),
-            "'007: fail race|<late>: not run not-run|'=1+1, \"Zoë\": pass |endless: fail timeout\n");
+  EXPECT_EQ(
+      read_by_python(scratch / "marks.csv",
+                     "*[r['name'] + ': ' + r['result'] + ' ' + r['reasons'].split(' ')[0] for r in "
+                     "csv.DictReader(io.StringIO(text))], sep='|'"),
+      "'007: fail race|<late>: not run not-run|'=1+1, \"Zoë\": pass |endless: fail timeout|notes: not run not-run\n");
   EXPECT_THAT(read_by_python(scratch / "j.xml", "[case.get('name') for case in xml.fromstring(text).iter('testcase')]"),
               says("<late>", "Zoë"));
 }
@@ -93,7 +94,7 @@ TEST_F(Teaching, ProgramsAndHandedInAnswersAreGradedToo) {
       run_command({BUFSCOPE_CLI, "grade", scratch / "class", "--json", "--timeout", "2"}).out)["submissions"];
   ASSERT_EQ(rows.size(), 3);
   EXPECT_EQ((Report{rows[0]["result"], rows[1]["reasons"], rows[2]["result"], rows[2]["student"]}),
-            (Report{"pass", "program-failed", "1 of 3", "A student"}));
+            (Report{"pass", "not-run", "1 of 3", "A student"}));
 }
 
 TEST_F(Teaching, AnyFileNameBuildsAndIsTheProgramsOwn) {

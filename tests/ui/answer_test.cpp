@@ -51,7 +51,7 @@ class FirstLook : public Window {
 TEST_F(FirstLook, AMissingBarrierShowsBothLinesAndTheTileAfterOneKey) {
   run_kernel(product_without_a_barrier);
   EXPECT_EQ(window->task(), ui::Task::debug);
-  EXPECT_THAT(text_of("finding count"), says("✖ 1 of"));
+  EXPECT_THAT(text_of("finding count"), says("✖ 1 of 2"));
   EXPECT_THAT(text_of("headline"), says("In product", "load at line 10", "store at line 7", "shared variable"));
   EXPECT_THAT(text_of("cause"), says("Put a barrier"));
   EXPECT_THAT(text_of("cited lines"), says("k.cl:10", "k.cl:7", "sum += a[y][k]"));

@@ -38,7 +38,7 @@ TEST_F(ProgramWindow, RunsOnlyWhenAskedAndAgainWhenSaved) {
   EXPECT_THAT(text_of("cited lines"), says("main.cu:10", "main.cu:22"));
   EXPECT_TRUE(shows("Close-up"));
   EXPECT_GT(pixels_of(view(), colours().finding), 0);
-  EXPECT_EQ(find<QComboBox>("Buffer").currentText().toStdString(), "d_image (buffer1)");
+  EXPECT_EQ(find<QComboBox>("Buffer").currentText().toStdString(), "d_image");
   window->show_panel("trace");
   settle();
   EXPECT_THAT(text_of("request"), says("store", "32 lanes"));

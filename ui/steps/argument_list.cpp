@@ -39,6 +39,7 @@ void ArgumentList::refresh() {
   }
   for (std::size_t i = 0; i < count; ++i) {
     rows_[i].first->setText(i < parameters.size() ? qstr(parameters[i]) : rows_[i].first->objectName());
+    rows_[i].first->setMinimumHeight(rows_[i].first->heightForWidth(width() / 2));
     rows_[i].second->display(session_.selection().step(), {});
   }
   for (std::size_t i = 0; i < rows_.size(); ++i) {

@@ -116,7 +116,7 @@ void arrange_docks(QMainWindow& window, Arrangement arrangement) {
 }
 
 void size_lesson_docks(QMainWindow& window, bool only_layouts) {
-  window.resizeDocks({dock_named(window, "cell")}, {window.height() * (only_layouts ? 22 : 34) / 100}, Qt::Vertical);
+  window.resizeDocks({dock_named(window, "cell")}, {window.height() * (only_layouts ? 26 : 34) / 100}, Qt::Vertical);
 }
 
 void scale_docks(QMainWindow& window, QSize earlier) {

@@ -56,7 +56,7 @@ std::string joined(const std::vector<std::string>& modules) {
   int number = 1000;
   for (std::string text : modules) {
     const std::string digits = std::to_string(++number);
-    for (const char* word : {"$str", "__unnamed_", "__const_$", "\t.file\t", "\t.loc\t", " inlined_at "})
+    for (const char* word : {"$str", "__unnamed_", "__const_$", ".file\t", ".loc\t", " inlined_at "})
       insert_after_each(text, word, digits);
     all += text + '\n';
   }

@@ -54,11 +54,14 @@ void numba_matrix_product(benchmark::State& state) {
   const TemporaryFolder folder;
   const Path script = folder.path() / "product.py";
   save_text(script, std::string(numba_product));
-  const auto seconds_in = [](const std::string& output) { return std::stod(output.substr(output.find("seconds:") + 8)); };
+  const auto seconds_in = [](const std::string& output) {
+    return std::stod(output.substr(output.find("seconds:") + 8));
+  };
   for ([[maybe_unused]] auto turn : state) {
     const double own = seconds_in(output_of(BUFSCOPE_CLI, {"check", "--", BUFSCOPE_CUDA_PYTHON, script, "512"}));
     const double peer =
-        8 * 8 * 8 * seconds_in(output_of(find_program("env"), {"NUMBA_ENABLE_CUDASIM=1", BUFSCOPE_CUDA_PYTHON, script, "64"}));
+        8 * 8 * 8 *
+        seconds_in(output_of(find_program("env"), {"NUMBA_ENABLE_CUDASIM=1", BUFSCOPE_CUDA_PYTHON, script, "64"}));
     state.counters = {{"check_s", own}, {"cudasim/check", peer / own}};
   }
 }

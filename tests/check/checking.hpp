@@ -49,8 +49,6 @@ class Check : public NeedsToolkit {
     return scratch.write(name, "#include \"must.h\"" + source);
   }
 
-  
-
   /// `source` starts with a line break, so that its first line is line 2.
   Checked check(const std::string& source, std::vector<std::string> arguments = {}) {
     arguments.insert(arguments.begin(), write(source));

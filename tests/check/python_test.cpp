@@ -27,7 +27,8 @@ number[(3, 2), (16, 16)](plain, 21, 48)
 number[(3, 2), (16, 16)](plain[2:10, :30], 8, 31)
 padded = cuda.device_array((20, 40), np.int32, strides=(192, 4))
 number[(3, 2), (16, 16)](padded, 19, 42))");
-  ASSERT_EQ(result.verdict(), "out-of-bounds-write buffer1 @8, outside-view-write buffer1 @9, padding-write buffer2 @11")
+  ASSERT_EQ(result.verdict(),
+            "out-of-bounds-write buffer1 @8, outside-view-write buffer1 @9, padding-write buffer2 @11")
       << result.err;
   EXPECT_EQ(result.finding(0)["line"], 6);
   EXPECT_EQ(result.finding(1)["bytes"], 8 * 4);
@@ -92,10 +93,12 @@ assert gpu.sum(a * 2).get() == 96)");
 TEST_F(PythonCheck, AFrameworkWithNvidiasRuntimeIsToldWhatWorks) {
   const Path library = scratch / "cupy_backends" / "runtime.so";
   std::filesystem::create_directory(library.parent_path());
-  const Path source = scratch.write("runtime.c", "int cuGetExportTable(void); int start(void) { return cuGetExportTable() + 1; }");
+  const Path source =
+      scratch.write("runtime.c", "int cuGetExportTable(void); int start(void) { return cuGetExportTable() + 1; }");
   ASSERT_EQ(run_command({"cc", "-shared", "-fPIC", source, "-o", library}).status, 0);
   const Checked result = check_script(
-      "import ctypes", fmt::format("\nctypes.CDLL('libcuda.so.1', ctypes.RTLD_GLOBAL); ctypes.CDLL('{}').start()", library.string()));
+      "import ctypes",
+      fmt::format("\nctypes.CDLL('libcuda.so.1', ctypes.RTLD_GLOBAL); ctypes.CDLL('{}').start()", library.string()));
   EXPECT_EQ(result.status, 3);
   EXPECT_THAT(result.err, says("CuPy", "NVIDIA's own runtime", "Numba"));
 }

@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "app/inject/gpu/gpu.hpp"
+#include "app/inject/gpu/properties.hpp"
 #include "app/inject/gpu/running.hpp"
 #include "app/inject/opencl_driver/commands.hpp"
 #include "app/inject/opencl_driver/programs.hpp"
-#include "app/inject/gpu/properties.hpp"
 
 namespace bufscope::cl {
 namespace {

@@ -126,8 +126,9 @@ class RawReader {
       guess.width = std::max<Int64>(guess.width * used.type.size_bytes() / stated_bytes, 1);
     // A few frames that are alike would pass for a few long rows.
     const double good_score = guesses.empty() ? 0 : guesses.front().score / 2;
-    std::ranges::stable_partition(
-        guesses, [&](const PitchGuess& guess) { return guess.score > good_score && size_ / guess.pitch_bytes >= 8; });
+    std::stable_partition(guesses.begin(), guesses.end(), [&](const PitchGuess& guess) {
+      return guess.score > good_score && size_ / guess.pitch_bytes >= 8;
+    });
     return guesses;
   }
 

@@ -241,7 +241,7 @@ std::string hint_in_program(const Recording& recording, const Effects& effects, 
     const std::string hint = width_in_elements(recording, effects, buffer);
     return hint.empty() && is_outside ? grid_past_the_edge(recording, *launch, buffer) : hint;
   }
-  if (const std::string hint = grid_past_the_edge(recording, *launch, buffer); is_outside && !hint.empty()) return hint;
+  if (std::string hint = grid_past_the_edge(recording, *launch, buffer); is_outside && !hint.empty()) return hint;
   return is_outside ? too_small(recording, effects, buffer) : "";
 }
 

@@ -10,6 +10,7 @@
 #include "core/lessons/measures.hpp"
 #include "core/programs/check_program.hpp"
 #include "core/support/temporary.hpp"
+#include "core/support/text.hpp"
 
 namespace bufscope {
 namespace {

@@ -16,6 +16,9 @@ bool up_to(Most most, Values... values) {
   return between(0, static_cast<Int64>(most), values...);
 }
 
+/// More than a launch counts in days, and little enough that sums and percentages of counts do not overflow.
+constexpr Int64 max_count = Int64{1} << 52;
+
 class RowChecks {
  public:
   explicit RowChecks(const Recording& recording) : all_(recording) {}
@@ -101,6 +104,18 @@ class RowChecks {
   [[nodiscard]] static bool is_possible(const LanePattern& pattern) {
     return between(0, warp_lanes, pattern.size_bytes, pattern.run, pattern.lanes);
   }
+  [[nodiscard]] static bool are_possible(const auto&... traffic) {
+    const auto are_counts = [](const Counts& counts) {
+      return up_to(max_count, counts.requests, counts.cost, counts.ideal, counts.bytes, counts.cache_lines);
+    };
+    return ((are_counts(traffic.load) && are_counts(traffic.store) && are_counts(traffic.atomic)) && ...);
+  }
+  [[nodiscard]] static bool is_possible(const LineTraffic& line) {
+    return up_to(max_count, line.instructions, line.lanes) && are_possible(line.global, line.shared, line.texture);
+  }
+  [[nodiscard]] static bool is_possible(const Branch& branch) {
+    return up_to(max_count, branch.visits, branch.divergent, branch.lanes, branch.lanes_on);
+  }
   [[nodiscard]] static bool is_possible(const LaunchShape& shape) {
     return volume_within(shape.grid, max_simulated_blocks) && volume_within(shape.block, 1024);
   }
@@ -109,11 +124,16 @@ class RowChecks {
     for (const Texture& texture : row.textures) check_texture(texture);
     const auto is_known = [&](const TracedBuffer& buffer) {
       return (buffer.allocation == ObjectId{} || is_allocation(buffer.allocation)) &&
-             is_possible(buffer.worst_load.pattern) && is_possible(buffer.worst_store.pattern);
+             is_possible(buffer.worst_load.pattern) && is_possible(buffer.worst_store.pattern) &&
+             are_possible(buffer.global, buffer.texture);
+    };
+    const auto all_possible = [&](const auto& rows) {
+      return std::ranges::all_of(rows, [&](const auto& one) { return this->is_possible(one); });
     };
     return all_.launch_at(row.step) != nullptr && between(1, max_allocation_bytes, row.blocks_per_group) &&
            is_possible(row.shape) && is_possible(row.worst_shared.pattern) &&
-           std::ranges::all_of(row.buffers, is_known);
+           std::ranges::all_of(row.buffers, is_known) && are_possible(row.global, row.shared, row.texture) &&
+           all_possible(row.lines) && all_possible(row.branches);
   }
   [[nodiscard]] bool is_possible(const Effects& row) const {
     const auto is_part = [&](ObjectId id) { return is_buffer(id) && all_.object(id).allocation == row.allocation; };

@@ -64,7 +64,7 @@ std::string pitch_summary(const std::vector<PitchRun>& runs) {
     (!is_checked ? unchecked : is_wrong(runs[i]) ? wrong : right).push_back(name_of(runs[i].setting));
     if (is_checked && !output_difference(runs, i).empty()) differing.push_back(name_of(runs[i].setting));
   }
-  const std::string rest = fmt::format("It could not be checked at {}.", join(unchecked));
+  std::string rest = fmt::format("It could not be checked at {}.", join(unchecked));
   if (!unchecked.empty() && (wrong.empty() || right.empty())) return rest;
   if (!wrong.empty() && !right.empty())
     return fmt::format("It depends on the pitch: it works at {}, and fails at {}.{}", join(right), join(wrong),

@@ -48,7 +48,7 @@ std::vector<Objection> objections_to(const Recording& recording, const PassRules
   check_limit(recording, rules, true, objections);
   if (recording.is_check() && recording.program->status != 0)
     objections.push_back({"program-failed", "The program failed. " + describe_ending(*recording.program)});
-  std::ranges::stable_partition(objections, &Objection::fails);
+  std::stable_partition(objections.begin(), objections.end(), [](const Objection& one) { return one.fails; });
   return objections;
 }
 

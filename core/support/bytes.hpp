@@ -25,7 +25,7 @@ inline constexpr Int64 chunk_bytes = Int64{128} << 10;
 template <class T>
 [[nodiscard]] T load(const std::byte* from) {
   T value;
-  std::memcpy(&value, from, sizeof value);
+  std::memcpy(&value, from, sizeof value);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
   return value;
 }
 

@@ -9,7 +9,8 @@ class PythonCheck : public Check {
   /// `script` starts with a line break, so that its first line is line 2.
   Checked check_script(const std::string& imports, const std::string& script) {
     const Path path = scratch.write("main.py", "import numpy as np; " + imports + script);
-    return run_check({"--", "env", "PATH=" BUFSCOPE_CUDA_BIN ":/usr/bin:/bin", BUFSCOPE_CUDA_PYTHON, path});
+    const std::string folders = fmt::format("PATH={}:/usr/bin:/bin", BUFSCOPE_CUDA_BIN);
+    return run_check({"--", "env", folders, BUFSCOPE_CUDA_PYTHON, path});
   }
 
   Checked numba(const std::string& script) { return check_script("from numba import cuda, float32", script); }

@@ -25,7 +25,8 @@ TEST_F(Teaching, AProgramThatNeedsATightPitchFailsAtTheOthers) {
   EXPECT_EQ(result.status, 1);
   std::vector<std::string> runs;
   for (const Report& run : result.report["pitches"])
-    runs.push_back(fmt::format("{} {} {}", run["pitch"].dump(), run["errors"] > 0, run["output_difference"] != ""));
+    runs.push_back(fmt::format("{} {} {}", run["pitch"].dump(), run["errors"] > 0,
+                               !run["output_difference"].get<std::string>().empty()));
   EXPECT_THAT(runs, testing::ElementsAre("2048 false false", "2112 true true", "4096 true true"));
   EXPECT_EQ(result.report["pitches"][0]["sectors"], 512 * 2048 / 32);
   EXPECT_THAT(run_command({BUFSCOPE_CLI, "report", scratch / "run.bufscope"}).out, says("padding-write", "2112"));

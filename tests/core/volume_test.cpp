@@ -25,12 +25,10 @@ TEST(Volumes, AKernelThatForgetsTheSlicePitchWritesPaddingOnAnyDevice) {
                 "row + get_global_id(0)] = -1; }");
   for (ProgramCache* device : {&opencl(), &simulator()}) {
     const auto with = [&](const std::string& slice) {
-      return run_steps(
-          *device,
-          padded_volume +
-              R"(, {"launch": "k", "source": "k.cl", "block": [3, 2], "must_write": ["v"], "args": ["v", "v.stride", ")" +
-              slice + "\"]}",
-          scratch.path());
+      const std::string steps = fmt::format(
+          R"({}, {{"launch": "k", "source": "k.cl", "block": [3, 2], "must_write": ["v"], "args": ["v", "v.stride", "{}"]}})",
+          padded_volume, slice);
+      return run_steps(*device, steps, scratch.path());
     };
     const SharedRecording right = with("v.slice_stride");
     EXPECT_THAT(errors_of(*right), IsEmpty());

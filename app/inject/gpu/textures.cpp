@@ -44,8 +44,8 @@ void log_rectangle(Call& call, const Texture& texture) {
 }  // namespace
 
 Handle Textures::create_array(Call& call, const cuda::ArrayDescription& description) {
-  using enum cuda::ArrayDescription::Flag;
-  if (description.flags > (layered | for_surfaces | cube | for_gathers))
+  using Flag = cuda::ArrayDescription::Flag;
+  if (description.flags > (Flag::layered | Flag::for_surfaces | Flag::cube | Flag::for_gathers))
     lack("the simulator does not have sparse arrays, or those for graphics");
   static_cast<void>(texel_type(description.format));
   const Texture texels = description.texels();

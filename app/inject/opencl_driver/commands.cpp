@@ -39,7 +39,7 @@ gpu::Stream& lane_for(Call& call, Queue& queue, const sim::VectorClock& after) {
   if (queue.lanes.size() < max_lanes) return *queue.lanes.emplace_back(&call.gpu.streams.add_hidden());
   call.gpu.recorder.remark(fmt::format(
       "A queue had more than {} commands in no order. Some races among them were not looked for.", max_lanes));
-  std::ranges::rotate(queue.lanes, queue.lanes.begin() + 1);
+  std::rotate(queue.lanes.begin(), queue.lanes.begin() + 1, queue.lanes.end());
   return *queue.lanes.back();
 }
 

@@ -143,9 +143,10 @@ class Proposer {
     // Inputs come first, so that outputs can take their sizes.
     std::vector<std::size_t> order;
     for (const auto& entry : buffers_) order.push_back(entry.first);
-    std::ranges::stable_partition(order, [&](std::size_t index) { return !kernel_.is_output(index); });
+    std::stable_partition(order.begin(), order.end(), [&](std::size_t index) { return !kernel_.is_output(index); });
     if (!kernel_.matrices.empty())
-      std::ranges::stable_partition(order, [&](std::size_t index) { return index == kernel_.matrices.at("a"); });
+      std::stable_partition(order.begin(), order.end(),
+                            [&](std::size_t index) { return index == kernel_.matrices.at("a"); });
     Experiment experiment;
     for (const std::size_t index : order) {
       give_size(index, order.front());

@@ -59,7 +59,7 @@ std::string SourceClues::expanded(std::string text) const {
       next += found->prefix().str() + (meaning == meanings_.end() ? found->str() : meaning->second);
       done = found->position() + found->length();
     }
-    text = next + text.substr(done);
+    text.replace(0, done, next);
   }
   return text;
 }

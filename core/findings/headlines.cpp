@@ -32,6 +32,11 @@ const Deed* deed_of(const Finding& finding) {
   return found == deeds.end() ? nullptr : found;
 }
 
+std::string place_of(const Deed& deed, const Recording& recording, const Finding& finding) {
+  return finding.allocation == ObjectId{} ? deed.place
+                                          : with_padding_of(deed.place, recording.object(finding.allocation));
+}
+
 /// Empty if the finding is about no known memory.
 std::string memory_of(const Recording& recording, const Finding& finding) {
   if (finding.allocation == ObjectId{}) return finding.memory;
@@ -56,7 +61,8 @@ std::string statement_of(const Recording& recording, const Finding& finding) {
   const std::string doer = doer_of(recording, finding);
   if (memory.empty() || finding.bytes == 0) return start_of(finding.message);
   if (const Deed* deed = deed_of(finding))
-    return fmt::format("{} {} {} B {} {}", doer, deed->verb, finding.bytes, deed->place, memory);
+    return fmt::format("{} {} {} B {} {}", doer, deed->verb, finding.bytes, place_of(*deed, recording, finding),
+                       memory);
   if (finding.kind == FindingKind::race && finding.other)
     return fmt::format("In {}, one thread's {} at line {} races with another's {} at line {}, in {}", doer,
                        name_of(finding.other->access), finding.other->at.line, name_of(finding.access), finding.at.line,
@@ -98,6 +104,12 @@ void add_kernel_lines(const Recording& recording, const Finding& finding, std::v
 
 }  // namespace
 
+std::string with_padding_of(std::string words, const RecordedObject& buffer) {
+  const std::size_t at = words.find("row padding");
+  if (at == std::string::npos || !buffer.layout || buffer.layout->spare_rows == 0) return words;
+  return words.replace(at, 3, buffer.layout->pitch_bytes > buffer.layout->row_bytes() ? "row or slice" : "slice");
+}
+
 std::string headline_of(const Recording& recording, const Finding& finding) {
   std::string sentence = statement_of(recording, finding);
   if (sentence.ends_with('.')) sentence.pop_back();
@@ -108,7 +120,7 @@ std::string headline_of(const Recording& recording, const Finding& finding) {
 std::string remark_on(const Recording& recording, const Finding& finding) {
   const std::string memory = memory_of(recording, finding);
   if (const Deed* deed = deed_of(finding); deed != nullptr && !memory.empty())
-    return fmt::format("{} bytes {} {}", deed->verb, deed->place, memory);
+    return fmt::format("{} bytes {} {}", deed->verb, place_of(*deed, recording, finding), memory);
   if (finding.kind == FindingKind::unwritten && !memory.empty())
     return fmt::format(
         fmt::runtime(recording.is_check() ? "copied bytes of {} that nothing wrote" : "left bytes of {} unwritten"),

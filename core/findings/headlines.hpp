@@ -5,6 +5,9 @@
 
 namespace bufscope {
 
+/// Where `words` say "row padding", names the padding between slices too, if the buffer has any.
+[[nodiscard]] std::string with_padding_of(std::string words, const RecordedObject& buffer);
+
 /// "fill wrote 2576 B into the row padding of d_image, 50 times."
 [[nodiscard]] std::string headline_of(const Recording& recording, const Finding& finding);
 

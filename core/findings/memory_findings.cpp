@@ -1,5 +1,6 @@
 #include "core/findings/memory_findings.hpp"
 
+#include "core/findings/headlines.hpp"
 #include "core/findings/hints.hpp"
 #include "core/findings/kernel_findings.hpp"
 #include "core/findings/program_hints.hpp"
@@ -236,7 +237,7 @@ std::optional<Finding> apply(const MemoryRule& rule, const Evidence& evidence) {
                   strays != nullptr && strays->far_bytes_cut_short ? "or more " : "",
                   rule.kind == FindingKind::unwritten && evidence.recording.is_check()
                       ? "that nothing wrote were copied to the host"
-                      : rule.what,
+                      : with_padding_of(rule.what, allocation),
                   strays != nullptr ? "" : fmt::format("in {}, ", counted(rows_touched(bytes, allocation), "row")),
                   describe(*finding.first, *allocation.layout));
   if (witness != nullptr) name_the_thread(evidence.recording, *witness, ", by", finding);

@@ -24,16 +24,19 @@ Histogram make_histogram(const CellSource& source, const Region& elements, const
   const CellSource::RowReader read = source.row_reader();
   std::vector<Cell> cells;
   std::vector<float> samples;
+  std::vector<float> of_findings;
   for (Int64 stretch = 0; stretch < per_row * elements.extent[0]; stretch += stride) {
     if (stop.stop_requested()) throw Cancelled();
     const Index<2> first(stretch / per_row, stretch % per_row * stretch_cells);
     cells.resize(std::min(stretch_cells, elements.extent[1] - first[1]));
     read(first + elements.origin, cells);
     for (const Cell& cell : cells) {
-      if (counts(cell))
-        samples.insert(samples.end(), cell.values.begin(), cell.values.begin() + (source.in_colour() ? 3 : 1));
+      if (!cell.has(Cell::has_value)) continue;
+      std::vector<float>& into = counts(cell) ? samples : of_findings;
+      into.insert(into.end(), cell.values.begin(), cell.values.begin() + (source.in_colour() ? 3 : 1));
     }
   }
+  if (samples.empty()) samples = std::move(of_findings);
 
   // A kernel that reads poison leaves a few huge values.
   const auto is_huge = [](float value) { return std::abs(value) >= 1e29F; };

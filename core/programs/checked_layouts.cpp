@@ -31,6 +31,17 @@ void give_rows(RecordedObject& buffer, Int64 pitch_bytes, LayoutBasis basis) {
   buffer.basis = basis;
 }
 
+/// CUDA's headers pass a `float**` through a template, which stands in the stack as `cudaMalloc<float>`.
+std::optional<ElementType> type_at_allocation(const Recording& recording, const RecordedObject& buffer) {
+  const RecordedStep* call = recording.step_at(buffer.made);
+  if (call == nullptr || call->stack == FrameId{}) return std::nullopt;
+  const std::string_view function = recording.text(recording.frame(call->stack).function);
+  const std::size_t open = function.find('<', function.find("cudaMalloc"));
+  if (open == std::string_view::npos || !function.ends_with('>')) return std::nullopt;
+  return sim::element_type_behind(fmt::format("{}*", function.substr(open + 1, function.size() - open - 2)));
+}
+
+/// From the kernels' parameters, or else from the pointer that the program allocated.
 void read_types(Recording& recording) {
   std::vector<bool> is_typed(recording.objects.size() + 1);
   std::map<TextId, std::optional<ElementType>> types;
@@ -43,6 +54,10 @@ void read_types(Recording& recording) {
     if (!type) continue;
     give_type(recording.object(id), *type);
     is_typed[static_cast<std::size_t>(id)] = true;
+  }
+  for (RecordedObject& buffer : recording.objects) {
+    if (is_typed[static_cast<std::size_t>(buffer.id)] || !buffer.layout) continue;
+    if (const std::optional<ElementType> type = type_at_allocation(recording, buffer)) give_type(buffer, *type);
   }
 }
 

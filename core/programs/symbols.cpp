@@ -1,6 +1,5 @@
 #include "core/programs/symbols.hpp"
 
-#include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
@@ -9,20 +8,16 @@
 #include <set>
 #include <span>
 
+#include "core/support/demangle.hpp"
+
 namespace bufscope {
 
 namespace {
 
-template <class T>
-using Malloced = std::unique_ptr<T, decltype([](T* memory) { std::free(memory); })>;
-
 /// Without its parameters, which make a C++ name very long.
 std::string readable(const char* symbol) {
   if (symbol == nullptr) return {};
-  const Malloced<char> whole(
-      std::string_view(symbol).starts_with("_Z") ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr) : nullptr);
-  if (!whole) return symbol;
-  std::string name = whole.get();
+  std::string name = demangled(symbol);
   int depth = 0;
   for (std::size_t at = name.rfind(')'); at != std::string::npos; --at) {
     depth += name[at] == ')' ? 1 : name[at] == '(' ? -1 : 0;

@@ -175,7 +175,9 @@ std::vector<ObjectId> Recording::objects_in(StepNumber step) const {
 }
 
 const RecordedObject* Recording::find_buffer(std::string_view wanted) const {
-  const auto found = std::ranges::find_if(objects, [&](const auto& one) { return one.layout && one.name == wanted; });
+  auto found = std::ranges::find_if(objects, [&](const auto& one) { return one.layout && one.name == wanted; });
+  if (found == objects.end())
+    found = std::ranges::find_if(objects, [&](const auto& one) { return one.layout && one.called() == wanted; });
   return found == objects.end() ? nullptr : &*found;
 }
 

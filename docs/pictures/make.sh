@@ -22,7 +22,7 @@ take program-pitches "$resources/examples/program-pitch-assumed.cu" --panel pitc
 take race "$resources/lessons/product.cu" --run
 take kernel "$resources/examples/5-mistake-in-a-kernel.json" --run --device sim
 take simulator "$resources/examples/5-mistake-in-a-kernel.json" --run --device sim --show panel:trace
-take volume "$resources/examples/7-mistake-in-a-volume.json" --run --device sim --show cell:volume/20/70
+take volume "$resources/examples/7-mistake-in-a-volume.json" --run --device sim
 take pitches "$resources/examples/6-choose-a-pitch.json" --panel pitches --run
 take lesson "$resources"/lessons/5-*.md
 

@@ -76,6 +76,16 @@ TEST_F(Check, HintsNameTheCallOrTheSizeThatWasWrong) {
   EXPECT_THAT(by_line[14], says("takes cudaFree"));
 }
 
+TEST_F(Check, ABufferThatKernelsGetInsideAStructHasItsPointersType) {
+  const Checked result = check(R"(
+    struct Job { double* values; }; __global__ void clear(Job job) { job.values[threadIdx.x] = 0; }
+    int main() { Job job; size_t pitch; cudaMallocPitch(&job.values, &pitch, 10 * sizeof(double), 3);
+      clear<<<1, 10>>>(job);
+      cudaFree(job.values); })");
+  const Report& buffer = result.report["buffers"][0];
+  EXPECT_EQ(Report({buffer["width"], buffer["height"], buffer["type"]}), Report({10, 3, "f64"}));
+}
+
 TEST_F(Check, BuffersAreNamedAfterTheirOwnersAndAManagedVariableIsWatched) {
   const Checked result = check(R"(
     template <class T> struct Array { T* data; Array(int n) { cudaMalloc(&data, n * sizeof(T)); } ~Array() { cudaFree(data); } };

@@ -5,6 +5,7 @@
 #include "core/picture/histogram.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/lab.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace bufscope::test {
 namespace {
@@ -34,6 +35,18 @@ TEST(Histogram, AFewHugeValuesLeaveTheColoursToTheRest) {
   };
   EXPECT_EQ(range_after(2), (ValueRange{0, 7}));
   EXPECT_EQ(range_after(3), (ValueRange{-1e38F, 1}));
+}
+
+TEST(Histogram, TakesItsRangeFromFindingsWhereThereIsNothingElse) {
+  const Scratch scratch;
+  scratch.write("k.cl", "kernel void k(global int* a) { a[get_global_id(0) % 4] = 10 + get_global_id(0); }");
+  const SharedRecording recording = run_steps(simulator(), R"(
+    {"allocate": "a", "width": 4, "height": 1, "type": "i32"},
+    {"launch": "k", "source": "k.cl", "block": [8], "grid": [1], "args": ["a"]})",
+                                              scratch.path());
+  ASSERT_THAT(errors_of(*recording), testing::ElementsAre("race a"));
+  const BufferScene scene = scene_of(recording, "a", 2);
+  EXPECT_GE(make_histogram(scene, {{}, Extent<2>(1, 4)}, build_pyramid(scene, {})).range.low, 10);
 }
 
 TEST(BufferScene, MarksWhatATransposedLaunchDidInAView) {

@@ -35,7 +35,7 @@ TEST(Volumes, AKernelThatForgetsTheSlicePitchWritesPaddingOnAnyDevice) {
     EXPECT_EQ(values_of(*right, "v"), std::vector<double>(24, -1));
     const SharedRecording wrong = with("v.stride * v.height");
     ASSERT_THAT(errors_of(*wrong), ElementsAre("padding-write v", "unwritten v"));
-    EXPECT_THAT(wrong->findings[0].message, says("24 B", "slice 0, row 2, byte 0"));
+    EXPECT_THAT(wrong->findings[0].message, says("24 B written into row or slice padding", "slice 0, row 2, byte 0"));
     EXPECT_THAT(wrong->findings[0].hint, says("32 B apart", "48 B apart"));
   }
 }

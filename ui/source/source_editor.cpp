@@ -57,6 +57,7 @@ SourceEditor::SourceEditor(Path path, const std::string& text) : path_(std::move
   setMarginType(note_margin, TextMargin);
   markerDefine(Circle, remark_marker);
   setAnnotationDisplay(AnnotationBoxed);
+  setExtraDescent(1);  // A remark's box would otherwise cover its underscores.
   setAutoIndent(true);
   setIndentationsUseTabs(text.find("\n\t") != std::string::npos);
   setTabWidth(4);

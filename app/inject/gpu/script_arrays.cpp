@@ -12,7 +12,6 @@ namespace {
 struct Axis {
   Int64 stride_bytes;
   Int64 size;
-  auto operator<=>(const Axis&) const = default;
 };
 
 /// The fastest axis becomes x, so an array in Fortran's order is drawn transposed. Nothing if it makes no pitched rows.
@@ -23,7 +22,7 @@ std::optional<Layout> layout_of(const ScriptArray& array, Int64 offset) {
     if (array.strides[i] < 0) offset += array.strides[i] * (array.shape[i] - 1);
     if (array.shape[i] > 1 && array.strides[i] != 0) axes.push_back({std::abs(array.strides[i]), array.shape[i]});
   }
-  std::ranges::sort(axes);
+  std::ranges::sort(axes, {}, [](const Axis& axis) { return std::pair(axis.stride_bytes, axis.size); });
   constexpr Int64 most_channels = 4;
   ElementType type = array.type.value_or(ElementType{Scalar::u8});
   if (axes.size() > 2 && axes[0].stride_bytes == type.size_bytes() && type.channels * axes[0].size <= most_channels) {

@@ -1,12 +1,10 @@
 #include "core/simulator/ptx/declarations.hpp"
 
-#include <cxxabi.h>
-
 #include <charconv>
 #include <map>
 
+#include "core/support/demangle.hpp"
 #include "core/support/text.hpp"
-#include "core/support/zeroed_array.hpp"
 
 namespace bufscope::sim {
 namespace {
@@ -119,10 +117,9 @@ Declaration declaration_of(const std::string& symbol) {
   constexpr std::size_t max_name = 60;
   if (const std::optional<NumbaKernel> kernel = numba_kernel_of(symbol)) return {kernel->name};
   const std::size_t start = symbol.starts_with("__nv_static_") ? symbol.rfind("__Z") + 1 : 0;
-  const std::unique_ptr<char, FreeMemory> demangled(
-      symbol.compare(start, 2, "_Z") == 0 ? abi::__cxa_demangle(&symbol[start], nullptr, nullptr, nullptr) : nullptr);
-  if (!demangled || !std::string_view(demangled.get()).ends_with(')')) return {symbol};
-  const std::string_view whole = demangled.get();
+  const std::string text = demangled(symbol.substr(start));
+  if (!text.ends_with(')')) return {text};
+  const std::string_view whole = text;
   const std::size_t open = opening_of_last(whole);
   std::string_view name = whole.substr(0, open);
   for (const std::string_view lead : {"void ", "(anonymous namespace)::"}) {

@@ -1,8 +1,6 @@
 #include "core/simulator/ptx/syntax.hpp"
 
-#include <cxxabi.h>
-
-#include "core/support/zeroed_array.hpp"
+#include "core/support/demangle.hpp"
 
 namespace bufscope::sim {
 
@@ -25,9 +23,7 @@ std::optional<Type> type_named(std::string_view name) {
 }
 
 std::string plain_name(const std::string& symbol) {
-  const std::unique_ptr<char, FreeMemory> demangled(
-      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr);
-  const std::string full = demangled ? demangled.get() : symbol;
+  const std::string full = demangled(symbol);
   const auto clangs_mark = full.rfind("_$_");
   return clangs_mark != std::string::npos ? full.substr(clangs_mark + 3) : full.substr(full.rfind(':') + 1);
 }

@@ -250,9 +250,13 @@ bool lie_alike_in_each_element(const Recording& recording, const Effects& copy, 
   const Transfer& transfer = *recording.transfer_at(copy.step);
   const RecordedObject& buffer = recording.object(copy.allocation);
   const Int64 width = transfer.region[0];
-  const Int64 start =
-      buffer.footprint.front_bytes + transfer.from.origin[0] + transfer.from.origin[1] * transfer.from.row_pitch;
-  if (bytes.empty() || width < 1 || start < 0 || width > bytes.size() - start) return false;
+  // A call may name any numbers, so they are not multiplied as integers.
+  const TransferSide& from = transfer.from;
+  const double offset =
+      static_cast<double>(from.origin[0]) + static_cast<double>(from.origin[1]) * static_cast<double>(from.row_pitch);
+  if (offset < 0 || offset >= static_cast<double>(bytes.size())) return false;
+  const Int64 start = buffer.footprint.front_bytes + static_cast<Int64>(offset);
+  if (width < 1 || width > bytes.size() - start) return false;
   const auto has = [&](Int64 at) { return (bytes.word(at / 64) >> (at % 64) & 1) != 0; };
   const auto repeats_every = [&](Int64 size) {
     if (width % size != 0 || bytes.find(false, start, start + size) == start + size) return false;

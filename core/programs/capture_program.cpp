@@ -129,6 +129,11 @@ CaptureResult read_capture(const Path& folder) {
 
   Recording recording;
   ProgramRun& program = recording.program.emplace(ProgramRun{request.command, ending.status, ending.signal});
+  // Growing these row by row would take a good part of the time. No call makes more than one of each.
+  const Int64 rows = std::clamp<Int64>(shared.calls, 0, 1 << 18);
+  recording.steps.reserve(rows);
+  recording.objects.reserve(rows);
+  recording.transfers.reserve(rows);
   ContentsWriter contents(recording);
   const Int64 processes = read_logs(folder, recording, contents);
   const bool whole = note_missing_calls(program, shared);

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
-#include <cstdlib>
+#include <filesystem>
 #include <optional>
 #include <set>
 #include <span>
@@ -98,13 +98,26 @@ void add_inlined(Dwarf_Die parent, Dwarf_Addr address, std::vector<Dwarf_Die>& f
   }
 }
 
+/// libdw's full search loads a client for debuginfod servers, which takes longer than naming all frames. So it runs
+/// only for a module whose debug link names a file beside it.
+int find_debug_file(Dwfl_Module* module, void** user, const char* name, Dwarf_Addr base, const char* path,
+                    const char* link, GElf_Word checksum, char** found) {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::path(name).parent_path();
+  std::error_code unreadable;
+  const bool is_beside =
+      link != nullptr && (fs::exists(folder / link, unreadable) || fs::exists(folder / ".debug" / link, unreadable));
+  const auto search = is_beside ? dwfl_standard_find_debuginfo : dwfl_build_id_find_debuginfo;
+  return search(module, user, name, base, path, link, checksum, found);
+}
+
 }  // namespace
 
 // libdw's own searches read a whole table for each address, and need one that clang does not write.
 class Symbols::Module {
  public:
   explicit Module(const std::string& path) {
-    static constexpr Dwfl_Callbacks callbacks{dwfl_build_id_find_elf, dwfl_standard_find_debuginfo};
+    static constexpr Dwfl_Callbacks callbacks{dwfl_build_id_find_elf, find_debug_file};
     session_.reset(dwfl_begin(&callbacks));
     Dwfl_Module* module = dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), -1, 0, true);
     dwfl_report_end(session_.get(), nullptr, nullptr);

@@ -48,9 +48,7 @@ std::vector<std::string> column_names(const T& row) {
 
 template <class T>
 void bind_value(SQLite::Statement& insert, int column, const T& value) {
-  if constexpr (IsWhole<T>) {
-    insert.bind(column, static_cast<Int64>(value));
-  } else if constexpr (std::same_as<T, double> || std::same_as<T, std::string>) {
+  if constexpr (std::same_as<T, double> || std::same_as<T, std::string>) {
     insert.bind(column, value);
   } else if (const Json json = value; json.is_null()) {
     insert.bind(column);
@@ -106,16 +104,16 @@ class TableWriter {
   void add(const T& row) {
     if (written_ == 0 || written_ == long_table) prepare(written_ == 0 ? 1 : batch);
     int column = waiting_ * columns_;
-    for_each_column(row, [&](const auto& value, auto...) { bind_value(*insert_, ++column, value); });
+    for_each_column(row, [&](const auto& value, auto...) { bind(++column, value); });
     ++written_;
     if (++waiting_ == rows_at_once_) flush();
   }
 
-  void flush() {
+  /// The last batch may be short. Its statement still holds rows of the batch before, which are taken out again.
+  void finish() {
     if (waiting_ == 0) return;
-    insert_->bind(rows_at_once_ * columns_ + 1, std::exchange(waiting_, 0));
-    insert_->exec();
-    insert_->reset();
+    flush();
+    database_.exec(fmt::format("DELETE FROM {} WHERE rowid > {}", table_, written_));
   }
 
  private:
@@ -124,15 +122,33 @@ class TableWriter {
 
   void prepare(int rows) {
     const std::string row = '(' + join(std::vector<std::string>(columns_, "?")) + ')';
-    insert_.emplace(database_, fmt::format("INSERT INTO {} SELECT * FROM (VALUES {}) LIMIT ?", table_,
-                                           join(std::vector(rows, row))));
+    insert_.emplace(database_, fmt::format("INSERT INTO {} VALUES {}", table_, join(std::vector(rows, row))));
     rows_at_once_ = rows;
+    bound_.assign(rows * columns_ + 1, std::nullopt);
+  }
+
+  /// A statement keeps its values, and most numbers are those that it has already.
+  template <class T>
+  void bind(int column, const T& value) {
+    if constexpr (IsWhole<T>) {
+      const auto number = static_cast<Int64>(value);
+      if (std::exchange(bound_[column], number) != number) insert_->bind(column, number);
+    } else {
+      bind_value(*insert_, column, value);
+    }
+  }
+
+  void flush() {
+    insert_->exec();
+    insert_->reset();
+    waiting_ = 0;
   }
 
   SQLite::Database& database_;
   std::string table_;
   int columns_;
   std::optional<SQLite::Statement> insert_;
+  std::vector<std::optional<Int64>> bound_;
   int rows_at_once_ = 1;
   int waiting_ = 0;
   Int64 written_ = 0;
@@ -145,7 +161,7 @@ void write_tables(SQLite::Database& database, const Recording& recording, const 
   const auto write = [&](const Row& row) { std::visit([&](const auto& one) { tables[row.index()].add(one); }, row); };
   recording.for_each_row(write);
   if (sweep != nullptr || recording.sweep) write(sweep != nullptr ? *sweep : *recording.sweep);
-  for (TableWriter& table : tables) table.flush();
+  for (TableWriter& table : tables) table.finish();
 }
 
 void write_chunks(SQLite::Database& database, const Recording& recording) {

@@ -35,9 +35,9 @@ std::string output_of(const Path& program, const std::vector<std::string>& argum
   return result.output;
 }
 
-void viennacl_product(benchmark::State& state) {
+void clblast_product(benchmark::State& state) {
   const auto seconds_for = [](const Path& program, std::vector<std::string> arguments) {
-    arguments.insert(arguments.end(), {BUFSCOPE_VIENNACL, "512", "512", "512"});
+    arguments.insert(arguments.end(), {BUFSCOPE_CLBLAST, "384"});
     const Stopwatch watch;
     output_of(program, arguments);
     return watch.elapsed_ms() / 1000;
@@ -66,7 +66,7 @@ void numba_matrix_product(benchmark::State& state) {
   }
 }
 
-BENCHMARK(viennacl_product)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+BENCHMARK(clblast_product)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 BENCHMARK(numba_matrix_product)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 
 }  // namespace

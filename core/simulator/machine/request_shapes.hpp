@@ -14,8 +14,8 @@ struct SpanShare {
 
   Int64 number = 0;  ///< Of the span, counted from that of the first lane.
   std::uint64_t bytes = 0;
-  std::uint64_t bytes_of_many = 0;                              ///< Those that several lanes touch.
-  alignas(32) std::array<std::uint16_t, span_bytes> lane_at{};  ///< The lowest that touches each byte.
+  std::uint64_t bytes_of_many = 0;                  ///< Those that several lanes touch.
+  std::array<std::uint16_t, span_bytes> lane_at{};  ///< The lowest that touches each byte.
 };
 
 /// A shape at one place within a cache line.
@@ -44,7 +44,7 @@ struct RequestShape {
     return differing == 0;
   }
 
-  alignas(32) std::array<std::int32_t, warp_lanes> offsets{};
+  std::array<std::int32_t, warp_lanes> offsets{};
   Lanes lanes = 0;
   int size = 0;
   bool is_shared = false;

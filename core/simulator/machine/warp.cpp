@@ -32,8 +32,8 @@ Warp::Warp(Block& block)
     : block_(block),
       kernel_(block.grid().kernel),
       is_fast_(block.grid().is_fast),
-      file_((kernel_.preset_bytes + kernel_.register_bytes) / sizeof(Line)),
-      registers_(reinterpret_cast<std::byte*>(file_.data()) + kernel_.preset_bytes),
+      file_(alignof(Line) + kernel_.preset_bytes + kernel_.register_bytes),
+      registers_(file_.data() + -reinterpret_cast<std::uintptr_t>(file_.data()) % alignof(Line) + kernel_.preset_bytes),
       shadows_(kernel_.register_bytes) {
   for (const Preset& preset : kernel_.presets) {
     fill(preset);

@@ -133,7 +133,8 @@ class Warp {
   Block& block_;
   const Executable& kernel_;
   const bool is_fast_;
-  std::vector<Line> file_;
+  /// Has room to start on a Line. An aligned allocation for each launch would leave holes that glibc never fills.
+  std::vector<std::byte> file_;
   std::byte* registers_;
   std::vector<const Preset*> changing_;  ///< The presets that differ from warp to warp.
   ShadowRegisters shadows_;

@@ -1,5 +1,7 @@
 #include "core/findings/program_hints.hpp"
 
+#include <bit>
+
 #include "core/findings/call_text.hpp"
 #include "core/findings/struct_fields.hpp"
 #include "core/geometry/scalar_value.hpp"
@@ -245,6 +247,25 @@ std::string hint_in_program(const Recording& recording, const Effects& effects, 
   return is_outside ? too_small(recording, effects, buffer) : "";
 }
 
+namespace {
+
+/// Whether each run of `bytes` is what aligning the next member would leave, as in the result of thrust::find.
+bool are_gaps_of_one_struct(const ByteMask& bytes, Int64 start, Int64 width) {
+  constexpr Int64 small_struct_bytes = 256;
+  constexpr Int64 max_alignment = 16;
+  if (width > small_struct_bytes) return false;
+  const Int64 end = start + width;
+  for (Int64 gap = bytes.find(true, start, end); gap < end;) {
+    const Int64 next_member = bytes.find(false, gap, end);
+    const auto alignment = static_cast<Int64>(std::bit_ceil(static_cast<std::uint64_t>(next_member - gap + 1)));
+    if (alignment > max_alignment || (next_member - start) % alignment != 0) return false;
+    gap = bytes.find(true, next_member, end);
+  }
+  return true;
+}
+
+}  // namespace
+
 bool lie_alike_in_each_element(const Recording& recording, const Effects& copy, const ByteMask& bytes) {
   constexpr Int64 max_struct_bytes = 4096;
   const Transfer& transfer = *recording.transfer_at(copy.step);
@@ -256,7 +277,7 @@ bool lie_alike_in_each_element(const Recording& recording, const Effects& copy, 
       static_cast<double>(from.origin[0]) + static_cast<double>(from.origin[1]) * static_cast<double>(from.row_pitch);
   if (offset < 0 || offset >= static_cast<double>(bytes.size())) return false;
   const Int64 start = buffer.footprint.front_bytes + static_cast<Int64>(offset);
-  if (width < 1 || width > bytes.size() - start) return false;
+  if (bytes.empty() || width < 1 || width > bytes.size() - start) return false;
   const auto has = [&](Int64 at) { return (bytes.word(at / 64) >> (at % 64) & 1) != 0; };
   const auto repeats_every = [&](Int64 size) {
     if (width % size != 0 || bytes.find(false, start, start + size) == start + size) return false;
@@ -272,7 +293,7 @@ bool lie_alike_in_each_element(const Recording& recording, const Effects& copy, 
   for (Int64 size = 2; size <= std::min(max_struct_bytes, width / 2); ++size) {
     if (repeats_every(size)) return true;
   }
-  return false;
+  return transfer.region[1] == 1 && transfer.region[2] == 1 && are_gaps_of_one_struct(bytes, start, width);
 }
 
 }  // namespace bufscope

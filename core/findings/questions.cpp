@@ -1,19 +1,26 @@
 #include "core/findings/questions.hpp"
 
+#include <set>
+
 namespace bufscope {
 namespace {
 
 using Topic = Guess::Topic;
 
-/// A thread reads what another of its block stores elsewhere in the code. No size or argument mends that.
+/// A thread reads what another of its block stores elsewhere in the code. No size or argument mends that, unless the
+/// block is too large for the kernel.
 bool lacks_a_barrier(const Finding& finding) {
   return finding.kind == FindingKind::race && finding.inner_address != 0 && finding.other &&
          finding.other->at != finding.at && finding.other->access != finding.access;
 }
 
+bool overruns_a_kernels_array(const Finding& finding) {
+  return finding.allocation == ObjectId{} &&
+         (finding.kind == FindingKind::out_of_bounds_read || finding.kind == FindingKind::out_of_bounds_write);
+}
+
 /// The likeliest first.
 std::vector<Topic> possible_causes(const Finding& finding) {
-  if (lacks_a_barrier(finding)) return {};
   if (finding.kind == FindingKind::crash || finding.kind == FindingKind::timeout)
     return {Topic::argument, Topic::block};
   if (finding.allocation == ObjectId{} || finding.kind == FindingKind::race) return {Topic::block, Topic::argument};
@@ -41,8 +48,13 @@ std::string question_for(const Recording& recording, const Finding& finding) {
 }  // namespace
 
 void ask_about_guesses(const Recording& recording, std::vector<Finding>& findings) {
+  std::set<StepNumber> overrunning;
+  for (const Finding& finding : findings) {
+    if (overruns_a_kernels_array(finding)) overrunning.insert(finding.step);
+  }
   for (Finding& finding : findings) {
-    if (finding.is_error()) finding.question = question_for(recording, finding);
+    const bool is_certain = lacks_a_barrier(finding) && !overrunning.contains(finding.step);
+    if (finding.is_error() && !is_certain) finding.question = question_for(recording, finding);
   }
 }
 

@@ -37,13 +37,16 @@ void link_under_all_names(const Path& library, const Path& folder) {
     std::filesystem::create_symlink(library, folder / name);
 }
 
-/// A path that nvcc would split or expand is compiled as a copy, whose lines still name the real file.
+/// A path that nvcc would split, expand or not know, as it does not know ".CU", is compiled as a copy. The copy's lines
+/// still name the real file.
 void add_source(const Path& source, const Path& folder, std::vector<std::string>& arguments) {
   static_cast<void>(File::open(source));
-  if (source.string().find_first_of(",\"$`\\") == std::string::npos) return arguments.push_back(source);
+  const std::string extension = lower_case(source.extension().string());
+  if (source.string().find_first_of(",\"$`\\") == std::string::npos && extension == source.extension())
+    return arguments.push_back(source);
   const std::string stem = fmt::format("source-{}", arguments.size());
   std::filesystem::create_directory_symlink(source.parent_path(), folder / stem);
-  const std::string copy = stem + source.extension().string();
+  const std::string copy = stem + extension;
   std::string name = source;
   std::erase_if(name, [](char c) { return c == '"' || c == '\\' || c == '\n'; });
   save_text(folder / copy, fmt::format("#line 1 \"{}\"\n{}", name, read_text(source, max_source_bytes)));

@@ -76,6 +76,25 @@ TEST_F(Check, HintsNameTheCallOrTheSizeThatWasWrong) {
   EXPECT_THAT(by_line[14], says("takes cudaFree"));
 }
 
+TEST_F(Check, AnExtensionInCapitalsChangesNothing) {
+  const Path source = write(R"(
+    __global__ void clear(int* a) { a[4] = 0; }
+    int main() { int* a; cudaMalloc(&a, 16); clear<<<1, 1>>>(a); cudaFree(a); })",
+                            "MAIN.CU");
+  EXPECT_EQ(run_check({source}).verdict(), "out-of-bounds-write buffer1 @3");
+}
+
+TEST_F(Check, ThePaddingOfOneStructIsNoErrorButAnUnwrittenStructIs) {
+  const Checked result = check(R"(
+    struct Found { bool any; long at; int score; double weight; };
+    __global__ void find(Found* out) { out->any = true; out->at = 5; out->score = 2; out->weight = 1; }
+    int main() { Found *right, *wrong, host; cudaMalloc(&right, sizeof host); cudaMalloc(&wrong, 2 * sizeof host);
+      find<<<1, 1>>>(right); cudaMemcpy(&host, right, sizeof host, cudaMemcpyDeviceToHost);
+      find<<<1, 1>>>(wrong); cudaMemcpy(&host, wrong + 1, sizeof host, cudaMemcpyDeviceToHost);
+      cudaFree(right); cudaFree(wrong); })");
+  EXPECT_EQ(result.verdict(), "unwritten buffer2 @6, warning unwritten buffer1 @5");
+}
+
 TEST_F(Check, ABufferThatKernelsGetInsideAStructHasItsPointersType) {
   const Checked result = check(R"(
     struct Job { double* values; }; __global__ void clear(Job job) { job.values[threadIdx.x] = 0; }

@@ -101,6 +101,24 @@ TEST_F(CudaProposals, ConstantsGetValuesAndAGridBarrierACooperativeLaunch) {
   EXPECT_THAT(proposed.out, says(R"("set": {"taps": 0})", R"("cooperative": true)"));
 }
 
+TEST_F(Proposals, AMissingBarrierIsCertainOnlyWhileTheBlockFitsItsTile) {
+  propose(R"(kernel void k(global int* a) {
+    local int tile[64];
+    tile[get_local_id(0)] = 1;
+    a[get_local_id(0)] = tile[get_local_id(0) ^ 1]; })");
+  const auto run_with_a_block_of = [&](int threads) {
+    edit([&](nlohmann::json& steps) {
+      steps[1]["block"] = {threads};
+      steps[1]["grid"] = {1};
+    });
+    return run("--timeout=5");
+  };
+  EXPECT_THAT(run_with_a_block_of(64).out, says("error race"));
+  const Finished too_large = run_with_a_block_of(128);
+  EXPECT_EQ(too_large.status, 0);
+  EXPECT_THAT(too_large.out, says("If so, this is an error (race)"));
+}
+
 TEST_F(Proposals, AFindingIsAQuestionUntilItsGuessesAreConfirmed) {
   EXPECT_THAT(
       propose("kernel void k(global int* a, int n) { if (get_global_id(0) <= n) a[get_global_id(0)] += 1; }").err,

@@ -16,6 +16,8 @@ constexpr std::string_view requirements =
     "nvidia-cuda-runtime==13.0.96 --hash=sha256:7f82250d7782aa23b6cfe765ecc7db554bd3c2870c43f3d1821f1d18aebf0548\n"
     "nvidia-nvvm==13.0.88 --hash=sha256:c5f41ffeb6466944a026dfa5317d7d85355c119bbec279205d22f1869d1054e0\n";
 
+constexpr std::string_view toolkit_in_wheels = "nvidia/cu13";
+
 Path wheels_folder() {
   const std::string chosen = environment("XDG_DATA_HOME");
   return (chosen.empty() ? Path(environment("HOME")) / ".local/share" : Path(chosen)) / "bufscope/cuda-13.0";
@@ -23,7 +25,7 @@ Path wheels_folder() {
 
 }  // namespace
 
-Path own_toolkit_folder() { return wheels_folder() / "nvidia/cu13"; }
+Path own_toolkit_folder() { return wheels_folder() / toolkit_in_wheels; }
 
 std::string describe_setup() {
   return fmt::format(
@@ -50,6 +52,10 @@ void fetch_toolkit() {
                         " "),
                   partial);
   if (pip.succeeded) {
+    // The wheels lack two names that their own nvcc links with.
+    const Path toolkit = partial / "wheels" / toolkit_in_wheels;
+    fs::create_directory_symlink("lib", toolkit / "lib64");
+    fs::create_symlink("libcudart.so.13", toolkit / "lib/libcudart.so");
     fs::remove_all(wheels_folder());
     fs::rename(partial / "wheels", wheels_folder());
   }

@@ -104,8 +104,10 @@ Path build_program(const std::vector<std::string>& sources, const std::vector<st
   std::filesystem::create_directory_symlink(simulator_libraries(), folder / "ours");
   // The linker asks for the runtime by a name that NVIDIA's wheels lack.
   std::filesystem::create_symlink(fmt::format("ours/libcudart.so.{}", toolkit.major), folder / "libcudart.so");
+  // In wheels, nvcc also looks for its static libraries in the wrong folder.
+  std::filesystem::create_directory_symlink(toolkit.nvcc.parent_path() / "../lib", folder / "theirs");
   std::vector<std::string> arguments = split(code_flags, " ");
-  arguments.insert(arguments.end(), {runtime_flag, "-L.", "-Wno-deprecated-gpu-targets"});
+  arguments.insert(arguments.end(), {runtime_flag, "-L.", "-Ltheirs", "-Wno-deprecated-gpu-targets"});
   for (const std::string& source : sources)
     add_source(std::filesystem::absolute(source).lexically_normal(), folder, arguments);
   for (const std::string& option : options) {

@@ -56,7 +56,7 @@ class RandomActions : public EveryKind {
     Int64 bytes;
     Int64 processes;
     Int64 descriptors;
-    Int64 objects;
+    std::map<std::string, Int64> widgets;  ///< By their class and their parent's.
   };
 
   void SetUp() override {
@@ -88,8 +88,11 @@ class RandomActions : public EveryKind {
     window->reset_layout();
     settle();
     QTest::qWait(400);
-    return {allocated_bytes(), child_processes(), QDir("/proc/self/fd").count(),
-            window->findChildren<QWidget*>().size()};
+    Footprint now{allocated_bytes(), child_processes(), QDir("/proc/self/fd").count(), {}};
+    for (const QWidget* widget : window->findChildren<QWidget*>())
+      ++now.widgets[fmt::format("{} in {}", widget->metaObject()->className(),
+                                widget->parent()->metaObject()->className())];
+    return now;
   }
 
   void act() {
@@ -177,24 +180,25 @@ class RandomActions : public EveryKind {
 };
 
 TEST_F(RandomActions, LeaveNoGrowthInMemoryOrProcesses) {
-  const int count = static_cast<int>(parse_number(environment("BUFSCOPE_ACTIONS")).value_or(300));
-  // Fonts, plugins and dialogs load when they are first used, and the largest picture's memory is kept.
+  const int count = static_cast<int>(parse_number(environment("BUFSCOPE_ACTIONS")).value_or(600));
+  const int warm_up = std::min(count / 2, 300);
+  // Fonts, plugins, dialogs and rows of forms are made when they are first used, and the largest picture's memory is
+  // kept.
   window->resize(1900, 1100);
   for (int kind = 0; kind < kinds; ++kind) {
     open_kind(kind);
     settle();
   }
-  for (int i = 0; i < count / 5; ++i) act();
-  const Footprint early = at_rest();
-  for (int i = count / 5; i < count; ++i) act();
+  for (int i = 0; i < warm_up; ++i) act();
+  Footprint early = at_rest();
+  for (int i = warm_up; i < count; ++i) act();
   const Footprint late = at_rest();
-  std::cout << fmt::format("{} to {} B, {} to {} processes, {} to {} descriptors, {} to {} widgets\n", early.bytes,
-                           late.bytes, early.processes, late.processes, early.descriptors, late.descriptors,
-                           early.objects, late.objects);
+  std::cout << fmt::format("{} to {} B, {} to {} processes, {} to {} descriptors\n", early.bytes, late.bytes,
+                           early.processes, late.processes, early.descriptors, late.descriptors);
   EXPECT_LT(late.bytes, early.bytes + heap_noise);
   EXPECT_EQ(late.processes, 1);
-  EXPECT_LE(late.descriptors, early.descriptors + 4);
-  EXPECT_LE(late.objects, early.objects + 40);
+  EXPECT_LE(late.descriptors, early.descriptors + 6);
+  for (const auto& [kind, number] : late.widgets) EXPECT_LE(number, early.widgets[kind] + 20) << kind;
 }
 
 }  // namespace

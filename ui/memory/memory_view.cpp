@@ -344,7 +344,9 @@ void MemoryView::draw_overlays(QPainter& painter, const Viewport& view, Index<2>
   if (style_.shows(Overlay::banks))
     draw_banks(painter, view, shape_->layout, scene.key().recording->object(scene.key().allocation).origin_bytes,
                picked_cell(), colours);
-  if (!grid().sheet.wrapping()) draw_all_frames(painter, view, *loaded_.pyramid, colours);
+  // A slice's edges cut frames to pieces, so there they are drawn only for cells that could not be seen without.
+  if (!grid().sheet.wrapping() && (grid().sheet.is_as_in_memory() || view.level_for(1) > 0))
+    draw_all_frames(painter, view, *loaded_.pyramid, colours);
   if (style_.access == AccessView::guarded && !shape_->layout.is_volume() && !grid().sheet.wrapping()) {
     painter.setBrush(Qt::NoBrush);
     painter.setPen(QPen(colours.text, 2));

@@ -293,7 +293,9 @@ bool lie_alike_in_each_element(const Recording& recording, const Effects& copy, 
   for (Int64 size = 2; size <= std::min(max_struct_bytes, width / 2); ++size) {
     if (repeats_every(size)) return true;
   }
-  return transfer.region[1] == 1 && transfer.region[2] == 1 && are_gaps_of_one_struct(bytes, start, width);
+  const bool has_no_type = buffer.layout->type == ElementType{Scalar::u8};
+  return has_no_type && transfer.region[1] == 1 && transfer.region[2] == 1 &&
+         are_gaps_of_one_struct(bytes, start, width);
 }
 
 }  // namespace bufscope

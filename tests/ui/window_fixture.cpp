@@ -6,6 +6,7 @@
 #include <QSettings>
 #include <QTimer>
 
+#include "tests/cuda/toolkit.hpp"
 #include "ui/common/widgets.hpp"
 #include "ui/session/bundled.hpp"
 
@@ -23,6 +24,8 @@ void type_text(QWindow* target, const QString& text) {
 
 void Window::SetUp() {
   qputenv("XDG_DATA_HOME", scratch.path().c_str());
+  // That hides a compiler which `setup` fetched.
+  if (!toolkit_programs.empty()) qputenv("CUDA_HOME", toolkit_programs.parent_path().c_str());
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, ui::qstr(scratch.path().string()));
   ui::apply_theme("dark");
   start();

@@ -4,7 +4,8 @@ install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN make.sh EX
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 install(FILES ../LICENSE TYPE DOC RENAME copyright)
 install(FILES desktop/bufscope-cli.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-15, libclc-15, pocl-opencl-icd")
+# `setup` fetches NVIDIA's compiler with pip, and that compiler calls g++.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-15, libclc-15, pocl-opencl-icd, g++, python3-pip")
 if(BUFSCOPE_WINDOW)
   install(FILES desktop/bufscope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES desktop/bufscope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)

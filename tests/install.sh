@@ -46,7 +46,7 @@ find_package)
   ;;
 deb)
   cpack --config "$build/CPackConfig.cmake" -B package
-  dpkg-deb --field package/bufscope_*.deb Depends | grep libqt6widgets6 | grep -q libclc-15
+  dpkg-deb --field package/bufscope_*.deb Depends | grep libqt6widgets6 | grep python3-pip | grep -q libclc-15
   dpkg-deb --extract package/bufscope_*.deb unpacked
   mv unpacked/usr "$prefix"
   try_programs

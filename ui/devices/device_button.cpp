@@ -19,8 +19,7 @@ QToolButton* device_button(Session& session, const std::function<void()>& show_d
       QAction* action = menu->addAction(qstr(device.id + "  " + device.name).replace('&', "&&"), menu,
                                         [&session, id = device.id] { session.use_device(id); });
       action->setCheckable(true);
-      action->setChecked(session.can_edit() ? device.id == session.device()
-                                            : session.is_program() && device.is_simulator());
+      action->setChecked(session.can_run() && device.id == session.shown_device());
       action->setEnabled(session.can_edit());
     }
     for (const UnavailableBackend& missing : session.devices().unavailable)
@@ -29,9 +28,7 @@ QToolButton* device_button(Session& session, const std::function<void()>& show_d
     menu->addAction("&Details…", menu, show_details);
   });
   const auto name_it = [button, &session] {
-    const std::string id = session.can_edit()     ? session.device()
-                           : session.is_program() ? "sim"
-                                                  : session.recording()->device.id;
+    const std::string id = session.shown_device();
     button->setText("Device: " + (id.empty() ? "none" : qstr(id)) + "  ");
   };
   QObject::connect(&session, &Session::devices_changed, button, name_it);

@@ -1,24 +1,12 @@
 #include "ui/findings/answer_bar.hpp"
 
-#include <fmt/format.h>
-
 #include <QEvent>
 #include <QPainter>
 
-#include "core/findings/call_text.hpp"
-#include "core/findings/headlines.hpp"
-#include "core/report/report.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/session/session.hpp"
 
 namespace bufscope::ui {
-namespace {
-
-constexpr const char* what_to_drop = "Or drop a file here: a .cu, .cl or .py file, a picture, or a raw dump.";
-
-QString what_to_try() { return QString("Try selecting a step and changing its pitch. ") + what_to_drop; }
-
-}  // namespace
 
 AnswerBar::AnswerBar(Session& session) : session_(session) {
   setObjectName("answer");
@@ -76,54 +64,8 @@ void AnswerBar::refresh() {
   for (QToolButton* button : {back_, next_}) button->setVisible(count > 1 && chosen != nullptr);
   settings_->setVisible(finding != nullptr ? !finding->question.empty() : !session_.trial().isEmpty());
   setToolTip(finding == nullptr ? "" : tooltip(qstr(finding->message + '\n' + finding->hint)));
-  if (session_.document().dump) return describe_dump();
-  if (finding == nullptr) return describe_silence();
-  const char* sign = finding->is_error() ? "✖" : finding->question.empty() ? "▲" : "?";
-  say(finding->is_error() ? Tone::wrong : Tone::doubtful,
-      QString("%1 %2 of %3").arg(sign).arg(finding - recording->findings.data() + 1).arg(count),
-      (finding->is_consequence ? "As a result, " : "") + qstr(headline_of(*recording, *finding)),
-      qstr(finding->hint.empty() ? finding->message : finding->hint));
-}
-
-void AnswerBar::describe_dump() {
-  const Dump& dump = *session_.document().dump;
-  const Layout& first = dump.geometry.planes.front().layout;
-  const std::string kind =
-      dump.request.format != nullptr ? std::string(dump.request.format->names.front()) : name_of(first.type);
-  const std::string padding = first.row_padding_bytes() == 0
-                                  ? "no padding"
-                                  : fmt::format("{} B of padding after each row", first.row_padding_bytes());
-  say(dump.in_doubt ? Tone::doubtful : Tone::plain, dump.in_doubt ? "?" : "",
-      qstr(fmt::format("{} of {} {}, at a pitch of {} B: {}.", counted(dump.geometry.frames, "frame"),
-                       describe(dump.geometry.picture), kind, first.pitch_bytes, padding)),
-      qstr(dump.basis) +
-          (dump.raw ? " If the picture is sheared, change the pitch with Ctrl+Left and Ctrl+Right." : ""));
-}
-
-void AnswerBar::describe_silence() {
-  const SharedRecording& recording = session_.recording();
-  if (session_.checks().busy())
-    return say(Tone::plain, {}, "Checking…", "It is built, and then runs on the simulator.");
-  if (session_.is_program() && recording->steps.empty())
-    return say(Tone::plain, {},
-               session_.document().trusted ? "It did not run." : "Press Run (F5) to check this program.",
-               session_.document().trusted ? "Output says why."
-                                           : "Its kernels run on the simulator, and its host code on this machine.");
-  if (!recording && session_.experiment().steps.empty() && session_.trial().isEmpty() && !session_.runs().busy())
-    return say(Tone::plain, {}, "There are no steps yet.", QString("Start with + Buffer. ") + what_to_drop);
-  if (!recording)
-    return say(Tone::plain, {}, session_.runs().busy() ? "Working…" : "Press Run (F5) to run the steps.",
-               session_.trial().isEmpty() ? what_to_try() : session_.trial());
-  if (session_.last_step() == 0) return say(Tone::plain, {}, "Nothing has run.", what_to_try());
-  const bool is_a_first_look =
-      session_.can_edit() && first_own_source(session_.experiment()) == nullptr && !session_.document().lesson;
-  const std::string ending = recording->program ? describe_ending(*recording->program) + ' ' : "";
-  const bool failed = recording->program && recording->program->status != 0;
-  say(failed ? Tone::doubtful : Tone::fine, failed ? "▲" : "✔",
-      failed ? "No findings, but the program failed." : "No findings.",
-      !session_.trial().isEmpty() ? session_.trial()
-      : is_a_first_look           ? what_to_try()
-                                  : qstr(ending + describe_limits(*recording)));
+  const Answer answer = answer_of(session_, finding);
+  say(answer.tone, answer.mark, answer.headline, answer.cause);
 }
 
 void AnswerBar::paintEvent(QPaintEvent* /*event*/) {

@@ -4,6 +4,7 @@
 #include <QFrame>
 
 #include "ui/common/widgets.hpp"
+#include "ui/session/answer.hpp"
 
 namespace bufscope::ui {
 
@@ -25,13 +26,11 @@ class AnswerBar : public QFrame {
   void changeEvent(QEvent* event) override;
 
  private:
-  enum class Tone { plain, fine, doubtful, wrong };
+  using Tone = Answer::Tone;
 
   void refresh();
   void fit_text();
   void say(Tone tone, const QString& mark, const QString& headline, const QString& cause);
-  void describe_dump();
-  void describe_silence();
 
   Session& session_;
   Tone tone_ = Tone::plain;

@@ -26,8 +26,8 @@ class CellLabels {
   /// The zoom at which whole values can be read, and the one at which bytes can.
   [[nodiscard]] double value_zoom() const;
   [[nodiscard]] double byte_zoom() const;
-  /// Enough for the values, and for the values with the bytes below them.
   [[nodiscard]] QSizeF least_cell() const;
+  /// Enough for the values, and for the values with the bytes below them.
   [[nodiscard]] double value_row_height() const { return lines_ * line_height_ + 14; }
   [[nodiscard]] double byte_row_height() const { return value_row_height() + line_height_; }
 

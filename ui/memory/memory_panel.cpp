@@ -163,7 +163,7 @@ void MemoryPanel::connect_controls() {
 
 QString MemoryPanel::notice() const {
   if (session_.selection().inner() != 0) return model_.shown().scene ? "" : "Replaying the block…";
-  if (session_.is_program() && session_.last_step() == 0) return "After a check, the program's buffers show here.";
+  if (session_.awaits_check()) return "After a check, the program's buffers show here.";
   if (!session_.can_edit() && !model_.shown().scene && !model_.loading()) {
     if (!model_.shape()) return "Select a call or an object that has a buffer, to see it here.";
     const RecordedObject& buffer = *session_.recording()->find_buffer(session_.selection().buffer());

@@ -150,6 +150,11 @@ std::string Session::buffer_title(const std::string& name) const {
   return is_unique ? buffer->called() : fmt::format("{} ({})", buffer->called(), name);
 }
 
+std::string Session::shown_device() const {
+  if (can_edit()) return device_;
+  return is_program() ? "sim" : recording()->device.id;
+}
+
 bool Session::shows_a_converted_frame() const {
   const Dump* dump = document().dump.get();
   return dump != nullptr && dump->request.format != nullptr && selection_.buffer() == dump->buffers.back().name;

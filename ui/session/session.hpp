@@ -28,9 +28,9 @@ class Session : public QObject {
   [[nodiscard]] StepNumber last_step() const { return can_edit() ? step_count() : recording()->step_count(); }
   /// The allocations to choose among at the selected step.
   [[nodiscard]] std::vector<std::string> buffer_names() const;
-  /// With the program's own name for it, as in "d_image (buffer1)".
   /// Whether the buffer on show is the colour picture that is worked out from a dump's planes.
   [[nodiscard]] bool shows_a_converted_frame() const;
+  /// The program's own name for it, as in "d_image", or "d_image (buffer1)" if several have that name.
   [[nodiscard]] std::string buffer_title(const std::string& name) const;
   /// A file's buffer to compare the one on show with, read like that.
   [[nodiscard]] SceneReference file_reference(const CompareStep& comparison) const;
@@ -55,12 +55,17 @@ class Session : public QObject {
 
   [[nodiscard]] const DeviceList& devices() const { return devices_; }
   [[nodiscard]] const std::string& device() const { return device_; }
+  /// The one that Run would use, or where nothing can run, the one that made the recording.
+  [[nodiscard]] std::string shown_device() const;
   [[nodiscard]] bool device_is_chosen() const { return device_is_chosen_; }
   [[nodiscard]] Selection& selection() { return selection_; }
   [[nodiscard]] QUndoStack& history() { return history_; }
   [[nodiscard]] RunQueue& runs() { return runs_; }
   [[nodiscard]] ProgramRunner& checks() { return checks_; }
   [[nodiscard]] bool is_program() const { return !document_.program.empty(); }
+  [[nodiscard]] bool can_run() const { return can_edit() || is_program(); }
+  /// Whether there are no steps until a check has made some.
+  [[nodiscard]] bool awaits_check() const { return is_program() && last_step() == 0; }
   /// For the next run of a program.
   void set_program_arguments(const QString& arguments) { document_.program_arguments = arguments; }
 

@@ -41,12 +41,12 @@ ExitStatus capture_command(const Options& options) {
   check_output(options.output, inputs);
 
   TemporaryFolder folder;
-  const int status = given.logs.empty() ? capture_program(request_to_capture(options), folder.path()) : 0;
+  Capture capture(given.logs.empty() ? folder.path() : Path(given.logs), options.output);
+  const int status = given.logs.empty() ? capture.run(request_to_capture(options)) : 0;
   CaptureResult result;
   try {
-    result = read_capture(given.logs.empty() ? folder.path() : Path(given.logs));
+    result = capture.save();
     if (!result.recording) return nothing_saved(options, status, result.why_not);
-    result.recording->save(options.output);
   } catch (const std::exception& error) {
     if (!given.logs.empty()) throw;
     return nothing_saved(

@@ -88,7 +88,7 @@ target_compile_definitions(test_support PUBLIC BUFSCOPE_SUBJECT="$<TARGET_FILE:c
 # Debian's own Python, which has Debian's NumPy.
 find_program(PYTHON_WITH_NUMPY python3 HINTS /usr/bin REQUIRED)
 bufscope_tests(capture_tests SOURCES capture/behaviour_test.cpp capture/faults_test.cpp capture/real_programs_test.cpp
-               capture/safety_test.cpp
+               capture/following_test.cpp capture/safety_test.cpp
                LIBRARIES nlohmann_json::nlohmann_json GTest::gmock_main)
 add_executable(viennacl_client check/programs/viennacl_client.cpp)
 target_link_libraries(viennacl_client PRIVATE OpenCL::OpenCL)

@@ -86,6 +86,7 @@ using Series = std::tuple<Int32, FrameId, ObjectKind, TextId, TextId, TextId>;
 class LeakFinder {
  public:
   explicit LeakFinder(const Recording& recording) : recording_(recording) {
+    if (std::ranges::none_of(recording.objects, [&](const ObjectRow& object) { return is_leaked(object.id); })) return;
     for (StepNumber step = 1; step <= recording.step_count(); ++step) {
       const RecordedStep& call = *recording.step_at(step);
       steps_of_process_[call.process].push_back(step);

@@ -1,7 +1,10 @@
 #include "core/programs/capture_program.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <set>
+#include <thread>
 
 #include "core/findings/judge.hpp"
 #include "core/programs/headers.hpp"
@@ -85,6 +88,23 @@ void add_snapshot_notes(Recording& recording, const CaptureRequest& request) {
   }
 }
 
+/// Growing a long table row by row and page by page would take a good part of the time.
+template <class T>
+void make_room(std::vector<T>& rows) {
+  constexpr std::uintptr_t huge_page = 2 << 20;
+  rows.reserve(1 << 18);
+  const auto start = reinterpret_cast<std::uintptr_t>(rows.data());
+  const std::uintptr_t skipped = huge_page - start % huge_page;
+  ::madvise(reinterpret_cast<std::byte*>(rows.data()) + skipped, rows.capacity() * sizeof(T) - skipped, MADV_HUGEPAGE);
+}
+
+template <class T>
+T value_in(const Path& path) {
+  T value;
+  File::open(path).read_at(0, std::as_writable_bytes(std::span(&value, 1)));
+  return value;
+}
+
 }  // namespace
 
 void turn_off_kernel_caches(std::map<std::string, std::string>& variables) {
@@ -108,46 +128,119 @@ bool note_missing_calls(ProgramRun& program, const logged::Shared& shared) {
   return whole;
 }
 
-int capture_program(const CaptureRequest& request, const Path& folder) {
-  File::create(folder / logged::shared_file).write_at(0, bytes_of(logged::Shared{request.budget_bytes}));
-  save_text(folder / request_file, json_text(Json{{"command", request.command}, {"snapshots", request.snapshots}}));
+/// The recording as far as the logs have been read, and the file as far as that has been written.
+struct Capture::Progress {
+  explicit Progress(const Path& folder) : logs(folder, recording, contents) {
+    recording.program.emplace();
+    make_room(recording.steps);
+    make_room(recording.objects);
+    make_room(recording.transfers);
+    make_room(recording.arguments);
+  }
+
+  void write_draft(const std::set<ObjectId>& laid_out) {
+    ChangedRows changed = logs.take_changes();
+    for (const ObjectId id : laid_out) changed.layouts.push_back(index_of(id));
+    in_draft([&] {
+      writer->catch_up(recording, changed);
+      draft.start_writing_back();
+    });
+  }
+
+  /// A draft only saves time. Without one the recording is saved whole, which fails in turn if the cause lasts.
+  bool in_draft(const std::function<void()>& work) {
+    try {
+      if (writer) work();
+    } catch (const InputError&) {
+      writer.reset();
+      draft = {};
+    }
+    return writer.has_value();
+  }
+
+  Recording recording;
+  ContentsWriter contents{recording};
+  Logs logs;
+  LayoutFinder layouts{recording};
+  File draft;  ///< It has no name, so the program cannot see it.
+  std::optional<RecordingWriter> writer;
+};
+
+Capture::Capture(Path folder, Path output)
+    : folder_(std::move(folder)), output_(std::move(output)), progress_(std::make_unique<Progress>(folder_)) {
+  progress_->writer.emplace(progress_->draft, output_);
+  progress_->in_draft([&] { progress_->draft = File::draft_of(output_); });
+}
+
+Capture::~Capture() = default;
+
+int Capture::run(const CaptureRequest& request) {
+  File::create(folder_ / logged::shared_file).write_at(0, bytes_of(logged::Shared{request.budget_bytes}));
+  const std::string asked = json_text(Json{{"command", request.command}, {"snapshots", request.snapshots}});
+  File::create(folder_ / request_file).write_at(0, std::as_bytes(std::span(asked)));
   // Its room is taken now, since the disk may be full by the end.
-  const File ending_place = File::create(folder / ending_file);
+  const File ending_place = File::create(folder_ / ending_file);
   ending_place.write_at(0, bytes_of(Ending{}));
-  const Ending ending = run_attached(request.command, variables_for(request, folder), request.output_to_errors);
+  const Ending ending = run_attached(request.command, variables_for(request, folder_), request.output_to_errors,
+                                     nullptr, [&] { return follow(); });
   ending_place.write_at(0, bytes_of(ending));
   return ending.status;
 }
 
-CaptureResult read_capture(const Path& folder) {
-  logged::Shared shared;
-  File::open(folder / logged::shared_file).read_at(0, std::as_writable_bytes(std::span(&shared, 1)));
-  Ending ending;
-  File::open(folder / ending_file).read_at(0, std::as_writable_bytes(std::span(&ending, 1)));
-  const Json asked = Json::parse(read_text(folder / request_file, Int64{64} << 20));
+std::chrono::milliseconds Capture::follow() {
+  using namespace std::chrono_literals;
+  // Signals are passed on only between turns.
+  constexpr Int64 calls_in_a_turn = 1000;
+  // A program that calls busily takes a second core for the driver's threads. Without a third, we wait for its pauses.
+  static const bool has_a_spare_core = std::thread::hardware_concurrency() > 2;
+  if (!progress_) return 1min;
+  try {
+    const Int64 made = value_in<logged::Shared>(folder_ / logged::shared_file).calls;
+    if (std::exchange(calls_seen_, made) != made && !has_a_spare_core) return 2ms;
+    const Int64 calls = progress_->logs.follow(calls_in_a_turn);
+    if (calls > 0) progress_->write_draft(progress_->layouts.read_calls(LayoutFinder::Calls::ended));
+    return calls == calls_in_a_turn ? 0ms : 5ms;
+  } catch (const std::exception&) {
+    progress_.reset();  // The program goes on. save() starts over, and reports the failure if it comes again.
+    return 0ms;
+  }
+}
+
+CaptureResult Capture::save() {
+  const auto shared = value_in<logged::Shared>(folder_ / logged::shared_file);
+  const auto ending = value_in<Ending>(folder_ / ending_file);
+  const Json asked = Json::parse(read_text(folder_ / request_file, Int64{64} << 20));
   const CaptureRequest request{asked.at("command"), asked.at("snapshots"), shared.budget_bytes};
 
-  Recording recording;
-  ProgramRun& program = recording.program.emplace(ProgramRun{request.command, ending.status, ending.signal});
-  // Growing these row by row would take a good part of the time. No call makes more than one of each.
-  const Int64 rows = std::clamp<Int64>(shared.calls, 0, 1 << 18);
-  recording.steps.reserve(rows);
-  recording.objects.reserve(rows);
-  recording.transfers.reserve(rows);
-  ContentsWriter contents(recording);
-  const Int64 processes = read_logs(folder, recording, contents);
+  if (!progress_) progress_ = std::make_unique<Progress>(folder_);
+  Progress& made = *progress_;
+  Recording& recording = made.recording;
+  made.logs.finish();
+  ProgramRun& program = *recording.program;
+  program.command = request.command;
+  program.status = ending.status;
+  program.signal = ending.signal;
   const bool whole = note_missing_calls(program, shared);
   if (recording.objects.empty())
-    return {nullptr, whole ? why_nothing(request.command.front(), processes > 0) : program.notes.front()};
+    return {nullptr, whole ? why_nothing(request.command.front(), made.logs.processes() > 0) : program.notes.front()};
 
   add_snapshot_notes(recording, request);
   program.finished = whole && ending.signal == 0;
   if (!program.finished)
     program.notes.emplace_back(
         "The recording stops before a normal end, so objects that were merely still held are not listed as leaks.");
-  find_layouts(recording);
-  recording.embedded_files = embed_headers(recording, contents);
-  return {judge(std::move(recording))};
+  recording.embedded_files = embed_headers(recording, made.contents);
+  std::set<ObjectId> laid_out = made.layouts.read_calls(LayoutFinder::Calls::all);
+  laid_out.merge(made.layouts.read_contents());
+  made.write_draft(laid_out);
+
+  const SharedRecording judged = judge(std::move(recording));
+  const bool is_saved = made.in_draft([&] {
+    made.writer->finish(*judged);
+    made.draft.save_as(output_);
+  });
+  if (!is_saved) judged->save(output_);
+  return {judged};
 }
 
 }  // namespace bufscope

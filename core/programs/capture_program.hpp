@@ -1,6 +1,7 @@
 // Running a user's program under the OpenCL layer.
 #pragma once
 
+#include <chrono>
 #include <map>
 
 #include "core/programs/log_format.hpp"
@@ -17,10 +18,6 @@ struct CaptureRequest {
   bool output_to_errors = false;
 };
 
-/// Runs the program to its end under the layer that is installed with this one, and returns its status. Its logs, and
-/// all else that read_capture needs, go to `folder`. See run_attached for what it needs.
-[[nodiscard]] int capture_program(const CaptureRequest& request, const Path& folder);
-
 /// Adds the variables that keep OpenCL libraries from loading kernels as cached binaries, which show no source.
 void turn_off_kernel_caches(std::map<std::string, std::string>& variables);
 
@@ -32,7 +29,28 @@ struct CaptureResult {
   std::string why_not;
 };
 
-/// Throws InputError.
-[[nodiscard]] CaptureResult read_capture(const Path& folder);
+/// Makes a recording of the logs in a folder, and saves it.
+class Capture {
+ public:
+  Capture(Path folder, Path output);
+  ~Capture();
+
+  /// Runs the program to its end under the layer that is installed with this one, and returns its status. The folder
+  /// gets its logs, and all else that save() needs. Meanwhile it does most of save()'s work. See run_attached for what
+  /// it needs.
+  [[nodiscard]] int run(const CaptureRequest& request);
+  /// Also for a folder that an earlier run left. Throws InputError.
+  [[nodiscard]] CaptureResult save();
+
+ private:
+  struct Progress;
+
+  std::chrono::milliseconds follow();
+
+  Path folder_;
+  Path output_;
+  Int64 calls_seen_ = 0;
+  std::unique_ptr<Progress> progress_;  ///< Null once following has failed.
+};
 
 }  // namespace bufscope

@@ -169,8 +169,11 @@ CheckResult check_program(const CheckRequest& request) {
   recording.device = {.id = "sim", .backend = "sim", .name = "Simulator", .kind = "other", .warp_size = warp_lanes};
   ProgramRun& program = recording.program.emplace(ProgramRun{request.shown_command, ending.status, ending.signal});
   ContentsWriter contents(recording);
-  LoggedExtras extras;
-  if (read_logs(folder, recording, contents, &extras) == 0 && ending.status == 0)
+  Logs logged(folder, recording, contents);
+  logged.finish();
+  recording.finish();
+  LoggedExtras& extras = logged.extras();
+  if (logged.processes() == 0 && ending.status == 0)
     throw DeviceError(fmt::format(
         "{} made no CUDA or OpenCL call that reached the simulator, so nothing was checked. If it uses CUDA: {}",
         request.shown_command.front(), how_to_build()));

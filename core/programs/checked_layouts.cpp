@@ -82,7 +82,7 @@ void read_sizes(Recording& recording, const Launch& launch) {
 
 void find_checked_layouts(Recording& recording) {
   read_types(recording);
-  find_layouts_in_calls(recording);
+  LayoutFinder(recording).read_calls(LayoutFinder::Calls::all);
   for (const Transfer& copy : recording.transfers) {
     if (copy.region[1] < 2 || recording.step_at(copy.step)->status != 0) continue;
     for (const TransferSide& side : {copy.from, copy.to}) {

@@ -7,7 +7,6 @@
 #include "core/findings/judge.hpp"
 #include "core/findings/transfer_rules.hpp"
 #include "core/programs/launch_reading.hpp"
-#include "core/programs/matrix_layouts.hpp"
 #include "core/recording/recorded_elements.hpp"
 #include "core/support/temporary.hpp"
 
@@ -16,7 +15,7 @@ namespace bufscope {
 namespace {
 
 /// Each guess from contents takes a moment.
-constexpr int max_guesses = 32;
+constexpr std::size_t max_guesses = 32;
 constexpr Int64 least_guessed_bytes = 16 << 10;
 constexpr double least_score = 0.5;
 
@@ -113,99 +112,104 @@ std::optional<Layout> from_contents(ContentsReader contents, std::optional<Eleme
   }
 }
 
-class LayoutFinder {
- public:
-  explicit LayoutFinder(Recording& recording) : recording_(recording) {}
-
-  void read_launches() {
-    for (const auto& [id, layout] : matrix_layouts(recording_))
-      set_layout(recording_.object(id), layout, LayoutBasis::names);
-    std::map<std::tuple<TextId, TextId, TextId, std::vector<TextId>>, std::vector<BufferParameter>> known;
-    for (const Launch& launch : recording_.launches) {
-      const ProgramCode* program = recording_.program_of(launch.kernel);
-      if (program == nullptr || recording_.step_at(launch.step)->status != 0) continue;
-      std::vector<TextId> names;
-      for (const LaunchArgument& argument : recording_.arguments_of(launch)) names.push_back(argument.name);
-      const auto [entry, is_new] = known.try_emplace(
-          {program->source, program->options, recording_.object(launch.kernel).title, std::move(names)});
-      if (is_new) entry->second = buffer_parameters(recording_, launch);
-      for (const BufferParameter& parameter : entry->second) read_argument(launch, parameter);
-    }
-  }
-
-  /// A copy states its pitch, where a name only suggests one. Names can add the width.
-  void read_copies() {
-    for (const Transfer& copy : recording_.transfers) {
-      if (copy.kind != Transfer::Kind::rectangle || copy.rules != CopyRules::opencl ||
-          recording_.step_at(copy.step)->status != 0)
-        continue;
-      for (const TransferSide& side : {copy.from, copy.to}) {
-        if (side.object == ObjectId{}) continue;
-        RecordedObject& object = recording_.object(side.object);
-        const std::optional<Layout> layout = from_copy(copy, side, object, type_of(object));
-        if (!layout || object.basis == LayoutBasis::image) continue;
-        const bool has_its_pitch = object.layout && layout->pitch_bytes == object.layout->pitch_bytes;
-        const bool adds_width = layout->row_padding_bytes() > 0 && has_its_pitch &&
-                                object.layout->row_padding_bytes() == 0 && object.basis == LayoutBasis::copy;
-        if (object.basis == LayoutBasis::none || adds_width ||
-            (object.basis == LayoutBasis::names && side.row_pitch > 0 && !has_its_pitch))
-          set_layout(object, *layout, LayoutBasis::copy);
-      }
-    }
-  }
-
-  void read_contents() {
-    std::map<ObjectId, ContentsId> latest;
-    for (const LaunchArgument& argument : recording_.arguments) {
-      if (argument.before != ContentsId{})
-        latest[object_of(argument)] = argument.after != ContentsId{} ? argument.after : argument.before;
-    }
-    int guesses = 0;
-    for (const auto& [id, contents] : latest) {
-      RecordedObject& object = recording_.object(id);
-      if (object.basis != LayoutBasis::none || object.footprint.size_bytes < least_guessed_bytes ||
-          ++guesses > max_guesses)
-        continue;
-      if (const auto layout = from_contents(recording_.reader(contents),
-                                            types_.contains(id) ? std::optional(types_.at(id)) : std::nullopt))
-        set_layout(object, *layout, LayoutBasis::contents);
-    }
-  }
-
-  void lay_out_the_rest() {
-    for (RecordedObject& object : recording_.objects) {
-      if (is_memory(object.kind) && !object.layout && object.footprint.size_bytes > 0)
-        set_layout(object, without_rows(type_of(object), object.footprint.size_bytes), LayoutBasis::none);
-    }
-  }
-
- private:
-  [[nodiscard]] ElementType type_of(const RecordedObject& object) const {
-    if (object.layout) return object.layout->type;
-    return types_.contains(object.id) ? types_.at(object.id) : ElementType{Scalar::u8};
-  }
-
-  void read_argument(const Launch& launch, const BufferParameter& parameter) {
-    const ObjectId id = object_of(recording_.arguments_of(launch)[parameter.index]);
-    if (id == ObjectId{} || !is_memory(recording_.object(id).kind) || recording_.object(id).basis != LayoutBasis::none)
-      return;
-    RecordedObject& object = recording_.object(id);
-    if (parameter.type)
-      types_.try_emplace(id,
-                         ElementType{parameter.type->scalar, parameter.points_at_bytes ? 1 : parameter.type->channels});
-    std::optional<Layout> layout = layout_in_launch(recording_, launch, parameter);
-    if (!layout) return;
-    // A kernel that is told no width takes it from its range.
-    if (recording_.is_check() && !parameter.place_of(ParameterRole::width) && launch.global[1] == layout->height())
-      layout->extent[1] = std::min(layout->width(), launch.global[0]);
-    set_layout(object, *layout, LayoutBasis::names);
-  }
-
-  Recording& recording_;
-  std::map<ObjectId, ElementType> types_;  ///< By the first parameter that told one.
-};
+/// A copy states its pitch, where a name only suggests one. Names can add the width.
+void weigh_copy(RecordedObject& object, const Transfer& copy, const TransferSide& side, ElementType likely) {
+  const std::optional<Layout> layout = from_copy(copy, side, object, object.layout ? object.layout->type : likely);
+  if (!layout) return;
+  const bool has_its_pitch = object.layout && layout->pitch_bytes == object.layout->pitch_bytes;
+  const bool adds_width = layout->row_padding_bytes() > 0 && has_its_pitch && object.layout->row_padding_bytes() == 0 &&
+                          object.basis == LayoutBasis::copy;
+  if (object.basis == LayoutBasis::none || adds_width ||
+      (object.basis == LayoutBasis::names && side.row_pitch > 0 && !has_its_pitch))
+    set_layout(object, *layout, LayoutBasis::copy);
+}
 
 }  // namespace
+
+std::set<ObjectId> LayoutFinder::read_calls(Calls which) {
+  std::set<ObjectId> concerned;
+  const auto has_failed = [&](const auto& work) { return recording_.step_at(work.step)->status != 0; };
+  const auto is_due = [&](const auto& work) { return which == Calls::all || work.device_ns >= 0 || has_failed(work); };
+  for (; launches_read_ < recording_.launches.size() && is_due(recording_.launches[launches_read_]); ++launches_read_) {
+    const Launch& launch = recording_.launches[launches_read_];
+    matrices_.read(launch);
+    if (!has_failed(launch)) read_launch(launch);
+    for (const LaunchArgument& argument : recording_.arguments_of(launch)) concerned.insert(object_of(argument));
+  }
+  for (; transfers_read_ < recording_.transfers.size(); ++transfers_read_) {
+    const Transfer& copy = recording_.transfers[transfers_read_];
+    if (copy.kind != Transfer::Kind::rectangle || copy.rules != CopyRules::opencl || has_failed(copy)) continue;
+    if (!is_due(copy)) break;
+    for (const TransferSide& side : {copy.from, copy.to}) {
+      if (side.object == ObjectId{}) continue;
+      clues_[side.object].copies.emplace_back(transfers_read_, side);
+      concerned.insert(side.object);
+    }
+  }
+  concerned.erase(ObjectId{});
+  for (; objects_read_ < recording_.objects.size(); ++objects_read_)
+    concerned.insert(concerned.end(), recording_.objects[objects_read_].id);
+  for (const ObjectId id : concerned) lay_out(recording_.object(id));
+  return concerned;
+}
+
+void LayoutFinder::read_launch(const Launch& launch) {
+  const ProgramCode* program = recording_.program_of(launch.kernel);
+  if (program == nullptr) return;
+  std::vector<TextId> names;
+  for (const LaunchArgument& argument : recording_.arguments_of(launch)) names.push_back(argument.name);
+  const auto [entry, is_new] = parameters_.try_emplace(
+      {program->source, program->options, recording_.object(launch.kernel).title, std::move(names)});
+  if (is_new) entry->second = buffer_parameters(recording_, launch);
+  for (const BufferParameter& parameter : entry->second) read_argument(launch, parameter);
+}
+
+void LayoutFinder::read_argument(const Launch& launch, const BufferParameter& parameter) {
+  const ObjectId id = object_of(recording_.arguments_of(launch)[parameter.index]);
+  if (id == ObjectId{} || clues_[id].named) return;
+  Clues& clues = clues_[id];
+  if (parameter.type && !clues.type)
+    clues.type = ElementType{parameter.type->scalar, parameter.points_at_bytes ? 1 : parameter.type->channels};
+  std::optional<Layout> layout = layout_in_launch(recording_, launch, parameter);
+  if (!layout) return;
+  // A kernel that is told no width takes it from its range.
+  if (recording_.is_check() && !parameter.place_of(ParameterRole::width) && launch.global[1] == layout->height())
+    layout->extent[1] = std::min(layout->width(), launch.global[0]);
+  if (fits(*layout, recording_.object(id).footprint.size_bytes)) clues.named = layout;
+}
+
+void LayoutFinder::lay_out(RecordedObject& object) {
+  if ((!is_memory(object.kind) && !object.layout) || !is_guess(object.basis)) return;
+  // A check's buffers come with their types, and are laid out once.
+  if (!recording_.is_check()) object.layout.reset();
+  object.basis = LayoutBasis::none;
+  static const Clues none;
+  const Clues& clues = clues_.contains(object.id) ? clues_.at(object.id) : none;
+  const ElementType type = clues.type.value_or(ElementType{Scalar::u8});
+  if (clues.named) set_layout(object, *clues.named, LayoutBasis::names);
+  if (const Layout* matrix = matrices_.of(object.id)) set_layout(object, *matrix, LayoutBasis::names);
+  for (const auto& [index, side] : clues.copies) weigh_copy(object, recording_.transfers[index], side, type);
+  if (!recording_.is_check() && !object.layout && object.footprint.size_bytes > 0)
+    set_layout(object, without_rows(type, object.footprint.size_bytes), LayoutBasis::none);
+}
+
+std::set<ObjectId> LayoutFinder::read_contents() {
+  std::map<ObjectId, ContentsId> latest;
+  for (const LaunchArgument& argument : recording_.arguments) {
+    if (argument.before != ContentsId{})
+      latest[object_of(argument)] = argument.after != ContentsId{} ? argument.after : argument.before;
+  }
+  std::set<ObjectId> tried;
+  for (const auto& [id, contents] : latest) {
+    RecordedObject& object = recording_.object(id);
+    if (object.basis != LayoutBasis::none || object.footprint.size_bytes < least_guessed_bytes) continue;
+    if (const auto layout = from_contents(recording_.reader(contents), clues_[id].type))
+      set_layout(object, *layout, LayoutBasis::contents);
+    tried.insert(id);
+    if (tried.size() == max_guesses) break;
+  }
+  return tried;
+}
 
 Layout whole_rows(ElementType type, Int64 pitch_bytes, Int64 size_bytes) {
   if (pitch_bytes % type.size_bytes() != 0) type = {pitch_bytes % type.scalar_bytes() == 0 ? type.scalar : Scalar::u8};
@@ -246,20 +250,6 @@ std::optional<Layout> layout_in_launch(const Recording& recording, const Launch&
       return whole_rows(layout.type, layout.pitch_bytes, size_bytes);
   }
   return std::nullopt;
-}
-
-void find_layouts_in_calls(Recording& recording) {
-  LayoutFinder finder(recording);
-  finder.read_launches();
-  finder.read_copies();
-}
-
-void find_layouts(Recording& recording) {
-  LayoutFinder finder(recording);
-  finder.read_launches();
-  finder.read_copies();
-  finder.read_contents();
-  finder.lay_out_the_rest();
 }
 
 Layout parse_layout(const RecordedObject& allocation, std::string_view text) {

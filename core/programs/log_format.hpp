@@ -6,7 +6,7 @@
 
 namespace bufscope::logged {
 
-// What the layer writes while a program runs: one file for each process, in a folder that `capture` reads afterwards.
+// What the layer writes while a program runs: one file for each process, in a folder that `capture` follows.
 // A record is a Head, one of the structs below, and a tail. Texts, stacks, calls, objects and chunks are numbered
 // from 1 in the order of their records, and ids in a log are those numbers.
 
@@ -18,6 +18,9 @@ inline constexpr const char* check_variable = "BUFSCOPE_CHECK";
 /// In the folder: a Shared, which all processes map.
 inline constexpr const char* shared_file = "shared";
 inline constexpr const char* file_prefix = "log-";
+/// After a log's name, for a file of only Timed records. Drivers report times from threads of their own, which would
+/// take the log's memory out of the program's cache at every command.
+inline constexpr const char* times_extension = ".times";
 
 inline constexpr Int64 max_calls = 10'000'000;
 

@@ -1,85 +1,29 @@
 #include "core/programs/logs.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <chrono>
 #include <queue>
-#include <set>
-#include <unordered_map>
 
 #include "core/programs/layouts.hpp"
-#include "core/programs/log_format.hpp"
+#include "core/programs/log_records.hpp"
 #include "core/programs/logged_facts.hpp"
-#include "core/programs/symbols.hpp"
+#include "core/programs/logged_texts.hpp"
+#include "core/recording/call_completer.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope {
 
 namespace {
 
-/// What all logs share: the recording, in which equal texts and frames stand once.
-class Merger {
- public:
-  Merger(Recording& into, ContentsWriter& writer) : recording(into), contents(writer) {}
-
-  TextId text(std::string_view words) {
-    if (words.empty()) return {};
-    const auto [entry, is_new] = texts_.try_emplace(std::string(words), TextId{static_cast<Int32>(texts_.size()) + 1});
-    if (is_new) recording.texts.emplace_back(words);
-    return entry->second;
-  }
-
-  /// Without the loader's frames at its inner end, or what starts main() or a thread at its outer end.
-  FrameId stack(std::span<const logged::Place> places, std::span<const logged::ScriptLine> script = {}) {
-    const auto lies_in = [&](const logged::Place& place, std::string_view name) {
-      return recording.text(place.module).find(name) != std::string_view::npos;
-    };
-    while (!places.empty() &&
-           (lies_in(places.front(), "/libOpenCL.so") || lies_in(places.front(), "/lib/bufscope/sim/")))
-      places = places.subspan(1);
-    if (places.size() > 2 && lies_in(places[places.size() - 2], "/libc.so")) places = places.first(places.size() - 1);
-    while (places.size() > 1 && lies_in(places.back(), "/libc.so")) places = places.first(places.size() - 1);
-    const auto is_the_interpreter = [&](const logged::Place& place) {
-      const std::string name = Path(recording.text(place.module)).filename();
-      return name.starts_with("python") || name.starts_with("libpython");
-    };
-    if (!script.empty()) places = {places.begin(), std::ranges::find_if(places, is_the_interpreter)};
-
-    FrameId caller{};
-    for (auto line = script.rbegin(); line != script.rend(); ++line)
-      caller = frame({.function = line->function, .file = line->file, .line = line->line}, caller);
-    for (auto place = places.rbegin(); place != places.rend(); ++place) {
-      const std::vector<StackFrame>& rows = frames_at(*place);
-      for (auto row = rows.rbegin(); row != rows.rend(); ++row) caller = frame(*row, caller);
-    }
-    return caller;
-  }
-
+/// What the readers of all logs share.
+struct Merger {
   Recording& recording;
   ContentsWriter& contents;
+  LoggedTexts texts{recording};
+  CallCompleter completer{recording};
   LoggedExtras extras;
-  std::vector<Int64> counts;  ///< Each object's references.
-
- private:
-  FrameId frame(const StackFrame& row, FrameId caller) {
-    const auto [entry, is_new] = frames_.try_emplace({row.offset, row.function, row.file, row.module, row.line, caller},
-                                                     FrameId{static_cast<Int32>(frames_.size()) + 1});
-    if (is_new) recording.frames.emplace_back(row).caller = caller;
-    return entry->second;
-  }
-
-  const std::vector<StackFrame>& frames_at(const logged::Place& place) {
-    std::vector<StackFrame>& rows = places_[{place.module, place.offset}];
-    if (!rows.empty()) return rows;
-    for (const Symbol& symbol : symbols_.at(std::string(recording.text(place.module)), place.offset))
-      rows.push_back(
-          {symbol.line > 0 ? 0 : place.offset, text(symbol.function), text(symbol.file), place.module, symbol.line});
-    return rows;
-  }
-
-  Symbols symbols_;
-  std::unordered_map<std::string, TextId> texts_;
-  std::map<std::pair<TextId, Int64>, std::vector<StackFrame>> places_;
-  std::map<std::tuple<Int64, TextId, TextId, TextId, Int32, FrameId>, FrameId> frames_;
+  ChangedRows changed;
+  std::optional<Int64> start_ns;  ///< Of the first call.
 };
 
 struct LoggedStack {
@@ -91,27 +35,36 @@ struct LoggedStack {
 /// One process's log. A program that writes where it should not may have damaged it, so every number is checked.
 class LogReader {
  public:
-  LogReader(const Path& path, Merger& merger)
-      : file_(path), rest_(file_.bytes()), merger_(merger), recording_(merger.recording) {}
+  explicit LogReader(Merger& merger) : merger_(merger), recording_(merger.recording) {}
 
   /// Takes the next call and all up to the one after. Returns that one's time, or nothing at the end.
   std::optional<Int64> advance(bool take_call) {
     try {
-      while (rest_.size() >= sizeof(logged::Head)) {
-        const auto head = load<logged::Head>(rest_.data());
-        if (head.size_bytes < Int32{sizeof head} || round_up(head.size_bytes, 8) > std::ssize(rest_)) break;
-        tail_ = rest_.subspan(sizeof head, head.size_bytes - sizeof head);
-        if (head.record == logged::Record::called && !std::exchange(take_call, false))
+      for (std::optional<LogRecords::Record> record; !is_damaged_ && (record = calls.next()); calls.skip(*record)) {
+        tail_ = record->contents;
+        if (record->kind == logged::Record::called && !std::exchange(take_call, false))
           return body<logged::Called>().time_ns;
-        take(head.record);
-        rest_ = rest_.subspan(round_up(head.size_bytes, 8));
+        take(record->kind);
       }
     } catch (const std::out_of_range&) {
+      is_damaged_ = true;
       recording_.program->notes.push_back(
           fmt::format("Process {} overwrote part of its log. Its later calls are missing.", process_));
     }
     return std::nullopt;
   }
+
+  /// A time whose command has not been read waits for it, unless all are.
+  void take_times(bool all_are_read) {
+    for (auto record = times.next(); record && record->contents.size() == sizeof(logged::Timed);
+         record = times.next()) {
+      if (!take_time(load<logged::Timed>(record->contents.data())) && !all_are_read) return;
+      times.skip(*record);
+    }
+  }
+
+  LogRecords calls;
+  LogRecords times;
 
  private:
   template <class Body>
@@ -130,17 +83,25 @@ class LogReader {
   [[nodiscard]] TextId text(TextId own) const { return texts_.at(static_cast<std::size_t>(own)); }
   [[nodiscard]] std::string words(TextId own) const { return std::string(recording_.text(text(own))); }
   [[nodiscard]] ObjectId object(ObjectId own) const { return objects_.at(static_cast<std::size_t>(own)); }
-  [[nodiscard]] RecordedObject& object_row(ObjectId own) const {
-    return recording_.objects.at(static_cast<std::size_t>(object(own)) - 1);
+
+  // These two are for changing the row.
+  RecordedObject& object_row(ObjectId own) {
+    RecordedObject& row = recording_.objects.at(index_of(object(own)));
+    merger_.changed.objects.push_back(index_of(row.id));
+    return row;
   }
-  [[nodiscard]] RecordedStep& call(Int32 own) const { return recording_.steps.at(steps_.at(own) - 1); }
+  RecordedStep& call(Int32 own) {
+    RecordedStep& row = recording_.steps.at(steps_.at(own) - 1);
+    merger_.changed.steps.push_back(row.step - 1);
+    return row;
+  }
 
   void take(logged::Record record) {
     using enum logged::Record;
     switch (record) {
       case started: process_ = body<logged::Started>().process; return;
       case logged::Record::text:
-        return texts_.push_back(merger_.text({reinterpret_cast<const char*>(tail_.data()), tail_.size()}));
+        return texts_.push_back(merger_.texts.text({reinterpret_cast<const char*>(tail_.data()), tail_.size()}));
       case stack: return take_stack(items<logged::Place>());
       case device: return take_device(body<logged::Device>());
       case extension: return take_extension(words(body<logged::Extension>().function));
@@ -152,8 +113,8 @@ class LogReader {
       case built: return take_program(body<logged::Built>());
       case launched: return take_launch(body<logged::Launched>().row);
       case moved: return take_transfer(body<logged::Moved>().row);
-      case timed: return take_time(body<logged::Timed>());
-      case chunk: return chunks_.push_back(tail_);
+      case timed: break;
+      case chunk: return chunks_.push_back({tail_.data() - calls.bytes().data(), std::ssize(tail_)});
       case taken: return take_snapshot(body<logged::SnapshotTaken>());
       case noted: return take_note(body<logged::Noted>());
       case fact: return facts_.add(tail_, steps_, objects_);
@@ -181,7 +142,7 @@ class LogReader {
   /// Naming places takes time, so that waits until a call has the stack.
   FrameId innermost_of(Int32 own) {
     LoggedStack& stack = stacks_.at(own);
-    if (!stack.innermost) stack.innermost = merger_.stack(stack.places, stack.script);
+    if (!stack.innermost) stack.innermost = merger_.texts.stack(stack.places, stack.script);
     return *stack.innermost;
   }
 
@@ -212,22 +173,26 @@ class LogReader {
   // It becomes a launch or a transfer with the record that says which, since a crash may come between the two.
   void take_call(const logged::Called& called) {
     const bool counts = called.action == Action::retain || called.action == Action::release;
+    if (!merger_.start_ns) merger_.start_ns = called.time_ns;
+    // A process that was held up may show a call only after another's later one was read.
+    const Int64 earliest_ns = recording_.steps.empty() ? 0 : recording_.steps.back().time_ns;
     recording_.steps.push_back({.step = recording_.step_count() + 1,
                                 .action = counts ? called.action : Action::other,
                                 .function = text(called.function),
                                 .stack = innermost_of(called.stack),
                                 .object = object(called.object),
-                                .time_ns = called.time_ns,
+                                .time_ns = std::max(called.time_ns - *merger_.start_ns, earliest_ns),
                                 .process = process_,
                                 .thread = called.thread});
     steps_.push_back(recording_.step_count());
-    RecordedStep& row = recording_.steps.back();
+    work_of_call_.push_back(no_work);
+    const RecordedStep& row = recording_.steps.back();
     if (count_change_of(row) == 0) return;
-    Int64& count = merger_.counts[static_cast<Int64>(row.object) - 1];
+    const RecordedObject& counted = object_row(called.object);
     // Two threads that release at once both find the object alive.
-    if (count + count_change_of(row) < 0 || recording_.object(row.object).destroyed != 0)
+    if (counted.count_after(last_step) + count_change_of(row) < 0 || counted.destroyed != 0)
       recording_.add(Misuse{row.step, row.object});
-    count += count_change_of(row);
+    merger_.completer.complete(row);
   }
 
   void take_failure(const logged::Failed& failed) { call(failed.call).status = failed.status; }
@@ -261,7 +226,7 @@ class LogReader {
                              .made = maker.step,
                              .title = text(row.title),
                              .image = row.image});
-    merger_.counts.push_back(1);
+    merger_.completer.complete(recording_.objects.back());
     objects_.push_back(id);
     if (row.kind != ObjectKind::variable) maker.made = id;
 
@@ -292,6 +257,7 @@ class LogReader {
     }
     launch.kernel = object(launch.kernel);
     launch.name = text(launch.name);
+    merger_.completer.complete(launch);
     launch.first_argument = static_cast<Int32>(recording_.arguments.size());
     launch.arguments = static_cast<Int32>(arguments.size());
     attach(launch, Action::launch, recording_.launches);
@@ -307,15 +273,22 @@ class LogReader {
   template <class Work>
   void attach(Work work, Action action, std::vector<Work>& rows) {
     call(work.step).action = action;
-    row_of_call_[work.step] = rows.size();
+    work_of_call_[work.step] = rows.size();
     work.step = steps_[work.step];
     rows.push_back(work);
   }
 
-  void take_time(const logged::Timed& timed) {
-    const Action action = call(timed.call).action;
-    if (action == Action::launch) recording_.launches.at(row_of_call_.at(timed.call)).device_ns = timed.device_ns;
-    if (action == Action::transfer) recording_.transfers.at(row_of_call_.at(timed.call)).device_ns = timed.device_ns;
+  bool take_time(const logged::Timed& timed) {
+    if (timed.call < 0 || timed.call >= std::ssize(steps_) || work_of_call_[timed.call] == no_work) return false;
+    const std::size_t index = work_of_call_[timed.call];
+    if (recording_.step_at(steps_[timed.call])->action == Action::launch) {
+      recording_.launches[index].device_ns = timed.device_ns;
+      merger_.changed.launches.push_back(index);
+    } else {
+      recording_.transfers[index].device_ns = timed.device_ns;
+      merger_.changed.transfers.push_back(index);
+    }
+    return true;
   }
 
   void take_snapshot(const logged::SnapshotTaken& taken) {
@@ -323,13 +296,14 @@ class LogReader {
     ContentsId& contents = contents_with_[chunks];
     if (contents == ContentsId{}) {
       contents = merger_.contents.add(object_row(taken.object).footprint.size_bytes, [&](Int64 offset, ByteSpan into) {
-        const ByteView chunk = chunks_.at(chunks.at(offset / chunk_bytes));
-        std::copy_n(chunk.begin(), std::min(chunk.size(), into.size()), into.begin());
+        const auto [start, size] = chunks_.at(chunks.at(offset / chunk_bytes));
+        std::copy_n(calls.bytes().begin() + start, std::min(size, std::ssize(into)), into.begin());
       });
     }
-    const Launch& launch = recording_.launches.at(row_of_call_.at(taken.call));
+    const Launch& launch = recording_.launches.at(work_of_call_.at(taken.call));
     for (LaunchArgument& argument : std::span(recording_.arguments).subspan(launch.first_argument, launch.arguments)) {
       if (object_of(argument) != object(taken.object)) continue;
+      merger_.changed.arguments.push_back(&argument - recording_.arguments.data());
       if (taken.after != 0) {
         argument.after = contents;
       } else {
@@ -338,8 +312,9 @@ class LogReader {
     }
   }
 
-  MappedFile file_;
-  ByteView rest_;
+  static constexpr std::size_t no_work = std::numeric_limits<std::size_t>::max();
+
+  bool is_damaged_ = false;
   ByteView tail_;
   Merger& merger_;
   Recording& recording_;
@@ -350,38 +325,66 @@ class LogReader {
   std::vector<LoggedStack> stacks_{1};
   std::vector<ObjectId> objects_{1};
   std::vector<StepNumber> steps_{0};
-  std::vector<ByteView> chunks_{1};
-  std::unordered_map<Int32, std::size_t> row_of_call_;  ///< Among the launches or the transfers.
+  std::vector<std::pair<Int64, Int64>> chunks_{1};  ///< Where each starts in the file, and its size.
+  std::vector<std::size_t> work_of_call_{no_work};  ///< Among the launches or the transfers.
   std::map<std::vector<Int32>, ContentsId> contents_with_;
 };
 
 }  // namespace
 
-Int64 read_logs(const Path& folder, Recording& recording, ContentsWriter& contents, LoggedExtras* extras) {
+struct Logs::Readers {
+  Merger merger;
+  std::map<std::string, LogReader> by_name;
+};
+
+Logs::Logs(Path folder, Recording& recording, ContentsWriter& contents)
+    : folder_(std::move(folder)), readers_(new Readers{{recording, contents}}) {}
+
+Logs::~Logs() = default;
+
+// A call is in its log before it has any effect. So whatever led to one from before now is there too, and comes first.
+Int64 Logs::follow(Int64 most_calls) {
+  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  const Int64 calls = read(now.count(), most_calls);
+  for (auto& [name, log] : readers_->by_name) log.take_times(false);
+  return calls;
+}
+
+void Logs::finish() {
+  read(std::numeric_limits<Int64>::max(), std::numeric_limits<Int64>::max());
+  for (auto& [name, log] : readers_->by_name) log.take_times(true);
+  readers_->merger.completer.add_snapshots();
+}
+
+Int64 Logs::read(Int64 until_ns, Int64 most_calls) {
   // libdw would ask these servers for every library that has no debug information.
   ::unsetenv("DEBUGINFOD_URLS");
-  Merger merger(recording, contents);
-  std::deque<LogReader> logs;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+    const Path& path = entry.path();
+    if (!path.stem().string().starts_with(logged::file_prefix)) continue;
+    LogReader& log = readers_->by_name.try_emplace(path.stem(), readers_->merger).first->second;
+    (path.extension() == logged::times_extension ? log.times : log.calls).look_again(path);
+  }
+
   using Turn = std::pair<Int64, LogReader*>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
   const auto advance = [&](LogReader& log, bool take_call) {
-    if (const std::optional<Int64> time = log.advance(take_call)) turns.emplace(*time, &log);
+    if (const std::optional<Int64> time = log.advance(take_call); time && *time <= until_ns) turns.emplace(*time, &log);
   };
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.path().filename().string().starts_with(logged::file_prefix))
-      advance(logs.emplace_back(entry.path(), merger), false);
-  }
-  const Int64 start = turns.empty() ? 0 : turns.top().first;
-  while (!turns.empty()) {
+  for (auto& [name, log] : readers_->by_name) advance(log, false);
+  Int64 calls = 0;
+  for (; !turns.empty() && calls < most_calls; ++calls) {
     LogReader& next = *turns.top().second;
     turns.pop();
     advance(next, true);
   }
-
-  for (RecordedStep& call : recording.steps) call.time_ns = std::max<Int64>(call.time_ns - start, 0);
-  complete_calls(recording);
-  if (extras != nullptr) *extras = std::move(merger.extras);
-  return std::ssize(logs);
+  return calls;
 }
+
+Int64 Logs::processes() const { return std::ssize(readers_->by_name); }
+
+ChangedRows Logs::take_changes() { return std::exchange(readers_->merger.changed, {}); }
+
+LoggedExtras& Logs::extras() { return readers_->merger.extras; }
 
 }  // namespace bufscope

@@ -77,35 +77,28 @@ bool is_likelier(const Layout& one, const Layout& other, Int64 size_bytes) {
 
 }  // namespace
 
-std::map<ObjectId, Layout> matrix_layouts(const Recording& recording) {
-  std::map<ObjectId, Layout> found;
-  std::map<TextId, std::optional<ElementType>> types;
-  for (const Launch& launch : recording.launches) {
-    Numbers numbers;
-    for (const LaunchArgument& argument : recording.arguments_of(launch)) {
-      if (const std::optional<Int64> size = argument.name == TextId{} ? std::nullopt : size_in(recording, argument))
-        numbers[lower_case(recording.text(argument.name))] = std::min(*size, max_side);
-    }
-    for (const LaunchArgument& argument : recording.arguments_of(launch)) {
-      const ObjectId id = object_of(argument);
-      if (id == ObjectId{} || numbers.size() < 3 || argument.offset_bytes != 0 ||
-          recording.object(id).basis != LayoutBasis::none)
-        continue;
-      if (!types.contains(argument.type))
-        types[argument.type] = element_of(std::string(recording.text(argument.type)), true);
-      const std::optional<ElementType> type = types[argument.type];
-      if (!type) continue;
-      const std::string name(recording.text(argument.name));
-      const Int64 size = recording.object(id).footprint.size_bytes;
-      const std::optional<Matrix> padded = as_viennacl_has_it(recording, launch, numbers, name);
-      const std::optional<Matrix> matrix = padded ? padded : as_blas_has_it(numbers, name, size / type->size_bytes());
-      if (!matrix || !matrix->fits(size / type->size_bytes())) continue;
-      const Layout layout{0, Extent<2>(matrix->height, matrix->width), *type, matrix->stride * type->size_bytes()};
-      Layout& known = found.try_emplace(id, layout).first->second;
-      if (padded ? is_likelier(layout, known, size) : layout.extent.size() > known.extent.size()) known = layout;
-    }
+void MatrixLayouts::read(const Launch& launch) {
+  Numbers numbers;
+  for (const LaunchArgument& argument : recording_.arguments_of(launch)) {
+    if (const std::optional<Int64> size = argument.name == TextId{} ? std::nullopt : size_in(recording_, argument))
+      numbers[lower_case(recording_.text(argument.name))] = std::min(*size, max_side);
   }
-  return found;
+  for (const LaunchArgument& argument : recording_.arguments_of(launch)) {
+    const ObjectId id = object_of(argument);
+    if (id == ObjectId{} || numbers.size() < 3 || argument.offset_bytes != 0) continue;
+    if (!types_.contains(argument.type))
+      types_[argument.type] = element_of(std::string(recording_.text(argument.type)), true);
+    const std::optional<ElementType> type = types_[argument.type];
+    if (!type) continue;
+    const std::string name(recording_.text(argument.name));
+    const Int64 size = recording_.object(id).footprint.size_bytes;
+    const std::optional<Matrix> padded = as_viennacl_has_it(recording_, launch, numbers, name);
+    const std::optional<Matrix> matrix = padded ? padded : as_blas_has_it(numbers, name, size / type->size_bytes());
+    if (!matrix || !matrix->fits(size / type->size_bytes())) continue;
+    const Layout layout{0, Extent<2>(matrix->height, matrix->width), *type, matrix->stride * type->size_bytes()};
+    Layout& known = found_.try_emplace(id, layout).first->second;
+    if (padded ? is_likelier(layout, known, size) : layout.extent.size() > known.extent.size()) known = layout;
+  }
 }
 
 }  // namespace bufscope

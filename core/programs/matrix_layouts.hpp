@@ -7,7 +7,19 @@
 
 namespace bufscope {
 
-/// For the buffers without rows that a launch describes as ViennaCL or BLAS does. The contiguous side is drawn as x.
-[[nodiscard]] std::map<ObjectId, Layout> matrix_layouts(const Recording& recording);
+/// For the buffers that launches describe as ViennaCL or BLAS does. The contiguous side is drawn as x.
+class MatrixLayouts {
+ public:
+  explicit MatrixLayouts(const Recording& recording) : recording_(recording) {}
+
+  void read(const Launch& launch);
+  /// The likeliest of the launches that were read; null if none told.
+  [[nodiscard]] const Layout* of(ObjectId id) const { return found_.contains(id) ? &found_.at(id) : nullptr; }
+
+ private:
+  const Recording& recording_;
+  std::map<ObjectId, Layout> found_;
+  std::map<TextId, std::optional<ElementType>> types_;
+};
 
 }  // namespace bufscope

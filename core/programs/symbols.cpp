@@ -164,8 +164,13 @@ class Symbols::Module {
 };
 
 std::vector<Symbol> Symbols::at(const std::string& module, Int64 offset) {
-  std::shared_ptr<Module>& known = modules_[module];
-  if (!known) known = std::make_shared<Module>(module);
+  std::error_code gone;
+  const auto written = std::filesystem::last_write_time(module, gone);
+  auto& [known_as_of, known] = modules_[module];
+  if (!known || (!gone && written != known_as_of)) {
+    known = std::make_shared<Module>(module);
+    known_as_of = written;
+  }
   // The call itself ends at the byte before.
   return known->at(offset - 1);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bufscope/portable.hpp>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <string>
@@ -24,7 +25,8 @@ class Symbols {
 
  private:
   class Module;
-  std::map<std::string, std::shared_ptr<Module>> modules_;
+  /// With the time of the file. A script that is still running may overwrite one that is mapped here.
+  std::map<std::string, std::pair<std::filesystem::file_time_type, std::shared_ptr<Module>>> modules_;
 };
 
 }  // namespace bufscope

@@ -4,6 +4,7 @@
 
 #include <SQLiteCpp/SQLiteCpp.h>
 
+#include "core/recording/call_completer.hpp"
 #include "core/recording/members.hpp"
 
 namespace bufscope {
@@ -245,7 +246,12 @@ class Migration {
       into_.add(LaunchArgument{row.value, 0, row.before, row.after, {}, row.name, row.type, row.kind, row.size_bytes});
     for (const SavedTransfer& row : take_table<SavedTransfer>(event, "transfers"))
       into_.add(Transfer{row.from, row.to, row.region, row.device_ns, row.kind, row.step});
-    complete_calls(into_);
+    into_.finish();
+    CallCompleter completer(into_);
+    for (RecordedObject& object : into_.objects) completer.complete(object);
+    for (const RecordedStep& step : into_.steps) completer.complete(step);
+    for (Launch& launch : into_.launches) completer.complete(launch);
+    completer.add_snapshots();
   }
 
   void take_captured_object(const SavedObject& row) {

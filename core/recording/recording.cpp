@@ -1,5 +1,6 @@
 #include "core/recording/recording.hpp"
 
+#include "core/recording/call_completer.hpp"
 #include "core/support/overloaded.hpp"
 
 namespace bufscope {
@@ -98,35 +99,23 @@ void Recording::add(Row row) {
              row);
 }
 
-void Recording::for_each_row(const std::function<void(const Row&)>& visit) const {
-  const auto visit_all = [&](const auto&... tables) { (std::ranges::for_each(tables, std::cref(visit)), ...); };
-  visit(RunInfo{device, findings_are_saved});
-  if (program) visit(*program);
-  for (const std::string& one : texts) visit(Text{one});
-  visit_all(contents, embedded_files, frames, steps);
-  for (const RecordedObject& one : objects) {
-    visit(static_cast<const ObjectRow&>(one));
-    if (one.layout) visit(LayoutSet{one.id, one.allocation, *one.layout, one.basis});
-    visit_all(one.counts, one.snapshots);
-  }
-  visit_all(misuses, launches, arguments, transfers, tilings, timings, compilations, traces);
-  visit_all(effects, incidents, trespasses, comparisons, allowances, guesses, not_checked);
-  if (findings_are_saved) visit_all(findings);
-}
-
 RecordedObject& Recording::known(ObjectId id) {
   const auto number = static_cast<Int64>(id);
   if (number < 1 || number > std::ssize(objects)) refuse("object {} is used before it is created", number);
   return objects[number - 1];
 }
 
+void check_layout_in(const RecordedObject& allocation, const Layout& layout) {
+  check_layout(layout);
+  if (layout.end_bytes() > allocation.footprint.size_bytes)
+    refuse("{} needs {} B, and {} has {} B", describe(layout), layout.end_bytes(), allocation.name,
+           allocation.footprint.size_bytes);
+}
+
 void Recording::add_layout(const LayoutSet& set) {
-  check_layout(set.layout);
   const RecordedObject& allocation = known(set.allocation);
   RecordedObject& one = known(set.object);
-  if (set.layout.end_bytes() > allocation.footprint.size_bytes)
-    refuse("{} needs {} B, and {} has {} B", describe(set.layout), set.layout.end_bytes(), allocation.name,
-           allocation.footprint.size_bytes);
+  check_layout_in(allocation, set.layout);
   if (set.object != set.allocation && !allocation.is_allocation()) refuse("the view {} has no allocation", one.name);
   one.allocation = set.allocation;
   one.layout = set.layout;
@@ -225,32 +214,36 @@ PredicateBitmap Recording::bitmap(const Tiling& tiling) const {
 
 std::string_view name_of(ObjectKind kind) { return entry_of(kind).name; }
 
-void complete_calls(Recording& recording) {
-  std::map<ObjectKind, Int64> counts;
-  for (RecordedObject& object : recording.objects) {
-    if (object.kind == ObjectKind::variable) {
-      object.name = recording.text(object.title);
-      continue;
-    }
-    const bool is_stream = object.kind == ObjectKind::queue && !object.type.empty();
-    object.name = fmt::format("{}{}", is_stream ? "stream" : entry_of(object.kind).stem, ++counts[object.kind]);
-    if (object.type.empty()) object.type = entry_of(object.kind).opencl_type;
-    object.counts.push_back({.step = object.made, .object = object.id, .count = 1});
+void CallCompleter::complete(RecordedObject& object) {
+  if (object.kind == ObjectKind::variable) {
+    object.name = recording_.text(object.title);
+    return;
   }
-  recording.finish();
-  for (const RecordedStep& step : recording.steps) {
-    const int change = count_change_of(step);
-    if (change == 0) continue;
-    const Int64 before = recording.object(step.object).counts.back().count;
-    recording.object(step.object).counts.push_back({step.step, step.object, change > 0, {}, before + change});
-  }
-  for (Launch& launch : recording.launches) {
-    if (launch.kernel != ObjectId{}) launch.name = recording.object(launch.kernel).title;
-    for (const LaunchArgument& argument : recording.arguments_of(launch)) {
+  const bool is_stream = object.kind == ObjectKind::queue && !object.type.empty();
+  object.name = fmt::format("{}{}", is_stream ? "stream" : entry_of(object.kind).stem, ++named_[object.kind]);
+  if (object.type.empty()) object.type = entry_of(object.kind).opencl_type;
+  object.counts.reserve(2);
+  object.counts.push_back({.step = object.made, .object = object.id, .count = 1});
+}
+
+void CallCompleter::complete(const RecordedStep& step) {
+  const int change = count_change_of(step);
+  if (change == 0) return;
+  RecordedObject& object = recording_.object(step.object);
+  object.counts.push_back({step.step, step.object, change > 0, {}, object.count_after(last_step) + change});
+}
+
+void CallCompleter::complete(Launch& launch) {
+  if (launch.kernel != ObjectId{}) launch.name = recording_.object(launch.kernel).title;
+}
+
+void CallCompleter::add_snapshots() {
+  for (const Launch& launch : recording_.launches) {
+    for (const LaunchArgument& argument : recording_.arguments_of(launch)) {
       // No call lies between the step before and these contents.
       if (argument.before != ContentsId{})
-        recording.add(Snapshot{launch.step - 1, object_of(argument), argument.before});
-      if (argument.after != ContentsId{}) recording.add(Snapshot{launch.step, object_of(argument), argument.after});
+        recording_.add(Snapshot{launch.step - 1, object_of(argument), argument.before});
+      if (argument.after != ContentsId{}) recording_.add(Snapshot{launch.step, object_of(argument), argument.after});
     }
   }
 }

@@ -62,8 +62,6 @@ class Recording : public RecordingSink {
   void add(Row row) override;
   /// Puts the rows in order. Throws InputError unless every id and size in them is possible.
   void finish();
-  /// All but the sweep.
-  void for_each_row(const std::function<void(const Row&)>& visit) const;
 
   [[nodiscard]] StepNumber step_count() const { return static_cast<StepNumber>(steps.size()); }
   /// These are null for a step that has none.
@@ -151,11 +149,10 @@ class Recording : public RecordingSink {
 
 using SharedRecording = std::shared_ptr<const Recording>;
 
+/// Throws InputError unless the layout is possible, and lies within the allocation.
+void check_layout_in(const RecordedObject& allocation, const Layout& layout);
+
 /// "sub-buffer"
 [[nodiscard]] std::string_view name_of(ObjectKind kind);
-
-/// For a program's calls: names the objects by their kind and number, as in "buffer3", and adds the counts and
-/// the snapshots that the steps and the arguments imply.
-void complete_calls(Recording& recording);
 
 }  // namespace bufscope

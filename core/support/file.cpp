@@ -1,6 +1,7 @@
 #include "core/support/file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -57,7 +58,13 @@ File File::open(const Path& path) {
 }
 
 File File::create(const Path& path) {
-  File file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path.string());
+  File file(::open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path.string());
+  if (file.descriptor_ < 0) refuse_with_errno("write", file.name_);
+  return file;
+}
+
+File File::draft_of(const Path& path) {
+  File file(::open(save_target(path).parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666), path.string());
   if (file.descriptor_ < 0) refuse_with_errno("write", file.name_);
   return file;
 }
@@ -113,6 +120,19 @@ void File::write_at(Int64 offset, ByteView from) const {
 void File::discard(Int64 offset, Int64 size) const {
   // A file system without holes only keeps the space until the file is closed.
   ::fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, size);
+}
+
+void File::start_writing_back() const { ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
+void File::save_as(const Path& path) const {
+  // It takes the place of the partial file, with its lock and its permissions.
+  ::flock(descriptor_, LOCK_EX);
+  save_atomically(path, [&](const Path& partial) {
+    ::fchmod(descriptor_, static_cast<mode_t>(fs::status(partial).permissions()));
+    if (::fsync(descriptor_) != 0 || ::unlink(partial.c_str()) != 0 ||
+        ::linkat(AT_FDCWD, alias().c_str(), AT_FDCWD, partial.c_str(), AT_SYMLINK_FOLLOW) != 0)
+      refuse_with_errno("write", path.string());
+  });
 }
 
 MappedFile::MappedFile(const Path& path) {

@@ -30,6 +30,9 @@ class File {
   /// A file without a name in the temporary folder. It goes with its last descriptor, however the process ends.
   [[nodiscard]] static File scratch();
 
+  /// The same in the folder that `path` would be saved in, for save_as(). Not every file system has these.
+  [[nodiscard]] static File draft_of(const Path& path);
+
   /// A folder, to be named by alias() or returned to.
   [[nodiscard]] static File folder(const Path& path);
 
@@ -43,6 +46,10 @@ class File {
   void write_at(Int64 offset, ByteView from) const;
   /// Gives a range's disk space back. Its contents are then unspecified.
   void discard(Int64 offset, Int64 size) const;
+  /// Does not wait for the disk, and leaves less for saving to wait for.
+  void start_writing_back() const;
+  /// Gives a draft its name, as save_atomically would.
+  void save_as(const Path& path) const;
 
  private:
   int descriptor_ = -1;

@@ -218,7 +218,8 @@ ProgramResult run_program(const Path& program, std::vector<std::string> argument
 
 // Not posix_spawn: that leaves the C library's own signals ignored, and runs no script that lacks its first line.
 Ending run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& variables,
-                    bool output_to_errors, const File* output) {
+                    bool output_to_errors, const File* output,
+                    const std::function<std::chrono::milliseconds()>& side_work) {
   sigset_t watched;
   sigset_t before;
   ::sigemptyset(&watched);
@@ -242,9 +243,12 @@ Ending run_attached(std::vector<std::string> command, const std::map<std::string
   ::close(ends[1]);
   const File from_keeper(ends[0], "pipe");
   while (::waitpid(id, nullptr, WNOHANG) == 0) {
+    const Int64 pause_ms = side_work ? side_work().count() : 60'000;
+    const timespec pause{pause_ms / 1000, pause_ms % 1000 * 1'000'000};
     siginfo_t sent{};
     // What a terminal sends has reached the child too.
-    if (const int signal = ::sigwaitinfo(&watched, &sent); signal > 0 && signal != SIGCHLD && sent.si_code != SI_KERNEL)
+    if (const int signal = ::sigtimedwait(&watched, &sent, &pause);
+        signal > 0 && signal != SIGCHLD && sent.si_code != SI_KERNEL)
       ::kill(id, signal);
   }
   // One that reached us together with the child must not end us now.

@@ -82,9 +82,11 @@ struct Ending {
 
 /// Runs a command as a shell would, with our descriptors and these variables more, and passes on the signals that
 /// ask us to end. SIGALRM, or the death of this process, kills it with all that it started. Call it while this process
-/// has one thread. Its standard output goes to `output`, if that is given. Throws InputError when it cannot be started.
+/// has one thread. Its standard output goes to `output`, if that is given. Meanwhile `side_work`, which must not throw,
+/// is called again and again, and returns how long to wait. Throws InputError when it cannot be started.
 [[nodiscard]] Ending run_attached(std::vector<std::string> command, const std::map<std::string, std::string>& variables,
-                                  bool output_to_errors, const File* output = nullptr);
+                                  bool output_to_errors, const File* output = nullptr,
+                                  const std::function<std::chrono::milliseconds()>& side_work = {});
 
 [[nodiscard]] std::string describe_signal(int signal);  ///< "signal 11 (Segmentation fault)"
 

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,7 +14,7 @@
 #include "core/support/bytes.hpp"
 
 #define XXH_INLINE_ALL
-#include <sys/resource.h>
+
 #include <xxhash.h>
 
 namespace bufscope::layer {
@@ -34,6 +33,13 @@ std::string path_of(const link_map& module) {
   return gone ? module.l_name : path.string();
 }
 
+/// Where the file cannot be made, its first record will find out why.
+std::string new_log_in(const std::string& folder) {
+  std::string path = folder + "/" + logged::file_prefix + "XXXXXX";
+  if (const int descriptor = ::mkostemp(path.data(), O_CLOEXEC); descriptor >= 0) ::close(descriptor);
+  return path;
+}
+
 }  // namespace
 
 Digest digest_of(std::span<const std::byte> bytes) {
@@ -41,22 +47,7 @@ Digest digest_of(std::span<const std::byte> bytes) {
   return {hash.low64, hash.high64};
 }
 
-logged::Shared* map_shared(const std::string& folder) {
-  const int descriptor = ::open((folder + "/" + logged::shared_file).c_str(), O_RDWR | O_CLOEXEC);
-  if (descriptor < 0) return nullptr;
-  void* mapped = ::mmap(nullptr, sizeof(logged::Shared), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-  ::close(descriptor);
-  return mapped == MAP_FAILED ? nullptr : static_cast<logged::Shared*>(mapped);
-}
-
-Log::Log(const std::string& folder, logged::Shared& shared)
-    : shared_(shared), path_(folder + "/" + logged::file_prefix + "XXXXXX") {
-  const int descriptor = ::mkostemp(path_.data(), O_CLOEXEC);
-  if (descriptor < 0) {
-    stop(errno);
-  } else {
-    ::close(descriptor);
-  }
+Log::Log(const std::string& folder, logged::Shared& shared) : LogFile(new_log_in(folder), shared) {
   write(logged::Started{::getpid()});
 }
 
@@ -75,13 +66,13 @@ Int32 Log::stack(std::span<const ReturnAddress> addresses) {
       stacks_.try_emplace(digest_of(std::as_bytes(std::span(values))), static_cast<Int32>(stacks_.size()) + 1);
   if (!is_new) return entry->second;
   const link_map* own = module_at(reinterpret_cast<const void*>(&module_at));
-  const link_map* last = nullptr;
-  TextId name{};
+
   std::vector<logged::Place> places;
   for (const void* address : values) {
     const link_map* module = module_at(address);
     if (module == nullptr || module == own) continue;
-    if (std::exchange(last, module) != module) name = text(path_of(*module));
+    TextId& name = modules_[module->l_name];
+    if (name == TextId{}) name = text(path_of(*module));
     places.push_back({static_cast<Int64>(reinterpret_cast<std::uintptr_t>(address) - module->l_addr), name});
   }
   write(logged::Stack{}, std::as_bytes(std::span(places)));
@@ -102,14 +93,14 @@ Int32 Log::stack(Int32 native, std::span<const ScriptFrame> frames) {
 }
 
 Int32 Log::call(Action action, const char* function, ObjectId object, Int32 stack) {
-  if (++std::atomic_ref(shared_.calls) > logged::max_calls) stopped_ = true;
+  if (++std::atomic_ref(shared_.calls) > logged::max_calls) stop();
   if (stopped_) return 0;
   const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
   // Asking for it is a system call. A forked child has a log of its own, and so asks again.
   thread_local std::pair<const Log*, Int32> thread;
   if (thread.first != this) thread = {this, ::gettid()};
-  TextId& name = functions_[function];
-  if (name == TextId{}) name = text(function);
+  auto& [known, name] = functions_[reinterpret_cast<std::uintptr_t>(function) / 8 % functions_.size()];
+  if (std::exchange(known, function) != function) name = text(function);
   write(logged::Called{now.count(), object, action, name, stack, thread.second});
   return ++calls_;
 }
@@ -123,45 +114,6 @@ Int32 Log::chunk(std::span<const std::byte> bytes, const Digest& digest) {
   }
   write(logged::Chunk{}, bytes);
   return chunks_.emplace(digest, static_cast<Int32>(chunks_.size()) + 1).first->second;
-}
-
-void Log::append(logged::Record record, std::span<const std::byte> body, std::span<const std::byte> tail) {
-  const Int64 size = Int64{sizeof(logged::Head)} + std::ssize(body) + std::ssize(tail);
-  if (!stopped_ && end_ + size > window_start_ + std::ssize(window_)) make_room(size);
-  if (stopped_) return;
-  std::byte* at = &window_[end_ - window_start_];
-  auto* head = new (at) logged::Head{0, record};
-  std::ranges::copy(tail, std::ranges::copy(body, at + sizeof *head).out);
-  std::atomic_ref(head->size_bytes).store(static_cast<Int32>(size), std::memory_order_release);
-  end_ += round_up(size, 8);
-}
-
-// The space is reserved first, because a full disk would otherwise end the program with SIGBUS.
-void Log::make_room(Int64 size_bytes) {
-  if (!window_.empty()) ::munmap(window_.data(), window_.size());
-  const Int64 page = ::sysconf(_SC_PAGESIZE);
-  window_start_ = end_ / page * page;
-  const Int64 length = round_up(page + size_bytes + std::clamp<Int64>(end_, 1 << 16, 1 << 23), page);
-  // Passing the limit on a file's size would end it with SIGXFSZ.
-  if (rlimit limit{};
-      ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && static_cast<rlim_t>(window_start_ + length) > limit.rlim_cur)
-    return stop(EFBIG);
-  const int descriptor = ::open(path_.c_str(), O_RDWR | O_CLOEXEC);
-  if (descriptor < 0) return stop(errno);
-  if (const int error = ::posix_fallocate(descriptor, window_start_, length); error != 0) {
-    stop(error);
-  } else if (void* start = ::mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, window_start_);
-             start == MAP_FAILED) {
-    stop(errno);
-  } else {
-    window_ = {static_cast<std::byte*>(start), static_cast<std::size_t>(length)};
-  }
-  ::close(descriptor);
-}
-
-void Log::stop(int error) {
-  stopped_ = true;
-  std::atomic_ref(shared_.error) = error;
 }
 
 }  // namespace bufscope::layer

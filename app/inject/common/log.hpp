@@ -1,6 +1,7 @@
 // The log that an injected library writes.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -9,9 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "app/inject/common/log_file.hpp"
 #include "app/inject/common/script_frames.hpp"
 #include "app/inject/common/stacks.hpp"
-#include "core/programs/log_format.hpp"
 
 namespace bufscope::layer {
 
@@ -26,19 +27,10 @@ struct DigestHash {
 template <class Value>
 using ByDigest = std::unordered_map<Digest, Value, DigestHash>;
 
-/// Maps the folder's Shared for good. Null if it has none.
-[[nodiscard]] logged::Shared* map_shared(const std::string& folder);
-
-/// This process's log. It is a shared mapping, so what was written outlives a crash, and it holds no descriptor that
-/// the program could close. After a failure or past the limit it drops everything. For one thread at a time.
-class Log {
+/// This process's log. Past the limit on calls it drops everything.
+class Log : public LogFile {
  public:
   Log(const std::string& folder, logged::Shared& shared);
-
-  template <class Record>
-  void write(const Record& record, std::span<const std::byte> tail = {}) {
-    append(Record::record, std::as_bytes(std::span(&record, std::is_empty_v<Record> ? 0 : 1)), tail);
-  }
 
   /// This and the next write each only once.
   [[nodiscard]] TextId text(std::string_view text);
@@ -51,19 +43,10 @@ class Log {
   [[nodiscard]] Int32 chunk(std::span<const std::byte> bytes, const Digest& digest);
 
  private:
-  void append(logged::Record record, std::span<const std::byte> body, std::span<const std::byte> tail);
-  void make_room(Int64 size_bytes);
-  void stop(int error);
-
-  logged::Shared& shared_;
-  std::string path_;
-  std::span<std::byte> window_;
-  Int64 window_start_ = 0;
-  Int64 end_ = 0;
-  bool stopped_ = false;
   Int32 calls_ = 0;
+  std::array<std::pair<const char*, TextId>, 512> functions_{};  ///< The last that came to each place.
   ByDigest<TextId> texts_;
-  std::unordered_map<const char*, TextId> functions_;
+  std::unordered_map<std::string, TextId> modules_;  ///< Their paths, by the loader's names for them.
   ByDigest<Int32> stacks_;
   ByDigest<Int32> chunks_;
 };

@@ -3,6 +3,7 @@
 #include <unwind.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace bufscope::layer {
 
@@ -10,9 +11,9 @@ namespace {
 
 constexpr std::size_t max_frames = 48;
 constexpr std::size_t max_at_one_frame = 128;
-constexpr Int64 max_known = 20'000;
+constexpr std::size_t max_known = 20'000;
 
-bool is_current(const std::vector<ReturnAddress>& stack) {
+bool is_current(std::span<const ReturnAddress> stack) {
   return std::ranges::all_of(stack, [](const ReturnAddress& address) { return *address.slot == address.value; });
 }
 
@@ -35,23 +36,38 @@ std::vector<ReturnAddress> unwind_from(const void* frame) {
   return std::move(walk.second);
 }
 
-Int32 KnownStacks::find(const void* frame) {
-  const auto candidates = at_frame_.find(frame);
-  if (candidates == at_frame_.end()) return 0;
-  auto& stacks = candidates->second;
-  const auto found = std::ranges::find_if(stacks, [](const auto& known) { return is_current(known.first); });
-  if (found == stacks.end()) return 0;
-  // Those of the running loop gather at the front.
-  std::rotate(stacks.begin(), found, found + 1);
-  return stacks.front().second;
+bool KnownStacks::is_at(const void* frame, Int32 index) const {
+  const Known& known = known_[index];
+  return known.frame == frame && is_current(std::span(addresses_).subspan(known.first, known.size));
 }
 
-void KnownStacks::add(const void* frame, std::vector<ReturnAddress> stack, Int32 number) {
+Int32 KnownStacks::go_to(Int32 index) {
+  std::array<Int32, 2>& followers = known_[std::exchange(last_, index)].followers;
+  if (followers[0] != index) followers = {index, followers[0]};
+  return known_[index].number;
+}
+
+Int32 KnownStacks::find(const void* frame) {
+  for (const Int32 index : known_[last_].followers) {
+    if (is_at(frame, index)) return go_to(index);
+  }
+  std::vector<Int32>& candidates = at_frame_[frame];
+  const auto found = std::ranges::find_if(candidates, [&](Int32 index) { return is_at(frame, index); });
+  if (found == candidates.end()) return 0;
+  // Those of the running loop gather at the front.
+  std::rotate(candidates.begin(), found, found + 1);
+  return go_to(candidates.front());
+}
+
+void KnownStacks::add(const void* frame, std::span<const ReturnAddress> stack, Int32 number) {
   if (stack.empty() || !is_current(stack)) return;
-  if (++count_ % max_known == 0) at_frame_.clear();
-  auto& candidates = at_frame_[frame];
+  if (known_.size() == max_known) *this = {};
+  std::vector<Int32>& candidates = at_frame_[frame];
   if (candidates.size() == max_at_one_frame) candidates.clear();
-  candidates.emplace_back(std::move(stack), number);
+  candidates.push_back(static_cast<Int32>(known_.size()));
+  known_.push_back({frame, number, static_cast<Int32>(addresses_.size()), static_cast<Int32>(stack.size())});
+  addresses_.insert(addresses_.end(), stack.begin(), stack.end());
+  go_to(candidates.back());
 }
 
 }  // namespace bufscope::layer

@@ -1,6 +1,7 @@
 // Taking call stacks inside a user's program.
 #pragma once
 
+#include <array>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -24,11 +25,24 @@ class KnownStacks {
   /// The number of the calling thread's stack above `frame`; 0 if it is not known.
   [[nodiscard]] Int32 find(const void* frame);
   /// Call it on the thread that `stack` is of, while it is so.
-  void add(const void* frame, std::vector<ReturnAddress> stack, Int32 number);
+  void add(const void* frame, std::span<const ReturnAddress> stack, Int32 number);
 
  private:
-  std::unordered_map<const void*, std::vector<std::pair<std::vector<ReturnAddress>, Int32>>> at_frame_;
-  Int64 count_ = 0;
+  struct Known {
+    const void* frame = nullptr;
+    Int32 number = 0;
+    Int32 first = 0;  ///< Of its `size` addresses.
+    Int32 size = 0;
+    std::array<Int32, 2> followers{};  ///< The stacks that came after it last. A loop has the same again.
+  };
+
+  [[nodiscard]] bool is_at(const void* frame, Int32 index) const;
+  Int32 go_to(Int32 index);
+
+  Int32 last_ = 0;
+  std::vector<Known> known_{1};  ///< The first stands for none.
+  std::vector<ReturnAddress> addresses_;
+  std::unordered_map<const void*, std::vector<Int32>> at_frame_;
 };
 
 }  // namespace bufscope::layer

@@ -8,9 +8,9 @@ namespace bufscope::gpu {
 
 Int32 Recorder::stack_above(const void* frame) {
   if (const Int32 known = stacks_.find(frame); known != 0) return known;
-  std::vector<layer::ReturnAddress> addresses = layer::unwind_from(frame);
+  const std::vector<layer::ReturnAddress> addresses = layer::unwind_from(frame);
   const Int32 number = log.stack(addresses);
-  stacks_.add(frame, std::move(addresses), number);
+  stacks_.add(frame, addresses, number);
   return number;
 }
 

@@ -10,10 +10,12 @@ void CL_CALLBACK log_time(cl_event event, cl_int status, void* call) {
   };
   const Int64 start = moment(CL_PROFILING_COMMAND_START);
   const Int64 end = moment(CL_PROFILING_COMMAND_END);
-  const Locked state;
-  --state->untimed_commands;
+  Times* times = current_times();
+  if (times == nullptr) return;
+  const std::scoped_lock lock(times->mutex);
   if (start > 0 && end >= start)
-    state->log.write(logged::Timed{static_cast<Int32>(reinterpret_cast<std::intptr_t>(call)), end - start});
+    times->log.write(logged::Timed{static_cast<Int32>(reinterpret_cast<std::intptr_t>(call)), end - start});
+  ++times->reported;
 }
 
 }  // namespace
@@ -32,11 +34,11 @@ Call::~Call() {
   const Locked state;
   if (stack == 0) {
     stack = state->log.stack(addresses);
-    state->stacks.add(frame, std::move(addresses), stack);
+    state->stacks.add(frame, addresses, stack);
   }
 
   number_ = state->log.call(action, function_, subject ? subject->id : ObjectId{}, state->log.stack(stack, script));
-  if (released) state->log.write(logged::Misused{*number_, released->id});
+  if (is_misuse()) state->log.write(logged::Misused{*number_, released});
   return *number_;
 }
 
@@ -46,12 +48,12 @@ void Call::note(std::string_view text) {
   state->log.write(logged::Noted{number, state->log.text(text)});
 }
 
-void Call::use(const Locked& state, const std::shared_ptr<Tracked>& object, bool alone) {
-  if (!object) return;
-  if (!subject && alone) subject = object;
+void Call::use(const Locked& state, Tracked* object, bool alone) {
+  if (object == nullptr) return;
+  if (subject == nullptr && alone) subject = object;
   if (!alone && object->is_open && !std::exchange(object->is_awaited, true)) ++state->awaited_user_events;
   const bool gone = action == Action::release ? object->count == 0 : !object->alive();
-  if (gone && !released && (object->row.kind != ObjectKind::program || state->linking == 0)) released = object;
+  if (gone && !is_misuse() && (object->kind != ObjectKind::program || state->linking == 0)) released = object->id;
 }
 
 void Call::finish() {
@@ -62,26 +64,25 @@ void Call::finish() {
   if (event() == nullptr) return;
   if (event_ != &own_event_) adopt(event());
   if (!is_timed()) return;
-  ++Locked()->untimed_commands;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  if (driver.clSetEventCallback(event(), CL_COMPLETE, log_time, reinterpret_cast<void*>(std::intptr_t{open()})) !=
+  if (driver.clSetEventCallback(event(), CL_COMPLETE, log_time, reinterpret_cast<void*>(std::intptr_t{open()})) ==
       CL_SUCCESS)
-    --Locked()->untimed_commands;
+    ++Locked()->awaited_times;
 }
 
-void Call::enter(int type, const std::shared_ptr<Tracked>& same_handle) {
+void Call::enter(NewObject& object, Tracked* same_handle) {
   // Asking for a device's default queue again returns it with one more reference.
-  if (same_handle && made->row.kind == ObjectKind::queue && same_handle->count > 0) {
+  if (same_handle != nullptr && object.kind == ObjectKind::queue && same_handle->count > 0) {
     subject = same_handle;
     action = Action::retain;
-    made.reset();
+
     open();
     const Locked state;
     ++subject->count;
     return;
   }
   const Int32 number = open();
-  Locked()->add(type, made, number);
+  made = Locked()->add(object, same_handle, number);
 }
 
 }  // namespace bufscope::layer

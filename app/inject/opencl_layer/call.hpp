@@ -26,7 +26,7 @@ class Call {
       const Locked state;
       (look_at(state, arguments), ...);
     }
-    if (released) open();
+    if (is_misuse()) open();
   }
 
   /// Calls the driver, and logs a failure and the objects that were made.
@@ -50,23 +50,24 @@ class Call {
   template <Counted Handle>
   void adopt(Handle handle) {
     if (handle == nullptr) return;
-    made = std::make_shared<Tracked>(Tracked{.handle = handle, .parent = subject});
-    examine(handle, *made);
-    const std::shared_ptr<Tracked> same_handle = Locked()->find(handle);
-    enter(handle_type<Handle>, same_handle);
+    NewObject object{{.handle = handle, .parent = subject, .type = handle_type<Handle>}};
+    examine(handle, object);
+    Tracked* same_handle = Locked()->find(handle);
+    enter(object, same_handle);
   }
 
   /// Adds a few words to the logged call.
   void note(std::string_view text);
 
+  [[nodiscard]] bool is_misuse() const { return released != ObjectId{}; }
   [[nodiscard]] bool failed() const { return *status_ != CL_SUCCESS; }
   /// The command's, once it is enqueued: the program's own, or else ours if it is a launch or a transfer.
   [[nodiscard]] cl_event event() const { return failed() || event_ == nullptr ? nullptr : *event_; }
 
   Action action = Action::other;
-  std::shared_ptr<Tracked> subject;   ///< The first object that it was given.
-  std::shared_ptr<Tracked> released;  ///< One that it should not have been given.
-  std::shared_ptr<Tracked> made;
+  Tracked* subject = nullptr;  ///< The first object that it was given.
+  ObjectId released{};         ///< One that it should not have been given.
+  Tracked* made = nullptr;
 
  private:
   template <class Argument>
@@ -90,9 +91,9 @@ class Call {
   cl_event* redirected(cl_event* event) { return event_ = event == nullptr && is_timed() ? &own_event_ : event; }
 
   [[nodiscard]] bool is_timed() const { return action == Action::launch || action == Action::transfer; }
-  void use(const Locked& state, const std::shared_ptr<Tracked>& object, bool alone);
+  void use(const Locked& state, Tracked* object, bool alone);
   void finish();
-  void enter(int type, const std::shared_ptr<Tracked>& same_handle);
+  void enter(NewObject& object, Tracked* same_handle);
 
   const char* function_;
   std::optional<Int32> number_;

@@ -12,14 +12,13 @@ namespace {
 using Given = LaunchArgument::Kind;
 
 /// The memory object or sampler that an argument's value names, or null.
-std::shared_ptr<Tracked> object_in(const Locked& state, const Tracked& kernel, cl_uint index, std::size_t size,
-                                   const void* value) {
-  if (index >= kernel.arguments.size() || kernel.arguments[index].is_plain_value || size != sizeof(void*) ||
-      value == nullptr)
+Tracked* object_in(const Locked& state, const Tracked& kernel, cl_uint index, std::size_t size, const void* value) {
+  const std::vector<KernelArgument>& arguments = kernel.details->arguments;
+  if (index >= arguments.size() || arguments[index].is_plain_value || size != sizeof(void*) || value == nullptr)
     return nullptr;
   void* handle = load<void*>(static_cast<const std::byte*>(value));
-  const std::shared_ptr<Tracked> memory = state->find(static_cast<cl_mem>(handle));
-  const std::shared_ptr<Tracked> sampler = state->find(static_cast<cl_sampler>(handle));
+  Tracked* memory = state->find(static_cast<cl_mem>(handle));
+  Tracked* sampler = state->find(static_cast<cl_sampler>(handle));
   return sampler && (!memory || sampler->id > memory->id) ? sampler : memory;
 }
 
@@ -44,31 +43,31 @@ void keep_value(const Locked& state, KernelArgument& argument, std::size_t size,
 
 cl_int set_argument(Call& call, cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
   call.check(kernel);
-  std::shared_ptr<Tracked> object;
-  if (call.subject && !call.released) {
+  Tracked* object = nullptr;
+  if (call.subject && !call.is_misuse()) {
     const Locked state;
     object = object_in(state, *call.subject, index, size, value);
-    if (object && !object->alive()) call.released = object;
+    if (object && !object->alive()) call.released = object->id;
   }
-  if (call.released) call.open();
+  if (call.is_misuse()) call.open();
   const cl_int status = call.pass(driver.clSetKernelArg, kernel, index, size, value);
   if (status != CL_SUCCESS)
     call.note("It gave " + std::to_string(size) + " B for index " + std::to_string(index) +
-              (call.subject ? " of " + call.subject->name : "") + ".");
+              (call.subject ? " of " + call.subject->details->name : "") + ".");
   if (status != CL_SUCCESS || !call.subject) return status;
   const Locked state;
-  if (index >= call.subject->arguments.size()) return status;
-  call.subject->arguments[index].object = object;
-  keep_value(state, call.subject->arguments[index], size, value);
+  if (index >= call.subject->details->arguments.size()) return status;
+  call.subject->details->arguments[index].object = object;
+  keep_value(state, call.subject->details->arguments[index], size, value);
   return status;
 }
 
 cl_int set_shared_pointer(Call& call, cl_kernel kernel, cl_uint index, const void* pointer) {
   const cl_int status = call.pass(driver.clSetKernelArgSVMPointer, kernel, index, pointer);
   const Locked state;
-  if (status != CL_SUCCESS || !call.subject || index >= call.subject->arguments.size()) return status;
-  call.subject->arguments[index].object.reset();
-  call.subject->arguments[index].row.kind = Given::shared_pointer;
+  if (status != CL_SUCCESS || !call.subject || index >= call.subject->details->arguments.size()) return status;
+  call.subject->details->arguments[index].object = nullptr;
+  call.subject->details->arguments[index].row.kind = Given::shared_pointer;
   return status;
 }
 
@@ -78,25 +77,26 @@ cl_int launch(Call& call, cl_command_queue queue, cl_kernel kernel, Launch row, 
               Enqueue enqueue) {
   call.action = Action::launch;
   std::vector<LaunchArgument> arguments;
-  std::vector<std::shared_ptr<Tracked>> pictured;
-  if (const Locked state; const std::shared_ptr<Tracked> tracked = state->find(kernel)) {
+  std::vector<const Tracked*> pictured;
+  if (const Locked state; Tracked* tracked = state->find(kernel)) {
     row.kernel = tracked->id;
-    const bool wanted = wants_snapshots(tracked->name);
-    for (const KernelArgument& argument : tracked->arguments) {
+    arguments.reserve(tracked->details->arguments.size());
+    const bool wanted = wants_snapshots(tracked->details->name);
+    for (const KernelArgument& argument : tracked->details->arguments) {
       arguments.push_back(argument.row);
-      const std::shared_ptr<Tracked>& object = argument.object;
-      if (!object) continue;
+      const Tracked* object = argument.object;
+      if (object == nullptr) continue;
       // A kernel holds no reference to its arguments.
-      if (!object->alive()) call.released = object;
-      const bool readable = object->row.kind == ObjectKind::buffer || object->row.kind == ObjectKind::sub_buffer ||
-                            object->row.kind == ObjectKind::image;
+      if (object->id != object_of(argument.row) || !object->alive()) call.released = object_of(argument.row);
+      const bool readable = object->kind == ObjectKind::buffer || object->kind == ObjectKind::sub_buffer ||
+                            object->kind == ObjectKind::image;
       if (wanted && readable && std::ranges::count(pictured, object) == 0) pictured.push_back(object);
     }
   }
   call.check(queue, kernel, count, awaited);
   row.step = call.open();
   Locked()->log.write(logged::Launched{row}, std::as_bytes(std::span(arguments)));
-  if (call.released || !call.subject || (awaited == nullptr) != (count == 0)) pictured.clear();
+  if (call.is_misuse() || !call.subject || (awaited == nullptr) != (count == 0)) pictured.clear();
 
   const bool has_before = take_snapshots(row.step, false, queue, pictured, {awaited, count});
   const cl_int status = enqueue();

@@ -6,7 +6,7 @@ namespace {
 
 // The count changes before the driver's does: once that has freed an object, another thread can get its handle.
 void change_count(Call& call, Int64 by) {
-  if (!call.subject || call.released) return;
+  if (!call.subject || call.is_misuse()) return;
   call.open();
   const Locked state;
   if (call.subject->count + by < 0 || !call.subject->alive()) return;  // Another thread was quicker.

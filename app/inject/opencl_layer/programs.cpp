@@ -13,7 +13,8 @@ namespace {
 constexpr std::string_view names_option = " -cl-kernel-arg-info";
 
 void log_text(const Locked& state, const Tracked& program) {
-  state->log.write(logged::Built{program.id, program.text.source, program.text.options, program.text.folder});
+  const ProgramText& text = program.details->text;
+  state->log.write(logged::Built{program.id, text.source, text.options, text.folder});
 }
 
 cl_program from_source(Call& call, cl_context context, cl_uint count, const char** parts, const std::size_t* lengths,
@@ -25,8 +26,8 @@ cl_program from_source(Call& call, cl_context context, cl_uint count, const char
     source.append(parts[i],
                   lengths != nullptr && lengths[i] > 0 ? ::strnlen(parts[i], lengths[i]) : std::strlen(parts[i]));
   const Locked state;
-  call.made->from_source = true;
-  call.made->text.source = state->log.text(source);
+  call.made->details->from_source = true;
+  call.made->details->text.source = state->log.text(source);
   log_text(state, *call.made);
   return program;
 }
@@ -45,7 +46,8 @@ cl_program from_binary(Call& call, cl_context context, cl_uint count, const cl_d
   if (!call.made) return program;
   const Digest digest = digest_of(std::as_bytes(std::span(binaries[0], lengths[0])));
   const Locked state;
-  if (const auto known = state->binaries.find(digest); known != state->binaries.end()) call.made->text = known->second;
+  if (const auto known = state->binaries.find(digest); known != state->binaries.end())
+    call.made->details->text = known->second;
   log_text(state, *call.made);
   return program;
 }
@@ -61,7 +63,7 @@ cl_int program_info(Call& call, cl_program program, cl_program_info query, std::
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     if (sizes[i] == 0 || static_cast<std::byte**>(value)[i] == nullptr) continue;
     const Digest digest = digest_of({static_cast<std::byte**>(value)[i], sizes[i]});
-    Locked()->binaries[digest] = call.subject->text;
+    Locked()->binaries[digest] = call.subject->details->text;
   }
   return status;
 }
@@ -82,14 +84,15 @@ constexpr auto build =
     [](Call& call, cl_program program, cl_uint count, const cl_device_id* devices, const char* options, auto... rest) {
       call.check(program, rest...);
       call.open();
+      if (const Locked state; call.subject != nullptr) call.subject->details->parameters.clear();
       std::string ours = options == nullptr ? "" : options;
-      if (call.subject && call.subject->from_source) {
+      if (call.subject && call.subject->details->from_source) {
         std::error_code unknown;
         const std::string folder = std::filesystem::current_path(unknown);
         const Locked state;
-        call.subject->text.options = state->log.text(ours);
-        call.subject->text.folder = state->log.text(folder);
-        call.subject->asked_options = ours;
+        call.subject->details->text.options = state->log.text(ours);
+        call.subject->details->text.folder = state->log.text(folder);
+        call.subject->details->asked_options = ours;
         log_text(state, *call.subject);
         options = ours.append(names_option).c_str();
       }
@@ -101,10 +104,10 @@ constexpr auto build =
 cl_int build_info(Call& call, cl_program program, cl_device_id device, cl_program_build_info query, std::size_t room,
                   void* value, std::size_t* size) {
   call.check(program);
-  if (query != CL_PROGRAM_BUILD_OPTIONS || !call.subject || !call.subject->asked_options ||
+  if (query != CL_PROGRAM_BUILD_OPTIONS || !call.subject || !call.subject->details->asked_options ||
       driver.clGetProgramBuildInfo(program, device, query, 0, nullptr, nullptr) != CL_SUCCESS)
     return call.pass(driver.clGetProgramBuildInfo, program, device, query, room, value, size);
-  const std::string& asked = *call.subject->asked_options;
+  const std::string& asked = *call.subject->details->asked_options;
   return call.conclude(answer(std::as_bytes(std::span(asked.c_str(), asked.size() + 1)), room, value, size));
 }
 

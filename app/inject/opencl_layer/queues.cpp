@@ -13,7 +13,7 @@ void hide_profiling(Call& call, std::vector<cl_queue_properties> asked) {
   if (!call.made) return;
   const Locked state;
   call.made->hides_profiling = true;
-  call.made->asked_properties = std::move(asked);
+  call.made->details->asked_properties = std::move(asked);
 }
 
 cl_command_queue create_queue(Call& call, cl_context context, cl_device_id device, cl_command_queue_properties flags,
@@ -50,7 +50,7 @@ cl_int queue_info(Call& call, cl_command_queue queue, cl_command_queue_info quer
   const bool hides = call.subject && call.subject->hides_profiling;
   if (hides && query == CL_QUEUE_PROPERTIES_ARRAY &&
       driver.clGetCommandQueueInfo(queue, query, 0, nullptr, nullptr) == CL_SUCCESS)
-    return call.conclude(answer(std::as_bytes(std::span(call.subject->asked_properties)), room, value, size));
+    return call.conclude(answer(std::as_bytes(std::span(call.subject->details->asked_properties)), room, value, size));
   const cl_int status = call.pass(driver.clGetCommandQueueInfo, queue, query, room, value, size);
   if (hides && query == CL_QUEUE_PROPERTIES && status == CL_SUCCESS && value != nullptr)
     *static_cast<cl_command_queue_properties*>(value) &= ~cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE};
@@ -84,7 +84,7 @@ cl_int set_user_event(Call& call, cl_event event, cl_int status) {
 struct PendingCallback {
   EventCallback function;
   void* data;
-  std::shared_ptr<Tracked> event;
+  Tracked* event = nullptr;
 
   void let_go() const {
     const Locked state;
@@ -103,7 +103,7 @@ struct PendingCallback {
 
 cl_int set_callback(Call& call, cl_event event, cl_int when, EventCallback function, void* data) {
   call.check(event);
-  if (!call.subject || call.released || function == nullptr)
+  if (!call.subject || call.is_misuse() || function == nullptr)
     return call.pass(driver.clSetEventCallback, event, when, function, data);
   {
     const Locked state;

@@ -26,13 +26,13 @@ const char* danger() {
 cl_event enqueue_read(cl_command_queue queue, const Tracked& object, std::byte* into,
                       std::span<const cl_event> awaited) {
   auto* memory = static_cast<cl_mem>(object.handle);
-  const auto size = static_cast<std::size_t>(object.row.size_bytes);
+  const auto size = static_cast<std::size_t>(object.size_bytes);
   const auto count = static_cast<cl_uint>(awaited.size());
   const std::array<std::size_t, 3> origin{};
-  const std::array<std::size_t, 3>& region = object.image_region;
+  const std::array<std::size_t, 3> region = object.details ? object.details->image_region : origin;
   cl_event done = nullptr;
   if (object.host_may_read) {
-    if (object.row.kind == ObjectKind::image) {
+    if (object.kind == ObjectKind::image) {
       driver.clEnqueueReadImage(queue, memory, CL_FALSE, origin.data(), region.data(), 0, 0, into, count,
                                 awaited.data(), &done);
     } else {
@@ -44,7 +44,7 @@ cl_event enqueue_read(cl_command_queue queue, const Tracked& object, std::byte* 
                                           CL_MEM_READ_WRITE, size, nullptr, nullptr);
   if (readable == nullptr) return nullptr;
   cl_event copied = nullptr;
-  if (object.row.kind == ObjectKind::image) {
+  if (object.kind == ObjectKind::image) {
     driver.clEnqueueCopyImageToBuffer(queue, memory, readable, origin.data(), region.data(), 0, count, awaited.data(),
                                       &copied);
   } else {
@@ -84,7 +84,7 @@ void abandon(cl_event event, HostBytes memory) {
 /// Why it was not taken, or null.
 const char* take_one(const logged::SnapshotTaken& taken, cl_command_queue queue, const Tracked& object,
                      std::span<const cl_event> awaited) {
-  const Int64 size = object.row.size_bytes;
+  const Int64 size = object.size_bytes;
   if (size > Locked()->budget_bytes) return logged::over_budget;
   HostBytes memory(static_cast<std::byte*>(std::malloc(size)));
   if (!memory) return "the host has no memory for it";
@@ -119,9 +119,9 @@ bool wants_snapshots(const std::string& kernel) {
   return !wanted->empty() && (*wanted == ",all," || wanted->find("," + kernel + ",") != std::string::npos);
 }
 
-bool take_snapshots(Int32 call, bool after, cl_command_queue queue,
-                    const std::vector<std::shared_ptr<Tracked>>& objects, std::span<const cl_event> awaited) {
-  for (const std::shared_ptr<Tracked>& object : objects) {
+bool take_snapshots(Int32 call, bool after, cl_command_queue queue, const std::vector<const Tracked*>& objects,
+                    std::span<const cl_event> awaited) {
+  for (const Tracked* object : objects) {
     const char* reason = danger();
     if (reason == nullptr) reason = take_one({object->id, call, after ? 1 : 0}, queue, *object, awaited);
     if (reason == nullptr) continue;

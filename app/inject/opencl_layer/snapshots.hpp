@@ -10,7 +10,7 @@ namespace bufscope::layer {
 
 /// Logs the contents of `objects` once the events `awaited` are complete, and waits for that. Where waiting could
 /// deadlock, takes too long or passes the budget, it logs why instead, and returns false.
-bool take_snapshots(Int32 call, bool after, cl_command_queue queue,
-                    const std::vector<std::shared_ptr<Tracked>>& objects, std::span<const cl_event> awaited);
+bool take_snapshots(Int32 call, bool after, cl_command_queue queue, const std::vector<const Tracked*>& objects,
+                    std::span<const cl_event> awaited);
 
 }  // namespace bufscope::layer

@@ -12,7 +12,8 @@ namespace bufscope::layer {
 namespace {
 
 // None of these is ever destroyed: programs and drivers go on calling while the process exits.
-std::mutex state_mutex;
+struct alignas(64) : std::mutex {
+} state_mutex;
 State* current_state = nullptr;
 const std::string* capture_folder = nullptr;
 logged::Shared* shared_figures = nullptr;
@@ -21,8 +22,8 @@ logged::Shared* shared_figures = nullptr;
 void wait_for_times() {
   for (int turn = 0; turn < 50; ++turn) {
     {
-      const std::unique_lock lock(state_mutex, std::try_to_lock);
-      if (lock && (current_state == nullptr || current_state->untimed_commands == 0)) return;
+      const std::unique_lock<std::mutex> lock(state_mutex, std::try_to_lock);
+      if (lock && (current_state == nullptr || current_state->times.reported == current_state->awaited_times)) return;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
@@ -30,23 +31,36 @@ void wait_for_times() {
 
 }  // namespace
 
-void State::add(int type, const std::shared_ptr<Tracked>& object, Int32 call) {
-  object->id = ObjectId{++made_};
-  object->row.made = call;
-  if (object->parent && !object->parent->alive()) object->parent.reset();
-  if (object->parent) {
-    ++object->parent->holds;
-    object->row.parent = object->parent->id;
+Tracked* State::search(void* handle, int type) {
+  const auto found = by_handle_[type].find(handle);
+  return found == by_handle_[type].end() ? nullptr : recent_place(handle) = found->second;
+}
+
+Tracked* State::add(NewObject& object, Tracked* former, Int32 call) {
+  object.id = ObjectId{++made_};
+  object.row.made = call;
+  object.row.kind = object.kind;
+  object.row.size_bytes = object.size_bytes;
+  if (object.parent != nullptr && !object.parent->alive()) object.parent = nullptr;
+  if (object.parent != nullptr) {
+    ++object.parent->holds;
+    object.row.parent = object.parent->id;
   }
-  objects_[type][object->handle] = object;
-  log.write(logged::Made{object->row});
+  log.write(logged::Made{object.row});
+
+  // Children point to one that is alive by our count.
+  Tracked* place = former;
+  if (former == nullptr || former->holds > 0)
+    place = by_handle_[object.type][object.handle] = std::pmr::polymorphic_allocator<>(&objects_).new_object<Tracked>();
+  *place = std::move(static_cast<Tracked&>(object));
+  return recent_place(place->handle) = place;
 }
 
 void State::settle(Tracked& object) {
   if (object.alive()) return;
   log.write(logged::Destroyed{object.id});
-  object.arguments.clear();
-  if (const std::shared_ptr<Tracked> parent = std::move(object.parent)) {
+  if (object.details) object.details->arguments.clear();
+  if (Tracked* parent = std::exchange(object.parent, nullptr)) {
     --parent->holds;
     settle(*parent);
   }
@@ -56,6 +70,8 @@ Locked::Locked() : lock_(state_mutex) {
   if (current_state == nullptr) current_state = new State(*capture_folder, *shared_figures);
   state_ = current_state;
 }
+
+Times* current_times() { return current_state == nullptr ? nullptr : &current_state->times; }
 
 bool start_state() {
   const char* folder = std::getenv(logged::folder_variable);

@@ -16,7 +16,7 @@ Dim3 three(Sizes sizes) {
 Dim3 run_of(std::size_t size) { return {static_cast<Int64>(size), 1, 1}; }
 
 TransferSide side_of(cl_mem memory, Sizes origin, std::size_t row_pitch, std::size_t slice_pitch) {
-  const std::shared_ptr<Tracked> object = Locked()->find(memory);
+  Tracked* object = Locked()->find(memory);
   return {object ? object->id : ObjectId{}, three(origin), static_cast<Int64>(row_pitch),
           static_cast<Int64>(slice_pitch)};
 }
@@ -27,16 +27,18 @@ TransferSide side_at(cl_mem memory, std::size_t offset) {
 
 /// With x in bytes where the program gave pixels.
 Dim3 in_bytes(cl_mem image, Sizes sizes) {
-  const std::shared_ptr<Tracked> object = Locked()->find(image);
+  const Tracked* object = Locked()->find(image);
   Dim3 bytes = three(sizes);
-  if (object && object->row.width > 0)
-    bytes[0] = static_cast<Int64>(static_cast<std::size_t>(bytes[0]) * (object->row.pitch_bytes / object->row.width));
+  if (object != nullptr && object->details)
+    bytes[0] = static_cast<Int64>(static_cast<std::size_t>(bytes[0]) * object->details->pixel_bytes);
   return bytes;
 }
 
 TransferSide side_in(cl_mem image, Sizes origin) {
-  const std::shared_ptr<Tracked> object = Locked()->find(image);
-  return object ? TransferSide{object->id, in_bytes(image, origin), object->row.pitch_bytes} : TransferSide{};
+  Tracked* object = Locked()->find(image);
+  if (object == nullptr) return {};
+  const Int64 pitch_bytes = object->details ? in_bytes(image, object->details->image_region.data())[0] : 0;
+  return {object->id, in_bytes(image, origin), pitch_bytes};
 }
 
 Transfer rectangle(const TransferSide& from, const TransferSide& to, const Dim3& region) {

@@ -77,10 +77,9 @@ std::string advice_on_banks(const LanePattern& lanes, const Dim3& block) {
   return stride + ", so several meet in each bank. Let them take neighbouring words.";
 }
 
-/// If shared memory takes over a tenth more wavefronts than the ideal.
 std::optional<Finding> check_banks(const Trace& trace) {
   const Counts all = trace.shared.total();
-  if (all.cost - all.ideal <= all.ideal / 10) return std::nullopt;
+  if (!all.is_wasteful()) return std::nullopt;
   return Finding{.step = trace.step,
                  .kind = FindingKind::bank_conflict,
                  .message = fmt::format("shared memory takes {} wavefronts where {} would do, most of all at {}",

@@ -74,6 +74,9 @@ struct Counts {
   Int64 bytes = 0;        ///< Distinct within each request.
   Int64 cache_lines = 0;  ///< In global memory.
 
+  /// Whether it costs over a tenth more than the ideal.
+  [[nodiscard]] bool is_wasteful() const { return cost - ideal > ideal / 10; }
+
   Counts& operator+=(const Counts& more) {
     return *this = {requests + more.requests, cost + more.cost, ideal + more.ideal, bytes + more.bytes,
                     cache_lines + more.cache_lines};

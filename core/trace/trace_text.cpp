@@ -67,7 +67,7 @@ std::string describe(const LineTraffic& line) {
     if (all.requests == 0) continue;
     const std::string each = fmt::format("{:.2g}", mean(all.cost, all.requests));
     plain = fmt::format("{} {}{}", each, unit, each == "1" ? "" : "s");
-    if (all.cost - all.ideal > all.ideal / 10) return plain;
+    if (all.is_wasteful()) return plain;
   }
   const double lanes = mean(line.lanes, line.instructions);
   return lanes < 0.75 * warp_lanes ? fmt::format("{:.0f} of 32 lanes", lanes) : plain;

@@ -1,4 +1,7 @@
-"""Checks that includes point one way: app to ui to core, and within core in the order of docs/architecture.md."""
+"""Checks that includes point one way: app to ui to core, and within core in the order of docs/architecture.md.
+
+Also checks that no panel asks what kind of document is open.
+"""
 
 import re
 import sys
@@ -22,4 +25,7 @@ for file in (path.relative_to(root) for top in ("core", "ui", "app") for path in
         has_driver = file.parts[0] == "ui" and re.match(r"CL/|core/device/\w+/", name)
         if upward or has_qt or has_driver:
             wrong.append(f"{file} includes {name}")
+    if file.parts[0] == "ui" and file.parts[1] not in ("session", "window"):
+        asked = re.findall(r"session\w*(?:\.|->)document\(|\b(?:can_edit|is_program|is_check)\(", (root / file).read_text())
+        wrong += [f"{file} asks {question})" for question in asked]
 assert not wrong, "\n".join(wrong)

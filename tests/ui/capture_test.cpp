@@ -140,6 +140,23 @@ TEST_F(CaptureWindow, ALayoutIsCorrectedUndoneAndSaved) {
   EXPECT_FALSE(window->isWindowModified());
 }
 
+TEST_F(CaptureWindow, CorrectionsThatAreStillBeingJudgedAreUndoneAndSaved) {
+  open_capture({"clean"}, {"--snapshots=all"});
+  const auto pitch_in = [](const SharedRecording& all) { return all->find_buffer("buffer2")->layout->pitch_bytes; };
+  // No event is handled between these, so none of them has come back.
+  session().correct_layout("f32 pitch 1024");
+  session().correct_layout("f32 pitch 2048");
+  session().history().undo();
+  EXPECT_EQ(pitch_in(session().recording()), 512);
+  ASSERT_TRUE(window->files().save());
+  EXPECT_EQ(pitch_in(open_recording(scratch / "run.bufscope")), 1024);
+
+  session().history().undo();
+  window->wait_until_idle();
+  EXPECT_EQ(pitch_in(session().recording()), 512);
+  EXPECT_THAT(text_of("layout basis"), says("from the argument names"));
+}
+
 TEST_F(CaptureWindow, TheCurrentRowIsInSight) {
   ui::RowList list("rows");
   list.show();

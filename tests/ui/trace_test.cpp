@@ -58,7 +58,7 @@ TEST_F(Simulating, ACorrectedLayoutIsJudgedAtOnceAndCanBeUndone) {
   type_into("Layout width", "41", "layout");
   EXPECT_EQ(padding_writes(), 0);
   EXPECT_EQ(session().recording()->file, run) << "nothing ran";
-  session().history().undo();
+  click("Undo");
   EXPECT_EQ(padding_writes(), 1);
 }
 

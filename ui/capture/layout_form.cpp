@@ -51,24 +51,29 @@ void LayoutForm::refresh() {
   set_empty_text(buffer == nullptr ? "Select a recorded buffer to see and correct its layout." : "");
   problem_->hide();
   if (buffer == nullptr) return;
-  basis_->setText(qstr(fmt::format("{} has {} B. {}", buffer->name, buffer->footprint.size_bytes,
-                                   buffer->basis == LayoutBasis::none ? "Nothing told its rows, so enter them."
-                                   : buffer->basis == LayoutBasis::user
-                                       ? "This layout is yours."
-                                       : fmt::format("This layout is from the {}.", name_of(buffer->basis)))));
-  width_->setText(QString::number(buffer->layout->width()));
-  height_->setText(QString::number(buffer->layout->height()));
-  type_->setText(qstr(name_of(buffer->layout->type)));
-  pitch_->setText(QString::number(buffer->layout->pitch_bytes));
+  const auto [object, allocation, layout, basis] = session_.corrected(*buffer);
+  basis_->setText(
+      qstr(fmt::format("{} has {} B. {}", buffer->name, buffer->footprint.size_bytes,
+                       basis == LayoutBasis::none   ? "Nothing told its rows, so enter them."
+                       : basis == LayoutBasis::user ? "This layout is yours."
+                                                    : fmt::format("This layout is from the {}.", name_of(basis)))));
+  const bool is_another = std::exchange(shown_, object) != object;
+  for (const auto& [field, text] : {std::pair(width_, QString::number(layout.width())),
+                                    {height_, QString::number(layout.height())},
+                                    {type_, qstr(name_of(layout.type))},
+                                    {pitch_, QString::number(layout.pitch_bytes)}}) {
+    // The findings for one field may arrive while the next is being typed.
+    if (is_another || !field->hasFocus() || !field->isModified()) field->setText(text);
+  }
 }
 
 // The fields that the edit would contradict follow it, so that any one can be changed first.
-void LayoutForm::correct(const QLineEdit* edited) {
+void LayoutForm::correct(QLineEdit* edited) {
   const RecordedObject* buffer =
       !session_.recording_is_current() ? nullptr : session_.recording()->find_buffer(session_.selection().buffer());
   if (!edited->isModified() || buffer == nullptr) return;
   try {
-    const Layout& old = *buffer->layout;
+    const Layout old = session_.corrected(*buffer).layout;
     const ElementType type =
         in_field("type", [&] { return parse_element_type(type_->text().trimmed().toStdString()); });
     std::optional<Int64> width = number_in(*width_, "width");
@@ -85,6 +90,8 @@ void LayoutForm::correct(const QLineEdit* edited) {
       return value ? fmt::format(" {} {}", name, *value) : "";
     };
     session_.correct_layout(name_of(type) + part("width", width) + part("height", height) + part("pitch", pitch));
+    edited->setModified(false);
+    refresh();
   } catch (const InputError& error) {
     problem_->setText("✖ " + QString(error.what()));
     problem_->show();

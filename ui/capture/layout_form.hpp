@@ -1,6 +1,7 @@
 // The Layout panel.
 #pragma once
 
+#include "core/recording/ids.hpp"
 #include "ui/common/widgets.hpp"
 
 namespace bufscope::ui {
@@ -14,9 +15,10 @@ class LayoutForm : public OrEmpty {
 
  private:
   void refresh();
-  void correct(const QLineEdit* edited);
+  void correct(QLineEdit* edited);
 
   Session& session_;
+  ObjectId shown_{};
   QLabel* basis_ = text_label("layout basis");
   QLabel* problem_ = text_label("layout problem");
   QLineEdit* width_ = text_field("Layout width", "Elements in a row.");

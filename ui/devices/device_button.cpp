@@ -19,8 +19,8 @@ QToolButton* device_button(Session& session, const std::function<void()>& show_d
       QAction* action = menu->addAction(qstr(device.id + "  " + device.name).replace('&', "&&"), menu,
                                         [&session, id = device.id] { session.use_device(id); });
       action->setCheckable(true);
-      action->setChecked(session.can_run() && device.id == session.shown_device());
-      action->setEnabled(session.can_edit());
+      action->setChecked(device.id == session.shown_device());
+      action->setEnabled(session.takes_any_device());
     }
     for (const UnavailableBackend& missing : session.devices().unavailable)
       menu->addAction(qstr(missing.backend) + ": unavailable")->setEnabled(false);

@@ -88,7 +88,7 @@ LessonPanel::LessonPanel(Session& session, SourcePanel& sources)
   connect(&sources, &SourcePanel::edited, this, [this] {
     if (page() == nullptr || !page()->program) return;
     for (const auto& [path, edit] : sources_.unsaved_edits()) {
-      if (path == session_.document().program) score_->keep_source(edit.text);
+      if (path == session_.checks().source()) score_->keep_source(edit.text);
     }
   });
   for (const QTextBrowser* prose : {text_, why_})
@@ -128,7 +128,7 @@ void LessonPanel::build() {
 }
 
 const LessonPage* LessonPanel::page() const {
-  const std::optional<LessonPlace>& place = session_.document().lesson;
+  const std::optional<LessonPlace>& place = session_.lesson();
   return place ? &place->lesson.pages[place->page] : nullptr;
 }
 
@@ -140,7 +140,7 @@ void LessonPanel::turn_by(int pages) {
     score_->keep_source({});
   }
   score_->flush();
-  emit page_asked(session_.document().lesson->page + pages);
+  emit page_asked(session_.lesson()->page + pages);
 }
 
 void LessonPanel::take_run() {
@@ -177,8 +177,7 @@ void LessonPanel::check_program() {
 void LessonPanel::show_solution() {
   const ProgramExercise& exercise = *page()->program;
   try {
-    sources_.set_text(session_.document().program,
-                      exercise.solved(lesson_program(session_.document().lesson->path, exercise)));
+    sources_.set_text(session_.checks().source(), exercise.solved(lesson_program(session_.lesson()->path, exercise)));
   } catch (const InputError& error) {
     return session_.report({error.what()});
   }
@@ -194,7 +193,7 @@ void LessonPanel::start_page() {
   number_->clear();
   set_empty_text(page() == nullptr ? "Choose a lesson from the Lessons menu." : "");
   if (page() == nullptr) return setWindowTitle("Lesson");
-  const LessonPlace& place = *session_.document().lesson;
+  const LessonPlace& place = *session_.lesson();
   const auto pages = static_cast<int>(place.lesson.pages.size());
   setWindowTitle("Lesson: " + qstr(place.lesson.title));
   place_->setText(QString(" %1 of %2 ").arg(place.page + 1).arg(pages));

@@ -24,7 +24,7 @@ ScoreBar::ScoreBar(Session& session) : session_(session) {
 }
 
 void ScoreBar::start_page() {
-  const std::optional<LessonPlace>& place = session_.document().lesson;
+  const std::optional<LessonPlace>& place = session_.lesson();
   if (!place) return;
   title_ = place->lesson.title;
   key_ = key_of(place->lesson, place->page);

@@ -53,7 +53,7 @@ void CompareBar::refresh() {
       choices_.push_back({Reference::Kind::buffer, name});
   }
   if (std::ranges::count(choices_, step.with) == 0) choices_.push_back(step.with);
-  const bool has_steps = session_.can_edit();
+  const bool has_steps = session_.step_count() > 0;
   QStringList names;
   for (const Reference& choice : choices_)
     names << (!has_steps && choice.kind == Reference::Kind::previous_run

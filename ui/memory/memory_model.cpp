@@ -87,7 +87,7 @@ std::optional<SceneReference> MemoryModel::scene_reference() const {
       return SceneReference{step.name, {}, session_.recording(), step.with.text, step.tolerance};
     case Reference::Kind::previous_run: break;
   }
-  if (!session_.can_edit()) return std::nullopt;  // Nothing runs, so there is no run before.
+  if (session_.step_count() == 0) return std::nullopt;  // Nothing runs, so there is no run before.
   return SceneReference{step.name, {}, session_.previous_recording(), step.name, step.tolerance};
 }
 

@@ -15,6 +15,7 @@
 #include "ui/memory/memory_view.hpp"
 #include "ui/memory/range_bar.hpp"
 #include "ui/memory/slice_bar.hpp"
+#include "ui/session/answer.hpp"
 #include "ui/session/session.hpp"
 #include "ui/trace/trace_model.hpp"
 
@@ -163,25 +164,9 @@ void MemoryPanel::connect_controls() {
 
 QString MemoryPanel::notice() const {
   if (session_.selection().inner() != 0) return model_.shown().scene ? "" : "Replaying the block…";
-  if (session_.awaits_check()) return "After a check, the program's buffers show here.";
-  if (!session_.can_edit() && !model_.shown().scene && !model_.loading()) {
-    if (!model_.shape()) return "Select a call or an object that has a buffer, to see it here.";
-    const RecordedObject& buffer = *session_.recording()->find_buffer(session_.selection().buffer());
-    return buffer.snapshots.empty()
-               ? "This is only the layout. Capture with snapshots to keep the contents at launches."
-               : QString("This is only the layout. Its first snapshot is of the launch in step %1.")
-                     .arg(buffer.snapshots.front().step + 1);
-  }
-
-  if (!model_.shape())
-    return session_.problem() ? "Nothing to show until the problem above is mended."
-                              : "No buffer yet. Add one with + Buffer, or drop a picture or a .npy file here.";
-  if (model_.shown().scene) return {};
-  if (model_.loading()) return "Reading…";
-  if (session_.runs().busy()) return "Running…";
-  if (session_.problem()) return "This is only the layout; see the message above.";
-  if (!session_.recording_is_current()) return "This is the layout. Run (F5) to see the contents.";
-  return qstr(session_.selection().buffer()) + " is not allocated yet at this point.";
+  if (model_.shape() && model_.shown().scene) return {};
+  if (model_.shape() && model_.loading()) return "Reading…";
+  return why_no_contents(session_, model_.shape().has_value());
 }
 
 void MemoryPanel::refresh() {
@@ -239,14 +224,17 @@ void MemoryPanel::refresh() {
 
 void MemoryPanel::refresh_toggles() {
   const std::shared_ptr<const InnerMemory>& inner = model_.inner();
-  const bool has_run = session_.can_edit() || !session_.recording()->effects.empty();
+  // Steps that can be run may yet give whatever the recording lacks.
+  const bool may_run = session_.step_count() > 0;
+  const Recording* recording = session_.recording().get();
+  const bool has_run = may_run || (recording != nullptr && !recording->effects.empty());
   const auto offer = [&](const char* name, bool offered) { findChild<QToolButton*>(name)->setVisible(offered); };
-  offer("Changed", session_.can_edit() || session_.last_step() > 0);
+  offer("Changed", session_.last_step() > 0);
   offer("Findings", has_run);
-  offer("Predicate", !inner && (session_.can_edit() || !session_.recording()->tilings.empty()));
+  offer("Predicate", !inner && (may_run || (recording != nullptr && !recording->tilings.empty())));
   offer("Blocks", has_run && !inner);
   const std::shared_ptr<const BufferScene>& scene = model_.shown().scene;
-  findChild<QToolButton*>("Blocks")->setEnabled(session_.can_edit() || (scene && scene->blocks()));
+  findChild<QToolButton*>("Blocks")->setEnabled(may_run || (scene && scene->blocks()));
   for (const char* name : {"Sectors", "Compare"}) offer(name, !inner);
   offer("Banks", inner && !inner->variable.is_private());
 }

@@ -41,9 +41,8 @@ QString verdict_on(const Recording& recording) {
 
 }  // namespace
 
-ProgramPitches::ProgramPitches(Session& session, Path cli)
+ProgramPitches::ProgramPitches(Session& session)
     : session_(session),
-      cli_(std::move(cli)),
       list_(text_field("Pitches", "With commas between them: native, tight, pad:N, align:N, or a number of bytes.")),
       start_(tool_button("Compare", "Build the program, and check it at each pitch (F6).")),
       legend_(new Legend) {
@@ -90,13 +89,9 @@ void ProgramPitches::start() {
   emit session_.about_to_run();
   results_ = std::make_shared<TemporaryFolder>();
   sentence_->setText("Checking…");
-  const Path& source = session_.document().program;
-  process_.setWorkingDirectory(qstr(source.parent_path().string()));
   process_.setStandardErrorFile(QProcess::nullDevice());
-  process_.start(qstr(cli_.string()),
-                 QStringList{"check", "--json", "--pitch", list_->text(), "--each-output",
-                             qstr(results_->path().string()), "./" + qstr(source.filename().string()), "--"} +
-                     QProcess::splitCommand(session_.document().program_arguments));
+  session_.checks().start_check(process_,
+                                {"--json", "--pitch", list_->text(), "--each-output", qstr(results_->path().string())});
 }
 
 void ProgramPitches::finish() {

@@ -18,7 +18,7 @@ class ProgramPitches : public QWidget {
   Q_OBJECT
 
  public:
-  ProgramPitches(Session& session, Path cli);
+  explicit ProgramPitches(Session& session);
   ~ProgramPitches() override { forget(); }
 
   void start();
@@ -43,7 +43,7 @@ class ProgramPitches : public QWidget {
   [[nodiscard]] QWidget* card_of(const Run& run);
 
   Session& session_;
-  Path cli_;
+
   QLineEdit* list_;
   QToolButton* start_;
   QLabel* sentence_ = text_label("pitch verdict");

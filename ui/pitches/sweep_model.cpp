@@ -39,7 +39,7 @@ void SweepModel::take_document() {
   job_.cancel();
   waiting_.reset();
   picked_.clear();
-  if (const auto& restored = session_.document().unsaved_sweep) return finish(std::make_shared<JudgedSweep>(*restored));
+  if (const auto& restored = session_.restored_sweep()) return finish(std::make_shared<JudgedSweep>(*restored));
   const SharedRecording& recording = session_.recording();
   finish(recording && recording->sweep ? std::make_shared<JudgedSweep>(*recording->sweep) : nullptr);
   mark_written(sweep_);

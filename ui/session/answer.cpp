@@ -77,4 +77,23 @@ Answer answer_of(Session& session, const Finding* finding) {
   return finding == nullptr ? describe_silence(session) : describe_finding(*session.recording(), *finding);
 }
 
+QString why_no_contents(Session& session, bool has_layout) {
+  if (session.is_program() && session.last_step() == 0) return "After a check, the program's buffers show here.";
+  if (!session.can_edit()) {
+    const RecordedObject* buffer = session.recording()->find_buffer(session.selection().buffer());
+    if (!has_layout || buffer == nullptr) return "Select a call or an object that has a buffer, to see it here.";
+    if (buffer->snapshots.empty())
+      return "This is only the layout. Capture with snapshots to keep the contents at launches.";
+    return QString("This is only the layout. Its first snapshot is of the launch in step %1.")
+        .arg(buffer->snapshots.front().step + 1);
+  }
+  if (!has_layout)
+    return session.problem() ? "Nothing to show until the problem above is mended."
+                             : "No buffer yet. Add one with + Buffer, or drop a picture or a .npy file here.";
+  if (session.runs().busy()) return "Running…";
+  if (session.problem()) return "This is only the layout; see the message above.";
+  if (!session.recording_is_current()) return "This is the layout. Run (F5) to see the contents.";
+  return qstr(session.selection().buffer()) + " is not allocated yet at this point.";
+}
+
 }  // namespace bufscope::ui

@@ -21,4 +21,7 @@ struct Answer {
 /// `finding` in one sentence, with its cause. For null, what is open and what to do next.
 [[nodiscard]] Answer answer_of(Session& session, const Finding* finding);
 
+/// Why the selected buffer has no bytes to show, or without `has_layout`, why there is none.
+[[nodiscard]] QString why_no_contents(Session& session, bool has_layout);
+
 }  // namespace bufscope::ui

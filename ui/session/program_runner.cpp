@@ -18,28 +18,43 @@ ProgramRunner::ProgramRunner(Path cli, QObject* parent) : QObject(parent), cli_(
 
 ProgramRunner::~ProgramRunner() { abandon(); }
 
-void ProgramRunner::check(const Path& source, const QString& arguments) {
+void ProgramRunner::set_program(const Path& source, const QString& arguments, bool has_run) {
+  abandon();
+  source_ = source;
+  arguments_ = arguments;
+  // After a visit to the lab, the output is still that of the recording.
+  if (!source.empty() && (source != printed_by_ || !has_run)) emit cleared();
+  emit program_changed();
+}
+
+void ProgramRunner::start_check(QProcess& process, const QStringList& options) const {
+  const QString file = "./" + qstr(source_.filename().string());
+  const QStringList program = is_a_script(source_) ? QStringList{"--", "python3", file} : QStringList{file, "--"};
+  process.setWorkingDirectory(qstr(source_.parent_path().string()));
+  process.start(qstr(cli_.string()), QStringList{"check"} + options + program + QProcess::splitCommand(arguments_));
+}
+
+void ProgramRunner::check() {
   abandon();
   results_ = std::make_shared<TemporaryFolder>();
-  const QString file = "./" + qstr(source.filename().string());
-  const QStringList program = is_a_script(source) ? QStringList{"--", "python3", file} : QStringList{file, "--"};
-  start(QStringList{"check", "--output=" + qstr((results_->path() / recording_name).string())} + program +
-            QProcess::splitCommand(arguments),
-        source.parent_path());
+  start_check(new_process(), {"--output=" + qstr((results_->path() / recording_name).string())});
 }
 
 void ProgramRunner::fetch_compiler() {
   abandon();
-  start({"setup", "--yes"}, "/");
+  QProcess& process = new_process();
+  process.setWorkingDirectory("/");
+  process.start(qstr(cli_.string()), {"setup", "--yes"});
 }
 
-void ProgramRunner::start(const QStringList& arguments, const Path& folder) {
+QProcess& ProgramRunner::new_process() {
+  printed_by_ = source_;
   tail_.clear();
   lacks_compiler_ = false;
   process_ = new QProcess(this);
   process_->setProcessChannelMode(QProcess::MergedChannels);
   process_->setStandardInputFile(QProcess::nullDevice());
-  process_->setWorkingDirectory(qstr(folder.string()));
+
   connect(process_, &QProcess::readyRead, this, &ProgramRunner::read_output);
   connect(process_, &QProcess::finished, this, &ProgramRunner::finish);
   connect(process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
@@ -47,9 +62,10 @@ void ProgramRunner::start(const QStringList& arguments, const Path& folder) {
     tail_ = process_->errorString().toUtf8();
     finish(-1);
   });
+  emit cleared();
   emit started();
   emit busy_changed();
-  process_->start(qstr(cli_.string()), arguments);
+  return *process_;
 }
 
 void ProgramRunner::read_output() {

@@ -1,4 +1,4 @@
-// Checks a CUDA program in a child process, and keeps what it prints.
+// Checks a program in a child process, and keeps what it prints.
 #pragma once
 
 #include <QProcess>
@@ -20,8 +20,16 @@ class ProgramRunner : public QObject {
   ProgramRunner& operator=(const ProgramRunner&) = delete;
   ~ProgramRunner() override;
 
-  /// In place of one that is running. The program runs in its source's folder.
-  void check(const Path& source, const QString& arguments);
+  /// The one that check() takes; empty for none. `has_run` says whether its last check is still on show.
+  void set_program(const Path& source, const QString& arguments, bool has_run);
+  void set_arguments(const QString& arguments) { arguments_ = arguments; }
+  [[nodiscard]] const Path& source() const { return source_; }
+  [[nodiscard]] const QString& arguments() const { return arguments_; }
+  /// Starts `bufscope-cli check` on the program, in its source's folder.
+  void start_check(QProcess& process, const QStringList& options) const;
+
+  /// In place of one that is running.
+  void check();
   /// The user has agreed to NVIDIA's licence.
   void fetch_compiler();
   /// Ends the program. What it did until then is still shown.
@@ -33,6 +41,9 @@ class ProgramRunner : public QObject {
   [[nodiscard]] bool lacks_compiler() const { return lacks_compiler_; }
 
  signals:
+  /// What was printed no longer holds.
+  void cleared();
+  void program_changed();
   void started();
   void printed(const QString& text);
   void checked(const bufscope::SharedRecording& recording);
@@ -41,11 +52,14 @@ class ProgramRunner : public QObject {
   void busy_changed();
 
  private:
-  void start(const QStringList& arguments, const Path& folder);
+  QProcess& new_process();
   void read_output();
   void finish(int status);
 
   Path cli_;
+  Path source_;
+  QString arguments_;
+  Path printed_by_;
   QProcess* process_ = nullptr;
   std::shared_ptr<TemporaryFolder> results_;  ///< Null while the compiler is fetched.
   QByteArray tail_;                           ///< Of the output, where the reason for a failure stands.

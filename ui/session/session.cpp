@@ -1,7 +1,6 @@
 #include "ui/session/session.hpp"
 
 #include "core/findings/call_text.hpp"
-#include "core/findings/judge.hpp"
 #include "core/lab/experiment/step_fields.hpp"
 #include "core/programs/call_search.hpp"
 #include "core/programs/layouts.hpp"
@@ -53,13 +52,8 @@ class Session::CorrectionCommand : public QUndoCommand {
   void redo() override {
     // A later run has replaced the recording, and with it the layout.
     if (session_.recording()->file != recording_.lock()) return setObsolete(true);
-    const RecordedObject& buffer = session_.recording()->object(other_.object);
-    const LayoutSet now{buffer.id, buffer.id, *buffer.layout, buffer.basis};
-    session_.document_.recording = with_layout(*session_.recording(), now.object, other_.layout, other_.basis);
-    other_ = now;
-    session_.selection_.choose_finding(-1);
-    emit session_.recording_changed();
-    emit session_.state_changed();
+    const LayoutSet now = session_.corrected(session_.recording()->object(other_.object));
+    session_.corrector_.correct(session_.recording(), std::exchange(other_, now));
   }
 
  private:
@@ -70,6 +64,7 @@ class Session::CorrectionCommand : public QUndoCommand {
 
 Session::Session(Path worker_program, QObject* parent)
     : QObject(parent), checks_(worker_program, this), runs_(std::move(worker_program), this) {
+  connect(&corrector_, &LayoutCorrector::corrected, this, &Session::take_correction);
   connect(&checks_, &ProgramRunner::checked, this, &Session::take_check);
   connect(&checks_, &ProgramRunner::failed, this, &Session::report);
   connect(&checks_, &ProgramRunner::compiler_fetched, this, &Session::run);
@@ -95,8 +90,9 @@ bool Session::recording_is_current() const { return recording() && recorded_ == 
 void Session::open(Document document) {
   emit about_to_open();
   runs_.cancel();
-  checks_.abandon();
+  corrector_.cancel();
   document_ = std::move(document);
+  checks_.set_program(document_.program, document_.program_arguments, recording() && !recording()->steps.empty());
   if (!document_.device.empty()) device_is_chosen_ = false;
   if (!document_.chosen_device.empty()) {
     device_ = document_.chosen_device;
@@ -193,7 +189,26 @@ bool Session::has_corrections() const {
 void Session::correct_layout(const std::string& text) {
   if (document_.dump) refuse("A dump's layout is set in Geometry.");
   const RecordedObject& buffer = *recording()->find_buffer(selection_.buffer());
-  history_.push(new CorrectionCommand(*this, buffer, parse_layout(buffer, text)));
+  const Layout layout = parse_layout(buffer, text);
+  check_layout_in(buffer, layout);
+  history_.push(new CorrectionCommand(*this, buffer, layout));
+}
+
+void Session::take_correction(const SharedRecording& recording) {
+  document_.recording = recording;
+  selection_.choose_finding(-1);
+  emit recording_changed();
+  emit state_changed();
+}
+
+void Session::set_program_arguments(const QString& arguments) {
+  document_.program_arguments = arguments;
+  checks_.set_arguments(arguments);
+}
+
+// A file that came out of a recording or an example lasts only if the experiment is saved too.
+void Session::note_saved_source(const Path& path) {
+  if (document_.unpacked && can_edit() && lies_within(path, document_.unpacked->path())) history_.resetClean();
 }
 
 void Session::show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording) {
@@ -346,11 +361,12 @@ void Session::reload_sources() {
   replan();
   emit experiment_changed();
   refresh(0ms);
-  if (is_program() && document_.trusted) checks_.check(document_.program, document_.program_arguments);
+  if (is_program() && document_.trusted) checks_.check();
 }
 
 void Session::take_check(const SharedRecording& recording) {
   // The objects of the check before are gone.
+  corrector_.cancel();
   selection_.reset();
   document_.recording = recording;
   document_.first_step = 0;
@@ -379,6 +395,7 @@ void Session::dismiss_problem() {
 }
 
 void Session::take_recording(const SharedRecording& recording) {
+  corrector_.cancel();
   previous_ = std::exchange(document_.recording, recording);
   recorded_ = experiment();
   learn_parameters();

@@ -6,6 +6,7 @@
 #include "core/lab/experiment/edits.hpp"
 #include "core/picture/scene_comparison.hpp"
 #include "ui/session/document.hpp"
+#include "ui/session/layout_corrector.hpp"
 #include "ui/session/program_runner.hpp"
 #include "ui/session/run_queue.hpp"
 #include "ui/session/selection.hpp"
@@ -19,12 +20,15 @@ class Session : public QObject {
  public:
   Session(Path worker_program, QObject* parent);
 
+  // These three tell the kind of document, and are for session/ and window/ alone.
   [[nodiscard]] const Document& document() const { return document_; }
+  /// Whether there is an experiment that can be edited and run. Otherwise there is only a recording to look at.
+  [[nodiscard]] bool can_edit() const { return document_.is_experiment(); }
+  [[nodiscard]] bool is_program() const { return !document_.program.empty(); }
+
   [[nodiscard]] const Experiment& experiment() const { return document_.loaded.experiment; }
   [[nodiscard]] const Inputs& inputs() const { return document_.loaded.inputs; }
   [[nodiscard]] StepNumber step_count() const { return static_cast<StepNumber>(experiment().steps.size()); }
-  /// Whether there is an experiment that can be edited and run. Otherwise there is only a recording to look at.
-  [[nodiscard]] bool can_edit() const { return document_.is_experiment(); }
   [[nodiscard]] StepNumber last_step() const { return can_edit() ? step_count() : recording()->step_count(); }
   /// The allocations to choose among at the selected step.
   [[nodiscard]] std::vector<std::string> buffer_names() const;
@@ -57,23 +61,34 @@ class Session : public QObject {
   [[nodiscard]] const std::string& device() const { return device_; }
   /// The one that Run would use, or where nothing can run, the one that made the recording.
   [[nodiscard]] std::string shown_device() const;
+  /// Whether use_device() has any effect.
+  [[nodiscard]] bool takes_any_device() const { return can_edit(); }
   [[nodiscard]] bool device_is_chosen() const { return device_is_chosen_; }
   [[nodiscard]] Selection& selection() { return selection_; }
   [[nodiscard]] QUndoStack& history() { return history_; }
   [[nodiscard]] RunQueue& runs() { return runs_; }
   [[nodiscard]] ProgramRunner& checks() { return checks_; }
-  [[nodiscard]] bool is_program() const { return !document_.program.empty(); }
-  [[nodiscard]] bool can_run() const { return can_edit() || is_program(); }
-  /// Whether there are no steps until a check has made some.
-  [[nodiscard]] bool awaits_check() const { return is_program() && last_step() == 0; }
   /// For the next run of a program.
-  void set_program_arguments(const QString& arguments) { document_.program_arguments = arguments; }
+  void set_program_arguments(const QString& arguments);
+
+  [[nodiscard]] const std::optional<LessonPlace>& lesson() const { return document_.lesson; }
+  /// The files to show, beside those of the experiment's launches.
+  [[nodiscard]] const std::vector<Path>& sources() const { return document_.sources; }
+  /// This and the next are what was unsaved at a crash.
+  [[nodiscard]] const std::map<Path, FileEdit>& restored_edits() const { return document_.edited_files; }
+  [[nodiscard]] const std::shared_ptr<const Sweep>& restored_sweep() const { return document_.unsaved_sweep; }
+  void note_saved_source(const Path& path);
 
   void open(Document document);
   /// The open dump as it is read now.
   void show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording);
-  /// Of the recorded buffer on show, as one step of the history. Its findings are judged again. Throws InputError.
+  /// Of the recorded buffer on show, as one step of the history. Its findings are judged again in the background.
+  /// Throws InputError.
   void correct_layout(const std::string& text);
+  /// The recording has every correction after this.
+  void finish_corrections() { corrector_.finish(); }
+  /// The buffer's layout once the corrections so far are applied.
+  [[nodiscard]] LayoutSet corrected(const RecordedObject& buffer) const { return corrector_.layout_of(buffer); }
   /// A check of the open program, in place of the one before.
   void take_check(const SharedRecording& recording);
   void mark_saved(const Path& path);
@@ -129,6 +144,7 @@ class Session : public QObject {
   void refresh(std::chrono::milliseconds delay);
   void take_recording(const SharedRecording& recording);
 
+  void take_correction(const SharedRecording& recording);
   void show_first_error();
   void take_proposal(StepNumber number, const WorkerClient::Proposal& proposal);
   void learn_parameters();
@@ -147,6 +163,7 @@ class Session : public QObject {
   bool device_is_chosen_ = false;
   Selection selection_{this};
   QUndoStack history_{this};
+  LayoutCorrector corrector_{this};
   ProgramRunner checks_;
   RunQueue runs_;
 };

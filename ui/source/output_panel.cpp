@@ -38,27 +38,23 @@ OutputPanel::OutputPanel(Session& session)
     }
   });
   connect(fetch_, &QToolButton::clicked, this, &OutputPanel::offer_compiler);
-  connect(&checks, &ProgramRunner::started, text_, &QPlainTextEdit::clear);
+  connect(&checks, &ProgramRunner::cleared, text_, &QPlainTextEdit::clear);
   connect(&checks, &ProgramRunner::printed, this, [this](const QString& more) {
     text_->moveCursor(QTextCursor::End);
     text_->insertPlainText(more);
   });
   connect(&checks, &ProgramRunner::checked, this, [this] { text_->moveCursor(QTextCursor::Start); });
   connect(&checks, &ProgramRunner::busy_changed, this, &OutputPanel::show_state);
-  connect(&session, &Session::opened, this, &OutputPanel::show_document);
-  show_document();
+  connect(&checks, &ProgramRunner::program_changed, this, &OutputPanel::show_program);
+  show_program();
 }
 
-void OutputPanel::show_document() {
-  const Document& document = session_.document();
-  set_empty_text(session_.is_program()
-                     ? ""
-                     : "A program's output shows here while its .cu file is open. Recordings do not keep it.");
-  if (!session_.is_program()) return;
-  // After a visit to the lab, the output is still that of the recording.
-  if (std::exchange(shown_program_, document.program) != document.program || document.recording->steps.empty())
-    text_->clear();
-  arguments_->setText(document.program_arguments);
+void OutputPanel::show_program() {
+  const ProgramRunner& checks = session_.checks();
+  set_empty_text(checks.source().empty()
+                     ? "A program's output shows here while its .cu file is open. Recordings do not keep it."
+                     : "");
+  arguments_->setText(checks.arguments());
   show_state();
 }
 

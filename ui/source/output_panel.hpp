@@ -1,7 +1,6 @@
 // A checked program's arguments and output.
 #pragma once
 
-#include "core/support/file.hpp"
 #include "ui/common/widgets.hpp"
 
 class QPlainTextEdit;
@@ -15,7 +14,7 @@ class OutputPanel : public OrEmpty {
   explicit OutputPanel(Session& session);
 
  private:
-  void show_document();
+  void show_program();
   void show_state();
   void offer_compiler();
 
@@ -24,7 +23,6 @@ class OutputPanel : public OrEmpty {
   QToolButton* run_;
   QToolButton* fetch_;
   QPlainTextEdit* text_;
-  Path shown_program_;
 };
 
 }  // namespace bufscope::ui

@@ -19,15 +19,18 @@ namespace {
 
 /// Their sources are in the recording, and in no file.
 bool has_recorded_programs(const Session& session) {
-  return session.recording() && !session.recording()->is_check() &&
+  return session.recording() && session.sources().empty() &&
          std::ranges::count(session.recording()->objects, ObjectKind::program, &RecordedObject::kind) > 0;
 }
 
-/// Those of the launch at `step`, and every error of a checked program.
+/// Those of the launch at `step`, and every error of a call that has a place in the source.
 void add_remarks(const std::string& file, const Recording& recording, StepNumber step,
                  std::vector<SourceEditor::Remark>& remarks) {
   for (const Finding& finding : recording.findings) {
-    if (finding.step != step && !(recording.is_check() && (finding.is_error() || finding.at.line == 0))) continue;
+    const RecordedStep* call = recording.step_at(finding.step);
+    if (finding.step != step &&
+        !(call != nullptr && has_a_caller(*call) && (finding.is_error() || finding.at.line == 0)))
+      continue;
     for (const CitedLine& cited : lines_of(recording, finding)) {
       const SourceEditor::Remark remark{cited.at.line, qstr(cited.role), finding.is_error()};
       const bool is_beside_the_point = !finding.is_error() && cited.role.starts_with("launched");
@@ -83,7 +86,7 @@ SourcePanel::SourcePanel(Session& session)
     if (has_recorded_programs(session_)) set_empty_text({});
     qDeleteAll(editors());
     shown_kernel_.clear();
-    restored_ = session_.document().edited_files;
+    restored_ = session_.restored_edits();
     last_problem_.clear();
   });
   connect(&session, &Session::about_to_run, this, &SourcePanel::save_edits);
@@ -122,10 +125,7 @@ bool SourcePanel::save_edits() {
       if (!editor->isModified()) continue;
       if (!editor->save()) return false;
       watcher_.note_saved(editor->path(), editor->bytes());
-      // A file that came out of a recording or an example lasts only if the experiment is saved too.
-      const auto& folder = session_.document().unpacked;
-      if (folder && session_.can_edit() && editor->path().string().starts_with(folder->path().string()))
-        session_.history().resetClean();
+      session_.note_saved_source(editor->path());
     }
     return true;
   } catch (const InputError& error) {

@@ -38,7 +38,7 @@ SourceWatcher::SourceWatcher(Session& session, QObject* parent) : QObject(parent
       if (launch != nullptr && !launch->source.empty())
         launches.push_back({.source = launch->source, .options = launch->options});
     }
-    for (const Path& source : session_.document().sources) launches.push_back({.source = source});
+    for (const Path& source : session_.sources()) launches.push_back({.source = source});
     if (std::exchange(watched_, launches) != launches) start_reading(false);
   });
 }

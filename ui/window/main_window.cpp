@@ -89,7 +89,7 @@ MainWindow::MainWindow(const Path& worker_program)
       sweeps_(new SweepModel(*session_, worker_program, this)),
       sweep_form_(new SweepForm(*session_, *sweeps_)),
       pitches_(new PitchesPanel(*sweeps_)),
-      program_pitches_(new ProgramPitches(*session_, worker_program)),
+      program_pitches_(new ProgramPitches(*session_)),
       dumps_(new DumpModel(*session_, this)),
       files_(*session_, *sources_, *sweeps_, worker_program, *this) {
   return_freed_memory();

@@ -65,8 +65,8 @@ bool FileActions::save_recording() {
 }
 
 bool FileActions::save_recording_to(const QString& path) {
+  if (!session_.recording() || !attempt([&] { session_.finish_corrections(); })) return false;
   const SharedRecording recording = session_.recording();
-  if (!recording) return false;
   const bool current = session_.recording_is_current();
 
   const SharedSweep sweep = sweeps_.sweep();
@@ -140,6 +140,7 @@ bool FileActions::may_discard() {
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
   };
   const auto changes_to = [](const QString& name) { return QString("Save the changes to “%1”?").arg(name); };
+  attempt([&] { session_.finish_corrections(); });
   // The sweep comes before the experiment, since its recording may save that too.
   return (sources_.unsaved().empty() ||
           settle(changes_to(sources_.unsaved().join(", ")), [&] { return sources_.save_edits(); })) &&

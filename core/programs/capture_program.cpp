@@ -94,7 +94,8 @@ void make_room(std::vector<T>& rows) {
   constexpr std::uintptr_t huge_page = 2 << 20;
   rows.reserve(1 << 18);
   const auto start = reinterpret_cast<std::uintptr_t>(rows.data());
-  const std::uintptr_t skipped = huge_page - start % huge_page;
+  // A short table stays in small pages.
+  const std::uintptr_t skipped = 2 * huge_page - start % huge_page;
   ::madvise(reinterpret_cast<std::byte*>(rows.data()) + skipped, rows.capacity() * sizeof(T) - skipped, MADV_HUGEPAGE);
 }
 

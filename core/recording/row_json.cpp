@@ -18,8 +18,6 @@ Row row_from_json(const Json& json) {
   return std::move(*row);
 }
 
-Json device_to_json(const DeviceInfo& device) { return device; }
-
 Json devices_to_json(const DeviceList& list) { return list; }
 
 DeviceList devices_from_json(const Json& json) { return json.get<DeviceList>(); }

@@ -10,7 +10,6 @@ namespace bufscope {
 /// Throws InputError or Json::exception for anything that row_to_json cannot have made.
 [[nodiscard]] Row row_from_json(const Json& json);
 
-[[nodiscard]] Json device_to_json(const DeviceInfo& device);
 [[nodiscard]] Json devices_to_json(const DeviceList& list);
 [[nodiscard]] DeviceList devices_from_json(const Json& json);
 

@@ -140,6 +140,14 @@ TEST_F(CaptureWindow, ALayoutIsCorrectedUndoneAndSaved) {
   EXPECT_FALSE(window->isWindowModified());
 }
 
+TEST_F(CaptureWindow, TabLeavesTheLayoutsNextFieldSelected) {
+  open_capture({"clean"}, {"--snapshots=all"});
+  click("Layout width", "layout");
+  for (const Qt::Key key : {Qt::Key_End, Qt::Key_Backspace, Qt::Key_Tab, Qt::Key_4, Qt::Key_0, Qt::Key_Return})
+    press(key);
+  EXPECT_THAT(text_of("buffer summary"), says("10 × 40 f32"));
+}
+
 TEST_F(CaptureWindow, CorrectionsThatAreStillBeingJudgedAreUndoneAndSaved) {
   open_capture({"clean"}, {"--snapshots=all"});
   const auto pitch_in = [](const SharedRecording& all) { return all->find_buffer("buffer2")->layout->pitch_bytes; };

@@ -62,8 +62,9 @@ void LayoutForm::refresh() {
                                     {height_, QString::number(layout.height())},
                                     {type_, qstr(name_of(layout.type))},
                                     {pitch_, QString::number(layout.pitch_bytes)}}) {
-    // The findings for one field may arrive while the next is being typed.
-    if (is_another || !field->hasFocus() || !field->isModified()) field->setText(text);
+    // The findings for one field may arrive when the next has the focus, with its text selected or half typed.
+    const bool is_being_typed = field->hasFocus() && field->isModified() && !is_another;
+    if (!is_being_typed && field->text() != text) field->setText(text);
   }
 }
 

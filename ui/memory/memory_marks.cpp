@@ -206,7 +206,10 @@ void draw_frames(QPainter& painter, const Viewport& viewport, const Pyramid& pyr
   for (Int64 y = squares.top(); y < squares.bottom(); ++y) {
     for (Int64 x = squares.left(); x < squares.right(); ++x) {
       if (!marked(y, x)) continue;
-      const QRectF box = viewport.rect_of({Index<2>(y, x) * side, Extent<2>(side, side)}).adjusted(-2, -2, 2, 2);
+      // Without its sides, a frame's top would look like a marked row.
+      const QRectF box = viewport.rect_of({Index<2>(y, x) * side, Extent<2>(side, side)})
+                             .adjusted(-2, -2, 2, 2)
+                             .intersected(viewport.area);
       if (!marked(y - 1, x)) edges.emplace_back(box.left(), box.top(), box.width(), 2);
       if (!marked(y + 1, x)) edges.emplace_back(box.left(), box.bottom() - 2, box.width(), 2);
       if (!marked(y, x - 1)) edges.emplace_back(box.left(), box.top(), 2, box.height());

@@ -60,6 +60,7 @@ ExitStatus capture_command(const Options& options) {
   std::cerr << fmt::format("bufscope-cli: {}Wrote {} with {} and {}. `bufscope-cli report` lists them.\n",
                            program_summary(recording, ProgramArguments::shown), options.output,
                            counted(errors, "error"), counted(std::ssize(recording.findings) - errors, "warning"));
+  if (!given.logs.empty()) std::cerr << fmt::format("The folder {} is no longer needed.\n", given.logs);
   if (options.json) std::cout << report_json(recording);
   return static_cast<ExitStatus>(status);
 }

@@ -226,6 +226,8 @@ class LogReader {
                              .made = maker.step,
                              .title = text(row.title),
                              .image = row.image});
+    // The program may be built again once its kernels are gone.
+    if (const ProgramCode* code = recording_.program_of(id)) recording_.objects.back().code = *code;
     merger_.completer.complete(recording_.objects.back());
     objects_.push_back(id);
     if (row.kind != ObjectKind::variable) maker.made = id;

@@ -171,7 +171,10 @@ const RecordedObject* Recording::find_buffer(std::string_view wanted) const {
 }
 
 const ProgramCode* Recording::program_of(ObjectId id) const {
-  if (id != ObjectId{} && object(id).kind == ObjectKind::kernel) id = object(id).parent;
+  if (id != ObjectId{} && object(id).kind == ObjectKind::kernel) {
+    if (object(id).code.source != TextId{}) return &object(id).code;
+    id = object(id).parent;
+  }
   return id != ObjectId{} && object(id).kind == ObjectKind::program ? &object(id).code : nullptr;
 }
 

@@ -44,8 +44,10 @@ void add_launch_call(const Recording& recording, const Launch& launch, OrderedJs
                {"offset", launch.offset},
                {"block", launch.block == Dim3{} ? OrderedJson() : OrderedJson(launch.block)},
                {"args", OrderedJson::array()}});
-  if (recording.program_of(launch.kernel) != nullptr)
+  if (const ProgramCode* program = recording.program_of(launch.kernel)) {
     json["program"] = recording.name(recording.object(launch.kernel).parent);
+    json["options"] = recording.text(program->options);
+  }
   add_time(json, launch.device_ns);
   for (const LaunchArgument& argument : recording.arguments_of(launch)) {
     const std::string value = argument_value(recording, argument);

@@ -21,6 +21,9 @@ namespace fs = std::filesystem;
 Path save_target(const Path& path) {
   std::error_code failed;
   Path target = fs::weakly_canonical(fs::absolute(path, failed), failed);
+  // That leaves a link to a file that is yet to be made. One in a loop of links has failed.
+  if (std::error_code absent; !failed && fs::is_symlink(target, absent))
+    return save_target(target.parent_path() / fs::read_symlink(target));
   if (failed) refuse("cannot write {}: {}", path.string(), failed.message());
   return target;
 }

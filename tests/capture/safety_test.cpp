@@ -69,6 +69,16 @@ TEST_F(Capturing, ExportRefusesASnapshotThatALaterCallOutdated) {
   EXPECT_EQ(export_of("buffer5", {"--step", "100000"}).status, 2);
 }
 
+TEST_F(Capturing, EachLaunchOfAProgramThatWasBuiltTwiceHasItsOwnOptions) {
+  const Report launches = capture(subject("rebuilt"), {"--snapshots=all"})["launches"];
+  EXPECT_EQ(launches.back()["options"], "-D T=int");
+  expect_replay(launches.front()["step"].dump());
+  EXPECT_THAT(contents_of(experiment), says("T=float"));
+  experiment = scratch / "second.json";
+  expect_replay(launches.at(3)["step"].dump());
+  EXPECT_THAT(contents_of(experiment), says("T=int"));
+}
+
 TEST_F(Capturing, TheLabKeepsTheBytesOutsideAGuessedLayoutAndTheHeaders) {
   scratch.write("inc/halo.h", "#define HALO 4");
   capture({BUFSCOPE_PYTHON, later_writes_client, scratch / "inc"}, {"--snapshots=with_halo"});

@@ -348,6 +348,13 @@ void from_binary() {
   clean();
 }
 
+/// The same program object, built again for whole numbers.
+void rebuilt() {
+  clean();
+  must(clBuildProgram(program, 0, nullptr, "-D T=int", nullptr, nullptr));
+  clean();
+}
+
 /// Prints what the layer's additions could change.
 void queries() {
   cl_command_queue bare = clCreateCommandQueueWithProperties(context, device, nullptr, nullptr);
@@ -417,6 +424,7 @@ int main(int argc, char** argv) {
       {"callback", callback},
       {"revive", revive},
       {"from-binary", from_binary},
+      {"rebuilt", rebuilt},
       {"queries", queries},
       {"wild-kernel", wild_kernel},
       {"fork", fork_a_leaker},

@@ -102,6 +102,12 @@ TEST(Saving, KeepsLinksAndPermissions) {
   save_text(scratch / "link", "new");
   EXPECT_EQ(contents_of(scratch / "real"), "new");
   EXPECT_EQ(fs::status(scratch / "real").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+
+  fs::create_symlink("later", scratch / "early link");
+  save_text(scratch / "early link", "first");
+  EXPECT_EQ(contents_of(scratch / "later"), "first");
+  fs::create_symlink("loop", scratch / "loop");
+  EXPECT_THROW(save_text(scratch / "loop", "never"), InputError);
 }
 
 }  // namespace

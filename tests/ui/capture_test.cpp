@@ -146,6 +146,10 @@ TEST_F(CaptureWindow, TabLeavesTheLayoutsNextFieldSelected) {
   for (const Qt::Key key : {Qt::Key_End, Qt::Key_Backspace, Qt::Key_Tab, Qt::Key_4, Qt::Key_0, Qt::Key_Return})
     press(key);
   EXPECT_THAT(text_of("buffer summary"), says("10 × 40 f32"));
+
+  type_into("Layout height", "900", "layout");
+  click("Undo");
+  EXPECT_EQ(find<QLineEdit>("Layout height", "layout").text(), "60") << "a refused text goes too";
 }
 
 TEST_F(CaptureWindow, CorrectionsThatAreStillBeingJudgedAreUndoneAndSaved) {

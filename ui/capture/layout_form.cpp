@@ -42,6 +42,11 @@ LayoutForm::LayoutForm(Session& session) : session_(session) {
   connect(&session, &Session::recording_changed, this, &LayoutForm::refresh);
   connect(&session, &Session::experiment_changed, this, &LayoutForm::refresh);
   connect(&session.selection(), &Selection::changed, this, &LayoutForm::refresh);
+  // Undoing drops what was typed.
+  connect(&session.history(), &QUndoStack::indexChanged, this, [this] {
+    shown_ = {};
+    refresh();
+  });
   refresh();
 }
 
@@ -73,6 +78,7 @@ void LayoutForm::correct(QLineEdit* edited) {
   const RecordedObject* buffer =
       !session_.recording_is_current() ? nullptr : session_.recording()->find_buffer(session_.selection().buffer());
   if (!edited->isModified() || buffer == nullptr) return;
+  edited->setModified(false);
   try {
     const Layout old = session_.corrected(*buffer).layout;
     const ElementType type =
@@ -91,8 +97,7 @@ void LayoutForm::correct(QLineEdit* edited) {
       return value ? fmt::format(" {} {}", name, *value) : "";
     };
     session_.correct_layout(name_of(type) + part("width", width) + part("height", height) + part("pitch", pitch));
-    edited->setModified(false);
-    refresh();
+    
   } catch (const InputError& error) {
     problem_->setText("✖ " + QString(error.what()));
     problem_->show();

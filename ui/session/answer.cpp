@@ -40,7 +40,7 @@ Answer describe_silence(Session& session) {
             session.document().trusted ? "It did not run." : "Press Run (F5) to check this program.",
             session.document().trusted ? "Output says why."
                                        : "Its kernels run on the simulator, and its host code on this machine."};
-  if (!recording && session.experiment().steps.empty() && session.trial().isEmpty() && !session.runs().busy())
+  if (session.can_edit() && session.experiment().steps.empty() && session.trial().isEmpty())
     return {Tone::plain, {}, "There are no steps yet.", QString("Start with + Buffer. ") + what_to_drop};
   if (!recording)
     return {Tone::plain,
@@ -60,14 +60,16 @@ Answer describe_silence(Session& session) {
 }
 
 Answer describe_finding(const Recording& recording, const Finding& finding) {
+  const std::string headline = headline_of(recording, finding);
+  const std::string more = headline.find(finding.message) == std::string::npos ? finding.message : "";
   const char* sign = finding.is_error() ? "✖" : finding.question.empty() ? "▲" : "?";
   return {finding.is_error() ? Tone::wrong : Tone::doubtful,
           QString("%1 %2 of %3")
               .arg(sign)
               .arg(&finding - recording.findings.data() + 1)
               .arg(std::ssize(recording.findings)),
-          (finding.is_consequence ? "As a result, " : "") + qstr(headline_of(recording, finding)),
-          qstr(finding.hint.empty() ? finding.message : finding.hint)};
+          (finding.is_consequence ? "As a result, " : "") + qstr(headline),
+          qstr(finding.hint.empty() ? more : finding.hint)};
 }
 
 }  // namespace

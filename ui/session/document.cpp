@@ -96,10 +96,10 @@ Document experiment_on(Document capture, StepNumber launch) {
   const Recording& calls = *capture.recording;
   const Launch& row = *calls.launch_at(launch);
   document.title = qstr(calls.kernel_of(row));
-  const std::string kernel =
-      !calls.is_opencl_call(launch) ? calls.trace_at(launch)->entry : std::string(calls.kernel_of(row));
   if (calls.is_check()) document.device = "sim";
-  std::vector<std::string>& parameters = document.parameters[{*first_own_source(document.loaded.experiment), kernel}];
+  const auto is_a_launch = [](const Step& step) { return std::holds_alternative<LaunchStep>(step); };
+  const auto& made = std::get<LaunchStep>(*std::ranges::find_if(document.loaded.experiment.steps, is_a_launch));
+  std::vector<std::string>& parameters = document.parameters[{made.source, made.kernel}];
   for (const LaunchArgument& argument : calls.arguments_of(row))
     parameters.push_back(argument_declaration(calls, argument, parameters.size()));
   capture.first_step = launch;

@@ -428,6 +428,8 @@ void Session::learn_parameters() {
                            : nullptr;
     if (step == nullptr || step->source.empty()) continue;
     std::vector<std::string>& parameters = document_.parameters[{step->source, step->kernel}];
+    // PTX has no names, but the program that it came from had.
+    if (document_.origin && std::ssize(parameters) == launch.arguments && step->source.ends_with(".ptx")) continue;
     parameters.clear();
     for (const LaunchArgument& argument : recording()->arguments_of(launch))
       parameters.push_back(argument_declaration(*recording(), argument, parameters.size()));

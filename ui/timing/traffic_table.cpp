@@ -56,6 +56,8 @@ TrafficTable::TrafficTable(Session& session) {
                                            "wavefronts: one, and one more for each bank conflict."));
   headerItem()->setToolTip(ideal, tooltip("The fewest that the same bytes would need."));
   header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  // The figures are never cut.
+  header()->setSectionResizeMode(subject, QHeaderView::Stretch);
   setItemDelegateForColumn(bar, new BarDelegate(*this));
   for (const auto chosen : {&QTreeWidget::itemClicked, &QTreeWidget::itemActivated}) {
     connect(this, chosen, this, [this, &session](QTreeWidgetItem* item) {
@@ -86,7 +88,7 @@ void TrafficTable::display(const Recording& recording, const Trace& trace) {
                QString::number(row.counts.ideal), QString("%1×").arg(ratio, 0, 'f', 1)});
     for (const Column column : {actual, ideal}) item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
     for (const Column column : {subject, actual, ideal, bar})
-      item->setToolTip(column, tooltip(qstr(describe(row.counts, row.is_shared))));
+      item->setToolTip(column, tooltip(qstr(row.subject + ": " + describe(row.counts, row.is_shared))));
   }
 }
 

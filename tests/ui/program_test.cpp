@@ -46,6 +46,8 @@ TEST_F(ProgramWindow, RunsOnlyWhenAskedAndAgainWhenSaved) {
   ASSERT_TRUE(window->files().open_launch_in_lab());
   settle();
   EXPECT_THAT(errors_of(*session().recording()), testing::ElementsAre("padding-write d_image"));
+  EXPECT_THAT(session().parameters_of(std::get<LaunchStep>(session().experiment().steps.back())),
+              testing::Contains(says("pitch")));
   click("Back to the program");
 
   ASSERT_TRUE(

@@ -97,7 +97,7 @@ void LayoutForm::correct(QLineEdit* edited) {
       return value ? fmt::format(" {} {}", name, *value) : "";
     };
     session_.correct_layout(name_of(type) + part("width", width) + part("height", height) + part("pitch", pitch));
-    
+
   } catch (const InputError& error) {
     problem_->setText("✖ " + QString(error.what()));
     problem_->show();

@@ -51,13 +51,16 @@ TrafficTable::TrafficTable(Session& session) {
   setFont(small_font());
   setRootIsDecorated(false);
   setUniformRowHeights(true);
-  setHeaderLabels({"Accesses", "Actual", "Ideal", "Waste is hatched"});
+  setHeaderLabels({"Accesses", "Actual", "Ideal", "Waste"});
+  headerItem()->setToolTip(bar, tooltip("Actual divided by ideal. The bar is hatched beyond the ideal."));
   headerItem()->setToolTip(actual, tooltip("Global memory moves in sectors of 32 B. Shared memory serves a request in "
                                            "wavefronts: one, and one more for each bank conflict."));
   headerItem()->setToolTip(ideal, tooltip("The fewest that the same bytes would need."));
   header()->setSectionResizeMode(QHeaderView::ResizeToContents);
-  // The figures are never cut.
-  header()->setSectionResizeMode(subject, QHeaderView::Stretch);
+  header()->setSectionResizeMode(subject, QHeaderView::Fixed);
+  header()->setSectionResizeMode(bar, QHeaderView::Stretch);
+  header()->setStretchLastSection(false);
+  setTextElideMode(Qt::ElideMiddle);
   setItemDelegateForColumn(bar, new BarDelegate(*this));
   for (const auto chosen : {&QTreeWidget::itemClicked, &QTreeWidget::itemActivated}) {
     connect(this, chosen, this, [this, &session](QTreeWidgetItem* item) {
@@ -90,6 +93,21 @@ void TrafficTable::display(const Recording& recording, const Trace& trace) {
     for (const Column column : {subject, actual, ideal, bar})
       item->setToolTip(column, tooltip(qstr(row.subject + ": " + describe(row.counts, row.is_shared))));
   }
+  fit_subjects();
+}
+
+void TrafficTable::resizeEvent(QResizeEvent* event) {
+  QTreeWidget::resizeEvent(event);
+  fit_subjects();
+}
+
+void TrafficTable::fit_subjects() {
+  const auto needed = [&](Column column) {
+    return std::max(sizeHintForColumn(column), header()->sectionSizeHint(column));
+  };
+  const int least_bar = fontMetrics().horizontalAdvance("    00.0× ") + 35;
+  const int room = viewport()->width() - needed(actual) - needed(ideal) - least_bar;
+  setColumnWidth(subject, std::clamp(room, header()->sectionSizeHint(subject), needed(subject)));
 }
 
 }  // namespace bufscope::ui

@@ -18,7 +18,13 @@ class TrafficTable : public QTreeWidget {
   void display(const Recording& recording, const Trace& trace);
   [[nodiscard]] const std::vector<CountsRow>& rows() const { return rows_; }
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
+  /// In a narrow panel they are shortened, so that the figures stay in sight.
+  void fit_subjects();
+
   std::vector<CountsRow> rows_;
 };
 

@@ -192,7 +192,7 @@ void MainWindow::follow_opening() {
   const Document& document = session_->document();
   const bool in_lesson = document.lesson.has_value();
   arrange_for(!in_lesson && session_->step_count() > 0 && (shows_pitches() || sweeps_->sweep()) ? Task::pitches
-                                                                                              : task_for(document));
+                                                                                                : task_for(document));
   opening_ = false;
   dock("lesson")->setVisible(in_lesson);
   const auto low =

@@ -13,10 +13,8 @@
 
 namespace bufscope {
 
-namespace {
-
 /// What the readers of all logs share.
-struct Merger {
+struct LogMerger {
   Recording& recording;
   ContentsWriter& contents;
   LoggedTexts texts{recording};
@@ -35,7 +33,7 @@ struct LoggedStack {
 /// One process's log. A program that writes where it should not may have damaged it, so every number is checked.
 class LogReader {
  public:
-  explicit LogReader(Merger& merger) : merger_(merger), recording_(merger.recording) {}
+  explicit LogReader(LogMerger& merger) : merger_(merger), recording_(merger.recording) {}
 
   /// Takes the next call and all up to the one after. Returns that one's time, or nothing at the end.
   std::optional<Int64> advance(bool take_call) {
@@ -318,7 +316,7 @@ class LogReader {
 
   bool is_damaged_ = false;
   ByteView tail_;
-  Merger& merger_;
+  LogMerger& merger_;
   Recording& recording_;
   LoggedFacts facts_{recording_, merger_.contents};
   Int32 process_ = 0;
@@ -332,10 +330,8 @@ class LogReader {
   std::map<std::vector<Int32>, ContentsId> contents_with_;
 };
 
-}  // namespace
-
 struct Logs::Readers {
-  Merger merger;
+  LogMerger merger;
   std::map<std::string, LogReader> by_name;
 };
 

@@ -76,6 +76,7 @@ SQLite::Database database_in(const File& file) {
       *exists = 0;
       return SQLITE_OK;
     };
+    system.xDelete = [](auto...) { return SQLITE_OK; };
     sqlite3_vfs_register(&system, 0);
     return system.zName;
   }();

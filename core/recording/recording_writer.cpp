@@ -22,6 +22,40 @@ void bind_value(SQLite::Statement& insert, int column, const T& value) {
   }
 }
 
+void write_chunks(SQLite::Database& database, const Recording& recording) {
+  std::set<ChunkId> used;
+  for (const Contents& contents : recording.contents) used.insert(contents.chunks.begin(), contents.chunks.end());
+  SQLite::Statement insert(database, "INSERT INTO chunks VALUES (?, ?)");
+  for (const ChunkId id : used) {
+    const Bytes packed = recording.file->packed_chunk(id);
+    insert.bind(1, static_cast<Int64>(id));
+    insert.bindNoCopy(2, packed.data(), static_cast<int>(packed.size()));
+    insert.exec();
+    insert.reset();
+  }
+}
+
+/// A copy that holds the bytes which `recording` reads from another file.
+Recording with_stored_contents(const Recording& recording) {
+  Recording copy = recording;
+  copy.file = std::make_shared<RecordingFile>();
+  copy.contents.clear();
+  copy.live_contents.clear();
+  ContentsWriter writer(copy);
+  for (const LiveContents& live : recording.live_contents) writer.add(live.size_bytes, live.open());
+  return copy;
+}
+
+/// Each once, and only those below `end`.
+std::vector<std::size_t> distinct_below(std::vector<std::size_t> indices, std::size_t end) {
+  std::erase_if(indices, [&](std::size_t index) { return index >= end; });
+  std::ranges::sort(indices);
+  indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+  return indices;
+}
+
+}  // namespace
+
 /// An INSERT of a fixed number of rows.
 class Insertion {
  public:
@@ -99,40 +133,6 @@ class TableWriter {
   std::optional<Insertion> batch_;
   std::optional<Insertion> replacement_;
 };
-
-void write_chunks(SQLite::Database& database, const Recording& recording) {
-  std::set<ChunkId> used;
-  for (const Contents& contents : recording.contents) used.insert(contents.chunks.begin(), contents.chunks.end());
-  SQLite::Statement insert(database, "INSERT INTO chunks VALUES (?, ?)");
-  for (const ChunkId id : used) {
-    const Bytes packed = recording.file->packed_chunk(id);
-    insert.bind(1, static_cast<Int64>(id));
-    insert.bindNoCopy(2, packed.data(), static_cast<int>(packed.size()));
-    insert.exec();
-    insert.reset();
-  }
-}
-
-/// A copy that holds the bytes which `recording` reads from another file.
-Recording with_stored_contents(const Recording& recording) {
-  Recording copy = recording;
-  copy.file = std::make_shared<RecordingFile>();
-  copy.contents.clear();
-  copy.live_contents.clear();
-  ContentsWriter writer(copy);
-  for (const LiveContents& live : recording.live_contents) writer.add(live.size_bytes, live.open());
-  return copy;
-}
-
-/// Each once, and only those below `end`.
-std::vector<std::size_t> distinct_below(std::vector<std::size_t> indices, std::size_t end) {
-  std::erase_if(indices, [&](std::size_t index) { return index >= end; });
-  std::ranges::sort(indices);
-  indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
-  return indices;
-}
-
-}  // namespace
 
 class RecordingWriter::Tables {
  public:

@@ -14,7 +14,6 @@
 #include "core/support/bytes.hpp"
 
 #define XXH_INLINE_ALL
-
 #include <xxhash.h>
 
 namespace bufscope::layer {

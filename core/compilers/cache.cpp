@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "core/support/json.hpp"
 #include "core/support/process.hpp"
 #include "core/support/text.hpp"
 
@@ -36,7 +36,7 @@ void remove_oldest() {
 
 std::optional<CompilerOutput> find_compiled(const std::string& request) {
   try {
-    const nlohmann::json kept = nlohmann::json::from_cbor(read_text(cached_file(request), max_cached_bytes));
+    const Json kept = Json::from_cbor(read_text(cached_file(request), max_cached_bytes));
     if (kept.at(0) != request) return std::nullopt;
     return CompilerOutput{kept.at(1), kept.at(2)};
   } catch (const std::exception&) {
@@ -46,7 +46,7 @@ std::optional<CompilerOutput> find_compiled(const std::string& request) {
 
 void keep_compiled(const std::string& request, const CompilerOutput& output) {
   std::string kept;
-  nlohmann::json::to_cbor(nlohmann::json::array({request, output.text, output.log}), kept);
+  Json::to_cbor(Json::array({request, output.text, output.log}), kept);
   if (std::ssize(kept) > max_cached_bytes || !cache_folder().is_absolute()) return;
   try {
     std::filesystem::create_directories(cache_folder());

@@ -1,9 +1,9 @@
 #include "core/dumps/dump_report.hpp"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/recording/row_json.hpp"
+#include "core/support/json.hpp"
 
 namespace bufscope {
 namespace {

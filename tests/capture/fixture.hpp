@@ -2,8 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
-
+#include "core/support/json.hpp"
 #include "core/support/text.hpp"
 #include "tests/support/capturing.hpp"
 #include "tests/support/expect.hpp"

@@ -1,8 +1,7 @@
 // Running `bufscope-cli check` on small programs.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "core/support/json.hpp"
 #include "core/support/text.hpp"
 #include "tests/cuda/toolkit.hpp"
 #include "tests/support/command.hpp"

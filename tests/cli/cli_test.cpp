@@ -1,6 +1,6 @@
 // bufscope-cli as a script would use it.
-#include <nlohmann/json.hpp>
 
+#include "core/support/json.hpp"
 #include "tests/cuda/toolkit.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/expect.hpp"
@@ -8,8 +8,6 @@
 
 namespace bufscope::test {
 namespace {
-
-using Json = nlohmann::json;
 
 const std::string cli = BUFSCOPE_CLI;
 const std::string copy_steps = R"(

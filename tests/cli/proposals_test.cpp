@@ -1,8 +1,7 @@
 // What `init` proposes for kernels that are right, and what a run says while keys are still guessed.
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
+#include "core/support/json.hpp"
 #include "tests/cuda/toolkit.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/expect.hpp"

@@ -1,5 +1,5 @@
-#include <nlohmann/json.hpp>
 
+#include "core/support/json.hpp"
 #include "tests/cuda/toolkit.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/expect.hpp"

@@ -1,6 +1,6 @@
-#include <nlohmann/json.hpp>
 
 #include "core/lab/experiment/experiment_file.hpp"
+#include "core/support/json.hpp"
 #include "core/sweep/sweeper.hpp"
 #include "tests/cuda/toolkit.hpp"
 #include "tests/support/command.hpp"
@@ -9,8 +9,6 @@
 
 namespace bufscope::test {
 namespace {
-
-using Json = nlohmann::json;
 
 const std::string buffers = R"(
   {"allocate": "src", "width": 64, "height": 64, "type": "f32", "fill": "ramp"},

@@ -198,6 +198,10 @@ TEST(Recording, RefusesNewerForeignAndContradictoryFiles) {
       open_after(
           "UPDATE events SET json = json_set(json, '$.layout.pitch_bytes', 99999) WHERE json ->> 'event' = 'layout'"),
       says("damaged", "needs"));
+  EXPECT_THAT(
+      open_after(
+          "UPDATE events SET json = json_set(json, '$.layout.pitch_bytes', 1e99) WHERE json ->> 'event' = 'layout'"),
+      says("damaged", "1e+99 is out of range"));
   EXPECT_THAT(open_after("DELETE FROM events WHERE json ->> 'event' = 'created'"),
               says("damaged", "before it is created"));
   EXPECT_THAT(open_after("UPDATE chunks SET zstd = substr(zstd, 1, length(zstd) - 1)"),

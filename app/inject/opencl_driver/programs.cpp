@@ -2,11 +2,11 @@
 #include "app/inject/opencl_driver/programs.hpp"
 
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "app/inject/gpu/gpu.hpp"
 #include "app/inject/gpu/source_places.hpp"
 #include "core/compilers/options.hpp"
+#include "core/support/json.hpp"
 #include "core/support/text.hpp"
 
 namespace bufscope::cl {
@@ -29,11 +29,11 @@ Program& new_program(Call& call, Context& context) {
 
 std::string binary_of(const Program& program) {
   if (program.type == CL_PROGRAM_BINARY_TYPE_NONE) return {};
-  nlohmann::json units = nlohmann::json::array();
+  Json units = Json::array();
   for (const sim::OpenclUnit& unit : program.units)
     units.push_back({unit.name, unit.text, unit.options, unit.folder.string(), unit.headers, unit.first_line});
   std::string binary;
-  nlohmann::json::to_cbor({{"bufscope", program.type}, {"units", units}}, binary);
+  Json::to_cbor({{"bufscope", program.type}, {"units", units}}, binary);
   return binary;
 }
 
@@ -58,11 +58,11 @@ cl_program from_binary(Call& call, cl_context context, cl_uint count, const cl_d
   std::vector<sim::OpenclUnit> units;
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
   try {
-    const nlohmann::json binary = nlohmann::json::from_cbor(binaries[0], binaries[0] + lengths[0]);
+    const Json binary = Json::from_cbor(binaries[0], binaries[0] + lengths[0]);
     type = binary.at("bufscope");
-    for (const nlohmann::json& unit : binary.at("units"))
+    for (const Json& unit : binary.at("units"))
       units.push_back({unit.at(0), unit.at(1), unit.at(2), unit.at(3).get<std::string>(), unit.at(4), unit.at(5)});
-  } catch (const nlohmann::json::exception&) {
+  } catch (const Json::exception&) {
     units.clear();
   }
   if (statuses != nullptr) std::fill_n(statuses, count, units.empty() ? CL_INVALID_BINARY : CL_SUCCESS);

@@ -13,12 +13,12 @@ namespace {
 struct Deed {
   FindingKind kind;
   const char* verb;
-  const char* place;
+  const char* place;  ///< {} stands for the padding's name.
 };
 
 constexpr auto deeds = std::to_array<Deed>({
-    {FindingKind::padding_write, "wrote", "into the row padding of"},
-    {FindingKind::padding_read, "read", "from the row padding of"},
+    {FindingKind::padding_write, "wrote", "into the {} of"},
+    {FindingKind::padding_read, "read", "from the {} of"},
     {FindingKind::out_of_bounds_write, "wrote", "outside"},
     {FindingKind::out_of_bounds_read, "read", "outside"},
     {FindingKind::outside_view_write, "wrote", "outside the part that it was given of"},
@@ -33,8 +33,9 @@ const Deed* deed_of(const Finding& finding) {
 }
 
 std::string place_of(const Deed& deed, const Recording& recording, const Finding& finding) {
-  return finding.allocation == ObjectId{} ? deed.place
-                                          : with_padding_of(deed.place, recording.object(finding.allocation));
+  const bool is_a_buffer = finding.allocation != ObjectId{};
+  return fmt::format(fmt::runtime(deed.place),
+                     padding_name(is_a_buffer ? recording.object(finding.allocation).layout : std::nullopt));
 }
 
 /// Empty if the finding is about no known memory.
@@ -78,8 +79,13 @@ std::string numbers_passed(const Recording& recording, const Launch& launch) {
   constexpr std::size_t most = 8;
   std::vector<std::string> numbers;
   for (const LaunchArgument& argument : recording.arguments_of(launch)) {
-    if (argument.name != TextId{} && scalar_of(recording, argument) && numbers.size() < most)
-      numbers.push_back(fmt::format("{} = {}", recording.text(argument.name), argument_value(recording, argument)));
+    if (argument.name == TextId{}) continue;
+    // Of the parts that Numba makes of an array, such as a.meminfo and a.shape[0], only shape and strides explain
+    // anything.
+    const std::string_view name = recording.text(argument.name);
+    const bool is_telling = name.find('.') == std::string_view::npos || name.ends_with(']');
+    if (is_telling && scalar_of(recording, argument) && numbers.size() < most)
+      numbers.push_back(fmt::format("{} = {}", name, argument_value(recording, argument)));
   }
   return join(numbers);
 }
@@ -104,10 +110,9 @@ void add_kernel_lines(const Recording& recording, const Finding& finding, std::v
 
 }  // namespace
 
-std::string with_padding_of(std::string words, const RecordedObject& buffer) {
-  const std::size_t at = words.find("row padding");
-  if (at == std::string::npos || !buffer.layout || buffer.layout->spare_rows == 0) return words;
-  return words.replace(at, 3, buffer.layout->pitch_bytes > buffer.layout->row_bytes() ? "row or slice" : "slice");
+std::string_view padding_name(const std::optional<Layout>& layout) {
+  if (!layout || layout->spare_rows == 0) return "row padding";
+  return layout->pitch_bytes > layout->row_bytes() ? "row or slice padding" : "slice padding";
 }
 
 std::string headline_of(const Recording& recording, const Finding& finding) {

@@ -5,8 +5,8 @@
 
 namespace bufscope {
 
-/// Where `words` say "row padding", names the padding between slices too, if the buffer has any.
-[[nodiscard]] std::string with_padding_of(std::string words, const RecordedObject& buffer);
+/// "row padding", unless the buffer has padding between its slices.
+[[nodiscard]] std::string_view padding_name(const std::optional<Layout>& layout);
 
 /// "fill wrote 2576 B into the row padding of d_image, 50 times."
 [[nodiscard]] std::string headline_of(const Recording& recording, const Finding& finding);

@@ -9,11 +9,12 @@
 namespace bufscope {
 namespace {
 
-/// What a mistaken kernel touches in place of the target's elements, starting where the target does.
+/// What a mistaken kernel touches in place of the target's elements.
 struct Mistake {
   Extent<2> extent;
   Int64 pitch_bytes;
   std::string hint;
+  Int64 shift_bytes = 0;  ///< From the target's start.
 };
 
 void add_guard_mistakes(const Layout& target, Extent<2> threads, std::vector<Mistake>& mistakes) {
@@ -110,9 +111,9 @@ std::string only_fitting(const std::vector<Mistake>& mistakes, const ByteMask& t
   const ByteMask seen = touched - unseen;
   std::set<std::string> fitting;
   for (const Mistake& mistake : mistakes) {
-    const StridedRuns runs{footprint.front_bytes + target.offset_bytes, mistake.extent[1] * target.type.size_bytes(),
-                           mistake.pitch_bytes, mistake.extent[0]};
-    if (seen.empty() || !seen.lies_within(runs)) continue;
+    const StridedRuns runs{footprint.front_bytes + target.offset_bytes + mistake.shift_bytes,
+                           mistake.extent[1] * target.type.size_bytes(), mistake.pitch_bytes, mistake.extent[0]};
+    if (runs.first < 0 || seen.empty() || !seen.lies_within(runs)) continue;
     if ((ByteMask(seen.size(), runs) - unseen - seen).empty()) fitting.insert(mistake.hint);
   }
   return fitting.size() == 1 ? *fitting.begin() : "";
@@ -162,6 +163,27 @@ std::string cause_in_a_texture(const Recording& recording, const Effects& effect
   return {};
 }
 
+std::string cause_in_an_index(const Recording& recording, const Effects& effects, const Layout& target,
+                              AccessKind access) {
+  const bool reads = access == AccessKind::load;
+  std::vector<Mistake> mistakes;
+  const auto add = [&](Int64 shift_bytes, std::string_view where, std::string_view index) {
+    mistakes.push_back(
+        {target.extent, target.pitch_bytes,
+         fmt::format("Index off by one: each element is {} {}, as by {}.", reads ? "read" : "written", where, index),
+         shift_bytes});
+  };
+  add(target.type.size_bytes(), "one place too late", "x + 1");
+  add(-target.type.size_bytes(), "one place too early", "x - 1");
+  if (target.height() > 1) {
+    add(target.pitch_bytes, "one row too late", "y + 1");
+    add(-target.pitch_bytes, "one row too early", "y - 1");
+  }
+  const Footprint& footprint = recording.object(effects.allocation).footprint;
+  return only_fitting(mistakes, recording.mask(reads ? effects.read : effects.written, footprint), {}, footprint,
+                      target);
+}
+
 std::string cause_of_stray_writes(const Recording& recording, const Effects& effects) {
   if (const Transfer* copy = recording.transfer_at(effects.step)) return copy_hint(recording, *copy);
   const bool complete = effects.outputs.size() == 1;
@@ -171,6 +193,10 @@ std::string cause_of_stray_writes(const Recording& recording, const Effects& eff
   const Footprint& footprint = recording.object(effects.allocation).footprint;
   const ByteMask written = recording.mask(effects.written, footprint);
   const Launch& launch = *recording.launch_at(effects.step);
+  // Only the elements that are left out tell a wrong index from a wrong guard, so all writes must be known.
+  if (complete || recording.trace_at(effects.step) != nullptr) {
+    if (std::string hint = cause_in_an_index(recording, effects, target, AccessKind::store); !hint.empty()) return hint;
+  }
 
   std::vector<Mistake> mistakes;
   const auto threads = [&](int axis) { return std::clamp<Int64>(launch.global[axis], 0, max_side); };
@@ -185,6 +211,7 @@ std::string cause_of_stray_reads(const Recording& recording, const Effects& effe
   if (!is_a_plain_launch(recording, effects.step) || effects.given.size() != 1) return {};
   const Layout& target = *recording.object(effects.given.front()).layout;
   if (target.is_volume()) return cause_in_a_volume(recording, effects, target, effects.read);
+  if (std::string hint = cause_in_an_index(recording, effects, target, AccessKind::load); !hint.empty()) return hint;
   const Footprint& footprint = recording.object(effects.allocation).footprint;
   std::vector<Mistake> mistakes;
   add_pitch_mistakes(target, "read", mistakes);

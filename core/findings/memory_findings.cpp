@@ -89,18 +89,18 @@ class Evidence {
 
 struct MemoryRule {
   FindingKind kind;
-  const char* what;
+  const char* what;  ///< {} stands for the padding's name.
   std::optional<FaultKind> fault;
   ByteMask (*bytes)(const Evidence&);
   bool is_minor = false;  ///< A warning, which holds only where the rule before it finds nothing.
 };
 
 constexpr auto memory_rules = std::to_array<MemoryRule>({
-    {FindingKind::padding_write, "written into row padding", FaultKind::write,
+    {FindingKind::padding_write, "written into {}", FaultKind::write,
      [](const Evidence& e) { return e.padding_written(); }},
-    {FindingKind::padding_read, "read from row padding", FaultKind::read,
+    {FindingKind::padding_read, "read from {}", FaultKind::read,
      [](const Evidence& e) { return e.padding_read() - e.load(e.effects.dropped); }},
-    {FindingKind::padding_read, "read from row padding and dropped", FaultKind::read,
+    {FindingKind::padding_read, "read from {} and dropped", FaultKind::read,
      [](const Evidence& e) { return e.padding_read(); }, true},
     {FindingKind::out_of_bounds_write, "written outside the allocation", FaultKind::write,
      [](const Evidence& e) { return e.suspect(e.effects.written) - e.inside; }},
@@ -237,7 +237,7 @@ std::optional<Finding> apply(const MemoryRule& rule, const Evidence& evidence) {
                   strays != nullptr && strays->far_bytes_cut_short ? "or more " : "",
                   rule.kind == FindingKind::unwritten && evidence.recording.is_check()
                       ? "that nothing wrote were copied to the host"
-                      : with_padding_of(rule.what, allocation),
+                      : fmt::format(fmt::runtime(rule.what), padding_name(allocation.layout)),
                   strays != nullptr ? "" : fmt::format("in {}, ", counted(rows_touched(bytes, allocation), "row")),
                   describe(*finding.first, *allocation.layout));
   if (witness != nullptr) name_the_thread(evidence.recording, *witness, ", by", finding);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/findings/call_text.hpp"
+#include "core/findings/hints.hpp"
 #include "core/findings/struct_fields.hpp"
 #include "core/geometry/scalar_value.hpp"
 #include "core/simulator/ptx/declarations.hpp"
@@ -239,6 +240,12 @@ std::string hint_in_program(const Recording& recording, const Effects& effects, 
   if (launch == nullptr || (!is_outside && kind != FindingKind::padding_read && kind != FindingKind::padding_write))
     return {};
   if (std::string hint = wrong_pitch(recording, *launch, buffer); !hint.empty()) return hint;
+  const bool reads = kind == FindingKind::out_of_bounds_read || kind == FindingKind::padding_read;
+  const std::string shift =
+      cause_in_an_index(recording, effects, *buffer.layout, reads ? AccessKind::load : AccessKind::store);
+  if (!shift.empty())
+    return fmt::format("{} `{}` has {} ({}).", shift, buffer.called(), counted(buffer.layout->extent.size(), "element"),
+                       describe(host_line_of(recording, buffer.made)));
   if (!is_guess(buffer.basis)) {
     const std::string hint = width_in_elements(recording, effects, buffer);
     return hint.empty() && is_outside ? grid_past_the_edge(recording, *launch, buffer) : hint;

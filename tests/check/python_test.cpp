@@ -41,6 +41,21 @@ number[(3, 2), (16, 16)](padded, 19, 42))");
   EXPECT_EQ(result.report["launches"][0]["args"][5]["name"], "cells.shape[0]");
 }
 
+TEST_F(PythonCheck, AShiftedIndexIsNotLaidToTheGrid) {
+  const Checked result = numba(R"(
+@cuda.jit
+def shift(source, target, down, right):
+    x, y = cuda.grid(2)
+    if x < 48 and y < 20:
+        target[y + down, x] = source[y, x + right]
+a = cuda.to_device(np.zeros((20, 48), np.int32)); b = cuda.to_device(np.zeros((20, 48), np.int32))
+shift[(3, 2), (16, 16)](a, b, 1, 0)
+shift[(3, 2), (16, 16)](a, b, 0, 1))");
+  ASSERT_EQ(result.verdict(), "out-of-bounds-write buffer2 @8, out-of-bounds-read buffer1 @9") << result.err;
+  EXPECT_THAT(result.finding(0)["hint"].get<std::string>(), says("written one row too late", "960 elements"));
+  EXPECT_THAT(result.finding(1)["hint"].get<std::string>(), says("read one place too late"));
+}
+
 TEST_F(PythonCheck, OrdinaryNumbaRunsRight) {
   const Checked result = numba(R"(
 import math

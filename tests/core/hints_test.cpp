@@ -25,17 +25,21 @@ class Hints : public testing::TestWithParam<Subject> {
       kernel void k(global uchar* dst, int pitch, int w, int h) {{ const int x = get_global_id(0), y = get_global_id(1), size = {0}; if ({2}) PUT({3}); }})",
                                        subject.element_bytes, step, guard, place));
     const SharedRecording recording = run_steps(
-        opencl(),
+        *device,
         fmt::format(R"({{"allocate": "dst", "width": {}, "height": {}, "type": "{}", "pitch": {}, "fill": 0}},
                        {{"launch": "k", "source": "k.cl", "args": ["dst", "dst.pitch", "dst.width", "dst.height"], "block": [16, 4], "must_write": [{}]}})",
                     subject.width, subject.height, subject.type, subject.pitch_bytes, must_write ? "\"dst\"" : ""),
         scratch_.path());
     if (recording->findings.empty()) return "no finding";
-    for (const Finding& finding : recording->findings) EXPECT_EQ(finding.hint, recording->findings.front().hint);
+    for (const Finding& finding : recording->findings) {
+      if (finding.kind == FindingKind::uncoalesced) continue;
+      EXPECT_EQ(finding.hint, recording->findings.front().hint);
+    }
     return recording->findings.front().hint;
   }
 
   const std::string inside = "x < w && y < h";
+  ProgramCache* device = &opencl();
 
  private:
   Scratch scratch_;
@@ -69,6 +73,17 @@ TEST_P(Hints, NameEachMistake) {
               StartsWith(whole ? "no finding" : "The pitch is not a whole number"));
 }
 
+TEST_P(Hints, TellAWrongIndexFromAWrongGuard) {
+  EXPECT_THAT(hints(inside, "pitch", "y, x + 1"), says("Index off by one", "x + 1"));
+  EXPECT_THAT(hints(inside, "pitch", "y, x - 1"), says("Index off by one", "x - 1"));
+  EXPECT_THAT(hints(inside, "pitch", "y + 1, x"), says("Index off by one", "y + 1"));
+  EXPECT_THAT(hints(inside, "pitch", "y - 1, x"), says("Index off by one", "y - 1"));
+  // The simulator sees every write, so it needs no must_write.
+  device = &simulator();
+  EXPECT_THAT(hints(inside, "pitch", "y + 1, x", false), says("Index off by one", "y + 1"));
+  EXPECT_THAT(hints("x < w && y <= h", "pitch", "y, x", false), says("Guard off by one", "y <= height"));
+}
+
 TEST_P(Hints, StaySilentForOtherShapes) {
   EXPECT_EQ(hints(inside), "no finding");
   EXPECT_EQ(hints("x < w + (y & 1) && y < h"), "");
@@ -77,7 +92,7 @@ TEST_P(Hints, StaySilentForOtherShapes) {
   EXPECT_EQ(hints("x > 0 && " + inside), "");
   EXPECT_EQ(hints(inside, "w * size + 1"), "");
   EXPECT_EQ(hints(inside, "pitch + 64"), "");
-  EXPECT_EQ(hints(inside, "pitch", "y, x + 1"), "");
+  EXPECT_EQ(hints(inside, "pitch", "y, x + 2"), "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Sizes, Hints,

@@ -99,7 +99,8 @@ TEST(Judge, HintsServeReads) {
   EXPECT_THAT(hint_for("src + y * pitch * 4", 256), says("Byte pitch used as an element stride"));
   EXPECT_THAT(hint_for("src + y * (pitch / 4)", 256), says("Element stride used as a byte pitch"));
   EXPECT_THAT(hint_for("src + y * (pitch / 4 * 4)", 258), says("not a whole number of elements"));
-  EXPECT_EQ(hint_for("src + y * pitch + 4", 256), "") << "a neighbour's element is no mistake in the pitch";
+  EXPECT_THAT(hint_for("src + y * pitch + 4", 256), says("Index off by one", "read one place too late"));
+  EXPECT_EQ(hint_for("src + y * pitch + 8", 256), "") << "a neighbour's element is no mistake in the pitch";
 }
 
 TEST(Judge, EachNameThatIsGoneIsAFindingOfItsOwn) {

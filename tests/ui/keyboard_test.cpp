@@ -109,6 +109,7 @@ TEST_F(Window, EveryEmptyPanelSaysWhatWouldFillIt) {
     ASSERT_TRUE(shows("empty", dock->objectName())) << dock->objectName().toStdString();
     EXPECT_GT(find<QLabel>("empty", dock->objectName()).text().size(), 20);
   }
+  EXPECT_EQ(text_of("activity"), "");
 }
 
 TEST_F(Window, AQuestionMarkListsEveryShortcutAndNoneIsTakenTwice) {

@@ -43,12 +43,17 @@ TEST_F(ProgramWindow, RunsOnlyWhenAskedAndAgainWhenSaved) {
   settle();
   EXPECT_THAT(text_of("request"), says("store", "32 lanes"));
 
+  const Index<2> picked(2, 103);
+  session().selection().pick(picked);
   ASSERT_TRUE(window->files().open_launch_in_lab());
   settle();
   EXPECT_THAT(errors_of(*session().recording()), testing::ElementsAre("padding-write d_image"));
   EXPECT_THAT(session().parameters_of(std::get<LaunchStep>(session().experiment().steps.back())),
               testing::Contains(says("pitch")));
   click("Back to the program");
+  EXPECT_EQ(session().selection().cell(), picked);
+  EXPECT_TRUE(session().selection().thread());
+  EXPECT_TRUE(shows("Close-up"));
 
   ASSERT_TRUE(
       window->findChild<ui::SourcePanel*>()->replace("main.cu", "d_image, row_bytes, width", "d_image, pitch, width"));

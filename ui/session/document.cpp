@@ -102,7 +102,6 @@ Document experiment_on(Document capture, StepNumber launch) {
   std::vector<std::string>& parameters = document.parameters[{made.source, made.kernel}];
   for (const LaunchArgument& argument : calls.arguments_of(row))
     parameters.push_back(argument_declaration(calls, argument, parameters.size()));
-  capture.first_step = launch;
   document.origin = std::make_shared<const Document>(std::move(capture));
   return document;
 }

@@ -9,6 +9,7 @@
 #include "core/lessons/lesson.hpp"
 #include "core/recording/recording.hpp"
 #include "core/support/temporary.hpp"
+#include "ui/session/viewpoint.hpp"
 
 namespace bufscope::ui {
 
@@ -43,9 +44,9 @@ struct Document {
   std::map<Path, FileEdit> edited_files;       ///< Then the edits of its kernel files.
   std::shared_ptr<const Sweep> unsaved_sweep;  ///< And the measurements that no file has.
   Path recording_path;                         ///< If it was opened from one.
-  std::shared_ptr<const Document>
-      origin;                 ///< What was open before a launch or a dump went into the lab, or before a lesson.
-  StepNumber first_step = 0;  ///< Of a capture: the one to show, if not that of its first finding.
+  /// What was open before a launch or a dump went into the lab, or before a lesson.
+  std::shared_ptr<const Document> origin;
+  std::optional<Viewpoint> left_at;  ///< If it is another's origin.
 
   Path program;  ///< A CUDA program's source, which Run checks. The recording is then its last check.
   QString program_arguments;

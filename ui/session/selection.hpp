@@ -10,6 +10,7 @@
 #include "core/recording/ids.hpp"
 #include "core/recording/trace.hpp"
 #include "core/support/error.hpp"
+#include "ui/session/viewpoint.hpp"
 
 namespace bufscope::ui {
 
@@ -93,6 +94,15 @@ class Selection : public QObject {
     if (std::exchange(object_, object) != object) emit object_changed();
   }
   void show_line(const SourceLine& at) { emit line_requested(QString::fromStdString(at.file), at.line); }
+
+  [[nodiscard]] Viewpoint viewpoint() const { return {step_, buffer_, inner_, finding_, cell_, thread_}; }
+  void return_to(const Viewpoint& earlier) {
+    look_at(earlier.step, earlier.buffer);
+    pick(earlier.cell);
+    pick_thread(earlier.thread);
+    look_inside(earlier.inner);
+    choose_finding(earlier.finding);
+  }
 
   /// Asks that a guard of the selected launch be laid over the buffer.
   void show_guard(int id) { emit guard_requested(id); }

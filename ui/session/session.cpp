@@ -122,11 +122,21 @@ void Session::open(Document document) {
   select_step(first_step_to_show());
   refresh(0ms);
   emit finished_opening();
-  if (document_.first_step == 0) show_first_error();
+  if (document_.left_at) {
+    selection_.return_to(*document_.left_at);
+  } else {
+    show_first_error();
+  }
+}
+
+Document Session::put_aside() const {
+  Document document = document_;
+  document.left_at = selection_.viewpoint();
+  return document;
 }
 
 StepNumber Session::first_step_to_show() const {
-  if (document_.first_step != 0) return document_.first_step;
+  if (document_.left_at) return document_.left_at->step;
   if (recording() && !recording()->findings.empty() && (can_edit() || recording()->has_errors()))
     return std::min(recording()->findings.front().step, last_step());
   if (can_edit()) return most_telling_step(experiment());
@@ -369,7 +379,7 @@ void Session::take_check(const SharedRecording& recording) {
   corrector_.cancel();
   selection_.reset();
   document_.recording = recording;
-  document_.first_step = 0;
+  document_.left_at.reset();
   history_.clear();
   emit recording_changed();
   select_step(first_step_to_show());

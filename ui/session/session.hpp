@@ -80,6 +80,8 @@ class Session : public QObject {
   void note_saved_source(const Path& path);
 
   void open(Document document);
+  /// The document with its selection, to open again later.
+  [[nodiscard]] Document put_aside() const;
   /// The open dump as it is read now.
   void show_dump(std::shared_ptr<const Dump> dump, SharedRecording recording);
   /// Of the recorded buffer on show, as one step of the history. Its findings are judged again in the background.

@@ -133,7 +133,9 @@ bool FileActions::open_program_example(const QString& name) {
 bool FileActions::open_lesson(const QString& path, int page) {
   const Document& now = session_.document();
   // An experiment is saved or discarded. Anything else is only put aside.
-  const auto origin = now.lesson ? now.origin : now.is_experiment() ? nullptr : std::make_shared<const Document>(now);
+  const auto origin = now.lesson            ? now.origin
+                      : now.is_experiment() ? nullptr
+                                            : std::make_shared<const Document>(session_.put_aside());
   return replace_document([&] {
     Document lesson = ui::open_lesson(path, page);
     lesson.origin = origin;
@@ -154,7 +156,7 @@ bool FileActions::ask_and_inspect() {
 
 bool FileActions::use_dump_in_experiment() {
   return replace_document(
-      [origin = std::make_shared<const Document>(session_.document()), name = session_.selection().buffer()] {
+      [origin = std::make_shared<const Document>(session_.put_aside()), name = session_.selection().buffer()] {
         Document experiment = experiment_on(*origin->dump, origin->dump->buffer_named(name));
         experiment.origin = origin;
         return experiment;
@@ -176,7 +178,7 @@ bool FileActions::capture_program() {
 
 bool FileActions::open_launch_in_lab() {
   return session_.document().is_capture() &&
-         replace_document([capture = session_.document(), step = session_.selection().step()] {
+         replace_document([capture = session_.put_aside(), step = session_.selection().step()] {
            return experiment_on(capture, step);
          });
 }

@@ -99,7 +99,7 @@ void StatusBar::refresh() {
     activity_->setText("Starting…");
   }
   if (!busy)
-    activity_->setText(recording && !recording->device.id.empty()
+    activity_->setText(recording && session_.last_step() > 0 && !recording->device.id.empty()
                            ? qstr(fmt::format("Recorded on {} ({})", recording->device.id, recording->device.name))
                            : "");
   progress_->setVisible(busy);

@@ -21,42 +21,37 @@ class Selection : public QObject {
  public:
   using QObject::QObject;
 
-  [[nodiscard]] StepNumber step() const { return step_; }
+  [[nodiscard]] StepNumber step() const { return viewpoint_.step; }
   /// An allocation's name.
-  [[nodiscard]] const std::string& buffer() const { return buffer_; }
-  [[nodiscard]] const std::optional<Index<2>>& cell() const { return cell_; }
+  [[nodiscard]] const std::string& buffer() const { return viewpoint_.buffer; }
+  [[nodiscard]] const std::optional<Index<2>>& cell() const { return viewpoint_.cell; }
 
   /// Of the selected launch, on the simulator.
-  [[nodiscard]] const std::optional<ThreadId>& thread() const { return thread_; }
+  [[nodiscard]] const std::optional<ThreadId>& thread() const { return viewpoint_.thread; }
 
   void look_at(StepNumber step, const std::string& buffer) {
-    if (step == step_ && buffer == buffer_ && inner_ == 0) return;
-    inner_ = 0;
-    if (std::exchange(step_, step) != step) thread_.reset();
-    buffer_ = buffer;
+    if (step == viewpoint_.step && buffer == viewpoint_.buffer && viewpoint_.inner == 0) return;
+    viewpoint_.inner = 0;
+    if (std::exchange(viewpoint_.step, step) != step) viewpoint_.thread.reset();
+    viewpoint_.buffer = buffer;
     emit changed();
   }
 
   /// An address in the shared or private memory of the selected launch, if that is shown in place of buffer(); else 0.
-  [[nodiscard]] std::uint64_t inner() const { return inner_; }
+  [[nodiscard]] std::uint64_t inner() const { return viewpoint_.inner; }
   void look_inside(std::uint64_t address) {
-    if (std::exchange(inner_, address) != address) emit changed();
+    if (std::exchange(viewpoint_.inner, address) != address) emit changed();
   }
   /// In Recording::findings; −1 before one is chosen.
-  [[nodiscard]] int finding() const { return finding_; }
+  [[nodiscard]] int finding() const { return viewpoint_.finding; }
   /// Choosing the same again shows it again.
   void choose_finding(int index) {
-    finding_ = index;
+    viewpoint_.finding = index;
     emit finding_chosen();
   }
   /// For another document. Everything is forgotten before any panel hears of it.
   void reset() {
-    step_ = 0;
-    buffer_.clear();
-    inner_ = 0;
-    finding_ = -1;
-    cell_.reset();
-    thread_.reset();
+    viewpoint_ = {};
     region_.reset();
     object_ = {};
     emit changed();
@@ -66,8 +61,8 @@ class Selection : public QObject {
     emit object_changed();
   }
   void pick(std::optional<Index<2>> cell) {
-    if (cell == cell_) return;
-    cell_ = cell;
+    if (cell == viewpoint_.cell) return;
+    viewpoint_.cell = cell;
     emit cell_changed();
   }
 
@@ -85,7 +80,7 @@ class Selection : public QObject {
   }
 
   void pick_thread(std::optional<ThreadId> thread) {
-    if (std::exchange(thread_, thread) != thread) emit thread_changed();
+    if (std::exchange(viewpoint_.thread, thread) != thread) emit thread_changed();
   }
 
   /// Of a captured program.
@@ -95,7 +90,7 @@ class Selection : public QObject {
   }
   void show_line(const SourceLine& at) { emit line_requested(QString::fromStdString(at.file), at.line); }
 
-  [[nodiscard]] Viewpoint viewpoint() const { return {step_, buffer_, inner_, finding_, cell_, thread_}; }
+  [[nodiscard]] const Viewpoint& viewpoint() const { return viewpoint_; }
   void return_to(const Viewpoint& earlier) {
     look_at(earlier.step, earlier.buffer);
     pick(earlier.cell);
@@ -119,12 +114,7 @@ class Selection : public QObject {
   void line_requested(const QString& file, int line);
 
  private:
-  StepNumber step_ = 0;
-  std::string buffer_;
-  std::uint64_t inner_ = 0;
-  int finding_ = -1;
-  std::optional<Index<2>> cell_;
-  std::optional<ThreadId> thread_;
+  Viewpoint viewpoint_;
   std::optional<Region> region_;
   ObjectId object_{};
 };

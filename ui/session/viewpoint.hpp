@@ -10,7 +10,7 @@
 
 namespace bufscope::ui {
 
-/// Each member is as in Selection.
+/// Selection's functions of the same names say what the members mean.
 struct Viewpoint {
   StepNumber step = 0;
   std::string buffer;

@@ -163,15 +163,13 @@ std::string cause_in_a_texture(const Recording& recording, const Effects& effect
   return {};
 }
 
-std::string cause_in_an_index(const Recording& recording, const Effects& effects, const Layout& target,
-                              AccessKind access) {
-  const bool reads = access == AccessKind::load;
+std::string cause_in_an_index(const ByteMask& touched, const Footprint& footprint, const Layout& target,
+                              std::string_view verb) {
   std::vector<Mistake> mistakes;
   const auto add = [&](Int64 shift_bytes, std::string_view where, std::string_view index) {
-    mistakes.push_back(
-        {target.extent, target.pitch_bytes,
-         fmt::format("Index off by one: each element is {} {}, as by {}.", reads ? "read" : "written", where, index),
-         shift_bytes});
+    mistakes.push_back({target.extent, target.pitch_bytes,
+                        fmt::format("Index off by one: each element is {} {}, as by {}.", verb, where, index),
+                        shift_bytes});
   };
   add(target.type.size_bytes(), "one place too late", "x + 1");
   add(-target.type.size_bytes(), "one place too early", "x - 1");
@@ -179,9 +177,7 @@ std::string cause_in_an_index(const Recording& recording, const Effects& effects
     add(target.pitch_bytes, "one row too late", "y + 1");
     add(-target.pitch_bytes, "one row too early", "y - 1");
   }
-  const Footprint& footprint = recording.object(effects.allocation).footprint;
-  return only_fitting(mistakes, recording.mask(reads ? effects.read : effects.written, footprint), {}, footprint,
-                      target);
+  return only_fitting(mistakes, touched, {}, footprint, target);
 }
 
 std::string cause_of_stray_writes(const Recording& recording, const Effects& effects) {
@@ -195,7 +191,7 @@ std::string cause_of_stray_writes(const Recording& recording, const Effects& eff
   const Launch& launch = *recording.launch_at(effects.step);
   // Only the elements that are left out tell a wrong index from a wrong guard, so all writes must be known.
   if (complete || recording.trace_at(effects.step) != nullptr) {
-    if (std::string hint = cause_in_an_index(recording, effects, target, AccessKind::store); !hint.empty()) return hint;
+    if (std::string hint = cause_in_an_index(written, footprint, target, "written"); !hint.empty()) return hint;
   }
 
   std::vector<Mistake> mistakes;
@@ -211,11 +207,12 @@ std::string cause_of_stray_reads(const Recording& recording, const Effects& effe
   if (!is_a_plain_launch(recording, effects.step) || effects.given.size() != 1) return {};
   const Layout& target = *recording.object(effects.given.front()).layout;
   if (target.is_volume()) return cause_in_a_volume(recording, effects, target, effects.read);
-  if (std::string hint = cause_in_an_index(recording, effects, target, AccessKind::load); !hint.empty()) return hint;
   const Footprint& footprint = recording.object(effects.allocation).footprint;
+  const ByteMask read = recording.mask(effects.read, footprint);
+  if (std::string hint = cause_in_an_index(read, footprint, target, "read"); !hint.empty()) return hint;
   std::vector<Mistake> mistakes;
   add_pitch_mistakes(target, "read", mistakes);
-  return only_fitting(mistakes, recording.mask(effects.read, footprint), runs_of(footprint, target), footprint, target);
+  return only_fitting(mistakes, read, runs_of(footprint, target), footprint, target);
 }
 
 std::string copy_hint(const Recording& recording, const Transfer& copy) {

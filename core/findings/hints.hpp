@@ -9,9 +9,11 @@ namespace bufscope {
 /// If a texture that the step used over the allocation passes its rows or its end. Otherwise empty.
 [[nodiscard]] std::string cause_in_a_texture(const Recording& recording, const Effects& effects);
 
-/// Each returns nothing if no one cause fits. The first needs to know every byte that was touched.
-[[nodiscard]] std::string cause_in_an_index(const Recording& recording, const Effects& effects, const Layout& target,
-                                            AccessKind access);
+/// If `touched`, which must lack no byte, is the target moved by one element or row. `verb` is "read" or "written".
+[[nodiscard]] std::string cause_in_an_index(const ByteMask& touched, const Footprint& footprint, const Layout& target,
+                                            std::string_view verb);
+
+/// Each returns nothing if no one cause fits.
 [[nodiscard]] std::string cause_of_stray_writes(const Recording& recording, const Effects& effects);
 /// No mistake in a guard is named, since a stencil's reads look like those of a missing guard.
 [[nodiscard]] std::string cause_of_stray_reads(const Recording& recording, const Effects& effects);

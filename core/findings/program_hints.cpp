@@ -241,8 +241,8 @@ std::string hint_in_program(const Recording& recording, const Effects& effects, 
     return {};
   if (std::string hint = wrong_pitch(recording, *launch, buffer); !hint.empty()) return hint;
   const bool reads = kind == FindingKind::out_of_bounds_read || kind == FindingKind::padding_read;
-  const std::string shift =
-      cause_in_an_index(recording, effects, *buffer.layout, reads ? AccessKind::load : AccessKind::store);
+  const ByteMask touched = recording.mask(reads ? effects.read : effects.written, buffer.footprint);
+  const std::string shift = cause_in_an_index(touched, buffer.footprint, *buffer.layout, reads ? "read" : "written");
   if (!shift.empty())
     return fmt::format("{} `{}` has {} ({}).", shift, buffer.called(), counted(buffer.layout->extent.size(), "element"),
                        describe(host_line_of(recording, buffer.made)));

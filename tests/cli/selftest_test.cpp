@@ -1,4 +1,3 @@
-
 #include "core/support/json.hpp"
 #include "tests/cuda/toolkit.hpp"
 #include "tests/support/command.hpp"

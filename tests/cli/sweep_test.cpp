@@ -1,4 +1,3 @@
-
 #include "core/lab/experiment/experiment_file.hpp"
 #include "core/support/json.hpp"
 #include "core/sweep/sweeper.hpp"
